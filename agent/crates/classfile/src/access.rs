@@ -1,0 +1,35 @@
+/// The access flags of a class, field or method.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Access(pub u16);
+
+impl Access {
+    pub const PUBLIC: Self = Self(0x0001);
+    pub const PRIVATE: Self = Self(0x0002);
+    pub const PROTECTED: Self = Self(0x0004);
+    pub const STATIC: Self = Self(0x0008);
+    pub const FINAL: Self = Self(0x0010);
+    pub const SUPER: Self = Self(0x0020);
+    pub const SYNCHRONIZED: Self = Self(0x0020);
+    pub const VOLATILE: Self = Self(0x0040);
+    pub const NATIVE: Self = Self(0x0100);
+    pub const INTERFACE: Self = Self(0x0200);
+    pub const ABSTRACT: Self = Self(0x0400);
+    pub const SYNTHETIC: Self = Self(0x1000);
+
+    /// Whether any of `flags` is set.
+    pub fn has(self, flags: Self) -> bool {
+        self.0 & flags.0 != 0
+    }
+
+    pub fn is_static(self) -> bool {
+        self.has(Self::STATIC)
+    }
+}
+
+impl std::ops::BitOr for Access {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}

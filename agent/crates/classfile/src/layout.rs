@@ -1,0 +1,144 @@
+//! The parts of a class file as slices of its bytes.
+
+use std::ops::Range;
+
+use crate::{Access, Error, Handler, NEWEST_VERSION, Pool, Reader, Result};
+
+pub(crate) const MAGIC: u32 = 0xCAFE_BABE;
+/// The offset of `constant_pool_count`, after the magic number and the version.
+pub const POOL_COUNT_OFFSET: usize = 8;
+
+#[derive(Debug, Clone)]
+pub struct ClassLayout<'a> {
+    pub bytes: &'a [u8],
+    pub version: u16,
+    pub pool: Pool<&'a [u8]>,
+    /// The offset of the first byte after the constant pool.
+    pub pool_end: usize,
+    pub access: Access,
+    pub this_class: u16,
+    /// Zero for `java.lang.Object`.
+    pub super_class: u16,
+    pub interfaces: Vec<u16>,
+    pub fields: Vec<MemberLayout<'a>>,
+    pub methods: Vec<MemberLayout<'a>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct MemberLayout<'a> {
+    pub access: Access,
+    pub name: u16,
+    pub descriptor: u16,
+    pub attributes: Attributes<'a>,
+}
+
+/// A list of attributes whose lengths have been checked.
+#[derive(Debug, Clone)]
+pub struct Attributes<'a> {
+    reader: Reader<'a>,
+    remaining: u16,
+}
+
+#[derive(Debug, Clone)]
+pub struct Attribute<'a> {
+    pub name: u16,
+    pub data: &'a [u8],
+    /// Where `data` lies in the bytes that the list was read from.
+    pub span: Range<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub struct CodeLayout<'a> {
+    pub max_stack: u16,
+    pub max_locals: u16,
+    pub bytes: &'a [u8],
+    pub handlers: Vec<Handler>,
+    pub attributes: Attributes<'a>,
+    /// Where the `Code` attribute's data lies in the class file.
+    pub span: Range<usize>,
+}
+
+impl<'a> ClassLayout<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        let mut reader = Reader::new(bytes);
+        if reader.u32()? != MAGIC {
+            return Err(Error::NotAClassFile);
+        }
+        let (_minor, version) = (reader.u16()?, reader.u16()?);
+        if version > NEWEST_VERSION {
+            return Err(Error::TooNew(version));
+        }
+        let pool = Pool::read(reader.u16()?, &mut reader)?;
+        let layout = Self {
+            bytes,
+            version,
+            pool,
+            pool_end: reader.position(),
+            access: Access(reader.u16()?),
+            this_class: reader.u16()?,
+            super_class: reader.u16()?,
+            interfaces: reader.list(Reader::u16)?,
+            fields: reader.list(MemberLayout::read)?,
+            methods: reader.list(MemberLayout::read)?,
+        };
+        Attributes::read(&mut reader)?;
+        Ok(layout)
+    }
+
+    /// The first attribute of the list that is called `name`.
+    pub fn attribute(&self, attributes: &Attributes<'a>, name: &str) -> Option<Attribute<'a>> {
+        attributes.clone().find(|attribute| self.pool.raw_utf8(attribute.name).is_ok_and(|raw| raw == name.as_bytes()))
+    }
+
+    /// A method's code; `None` if it is abstract or native.
+    pub fn code(&self, method: &MemberLayout<'a>) -> Result<Option<CodeLayout<'a>>> {
+        let Some(attribute) = self.attribute(&method.attributes, "Code") else { return Ok(None) };
+        let mut reader = Reader::new(attribute.data);
+        let (max_stack, max_locals) = (reader.u16()?, reader.u16()?);
+        let length = u16::try_from(reader.u32()?).map_err(|_| Error::Malformed("code length"))?;
+        let bytes = reader.take(length.into())?;
+        let handlers = reader.list(|reader| {
+            let (start, end, target) = (reader.u16()?.into(), reader.u16()?.into(), reader.u16()?.into());
+            Ok(Handler { start, end, target, catch_type: reader.u16()? })
+        })?;
+        let attributes = Attributes::read(&mut reader)?;
+        Ok(Some(CodeLayout { max_stack, max_locals, bytes, handlers, attributes, span: attribute.span }))
+    }
+}
+
+impl<'a> MemberLayout<'a> {
+    fn read(reader: &mut Reader<'a>) -> Result<Self> {
+        let (access, name, descriptor) = (Access(reader.u16()?), reader.u16()?, reader.u16()?);
+        Ok(Self { access, name, descriptor, attributes: Attributes::read(reader)? })
+    }
+}
+
+impl<'a> Attributes<'a> {
+    fn read(reader: &mut Reader<'a>) -> Result<Self> {
+        let remaining = reader.u16()?;
+        let list = Self { reader: reader.clone(), remaining };
+        for _ in 0..remaining {
+            Attribute::read(reader)?;
+        }
+        Ok(list)
+    }
+}
+
+impl<'a> Iterator for Attributes<'a> {
+    type Item = Attribute<'a>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.remaining = self.remaining.checked_sub(1)?;
+        Attribute::read(&mut self.reader).ok()
+    }
+}
+
+impl<'a> Attribute<'a> {
+    #[inline]
+    fn read(reader: &mut Reader<'a>) -> Result<Self> {
+        let (name, length) = (reader.u16()?, reader.u32()?);
+        let start = reader.position();
+        let data = reader.take(length as usize)?;
+        Ok(Self { name, data, span: start..reader.position() })
+    }
+}

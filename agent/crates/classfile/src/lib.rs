@@ -1,0 +1,31 @@
+//! Reads and writes Java class files. No input makes the reader panic.
+//!
+//! [`layout`] finds the parts of a class file without copying them, for code on the class-loading path.
+//! [`Class`] is the owned model, [`decode`] reads one instruction, and [`write`] builds new classes.
+//! Class names are in internal form (`java/lang/String`) throughout.
+
+mod access;
+mod class;
+mod decode;
+mod descriptor;
+mod error;
+mod instruction;
+pub mod layout;
+pub mod opcode;
+mod pool;
+mod reader;
+pub mod write;
+
+pub use access::Access;
+pub use class::{Class, Code, Field, Handler, Line, LocalVariable, Method};
+pub use decode::{decode, instruction_length, instructions};
+pub use descriptor::{MethodType, Type, dotted};
+pub use error::{Error, Result};
+pub use instruction::{
+    Condition, Constant, Element, Instruction, InvokeKind, Kind, Operator, StackOp, Switch, Unordered,
+};
+pub use pool::{ConstantPool, Literal, MemberRef, Pool};
+pub use reader::Reader;
+
+/// The newest major version that this crate knows: Java 25.
+pub const NEWEST_VERSION: u16 = 69;

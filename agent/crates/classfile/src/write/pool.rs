@@ -1,0 +1,121 @@
+use std::collections::HashMap;
+
+use super::Put;
+use crate::pool::tag;
+use crate::{Error, Result};
+
+/// Collects constants, sharing equal ones. An overflow is reported once, by [`PoolBuilder::write`].
+#[derive(Debug, Clone)]
+pub struct PoolBuilder {
+    count: usize,
+    bytes: Vec<u8>,
+    known: HashMap<Vec<u8>, u16>,
+    text_too_long: bool,
+}
+
+impl Default for PoolBuilder {
+    fn default() -> Self {
+        Self::after(1)
+    }
+}
+
+impl PoolBuilder {
+    /// Continues a pool whose `constant_pool_count` is `count`.
+    pub fn after(count: u16) -> Self {
+        Self { count: count.into(), bytes: Vec::new(), known: HashMap::new(), text_too_long: false }
+    }
+
+    /// How many more indices are free.
+    pub fn room(&self) -> usize {
+        usize::from(u16::MAX).saturating_sub(self.count)
+    }
+
+    /// Writes the count, the `existing` entries that this builder continues, and the new ones.
+    pub fn write(&self, existing: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        if self.text_too_long {
+            return Err(Error::TooLarge("a text constant"));
+        }
+        out.put_short(self.count, "the constant pool")?;
+        out.extend_from_slice(existing);
+        out.extend_from_slice(&self.bytes);
+        Ok(())
+    }
+
+    fn append(&mut self, entry: &[u8]) -> u16 {
+        let index = self.count as u16;
+        self.count += if matches!(entry[0], tag::LONG | tag::DOUBLE) { 2 } else { 1 };
+        self.bytes.extend_from_slice(entry);
+        index
+    }
+
+    fn intern(&mut self, tag: u8, parts: &[&[u8]]) -> u16 {
+        let mut entry = vec![tag];
+        parts.iter().for_each(|part| entry.extend_from_slice(part));
+        if let Some(&index) = self.known.get(&entry) {
+            return index;
+        }
+        let index = self.append(&entry);
+        self.known.insert(entry, index);
+        index
+    }
+
+    pub fn utf8(&mut self, text: &str) -> u16 {
+        let encoded = simd_cesu8::mutf8::encode(text);
+        self.text_too_long |= encoded.len() > u16::MAX.into();
+        self.intern(tag::UTF8, &[&(encoded.len() as u16).to_be_bytes(), &encoded])
+    }
+
+    pub fn int(&mut self, value: i32) -> u16 {
+        self.intern(tag::INTEGER, &[&value.to_be_bytes()])
+    }
+
+    pub fn long(&mut self, value: i64) -> u16 {
+        self.intern(tag::LONG, &[&value.to_be_bytes()])
+    }
+
+    pub fn float(&mut self, value: f32) -> u16 {
+        self.intern(tag::FLOAT, &[&value.to_be_bytes()])
+    }
+
+    pub fn double(&mut self, value: f64) -> u16 {
+        self.intern(tag::DOUBLE, &[&value.to_be_bytes()])
+    }
+
+    pub fn string(&mut self, text: &str) -> u16 {
+        let text = self.utf8(text);
+        self.intern(tag::STRING, &[&text.to_be_bytes()])
+    }
+
+    /// `name` is an internal class name, or an array's descriptor.
+    pub fn class(&mut self, name: &str) -> u16 {
+        let name = self.utf8(name);
+        self.intern(tag::CLASS, &[&name.to_be_bytes()])
+    }
+
+    fn member_operands(&mut self, class: &str, name: &str, descriptor: &str) -> [u8; 4] {
+        let (class, name, descriptor) = (self.class(class), self.utf8(name), self.utf8(descriptor));
+        let signature = self.intern(tag::NAME_AND_TYPE, &[&name.to_be_bytes(), &descriptor.to_be_bytes()]);
+        (u32::from(class) << 16 | u32::from(signature)).to_be_bytes()
+    }
+
+    pub fn field(&mut self, class: &str, name: &str, descriptor: &str) -> u16 {
+        let operands = self.member_operands(class, name, descriptor);
+        self.intern(tag::FIELD, &[&operands])
+    }
+
+    pub fn method(&mut self, class: &str, name: &str, descriptor: &str) -> u16 {
+        let operands = self.member_operands(class, name, descriptor);
+        self.intern(tag::METHOD, &[&operands])
+    }
+
+    pub fn interface_method(&mut self, class: &str, name: &str, descriptor: &str) -> u16 {
+        let operands = self.member_operands(class, name, descriptor);
+        self.intern(tag::INTERFACE_METHOD, &[&operands])
+    }
+
+    /// A method reference that no other instruction shares, so that the JVM links it separately.
+    pub fn unshared_method(&mut self, class: &str, name: &str, descriptor: &str) -> u16 {
+        let operands = self.member_operands(class, name, descriptor);
+        self.append(&[&[tag::METHOD], &operands[..]].concat())
+    }
+}

@@ -1,0 +1,95 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    pub format_version: u32,
+    /// The release that wrote the report.
+    pub hotstub_version: String,
+    /// The JVM's name and version.
+    pub jvm: String,
+    pub cpu: String,
+    /// The widest instruction set that stubs could use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub isa: Option<String>,
+    /// How Java calls a stub.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call_mechanism: Option<String>,
+    /// Why nothing was compiled, or what was left alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// How many loops got a hook, hot or not.
+    pub hooked_loops: u64,
+    pub loops: Vec<Loop>,
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            hotstub_version: env!("CARGO_PKG_VERSION").into(),
+            jvm: String::new(),
+            cpu: String::new(),
+            isa: None,
+            call_mechanism: None,
+            note: None,
+            hooked_loops: 0,
+            loops: Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Loop {
+    /// With dots, as `Class.getName` gives it.
+    pub class: String,
+    pub method: String,
+    pub descriptor: String,
+    /// `None` if the class has no line numbers.
+    pub line: Option<u32>,
+    pub status: Status,
+    pub reason: String,
+    /// How often the loop was entered while its hook was counting.
+    pub entries: u64,
+    pub stub_calls: u64,
+    /// The iterations that stubs ran in place of Java.
+    pub iterations: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compile_micros: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hot_to_running_millis: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub isa: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assembly: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    /// A stub runs the loop.
+    Accelerated,
+    /// HotSpot vectorises the loop itself.
+    LeftToC2,
+    /// A stub was compiled, and did not win.
+    Retired,
+    /// The loop does not compile.
+    #[default]
+    Rejected,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Accelerated => "accelerated",
+            Self::LeftToC2 => "left-to-c2",
+            Self::Retired => "retired",
+            Self::Rejected => "rejected",
+        })
+    }
+}
