@@ -1,0 +1,255 @@
+//! Looking into loaded classes. All of it goes through JVMTI, because JNI's look-ups initialise the class.
+
+use std::ops::Deref;
+use std::ptr::null_mut;
+
+use jvmti_bindings::sys::jvmti::{JVMTI_CLASS_STATUS_INITIALIZED, jvmtiError};
+
+use crate::env::jni;
+use crate::{Env, Error, Object, Result, libjvm, sys};
+
+const ACC_STATIC: u16 = 0x0008;
+
+pub struct Class(Object);
+
+impl Deref for Class {
+    type Target = Object;
+
+    fn deref(&self) -> &Object {
+        &self.0
+    }
+}
+
+/// Borrows its class, because the JVM's id dies with the class.
+pub struct Field<'class> {
+    class: &'class Class,
+    id: sys::jfieldID,
+    name: String,
+    descriptor: String,
+    access: u16,
+}
+
+impl Field<'_> {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn descriptor(&self) -> &str {
+        &self.descriptor
+    }
+
+    pub fn access(&self) -> u16 {
+        self.access
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.access & ACC_STATIC != 0
+    }
+}
+
+pub enum FieldValue {
+    /// A boolean, byte, char, short or int, extended as `getfield` does.
+    Int(i32),
+    Long(i64),
+    Float(f32),
+    Double(f64),
+    Reference(Option<Object>),
+}
+
+/// A copy of one method.
+pub struct Method {
+    pub name: String,
+    pub descriptor: String,
+    pub access: u16,
+    pub max_locals: u16,
+    /// Empty for abstract and native methods.
+    pub bytecode: Vec<u8>,
+    /// Pairs of bytecode index and source line.
+    pub lines: Vec<(u16, u16)>,
+}
+
+impl Env {
+    /// # Safety
+    /// As for `adopt_new`, and `local` refers to a class.
+    unsafe fn adopt_class(&self, local: sys::jclass) -> Result<Class> {
+        // SAFETY: the caller vouches for `local`.
+        unsafe { self.adopt_new(local) }.map(Class)
+    }
+
+    /// Loads and initialises one of the JDK's classes.
+    pub fn jdk_class(&self, name: &str) -> Result<Class> {
+        let class = self.jni().find_class(name).unwrap_or(null_mut());
+        // SAFETY: FindClass returns a fresh reference to a class, or null.
+        unsafe { self.adopt_class(class) }
+    }
+
+    pub fn define_boot_class(&self, name: &str, bytes: &[u8]) -> Result<Class> {
+        // SAFETY: null names the boot loader, and DefineClass returns a fresh reference to a class, or null.
+        unsafe { self.adopt_class(self.jni().define_class(name, null_mut(), bytes).unwrap_or(null_mut())) }
+    }
+
+    /// The class that `loader` (`None` for the boot loader) has already given the JVM for `name`.
+    pub fn loaded_class(&self, loader: Option<&Object>, name: &str) -> Option<Class> {
+        let find = libjvm::find_loaded_class()?;
+        let name = self.new_string(name).ok()?;
+        let loader_class = self.jdk_class("java/lang/ClassLoader").ok()?;
+        if loader.is_some_and(|loader| !self.is_instance(loader, &loader_class)) {
+            return None;
+        }
+        // SAFETY: the arguments are a class loader or null, and a string. The result is a fresh class or null.
+        unsafe { self.adopt_class(find(self.raw(), Object::raw_or_null(loader), name.raw())) }.ok()
+    }
+
+    pub fn class_of(&self, object: &Object) -> Result<Class> {
+        // SAFETY: `object` is valid, and the result is a fresh reference to a class.
+        unsafe { self.adopt_class(jni!(self, GetObjectClass, object.raw())) }
+    }
+
+    /// Fails if `object` is not a `java.lang.Class`.
+    pub fn as_class(&self, object: Object) -> Result<Class> {
+        // SAFETY: JVMTI checks that the reference is to a class.
+        unsafe { self.jvmti().get_class_status(object.raw()) }?;
+        Ok(Class(object))
+    }
+
+    pub fn is_instance(&self, object: &Object, class: &Class) -> bool {
+        // SAFETY: both references are valid, and the second is to a class.
+        unsafe { self.jni().is_instance_of(object.raw(), class.raw()) }
+    }
+
+    pub fn is_subtype(&self, class: &Class, of: &Class) -> bool {
+        // SAFETY: both references are to classes.
+        unsafe { self.jni().is_assignable_from(class.raw(), of.raw()) }
+    }
+
+    /// The name as a class file spells it: `java/lang/String`, or `[B`.
+    pub fn class_name(&self, class: &Class) -> Result<String> {
+        // SAFETY: `class` is valid.
+        let (signature, _) = unsafe { self.jvmti().get_class_signature(class.raw()) }?;
+        Ok(signature.strip_prefix('L').and_then(|rest| rest.strip_suffix(';')).unwrap_or(&signature).to_owned())
+    }
+
+    pub fn class_access(&self, class: &Class) -> Result<u16> {
+        // SAFETY: `class` is valid.
+        Ok(unsafe { self.jvmti().get_class_modifiers(class.raw()) }? as u16)
+    }
+
+    pub fn is_initialized(&self, class: &Class) -> bool {
+        // SAFETY: `class` is valid.
+        unsafe { self.jvmti().get_class_status(class.raw()) }
+            .is_ok_and(|status| status & JVMTI_CLASS_STATUS_INITIALIZED != 0)
+    }
+
+    /// `None` for the boot loader.
+    pub fn class_loader(&self, class: &Class) -> Result<Option<Object>> {
+        // SAFETY: `class` is valid, and the result is a fresh reference or null.
+        Ok(unsafe { self.adopt(self.jvmti().get_class_loader(class.raw())?) })
+    }
+
+    pub fn superclass(&self, class: &Class) -> Option<Class> {
+        // SAFETY: `class` is valid, and the result is a fresh reference to a class, or null.
+        unsafe { self.adopt_class(jni!(self, GetSuperclass, class.raw())) }.ok()
+    }
+
+    pub fn interfaces(&self, class: &Class) -> Result<Vec<Class>> {
+        // SAFETY: `class` is valid, and JVMTI returns fresh references to classes.
+        unsafe {
+            let interfaces = self.jvmti().get_implemented_interfaces(class.raw())?;
+            interfaces.into_iter().map(|interface| self.adopt_class(interface)).collect()
+        }
+    }
+
+    /// The named module that `loader` has `package` in.
+    pub fn named_module(&self, loader: &Object, package: &str) -> Result<Option<Object>> {
+        // SAFETY: JVMTI checks that `loader` is a class loader. The result is a fresh reference or null.
+        Ok(unsafe { self.adopt(self.jvmti().get_named_module(loader.raw(), package)?) })
+    }
+
+    /// The `constant_pool_count` and the entries, as in a class file.
+    pub fn constant_pool(&self, class: &Class) -> Result<(u16, Vec<u8>)> {
+        let jvmti = self.jvmti();
+        let (mut count, mut length, mut bytes) = (0, 0, null_mut());
+        // SAFETY: on success JVMTI hands over `length` bytes, which are copied and then freed.
+        unsafe {
+            // The library's wrapper drops the count.
+            let get = (*(*jvmti.raw()).functions).GetConstantPool.ok_or(Error::Missing("GetConstantPool"))?;
+            let status = get(jvmti.raw(), class.raw(), &mut count, &mut length, &mut bytes);
+            if status != jvmtiError::NONE {
+                return Err(status.into());
+            }
+            let copy =
+                if bytes.is_null() { Vec::new() } else { std::slice::from_raw_parts(bytes, length as usize).to_vec() };
+            jvmti.deallocate_raw(bytes)?;
+            Ok((count as u16, copy))
+        }
+    }
+
+    pub fn methods(&self, class: &Class) -> Result<Vec<Method>> {
+        let jvmti = self.jvmti();
+        // SAFETY: `class` is valid, and keeps the ids of its methods valid.
+        unsafe {
+            let copy = |id| {
+                let (name, descriptor, _) = jvmti.get_method_name(id)?;
+                let access = jvmti.get_method_modifiers(id)? as u16;
+                if jvmti.is_method_native(id)? {
+                    return Ok(Method { name, descriptor, access, max_locals: 0, bytecode: vec![], lines: vec![] });
+                }
+                let lines = jvmti.get_line_number_table(id).unwrap_or_default();
+                let lines = lines.iter().map(|entry| (entry.start_location as u16, entry.line_number as u16)).collect();
+                let max_locals = jvmti.get_max_locals(id)? as u16;
+                Ok(Method { name, descriptor, access, max_locals, bytecode: jvmti.get_bytecodes(id)?, lines })
+            };
+            jvmti.get_class_methods(class.raw())?.into_iter().map(copy).collect()
+        }
+    }
+
+    /// The fields that `class` itself declares.
+    pub fn fields<'class>(&self, class: &'class Class) -> Result<Vec<Field<'class>>> {
+        let jvmti = self.jvmti();
+        // SAFETY: `class` is valid, and the ids are its own.
+        unsafe {
+            let describe = |id| {
+                let (name, descriptor, _) = jvmti.get_field_name(class.raw(), id)?;
+                let access = jvmti.get_field_modifiers(class.raw(), id)? as u16;
+                Ok(Field { class, id, name, descriptor, access })
+            };
+            jvmti.get_class_fields(class.raw())?.into_iter().map(describe).collect()
+        }
+    }
+
+    /// Reads a field of `object`, or a static one without an object. `None` if the two do not belong together.
+    pub fn read(&self, object: Option<&Object>, field: &Field) -> Option<FieldValue> {
+        let holder = match object {
+            Some(object) if !field.is_static() && self.is_instance(object, field.class) => object.raw(),
+            None if field.is_static() => field.class.raw(),
+            _ => return None,
+        };
+        macro_rules! get {
+            ($instance:ident, $static:ident) => {
+                // SAFETY: the holder has the field, and the function is the one for the field's descriptor.
+                unsafe {
+                    if field.is_static() {
+                        jni!(self, $static, holder, field.id)
+                    } else {
+                        jni!(self, $instance, holder, field.id)
+                    }
+                }
+            };
+        }
+        Some(match field.descriptor.as_str() {
+            "Z" => FieldValue::Int(get!(GetBooleanField, GetStaticBooleanField).into()),
+            "B" => FieldValue::Int(get!(GetByteField, GetStaticByteField).into()),
+            "C" => FieldValue::Int(get!(GetCharField, GetStaticCharField).into()),
+            "S" => FieldValue::Int(get!(GetShortField, GetStaticShortField).into()),
+            "I" => FieldValue::Int(get!(GetIntField, GetStaticIntField)),
+            "J" => FieldValue::Long(get!(GetLongField, GetStaticLongField)),
+            "F" => FieldValue::Float(get!(GetFloatField, GetStaticFloatField)),
+            "D" => FieldValue::Double(get!(GetDoubleField, GetStaticDoubleField)),
+            _ => {
+                let local = get!(GetObjectField, GetStaticObjectField);
+                // SAFETY: `local` is a fresh reference or null.
+                FieldValue::Reference(unsafe { self.adopt(local) })
+            }
+        })
+    }
+}

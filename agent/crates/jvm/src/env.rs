@@ -1,0 +1,138 @@
+//! The JVM of this process, and one thread's connection to it.
+
+use std::ffi::CStr;
+use std::ptr::null_mut;
+use std::sync::OnceLock;
+
+use jvmti_bindings::env::{JniEnv, Jvmti};
+use jvmti_bindings::sys::jvmti::jvmtiEnv;
+
+use crate::{Error, Object, Result, sys};
+
+/// Calls an entry of the JNI function table. Needs an `unsafe` block.
+macro_rules! jni {
+    ($env:expr, $function:ident $(, $argument:expr)*) => {
+        ((**$env.raw()).$function)($env.raw() $(, $argument)*)
+    };
+}
+pub(crate) use jni;
+
+static VM: OnceLock<Vm> = OnceLock::new();
+
+pub struct Vm {
+    raw: *mut sys::JavaVM,
+    jvmti: *mut jvmtiEnv,
+}
+
+// SAFETY: a JavaVM and a JVMTI environment may be used from any thread.
+unsafe impl Send for Vm {}
+// SAFETY: as above.
+unsafe impl Sync for Vm {}
+
+impl Vm {
+    /// # Safety
+    /// `raw` is the pointer that the JVM passed to `Agent_OnLoad`.
+    pub unsafe fn connect(raw: *mut sys::JavaVM) -> Result<&'static Self> {
+        // SAFETY: the caller vouches for `raw`.
+        let jvmti = unsafe { Jvmti::from_java_vm_raw(raw) }.map_err(Error::Jni)?.raw();
+        Ok(VM.get_or_init(|| Self { raw, jvmti }))
+    }
+
+    pub(crate) fn get() -> &'static Self {
+        VM.get().expect("only a connected agent is called by the JVM")
+    }
+
+    pub(crate) fn jvmti(&self) -> Jvmti {
+        // SAFETY: the environment is never disposed of.
+        unsafe { Jvmti::from_raw(self.jvmti) }
+    }
+
+    /// The address of some function inside the JVM's library.
+    pub(crate) fn code_address(&self) -> *const libc::c_void {
+        // SAFETY: the invocation table lives as long as the process.
+        unsafe { (**self.raw).GetEnv as *const libc::c_void }
+    }
+
+    /// The Java release, such as 17. JVMTI's major version has followed it since Java 11.
+    pub fn java_release(&self) -> Result<u32> {
+        Ok((self.jvmti().get_version_number()? as u32 >> 16) & 0xfff)
+    }
+
+    /// One of the `java.vm.*` system properties.
+    pub fn property(&self, name: &str) -> Result<String> {
+        Ok(self.jvmti().get_system_property(name)?)
+    }
+
+    /// The calling thread's connection, if the JVM knows the thread.
+    pub(crate) fn current_env(&self) -> Option<Env> {
+        let mut raw = null_mut();
+        // SAFETY: GetEnv may be called from any thread, and only writes `raw`.
+        let status = unsafe { ((**self.raw).GetEnv)(self.raw, &mut raw, sys::JNI_VERSION_1_8) };
+        (status == sys::JNI_OK).then(|| Env { raw: raw.cast() })
+    }
+
+    /// Makes the calling thread a daemon of `group` while `work` runs.
+    pub fn attached<T>(&self, name: &CStr, group: &Object, work: impl FnOnce(&Env) -> T) -> Result<T> {
+        let mut arguments =
+            sys::JavaVMAttachArgs { version: sys::JNI_VERSION_1_8, name: name.as_ptr().cast_mut(), group: group.raw() };
+        let mut raw = null_mut();
+        // SAFETY: the arguments outlive the call, and the JVM checks that it can still take threads.
+        let status =
+            unsafe { ((**self.raw).AttachCurrentThreadAsDaemon)(self.raw, &mut raw, (&raw mut arguments).cast()) };
+        if status != sys::JNI_OK {
+            return Err(Error::Jni(status));
+        }
+        let result = work(&Env { raw: raw.cast() });
+        // SAFETY: the thread has no Java frames, and `work` could not keep the `Env`.
+        unsafe { ((**self.raw).DetachCurrentThread)(self.raw) };
+        Ok(result)
+    }
+}
+
+/// The calling thread's connection to the JVM. No method leaves a Java exception pending.
+pub struct Env {
+    raw: *mut sys::JNIEnv,
+}
+
+impl Env {
+    /// # Safety
+    /// `raw` is the calling thread's `JNIEnv`, and the result does not outlive the native call that got it.
+    pub unsafe fn from_raw(raw: *mut sys::JNIEnv) -> Self {
+        Self { raw }
+    }
+
+    pub(crate) fn raw(&self) -> *mut sys::JNIEnv {
+        self.raw
+    }
+
+    pub(crate) fn jni(&self) -> JniEnv {
+        // SAFETY: `raw` belongs to this thread, because `Env` is not `Send`.
+        unsafe { JniEnv::from_raw(self.raw) }
+    }
+
+    pub(crate) fn jvmti(&self) -> Jvmti {
+        Vm::get().jvmti()
+    }
+
+    /// Turns a pending exception into an error.
+    pub(crate) fn check(&self) -> Result<()> {
+        if !self.jni().exception_check() {
+            return Ok(());
+        }
+        let thrown = self.jni().exception_occurred().unwrap_or(null_mut());
+        self.jni().exception_clear();
+        // SAFETY: `thrown` is a fresh local reference or null.
+        let thrown = unsafe { self.adopt(thrown) };
+        // Only the name: asking for the message could run the program's code.
+        let name = thrown.and_then(|thrown| self.class_name(&self.class_of(&thrown).ok()?).ok());
+        Err(Error::Thrown(name.map_or_else(|| "an exception".to_owned(), |name| name.replace('/', "."))))
+    }
+
+    /// The thread group in which the JVM keeps its own threads.
+    pub fn system_thread_group(&self) -> Result<Object> {
+        let groups = self.jvmti().get_top_thread_groups()?;
+        // SAFETY: JVMTI returned fresh local references.
+        let groups: Vec<_> = groups.into_iter().filter_map(|group| unsafe { self.adopt(group) }).collect();
+        groups.into_iter().next().ok_or(Error::Missing("thread group"))
+    }
+}

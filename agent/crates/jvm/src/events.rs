@@ -1,0 +1,112 @@
+//! The JVMTI events that the agent listens to.
+
+use std::ffi::{CStr, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+
+use jvmti_bindings::mutf8;
+use jvmti_bindings::sys::jvmti::{
+    JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_VM_INIT, jvmtiEnv, jvmtiEventCallbacks,
+};
+
+use crate::{Env, Object, Result, Vm, sys};
+
+/// A class on its way into the JVM.
+pub struct ClassFile<'a> {
+    /// `None` for the boot loader.
+    pub loader: Option<&'a Object>,
+    /// `None` if whoever defines the class did not name it.
+    pub name: Option<&'a str>,
+    /// The class whose code these bytes are about to replace.
+    pub redefines: Option<&'a Object>,
+    pub bytes: &'a [u8],
+}
+
+/// A panic in a handler ends that handler and nothing else.
+pub trait Events: Sync {
+    fn started(&'static self, env: &Env);
+    /// Returns other bytes for the JVM to use. Called only after [`Vm::watch_class_files`].
+    fn class_file(&'static self, env: &Env, class: &ClassFile) -> Option<Vec<u8>>;
+    fn exiting(&'static self, env: &Env);
+}
+
+static EVENTS: OnceLock<&'static dyn Events> = OnceLock::new();
+
+impl Vm {
+    /// Must be called while the agent is being loaded.
+    pub fn listen(&self, events: &'static dyn Events) -> Result<()> {
+        EVENTS.get_or_init(|| events);
+        let jvmti = self.jvmti();
+        jvmti.add_capabilities_with(|can| {
+            can.set_can_get_bytecodes(true);
+            can.set_can_get_constant_pool(true);
+            can.set_can_get_line_numbers(true);
+            // Only to hear of other agents' retransformations, and to see class files after those agents.
+            can.set_can_retransform_classes(true);
+        })?;
+        let mut callbacks = jvmtiEventCallbacks::default();
+        callbacks.VMInit = Some(started);
+        callbacks.VMDeath = Some(exiting);
+        callbacks.ClassFileLoadHook = Some(class_file);
+        jvmti.set_event_callbacks(callbacks)?;
+        Ok(jvmti.enable_events_global(&[JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH])?)
+    }
+
+    /// Call it once the JVM has started: any earlier would turn class data sharing off.
+    pub fn watch_class_files(&self) -> Result<()> {
+        Ok(self.jvmti().enable_events_global(&[JVMTI_EVENT_CLASS_FILE_LOAD_HOOK])?)
+    }
+}
+
+/// # Safety
+/// `env` is the one that the JVM passed to the running callback.
+unsafe fn dispatch<T>(env: *mut sys::JNIEnv, handle: impl FnOnce(&'static dyn Events, &Env) -> T) -> Option<T> {
+    // SAFETY: the caller vouches for `env`.
+    let env = unsafe { Env::from_raw(env) };
+    let events = *EVENTS.get()?;
+    catch_unwind(AssertUnwindSafe(|| handle(events, &env))).ok()
+}
+
+unsafe extern "system" fn started(_: *mut jvmtiEnv, env: *mut sys::JNIEnv, _: sys::jthread) {
+    // SAFETY: the JVM passed `env`.
+    unsafe { dispatch(env, |events, env| events.started(env)) };
+}
+
+unsafe extern "system" fn exiting(_: *mut jvmtiEnv, env: *mut sys::JNIEnv) {
+    // SAFETY: the JVM passed `env`.
+    unsafe { dispatch(env, |events, env| events.exiting(env)) };
+}
+
+unsafe extern "system" fn class_file(
+    _: *mut jvmtiEnv,
+    env: *mut sys::JNIEnv,
+    redefines: sys::jclass,
+    loader: sys::jobject,
+    name: *const c_char,
+    _protection_domain: sys::jobject,
+    length: sys::jint,
+    bytes: *const u8,
+    new_length: *mut sys::jint,
+    new_bytes: *mut *mut u8,
+) {
+    if bytes.is_null() {
+        return;
+    }
+    // SAFETY: JVMTI keeps every argument valid during the callback, and takes over memory from its own allocator.
+    unsafe {
+        let name = (!name.is_null()).then(|| CStr::from_ptr(name)).and_then(|name| mutf8::decode_cstr_cow(name).ok());
+        let (loader, redefines) = (Object::borrowed(loader), Object::borrowed(redefines));
+        let class = ClassFile {
+            loader: loader.as_deref(),
+            name: name.as_deref(),
+            redefines: redefines.as_deref(),
+            bytes: std::slice::from_raw_parts(bytes, length as usize),
+        };
+        let Some(Some(changed)) = dispatch(env, |events, env| events.class_file(env, &class)) else { return };
+        let Ok(changed_length) = sys::jint::try_from(changed.len()) else { return };
+        let Ok(memory) = Vm::get().jvmti().allocate_raw(changed_length.into()) else { return };
+        memory.copy_from_nonoverlapping(changed.as_ptr(), changed.len());
+        new_bytes.write(memory);
+        new_length.write(changed_length);
+    }
+}

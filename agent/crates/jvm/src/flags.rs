@@ -1,0 +1,102 @@
+//! HotSpot's `-XX` flags, found through the tables that it exports for debuggers.
+
+use std::ffi::{CStr, c_char};
+use std::ptr::NonNull;
+
+use crate::{Vm, libjvm};
+
+/// The variable behind one flag.
+pub struct Flag<T>(NonNull<T>);
+
+impl<T: Copy> Flag<T> {
+    pub fn get(&self) -> T {
+        // SAFETY: the variable is a static of the JVM's library, and its constructor below chose `T` to fit.
+        unsafe { self.0.read_volatile() }
+    }
+
+    pub fn set(&self, value: T) {
+        // SAFETY: as in `get`. HotSpot reads the flags offered below afresh at each use.
+        unsafe { self.0.write_volatile(value) }
+    }
+}
+
+impl Vm {
+    /// `-Xcheck:jni`.
+    pub fn check_jni_calls(&self) -> Option<Flag<bool>> {
+        find_flag(c"CheckJNICalls")
+    }
+
+    /// Exists up to JDK 17.
+    pub fn critical_jni_natives(&self) -> Option<Flag<bool>> {
+        find_flag(c"CriticalJNINatives")
+    }
+
+    pub fn gc_locker_retry_allocation_count(&self) -> Option<Flag<usize>> {
+        find_flag(c"GCLockerRetryAllocationCount")
+    }
+}
+
+fn find_flag<T>(wanted: &CStr) -> Option<Flag<T>> {
+    // SAFETY: every offset, address and stride comes from HotSpot's description of itself, and each value is read
+    // with the type that vmStructs.hpp gives it.
+    unsafe {
+        let offset = |field| column::<u64>(flag_field(field)?, c"gHotSpotVMStructEntryOffsetOffset");
+        let address = |field| column::<*const u8>(flag_field(field)?, c"gHotSpotVMStructEntryAddressOffset");
+        let (name_offset, variable_offset) = (offset(c"_name")? as usize, offset(c"_addr")? as usize);
+        let flags = address(c"flags")?.cast::<*const u8>().read();
+        let count = address(c"numFlags")?.cast::<usize>().read();
+        let flag_type = rows(c"gHotSpotVMTypes", c"gHotSpotVMTypeEntryArrayStride", TYPE_NAME)?
+            .find_map(|(row, name)| (name == c"JVMFlag").then_some(row))?;
+        let size = column::<u64>(flag_type, c"gHotSpotVMTypeEntrySizeOffset")? as usize;
+        let flag = (0..count).map(|index| flags.add(index * size)).find(|flag| {
+            let name = flag.add(name_offset).cast::<*const c_char>().read();
+            !name.is_null() && CStr::from_ptr(name) == wanted
+        })?;
+        NonNull::new(flag.add(variable_offset).cast::<*mut T>().read()).map(Flag)
+    }
+}
+
+const TYPE_NAME: &CStr = c"gHotSpotVMTypeEntryTypeNameOffset";
+const OWNER_NAME: &CStr = c"gHotSpotVMStructEntryTypeNameOffset";
+
+/// The row that describes one field of the C++ class `JVMFlag`.
+fn flag_field(field: &CStr) -> Option<*const u8> {
+    // SAFETY: these symbols describe one table, and each row before its end has a field name.
+    unsafe {
+        rows(c"gHotSpotVMStructs", c"gHotSpotVMStructEntryArrayStride", OWNER_NAME)?.find_map(|(row, owner)| {
+            let name = || column::<*const c_char>(row, c"gHotSpotVMStructEntryFieldNameOffset");
+            (owner == c"JVMFlag" && CStr::from_ptr(name()?) == field).then_some(row)
+        })
+    }
+}
+
+/// Each row of a table with its name. A row without a name ends the table.
+///
+/// # Safety
+/// The three symbols describe the same table.
+unsafe fn rows(table: &CStr, stride: &CStr, name: &CStr) -> Option<impl Iterator<Item = (*const u8, &'static CStr)>> {
+    // SAFETY: the caller vouches for the symbols, and the walk stops at the end of the table.
+    unsafe {
+        let (first, stride) = (exported::<*const u8>(table)?, exported::<u64>(stride)? as usize);
+        let name_offset = exported::<u64>(name)? as usize;
+        Some((0..).map_while(move |index| {
+            let row = first.add(index * stride);
+            let name = row.add(name_offset).cast::<*const c_char>().read();
+            (!name.is_null()).then(|| (row, CStr::from_ptr(name)))
+        }))
+    }
+}
+
+/// # Safety
+/// The symbol `offset` gives the place of a `T` in `row`.
+unsafe fn column<T>(row: *const u8, offset: &CStr) -> Option<T> {
+    // SAFETY: the caller vouches for both.
+    unsafe { Some(row.add(exported::<u64>(offset)? as usize).cast::<T>().read()) }
+}
+
+/// # Safety
+/// The symbol is a variable of type `T`.
+unsafe fn exported<T>(name: &CStr) -> Option<T> {
+    // SAFETY: the caller vouches for the type.
+    libjvm::symbol(name).map(|address| unsafe { address.cast::<T>().read() })
+}

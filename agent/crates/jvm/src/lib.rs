@@ -1,0 +1,43 @@
+//! Safe access to the running JVM.
+//!
+//! Every reference that this crate hands out is a JNI global reference, so none is tied to a thread or a frame.
+//! Nothing here loads or initialises one of the program's classes unless its documentation says so.
+#![allow(unsafe_code)]
+
+mod call;
+mod class;
+mod env;
+mod events;
+mod flags;
+mod libjvm;
+mod object;
+
+pub use call::{Argument, Returned};
+pub use class::{Class, Field, FieldValue, Method};
+pub use env::{Env, Vm};
+pub use events::{ClassFile, Events};
+pub use flags::Flag;
+pub use jvmti_bindings::sys::jni as sys;
+pub use object::{Object, Weak};
+
+use jvmti_bindings::sys::jvmti::jvmtiError;
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Error {
+    #[error("the JVM answered with JVMTI error {0:?}")]
+    Jvmti(jvmtiError),
+    #[error("the JVM answered with JNI error {0}")]
+    Jni(i32),
+    #[error("the JVM threw {0}")]
+    Thrown(String),
+    #[error("the JVM has no {0}")]
+    Missing(&'static str),
+}
+
+impl From<jvmtiError> for Error {
+    fn from(error: jvmtiError) -> Self {
+        Self::Jvmti(error)
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

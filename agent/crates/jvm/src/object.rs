@@ -1,0 +1,177 @@
+//! References to Java objects, and reading arrays through them.
+
+use std::mem::ManuallyDrop;
+use std::ptr::null_mut;
+
+use crate::env::jni;
+use crate::{Env, Error, Result, Vm, sys};
+
+/// A reference that is not null and keeps its object alive.
+pub struct Object(sys::jobject);
+
+/// A reference that lets its object be collected.
+pub struct Weak(sys::jweak);
+
+// SAFETY: global references are valid on every thread.
+unsafe impl Send for Object {}
+// SAFETY: as above.
+unsafe impl Sync for Object {}
+// SAFETY: as above.
+unsafe impl Send for Weak {}
+// SAFETY: as above.
+unsafe impl Sync for Weak {}
+
+impl Object {
+    /// Views an argument of a native call as an `Object`.
+    ///
+    /// # Safety
+    /// `raw` is null or a valid reference, and the result stays within that call and its thread.
+    pub unsafe fn borrowed(raw: sys::jobject) -> Option<ManuallyDrop<Self>> {
+        (!raw.is_null()).then(|| ManuallyDrop::new(Self(raw)))
+    }
+
+    pub(crate) fn raw(&self) -> sys::jobject {
+        self.0
+    }
+
+    pub(crate) fn raw_or_null(object: Option<&Self>) -> sys::jobject {
+        object.map_or(null_mut(), Self::raw)
+    }
+}
+
+impl Drop for Object {
+    fn drop(&mut self) {
+        if let Some(env) = Vm::get().current_env() {
+            // SAFETY: this value owns the global reference.
+            unsafe { jni!(env, DeleteGlobalRef, self.0) };
+        }
+    }
+}
+
+impl Drop for Weak {
+    fn drop(&mut self) {
+        if let Some(env) = Vm::get().current_env() {
+            // SAFETY: this value owns the weak reference.
+            unsafe { jni!(env, DeleteWeakGlobalRef, self.0) };
+        }
+    }
+}
+
+impl Env {
+    /// Trades a local reference for a global one.
+    ///
+    /// # Safety
+    /// `local` is null, or a local reference of this thread that nobody uses afterwards.
+    pub(crate) unsafe fn adopt(&self, local: sys::jobject) -> Option<Object> {
+        if local.is_null() {
+            return None;
+        }
+        // SAFETY: the caller vouches for `local`.
+        let global = unsafe {
+            let global = jni!(self, NewGlobalRef, local);
+            jni!(self, DeleteLocalRef, local);
+            global
+        };
+        (!global.is_null()).then(|| Object(global))
+    }
+
+    /// Takes the result of a JNI function that returns null only when it fails.
+    ///
+    /// # Safety
+    /// As for `adopt`.
+    pub(crate) unsafe fn adopt_new(&self, local: sys::jobject) -> Result<Object> {
+        self.check()?;
+        // SAFETY: the caller vouches for `local`.
+        unsafe { self.adopt(local) }.ok_or(Error::Missing("memory for a reference"))
+    }
+
+    pub fn retain(&self, object: &Object) -> Result<Object> {
+        // SAFETY: `object` is valid, and the new local reference is ours.
+        unsafe { self.adopt_new(jni!(self, NewLocalRef, object.0)) }
+    }
+
+    pub fn downgrade(&self, object: &Object) -> Result<Weak> {
+        // SAFETY: `object` is valid.
+        let weak = unsafe { jni!(self, NewWeakGlobalRef, object.0) };
+        self.check().map(|()| Weak(weak))
+    }
+
+    pub fn upgrade(&self, weak: &Weak) -> Option<Object> {
+        // SAFETY: `weak` is valid, and the new local reference is ours.
+        unsafe { self.adopt(jni!(self, NewLocalRef, weak.0)) }
+    }
+
+    pub fn is_collected(&self, weak: &Weak) -> bool {
+        // SAFETY: `weak` is valid.
+        unsafe { self.jni().is_same_object(weak.0, null_mut()) }
+    }
+
+    pub fn refers_to(&self, weak: &Weak, object: &Object) -> bool {
+        // SAFETY: both references are valid.
+        unsafe { self.jni().is_same_object(weak.0, object.0) }
+    }
+
+    pub fn is_same(&self, left: &Object, right: &Object) -> bool {
+        // SAFETY: both references are valid.
+        unsafe { self.jni().is_same_object(left.0, right.0) }
+    }
+
+    pub fn new_string(&self, text: &str) -> Result<Object> {
+        let string = self.jni().new_string(text).unwrap_or(null_mut());
+        // SAFETY: `string` is a fresh local reference or null.
+        unsafe { self.adopt_new(string) }
+    }
+
+    pub fn new_byte_array(&self, bytes: &[u8]) -> Result<Object> {
+        let length = i32::try_from(bytes.len()).map_err(|_| Error::Missing("array of that size"))?;
+        // SAFETY: the array is new and as long as `bytes`.
+        unsafe {
+            let array = self.adopt_new(jni!(self, NewByteArray, length))?;
+            jni!(self, SetByteArrayRegion, array.0, 0, length, bytes.as_ptr().cast());
+            self.check().map(|()| array)
+        }
+    }
+
+    pub fn new_object_array(&self, elements: &[Object]) -> Result<Object> {
+        let length = i32::try_from(elements.len()).map_err(|_| Error::Missing("array of that size"))?;
+        let element_class = self.jdk_class("java/lang/Object")?;
+        // SAFETY: the array is new, long enough, and takes any object.
+        unsafe {
+            let array = self.adopt_new(jni!(self, NewObjectArray, length, element_class.raw(), null_mut()))?;
+            for (index, element) in (0..).zip(elements) {
+                jni!(self, SetObjectArrayElement, array.0, index, element.0);
+                self.check()?;
+            }
+            Ok(array)
+        }
+    }
+
+    /// The first character of the element's descriptor, or `None` for what is not an array.
+    pub fn element_tag(&self, object: &Object) -> Option<u8> {
+        let name = self.class_name(&self.class_of(object).ok()?).ok()?;
+        name.strip_prefix('[')?.bytes().next()
+    }
+
+    /// `None` for what is not an array.
+    pub fn array_length(&self, object: &Object) -> Option<i32> {
+        self.element_tag(object)?;
+        // SAFETY: `object` is an array.
+        Some(unsafe { jni!(self, GetArrayLength, object.0) })
+    }
+
+    /// Copies a `long[]`.
+    pub fn longs(&self, array: &Object) -> Option<Vec<i64>> {
+        let length = self.array_length(array).filter(|_| self.element_tag(array) == Some(b'J'))?;
+        let mut longs = vec![0; length as usize];
+        // SAFETY: `array` is a `long[]` as long as `longs`.
+        unsafe { jni!(self, GetLongArrayRegion, array.0, 0, length, longs.as_mut_ptr()) };
+        self.check().ok().map(|()| longs)
+    }
+
+    /// One element of an array of references: `None` if it is null or there is no such element.
+    pub fn element(&self, array: &Object, index: i32) -> Option<Object> {
+        self.element_tag(array).filter(|tag| matches!(tag, b'L' | b'['))?;
+        // SAFETY: `array` holds references, and JNI checks the index.
+        unsafe { self.adopt_new(jni!(self, GetObjectArrayElement, array.0, index)).ok() }
+    }
+}
