@@ -1,0 +1,1 @@
+"""Whole-process comparisons of the agent with C2 and with other ways to get SIMD."""

@@ -1,0 +1,55 @@
+"""The ways of running a case that are compared, each as what it adds to a `java` command."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import workloads
+from .tools import jars, search_path
+
+BASELINE, AGENT, CEILING, VECTOR_API, GRAAL = "c2", "hotstub", "ceiling", "vector-api", "graal"
+PEERS = (CEILING, VECTOR_API, GRAAL)
+
+GRAAL_JDK = 25
+# Graal is Java code here, so the JVM has to warm the compiler up before the compiler gets to the case.
+GRAAL_SECONDS = 6.0
+
+VECTOR_API_CASES = frozenset(
+    {
+        "search/index-of",
+        "search/contains",
+        "search/json-escape",
+        "search/match-length",
+        "search/is-sorted",
+        "reduce/count-lines",
+        "reduce/polynomial-hash",
+        "reduce/dot-product",
+        "reduce/arg-max",
+        "map/to-lower-case",
+        "map/to-gray",
+        "map/leaky-relu",
+    }
+)
+
+
+@dataclass(frozen=True)
+class Setup:
+    jvm_flags: tuple[str, ...] = ()
+    # A `Loops` class here hides the plain one.
+    class_path_prefix: tuple[Path, ...] = ()
+    least_seconds: float = 0.0
+
+
+def agent_setup(library: Path, options: str, report: Path) -> Setup:
+    return Setup((f"-agentpath:{library}=report={report}" + (f",{options}" if options else ""),))
+
+
+def peer_setup(peer: str, case: str, jdk: int) -> Setup | None:
+    """None where the peer has no version of the case."""
+    if peer == CEILING and workloads.group_of(case) in ("search", "reduce", "map"):
+        return Setup((f"-Djava.library.path={workloads.ceiling_library_folder()}",), (workloads.ceiling_classes(),))
+    if peer == VECTOR_API and case in VECTOR_API_CASES:
+        return Setup((workloads.VECTOR_MODULE,), (workloads.vector_api_classes(jdk),))
+    if peer == GRAAL and jdk == GRAAL_JDK:
+        flags = ("-XX:+UnlockExperimentalVMOptions", "-XX:+EnableJVMCI", "-XX:+UseJVMCICompiler")
+        return Setup((*flags, f"--upgrade-module-path={search_path(jars('graal'))}"), least_seconds=GRAAL_SECONDS)
+    return None

@@ -1,0 +1,56 @@
+"""The speeds that the project aims for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .contenders import AGENT, BASELINE, CEILING
+from .results import Row
+from .workloads import DEFAULT_SIZE, LOOP_GROUPS, group_of
+
+SIZES = (DEFAULT_SIZE, 8, 256, 4_000_000)
+COMPILE_MICROS_LIMIT = 5_000
+HOT_TO_RUNNING_MILLIS_LIMIT = 1_000
+
+
+@dataclass(frozen=True)
+class Target:
+    title: str
+    covers: Callable[[str], bool]
+    case_count: int
+    size: int = DEFAULT_SIZE
+    least_mean: float = 0.0
+    least_each: float = 0.0
+    over: str = BASELINE
+
+    def ratios(self, rows: list[Row]) -> dict[str, float]:
+        covered = (row for row in rows if row.size == self.size and self.covers(row.case))
+        return {row.case: ratio for row in covered if (ratio := row.speed_up(AGENT, self.over))}
+
+
+def _groups(*names: str) -> Callable[[str], bool]:
+    return lambda case: group_of(case) in names
+
+
+def _cases(*names: str) -> Callable[[str], bool]:
+    return lambda case: case in names
+
+
+def targets(jdk: int) -> list[Target]:
+    gaining = _groups("search", "reduce", "map", "object")
+    plain_library_loops = _cases("lang3/index-of", "guava/ints-max")
+    long_strings = _cases("jackson/parse-long-strings", "jackson/write-long-strings")
+    # FFM downcalls, from JDK 22, make short calls cheaper.
+    mean_at_256 = 3 if jdk >= 22 else 2
+    return [
+        Target("search and reduce", _groups("search", "reduce"), 14, least_mean=5, least_each=0.95),
+        Target("search, reduce, map and object", gaining, 30, least_mean=8, least_each=0.95),
+        Target("against hand-written AVX2", gaining, 23, least_mean=0.85, least_each=0.6, over=CEILING),
+        Target("control", _groups("control"), 5, least_each=0.95),
+        Target("size 8", _groups(*LOOP_GROUPS), 35, size=8, least_each=0.9),
+        Target("size 256", gaining, 30, size=256, least_mean=mean_at_256),
+        Target("size 256, control", _groups("control"), 5, size=256, least_each=0.95),
+        Target("size 4,000,000", _groups(*LOOP_GROUPS), 35, size=4_000_000, least_each=0.95),
+        Target("libraries", _groups("library"), 17, least_mean=4, least_each=0.95),
+        Target("lang3/index-of and guava/ints-max", plain_library_loops, 2, least_each=3),
+        Target("Jackson on long strings", long_strings, 2, least_each=3),
+    ]

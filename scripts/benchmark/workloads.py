@@ -1,0 +1,91 @@
+"""Builds the programs of tests/benchmarks, once for each version of their sources, and lists their cases."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from .tools import ROOT, jars, jdk_home, output_of, search_path
+
+SOURCES = ROOT / "tests/benchmarks"
+BUILDS = ROOT / ".cache/bench"
+DEFAULT_SIZE = 16_384
+OLDEST_JDK = 17
+VECTOR_MODULE = "--add-modules=jdk.incubator.vector"
+LOOP_GROUPS = ("search", "reduce", "map", "object", "control")
+
+
+def group_of(case: str) -> str:
+    family = case.partition("/")[0]
+    return family if family in LOOP_GROUPS else "library"
+
+
+@dataclass(frozen=True)
+class Program:
+    main_class: str
+    class_path: tuple[Path, ...]
+
+    def cases(self) -> list[str]:
+        listing = self.class_path[0] / "cases.txt"
+        if not listing.exists():
+            java = jdk_home(OLDEST_JDK) / "bin/java"
+            names = output_of([java, "-cp", search_path(self.class_path), self.main_class, "--list"])
+            listing.write_text(names, encoding="utf-8")
+        return listing.read_text(encoding="utf-8").split()
+
+
+def _built(sources: Sequence[Path], recipe: str, build: Callable[[str], object]) -> Path:
+    digest = hashlib.sha256(recipe.encode())
+    for source in sources:
+        digest.update(source.read_bytes())
+    folder = BUILDS / digest.hexdigest()[:16]
+    if not folder.exists():
+        BUILDS.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=BUILDS) as scratch:
+            unfinished = Path(scratch, "output")
+            unfinished.mkdir()
+            build(str(unfinished))
+            shutil.move(unfinished, folder)
+    return folder
+
+
+def _classes(folders: Sequence[str], flags: Sequence[str] = (), jdk: int = OLDEST_JDK) -> Path:
+    sources = sorted(source for folder in folders for source in (SOURCES / folder).glob("*.java"))
+    javac = [str(jdk_home(jdk) / "bin/javac"), "-g", "-proc:none", *flags]
+    return _built(sources, str(javac), lambda output: output_of([*javac, "-d", output, *sources]))
+
+
+@cache
+def loop_program() -> Program:
+    return Program("LoopCases", (_classes(["common", "loops"]),))
+
+
+@cache
+def library_program() -> Program:
+    libraries = jars("libraries")
+    return Program("LibraryCases", (_classes(["common", "libraries"], ["-cp", search_path(libraries)]), *libraries))
+
+
+def program_of(case: str) -> Program:
+    return library_program() if group_of(case) == "library" else loop_program()
+
+
+@cache
+def ceiling_classes() -> Path:
+    return _classes(["ceiling"])
+
+
+@cache
+def ceiling_library_folder() -> Path:
+    source = SOURCES / "ceiling/ceiling.c"
+    include = jdk_home(OLDEST_JDK) / "include"
+    gcc = ["gcc", "-O3", "-march=haswell", "-funroll-loops", "-shared", "-fPIC", f"-I{include}", f"-I{include}/linux"]
+    return _built([source], str(gcc), lambda output: output_of([*gcc, source, "-o", f"{output}/libceiling.so"]))
+
+
+@cache
+def vector_api_classes(jdk: int) -> Path:
+    return _classes(["vector-api"], [VECTOR_MODULE], jdk)
