@@ -14,6 +14,7 @@ pub mod layout;
 pub mod opcode;
 mod pool;
 mod reader;
+pub mod stack_map;
 pub mod write;
 
 pub use access::Access;

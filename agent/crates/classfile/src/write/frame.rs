@@ -1,7 +1,6 @@
-use super::{PoolBuilder, Put};
+use super::PoolBuilder;
+use crate::stack_map::{self, FrameLocals, StackMapFrame, VerificationType};
 use crate::{Kind, Result, Type};
-
-const FULL_FRAME: u8 = 255;
 
 /// A verification type. `Long` and `Double` are one entry each, and cover two slots.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,34 +48,25 @@ impl FrameType {
         if matches!(self, Self::Long | Self::Double) { 2 } else { 1 }
     }
 
-    fn write(&self, pool: &mut PoolBuilder, out: &mut Vec<u8>) {
+    fn intern(&self, pool: &mut PoolBuilder) -> VerificationType {
         match self {
-            Self::Top => out.push(0),
-            Self::Int => out.push(1),
-            Self::Float => out.push(2),
-            Self::Double => out.push(3),
-            Self::Long => out.push(4),
-            Self::Object(name) => {
-                out.push(7);
-                out.put_u16(pool.class(name));
-            }
+            Self::Top => VerificationType::Top,
+            Self::Int => VerificationType::Int,
+            Self::Float => VerificationType::Float,
+            Self::Double => VerificationType::Double,
+            Self::Long => VerificationType::Long,
+            Self::Object(name) => VerificationType::Object(pool.class(name)),
         }
     }
 }
 
 /// The data of a `StackMapTable` attribute, for frames in order of their distinct offsets.
 pub(super) fn stack_map_table(frames: &[(usize, Frame)], pool: &mut PoolBuilder) -> Result<Vec<u8>> {
-    let mut out = Vec::new();
-    out.put_short(frames.len(), "the stack map")?;
-    let mut earliest = 0;
-    for (offset, frame) in frames {
-        out.push(FULL_FRAME);
-        out.put_short(offset - earliest, "the method")?;
-        earliest = offset + 1;
-        for types in [&frame.locals, &frame.stack] {
-            out.put_short(types.len(), "a frame")?;
-            types.iter().for_each(|entry| entry.write(pool, &mut out));
-        }
-    }
-    Ok(out)
+    let mut intern = |types: &[FrameType]| types.iter().map(|entry| entry.intern(pool)).collect();
+    let frames = frames.iter().map(|(offset, frame)| StackMapFrame {
+        bci: *offset as u32,
+        locals: FrameLocals::Full(intern(&frame.locals)),
+        stack: intern(&frame.stack),
+    });
+    stack_map::write(&frames.collect::<Vec<_>>())
 }

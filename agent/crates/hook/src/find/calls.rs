@@ -1,0 +1,39 @@
+//! What the name of a called method suggests. Classes are not loaded yet, so names are all there is to go by.
+//! A wrong guess costs a speed-up or an idle hook, never a result.
+
+use hotstub_classfile::MemberRef;
+
+/// Whether a stub can never run the call: the JDK's collections, I/O and text building, and any constructor.
+pub(super) fn is_opaque(callee: &MemberRef<'_>) -> bool {
+    let (class, name) = (&*callee.class, &*callee.name);
+    if matches!(name, "<init>" | "hasNext" | "hasMoreElements" | "iterator" | "toString" | "clone") {
+        return true;
+    }
+    match class {
+        "java/lang/String" | "java/lang/CharSequence" | "java/lang/StringBuilder" => {
+            !matches!(name, "charAt" | "length" | "isEmpty" | "setCharAt" | "codePointAt")
+        }
+        "java/util/Objects" => !(name.starts_with("check") || name == "requireNonNull"),
+        "java/util/BitSet" | "java/lang/invoke/VarHandle" => false,
+        _ if is_arithmetic(class) => matches!(name, "valueOf" | "random") || name.ends_with("Value"),
+        _ if class.starts_with("java/nio/") => !class.ends_with("Buffer"),
+        _ if class.starts_with("java/util/function/") => false,
+        _ => class.starts_with("java/") || class.starts_with("javax/"),
+    }
+}
+
+/// The JDK's classes of operators on primitives.
+pub(super) fn is_arithmetic(class: &str) -> bool {
+    matches!(
+        class.strip_prefix("java/lang/"),
+        Some("Math" | "StrictMath" | "Integer" | "Long" | "Short" | "Byte" | "Character" | "Float" | "Double")
+    )
+}
+
+/// Whether a method that takes no index is named like one that moves a cursor of its own, as `ByteBuffer.get()` does.
+pub(super) fn moves_a_cursor(name: &str) -> bool {
+    const VERBS: [&str; 5] = ["get", "put", "read", "write", "next"];
+    const NOUNS: [&str; 7] = ["Byte", "Char", "Short", "Int", "Long", "Float", "Double"];
+    let Some(rest) = VERBS.iter().find_map(|verb| name.strip_prefix(verb)) else { return false };
+    rest.is_empty() || NOUNS.contains(&rest.trim_start_matches("Unsigned").trim_end_matches("LE"))
+}

@@ -1,0 +1,118 @@
+//! The cheap test of whether a loop might compile: some path around it must be plain, and must touch elements.
+
+use hotstub_classfile::{Element, Instruction, Kind, dotted};
+
+use super::calls::is_opaque;
+use super::graph::{BlockId, Graph};
+use super::liveness::Written;
+use super::loops::NaturalLoop;
+use super::values::{State, holds_reference};
+use super::{ClassPool, Local};
+use crate::Skip;
+
+/// The part of a loop that a stub may run.
+pub(super) struct Body {
+    /// The header first, and every block before its successors.
+    pub blocks: Vec<BlockId>,
+    pub inputs: Vec<Local>,
+    pub outputs: Vec<Local>,
+    /// The slot of the object most likely to hold the data.
+    pub hint: Option<u16>,
+}
+
+impl Body {
+    pub fn of(graph: &Graph, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
+        // Most loops fail on an instruction alone, which spares them the liveness analysis.
+        let blocks = plain_paths(graph, &natural.blocks, |block| {
+            graph.instructions(block).try_for_each(|instruction| check_instruction(instruction, pool))
+        })?;
+
+        let written = Written::in_loop(graph, natural)?;
+        let mut states = vec![None; graph.len()];
+        states[natural.header] = Some(State::at_header(&written));
+        let mut accesses = Vec::new();
+        let blocks = plain_paths(graph, &blocks, |block| {
+            let mut state: State = states[block].take().ok_or(Skip::Unverifiable)?;
+            for instruction in graph.instructions(block) {
+                accesses.extend(state.step(instruction, pool, &written)?.map(|access| (block, access)));
+            }
+            for &next in graph.successors(block) {
+                states[next].get_or_insert_with(|| state.clone()).merge(&state);
+            }
+            Ok(())
+        })?;
+        accesses.retain(|(block, _)| blocks.contains(block));
+        if accesses.is_empty() {
+            return Err(Skip::NoArrayAccess);
+        }
+
+        let instructions = || blocks.iter().flat_map(|&block| graph.instructions(block));
+        let outputs = sorted(instructions().filter_map(Local::written_by).filter(|&local| written.is_carried(local)));
+        let reads = instructions().filter_map(Local::read_by);
+        let reads = reads.filter(|&local| written.position(local).is_none() || written.is_carried(local));
+        let inputs = sorted(reads.chain(outputs.iter().copied()));
+        let first_object = inputs.iter().find(|input| input.kind == Kind::Reference).map(|input| input.slot);
+        let hint = accesses.iter().find_map(|(_, access)| access.holder).or(first_object);
+        Ok(Self { blocks, inputs, outputs, hint })
+    }
+}
+
+fn sorted(locals: impl Iterator<Item = Local>) -> Vec<Local> {
+    let mut locals: Vec<_> = locals.collect();
+    locals.sort_unstable();
+    locals.dedup();
+    locals
+}
+
+/// Those of `blocks` that lie on a path from the header back to it on which every block passes `check`.
+/// Blocks are checked in order, once reached. Without such a path, the first failure is the reason.
+fn plain_paths(
+    graph: &Graph,
+    blocks: &[BlockId],
+    mut check: impl FnMut(BlockId) -> Result<(), Skip>,
+) -> Result<Vec<BlockId>, Skip> {
+    let header = blocks[0];
+    let mut marked = vec![false; graph.len()];
+    marked[header] = true;
+    let mut first_failure = None;
+    let mut passed = Vec::new();
+    for &block in blocks {
+        if !marked[block] {
+            continue;
+        }
+        match check(block) {
+            Ok(()) => {
+                passed.push(block);
+                graph.successors(block).iter().for_each(|&next| marked[next] = true);
+            }
+            Err(skip) => drop(first_failure.get_or_insert(skip)),
+        }
+    }
+
+    marked.fill(false);
+    for &block in passed.iter().rev() {
+        marked[block] = graph.successors(block).iter().any(|&next| next == header || marked[next]);
+    }
+    passed.retain(|&block| marked[block]);
+    if passed.is_empty() { Err(first_failure.unwrap_or(Skip::RepeatsAfterCatch)) } else { Ok(passed) }
+}
+
+fn check_instruction(instruction: &Instruction, pool: &ClassPool<'_>) -> Result<(), Skip> {
+    use Instruction::*;
+    match *instruction {
+        New(_) | NewArray(_) | NewReferenceArray(_) | NewMultiArray { .. } => Err(Skip::Allocates),
+        MonitorEnter | MonitorExit => Err(Skip::Locks),
+        InvokeDynamic(_) => Err(Skip::InvokeDynamic),
+        ArrayStore(Element::Reference) => Err(Skip::StoresReference),
+        PutField(field) | PutStatic(field) if holds_reference(pool, field)? => Err(Skip::StoresReference),
+        Invoke { index, .. } => {
+            let callee = pool.member(index)?;
+            if is_opaque(&callee) {
+                Err(Skip::Calls(format!("{}.{}", dotted(&callee.class), callee.name)))
+            } else {
+                Ok(())
+            }
+        }
+        _ => Ok(()),
+    }
+}

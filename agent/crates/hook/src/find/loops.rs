@@ -1,0 +1,102 @@
+//! Natural loops.
+
+use super::graph::{BlockId, Graph};
+use crate::Skip;
+
+const MAX_LOOP_BYTES: u32 = 4000;
+
+/// The back edges of a method, found by one depth-first search.
+pub(super) struct Nest<'g> {
+    graph: &'g Graph,
+    /// Each header and latch, in order.
+    back_edges: Vec<(BlockId, BlockId)>,
+    /// When the search left each block; zero if it never got there.
+    finished: Vec<usize>,
+}
+
+pub(super) struct NaturalLoop {
+    pub header: BlockId,
+    /// The header first, and every block before its successors.
+    pub blocks: Vec<BlockId>,
+    /// How many blocks branch back to the header, including those of enclosing loops that share it.
+    pub back_edges: usize,
+}
+
+impl<'g> Nest<'g> {
+    pub fn new(graph: &'g Graph) -> Self {
+        let mut nest = Self { graph, back_edges: Vec::new(), finished: vec![0; graph.len()] };
+        let mut seen = vec![false; graph.len()];
+        let mut clock = 0;
+        let mut path = vec![(0, 0)];
+        seen[0] = true;
+        while let Some((block, edge)) = path.pop() {
+            let normal = graph.successors(block);
+            let Some(&next) = normal.get(edge).or_else(|| graph.handlers(block).get(edge - normal.len())) else {
+                clock += 1;
+                nest.finished[block] = clock;
+                continue;
+            };
+            path.push((block, edge + 1));
+            if !std::mem::replace(&mut seen[next], true) {
+                path.push((next, 0));
+            } else if nest.finished[next] == 0 && edge < normal.len() {
+                // Only normal edges count: the handler of a `synchronized` block covers itself, and is no loop.
+                nest.back_edges.push((next, block));
+            }
+        }
+        nest.back_edges.sort_unstable();
+        nest
+    }
+
+    pub fn headers(&self) -> impl Iterator<Item = BlockId> {
+        self.back_edges.chunk_by(|a, b| a.0 == b.0).map(|edges| edges[0].0)
+    }
+
+    fn latches(&self, header: BlockId) -> impl Iterator<Item = BlockId> {
+        let first = self.back_edges.partition_point(|edge| edge.0 < header);
+        self.back_edges[first..].iter().take_while(move |edge| edge.0 == header).map(|edge| edge.1)
+    }
+
+    fn is_header(&self, block: BlockId) -> bool {
+        self.latches(block).next().is_some()
+    }
+
+    /// The loop at `header`, made of the back edges that no path through another loop leads to.
+    /// Compilers give nested loops one header when the inner one comes first in the outer one's body.
+    pub fn innermost(&self, header: BlockId) -> Result<NaturalLoop, Skip> {
+        let all = self.reaching(header, self.latches(header))?;
+        let mut after_inner_loop = vec![false; self.graph.len()];
+        for &block in &all[1..] {
+            after_inner_loop[block] =
+                self.is_header(block) || self.graph.predecessors(block).iter().any(|&from| after_inner_loop[from]);
+        }
+        let mut latches = self.latches(header).filter(|&latch| !after_inner_loop[latch]).peekable();
+        latches.peek().ok_or(Skip::Outer)?;
+        let blocks = if after_inner_loop.contains(&true) { self.reaching(header, latches)? } else { all };
+        let length: u32 = blocks.iter().map(|&block| self.graph.start(block + 1) - self.graph.start(block)).sum();
+        if length > MAX_LOOP_BYTES {
+            return Err(Skip::TooLong(MAX_LOOP_BYTES));
+        }
+        Ok(NaturalLoop { header, blocks, back_edges: self.latches(header).count() })
+    }
+
+    /// The blocks between `header` and `latches`, in reverse postorder.
+    fn reaching(&self, header: BlockId, latches: impl Iterator<Item = BlockId>) -> Result<Vec<BlockId>, Skip> {
+        let mut member = vec![false; self.graph.len()];
+        member[header] = true;
+        let mut blocks = vec![header];
+        let mut pending: Vec<_> = latches.collect();
+        while let Some(block) = pending.pop() {
+            if self.finished[block] == 0 || std::mem::replace(&mut member[block], true) {
+                continue;
+            }
+            if block == 0 {
+                return Err(Skip::Irreducible);
+            }
+            blocks.push(block);
+            pending.extend(self.graph.predecessors(block));
+        }
+        blocks.sort_unstable_by_key(|&block| std::cmp::Reverse(self.finished[block]));
+        Ok(blocks)
+    }
+}

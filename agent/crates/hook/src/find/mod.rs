@@ -1,0 +1,175 @@
+//! From a method's bytecode to the sites of its loops.
+
+mod calls;
+mod declared;
+mod filter;
+mod graph;
+mod liveness;
+mod loops;
+mod paths;
+mod values;
+
+use std::ops::Range;
+
+use hotstub_classfile::layout::{ClassLayout, CodeLayout};
+use hotstub_classfile::opcode::*;
+use hotstub_classfile::{Instruction, Kind, Pool, Reader, instruction_length};
+
+use self::declared::Declarations;
+use self::filter::Body;
+use self::graph::{BlockId, Graph};
+use self::loops::NaturalLoop;
+use crate::{HOOK_CLASS, Loop, Site, Skip, code_hash};
+
+type ClassPool<'a> = Pool<&'a [u8]>;
+
+const OLDEST_VERSION: u16 = 49;
+const MAX_INPUTS: usize = 32;
+
+/// A local variable. A slot that holds values of two kinds at different times is two variables.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Local {
+    slot: u16,
+    kind: Kind,
+}
+
+impl Local {
+    fn read_by(instruction: &Instruction) -> Option<Self> {
+        match *instruction {
+            Instruction::Load { kind, slot } => Some(Self { slot, kind }),
+            Instruction::Increment { slot, .. } => Some(Self { slot, kind: Kind::Int }),
+            _ => None,
+        }
+    }
+
+    fn written_by(instruction: &Instruction) -> Option<Self> {
+        match *instruction {
+            Instruction::Store { kind, slot } => Some(Self { slot, kind }),
+            Instruction::Increment { slot, .. } => Some(Self { slot, kind: Kind::Int }),
+            _ => None,
+        }
+    }
+}
+
+/// A site, with what the splicer needs to route the edges into its header.
+#[derive(Debug, Clone)]
+pub(crate) struct Candidate {
+    pub site: Site,
+    /// The last instruction of each block whose back edge skips the hook, in order.
+    pub skipping_latches: Vec<u32>,
+    /// Whether one of those falls into the header, and so needs a jump over the hook.
+    pub body_falls_into_header: bool,
+}
+
+/// Whether `code` may branch backwards. Most methods do not, and this is all that they cost.
+pub(crate) fn may_loop(code: &[u8]) -> hotstub_classfile::Result<bool> {
+    let mut bci = 0;
+    while let Some(&opcode) = code.get(bci as usize) {
+        let backwards = match opcode {
+            IFEQ..=GOTO | IFNULL | IFNONNULL | GOTO_W => Reader::at(code, bci as usize + 1).u8()? >= 0x80,
+            TABLESWITCH | LOOKUPSWITCH => hotstub_classfile::decode(code, bci)?.0.targets().any(|target| target <= bci),
+            _ => false,
+        };
+        if backwards {
+            return Ok(true);
+        }
+        bci += instruction_length(code, bci)?;
+    }
+    Ok(false)
+}
+
+pub(crate) fn method_loops(
+    class: &ClassLayout<'_>,
+    method_index: usize,
+    code: &CodeLayout<'_>,
+) -> hotstub_classfile::Result<Vec<Loop>> {
+    let graph = Graph::new(code)?;
+    let nest = loops::Nest::new(&graph);
+    let mut method = Method { class, index: method_index, code, graph: &graph, declarations: None };
+    let refusal = method.refusal(nest.headers().count());
+    let loops = nest.headers().map(|header| Loop {
+        method_index,
+        header: graph.start(header),
+        verdict: refusal.clone().and_then(|()| method.candidate(&nest.innermost(header)?)),
+    });
+    Ok(loops.collect())
+}
+
+struct Method<'m, 'a> {
+    class: &'m ClassLayout<'a>,
+    index: usize,
+    code: &'m CodeLayout<'a>,
+    graph: &'m Graph,
+    /// Read when the first loop passes the filter.
+    declarations: Option<Declarations<'m, 'a>>,
+}
+
+impl Method<'_, '_> {
+    /// What rules out every loop of the method.
+    fn refusal(&self, loop_count: usize) -> Result<(), Skip> {
+        if self.class.version < OLDEST_VERSION {
+            Err(Skip::OldClassFile)
+        } else if self.graph.has_subroutine() {
+            Err(Skip::Subroutine)
+        } else if self.graph.is_too_complex_for(loop_count) {
+            Err(Skip::MethodTooComplex)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn has_hooks(&self) -> bool {
+        self.graph.all_instructions().any(|instruction| match *instruction {
+            Instruction::Invoke { index, .. } => self.class.pool.member(index).is_ok_and(|it| it.class == HOOK_CLASS),
+            _ => false,
+        })
+    }
+
+    fn candidate(&mut self, natural: &NaturalLoop) -> Result<Candidate, Skip> {
+        let (graph, class) = (self.graph, self.class);
+        let body = Body::of(graph, &class.pool, natural)?;
+        if body.inputs.len() > MAX_INPUTS {
+            return Err(Skip::TooManyVariables);
+        }
+        let declarations = match self.declarations {
+            Some(ref declarations) => declarations,
+            None if self.has_hooks() => return Err(Skip::AlreadyHooked),
+            None => self.declarations.insert(Declarations::read(class, self.index, self.code, graph)?),
+        };
+        let header = graph.start(natural.header);
+        let at_header = declarations.at_header(natural.header)?;
+        let variables =
+            |locals: &[Local]| locals.iter().map(|&local| at_header.variable(local)).collect::<Result<_, _>>();
+
+        let skipping = paths::skipping_latches(graph, &class.pool, natural, &body.blocks);
+        let method = &class.methods[self.index];
+        let site = Site {
+            method_index: self.index,
+            method: class.pool.utf8(method.name)?.into(),
+            descriptor: class.pool.utf8(method.descriptor)?.into(),
+            line: declarations.line_at(header),
+            header,
+            hook: header,
+            body: ranges(graph, &body.blocks),
+            inputs: variables(&body.inputs)?,
+            outputs: variables(&body.outputs)?,
+            hint: body.inputs.iter().position(|input| input.kind == Kind::Reference && Some(input.slot) == body.hint),
+            reenters: skipping.len() < natural.back_edges,
+            code_hash: code_hash(self.code.bytes),
+        };
+        Ok(Candidate {
+            site,
+            skipping_latches: skipping.iter().map(|&latch| graph.last(latch).0).collect(),
+            body_falls_into_header: (skipping.iter())
+                .any(|&latch| latch + 1 == natural.header && graph.last(latch).1.falls_through()),
+        })
+    }
+}
+
+/// The bytecode that `blocks` cover, with neighbours joined.
+fn ranges(graph: &Graph, blocks: &[BlockId]) -> Vec<Range<u32>> {
+    let mut sorted = blocks.to_vec();
+    sorted.sort_unstable();
+    let runs = sorted.chunk_by(|block, next| block + 1 == *next);
+    runs.map(|run| graph.start(run[0])..graph.start(run[run.len() - 1] + 1)).collect()
+}

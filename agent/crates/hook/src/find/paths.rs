@@ -1,0 +1,81 @@
+//! Decides which back edges lead to the hook.
+//!
+//! A stub stops at an iteration that it cannot run. If Java then rejoins the loop, only passing the hook again
+//! lets the stub resume. But every pass costs a little, so a back edge skips the hook unless such an iteration
+//! is likely to end in it.
+
+use hotstub_classfile::{Instruction, Kind};
+
+use super::calls::is_arithmetic;
+use super::graph::{BlockId, Graph};
+use super::loops::NaturalLoop;
+use super::{ClassPool, Local};
+
+/// The blocks of `body` whose back edge skips the hook, in order.
+pub(super) fn skipping_latches(
+    graph: &Graph,
+    pool: &ClassPool<'_>,
+    natural: &NaturalLoop,
+    body: &[BlockId],
+) -> Vec<BlockId> {
+    let (always, sometimes) = split_by_certainty(graph, body);
+    let mut after_unusual = vec![false; graph.len()];
+    natural.blocks.iter().for_each(|&block| after_unusual[block] = true);
+    body.iter().for_each(|&block| after_unusual[block] = false);
+
+    let usual_calls: Vec<_> = always.iter().flat_map(|&block| calls(graph, pool, block)).collect();
+    let irregular_output = writes_irregularly(graph, &always, &sometimes);
+    for &block in &sometimes {
+        after_unusual[block] = (irregular_output && stores_element(graph, block))
+            || calls(graph, pool, block).any(|callee| !usual_calls.contains(&callee));
+    }
+    for &block in &natural.blocks[1..] {
+        after_unusual[block] |= graph.predecessors(block).iter().any(|&from| after_unusual[from]);
+    }
+
+    let is_latch = |block| graph.successors(block).contains(&natural.header);
+    let mut latches: Vec<_> = body.iter().copied().filter(|&block| is_latch(block) && !after_unusual[block]).collect();
+    latches.sort_unstable();
+    latches
+}
+
+/// The blocks that every iteration through `body` runs, and the others.
+fn split_by_certainty(graph: &Graph, body: &[BlockId]) -> (Vec<BlockId>, Vec<BlockId>) {
+    let mut positions = vec![0; graph.len()];
+    body.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
+    positions[body[0]] = body.len();
+    let (mut always, mut sometimes) = (Vec::new(), Vec::new());
+    // In topological order, a block can be avoided exactly if an earlier edge jumps over it.
+    let mut furthest = 0;
+    for (position, &block) in body.iter().enumerate() {
+        if furthest > position { &mut sometimes } else { &mut always }.push(block);
+        furthest = graph.successors(block).iter().fold(furthest, |furthest, &next| furthest.max(positions[next]));
+    }
+    (always, sometimes)
+}
+
+/// The constants of the methods that `block` calls, apart from operators.
+fn calls(graph: &Graph, pool: &ClassPool<'_>, block: BlockId) -> impl Iterator<Item = u16> {
+    graph.instructions(block).filter_map(|instruction| match *instruction {
+        Instruction::Invoke { index, .. } if !pool.member(index).is_ok_and(|it| is_arithmetic(&it.class)) => {
+            Some(index)
+        }
+        _ => None,
+    })
+}
+
+fn stores_element(graph: &Graph, block: BlockId) -> bool {
+    graph.instructions(block).any(|instruction| matches!(instruction, Instruction::ArrayStore(_)))
+}
+
+/// Whether several places store elements, and a branch moves a cursor as it does so: the shape of an encoder.
+fn writes_irregularly(graph: &Graph, always: &[BlockId], sometimes: &[BlockId]) -> bool {
+    let moves_cursor = |block| {
+        graph.instructions(block).any(|instruction| {
+            matches!(instruction, Instruction::PutField(_))
+                || Local::written_by(instruction).is_some_and(|local| local.kind == Kind::Int)
+        })
+    };
+    always.iter().chain(sometimes).filter(|&&block| stores_element(graph, block)).count() >= 2
+        && sometimes.iter().any(|&block| stores_element(graph, block) && moves_cursor(block))
+}

@@ -1,0 +1,121 @@
+//! Decides which loops of a class get a hook.
+
+use hotstub_classfile::layout::{ClassLayout, CodeLayout};
+use hotstub_classfile::opcode::{LOOKUPSWITCH, TABLESWITCH};
+use hotstub_classfile::write::PoolBuilder;
+use hotstub_classfile::{Result, instruction_length};
+
+use crate::find::{Candidate, may_loop, method_loops};
+use crate::hook_code::{HookCode, LONGEST_SITE_NUMBER};
+use crate::splice::{GOTO_LENGTH, Hooked, splice};
+use crate::{Site, Skip};
+
+/// HotSpot's `FreqInlineSize`: no larger method is inlined.
+const INLINE_LIMIT: u32 = 325;
+/// HotSpot's `HugeMethodLimit`: no larger method is compiled.
+const COMPILE_LIMIT: u32 = 8000;
+/// In a method of this size, every branch fits its 16 bits.
+const BRANCH_LIMIT: u32 = i16::MAX as u32;
+/// More than the constants that all hooks share, plus those of one hook.
+const SHARED_CONSTANTS: usize = 48;
+/// A hook's number, descriptor, name-and-type and method reference.
+const CONSTANTS_PER_HOOK: usize = 4;
+
+/// Every loop of a class, with its hook or the reason why it gets none.
+#[derive(Debug)]
+pub struct Plan<'a> {
+    class: ClassLayout<'a>,
+    loops: Vec<Loop>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Loop {
+    pub method_index: usize,
+    pub header: u32,
+    pub(crate) verdict: std::result::Result<Candidate, Skip>,
+}
+
+impl Loop {
+    pub fn site(&self) -> std::result::Result<&Site, &Skip> {
+        self.verdict.as_ref().map(|candidate| &candidate.site)
+    }
+}
+
+impl<'a> Plan<'a> {
+    pub fn of(class_file: &'a [u8]) -> Result<Self> {
+        let class = ClassLayout::parse(class_file)?;
+        let mut loops = Vec::new();
+        let mut pool_room = PoolBuilder::after(class.pool.count()).room().saturating_sub(SHARED_CONSTANTS);
+        for (index, method) in class.methods.iter().enumerate() {
+            let Some(code) = class.code(method)? else { continue };
+            if may_loop(code.bytes)? {
+                let mut found = method_loops(&class, index, &code)?;
+                keep_within_limits(&mut found, &code, &mut pool_room)?;
+                loops.append(&mut found);
+            }
+        }
+        Ok(Self { class, loops })
+    }
+
+    pub fn class(&self) -> &ClassLayout<'a> {
+        &self.class
+    }
+
+    /// In order of method, and then of header.
+    pub fn loops(&self) -> &[Loop] {
+        &self.loops
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = &Site> {
+        self.loops.iter().filter_map(|found| found.site().ok())
+    }
+
+    /// The class with a hook for each of [`Plan::sites`], numbered upwards from `first_number`.
+    pub fn splice(&self, first_number: i32) -> Result<Hooked> {
+        let candidates: Vec<_> = self.loops.iter().filter_map(|found| found.verdict.as_ref().ok()).collect();
+        splice(&self.class, &candidates, first_number)
+    }
+}
+
+/// Withdraws the hooks that would push their method over a limit that it is under.
+fn keep_within_limits(loops: &mut [Loop], code: &CodeLayout<'_>, pool_room: &mut usize) -> Result<()> {
+    if loops.iter().all(|found| found.verdict.is_err()) {
+        return Ok(());
+    }
+    let size = code.bytes.len() as u32;
+    let (limit, skip) = if size <= INLINE_LIMIT {
+        (INLINE_LIMIT, Skip::InlineLimit { size, limit: INLINE_LIMIT })
+    } else if size <= COMPILE_LIMIT {
+        (COMPILE_LIMIT, Skip::CompileLimit { size, limit: COMPILE_LIMIT })
+    } else {
+        (BRANCH_LIMIT, Skip::FormatLimit)
+    };
+    let mut grown = size + padding_growth(code.bytes)?;
+    let mut scratch = PoolBuilder::default();
+    for found in loops {
+        let Ok(candidate) = &found.verdict else { continue };
+        let hook = HookCode::new(&candidate.site, LONGEST_SITE_NUMBER, &mut scratch)?;
+        let length = hook.bytes.len() as u32 + if candidate.body_falls_into_header { GOTO_LENGTH } else { 0 };
+        if grown + length > limit {
+            found.verdict = Err(skip.clone());
+        } else if *pool_room < CONSTANTS_PER_HOOK {
+            found.verdict = Err(Skip::FormatLimit);
+        } else {
+            grown += length;
+            *pool_room -= CONSTANTS_PER_HOOK;
+        }
+    }
+    Ok(())
+}
+
+/// The most that the padding of the switches can grow when they move.
+fn padding_growth(code: &[u8]) -> Result<u32> {
+    let (mut bci, mut growth) = (0, 0);
+    while let Some(&opcode) = code.get(bci as usize) {
+        if matches!(opcode, TABLESWITCH | LOOKUPSWITCH) {
+            growth += bci % 4;
+        }
+        bci += instruction_length(code, bci)?;
+    }
+    Ok(growth)
+}

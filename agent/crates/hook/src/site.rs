@@ -1,0 +1,104 @@
+use std::hash::{DefaultHasher, Hasher};
+use std::ops::Range;
+
+use hotstub_classfile::{Kind, Type};
+
+/// A loop that gets a hook. Bytecode indices are those of the code that the site came with: the original code in a
+/// [`Plan`](crate::Plan), and the hooked code in a [`Hooked`](crate::Hooked).
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Site {
+    /// The method's position in the class file.
+    pub method_index: usize,
+    pub method: String,
+    pub descriptor: String,
+    pub line: Option<u32>,
+    /// Where an iteration starts.
+    pub header: u32,
+    /// Where the hook starts; the same as `header` in code without hooks.
+    pub hook: u32,
+    /// The instructions on the paths that a stub may run, in order. They form no cycle except through the header,
+    /// and allocate, throw and lock nothing. Leaving them ends the stub's run, whether or not Java rejoins the loop.
+    pub body: Vec<Range<u32>>,
+    /// The hook's arguments, in order.
+    pub inputs: Vec<Variable>,
+    /// The hook's results, in order. Each is primitive, and is an input too.
+    pub outputs: Vec<Variable>,
+    /// The position in `inputs` of the object most likely to hold the data.
+    pub hint: Option<usize>,
+    /// Whether some back edge leads to the hook, so that a stub resumes after Java has run an unusual iteration.
+    pub reenters: bool,
+    /// The [`code_hash`] of the method.
+    pub code_hash: u64,
+}
+
+/// A local variable at a loop's header.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Variable {
+    pub slot: u16,
+    pub kind: Kind,
+    /// Known if the class was compiled with `-g`.
+    pub name: Option<String>,
+    /// What the class file says of its type. Debugging tables are not verified, so this is only a guess.
+    pub declared: Option<Type>,
+}
+
+/// How a hook's handle returns the outputs. Wherever one travels in a `long`, a `float` or `double` is its raw bits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Returns {
+    Nothing,
+    Value(Kind),
+    /// Two 32-bit outputs in a `long`, the first in the low half.
+    Pair,
+    /// A `long[]` with an element for each output, or null if the stub made no progress.
+    Array,
+}
+
+impl Site {
+    pub fn contains(&self, bci: u32) -> bool {
+        let next = self.body.partition_point(|range| range.end <= bci);
+        self.body.get(next).is_some_and(|range| range.contains(&bci))
+    }
+
+    /// Whether going from the body to `target` starts the next iteration.
+    pub fn is_back_edge(&self, target: u32) -> bool {
+        target == self.header || target == self.hook
+    }
+
+    pub fn returns(&self) -> Returns {
+        match &self.outputs[..] {
+            [] => Returns::Nothing,
+            [only] => Returns::Value(only.kind),
+            [low, high] if low.kind.slots() == 1 && high.kind.slots() == 1 => Returns::Pair,
+            _ => Returns::Array,
+        }
+    }
+
+    /// The method descriptor of the handle that the hook invokes.
+    pub fn handle_descriptor(&self) -> String {
+        let parameters: String = self.inputs.iter().map(|input| erased(input.kind)).collect();
+        let result = match self.returns() {
+            Returns::Nothing => "V",
+            Returns::Value(kind) => erased(kind),
+            Returns::Pair => "J",
+            Returns::Array => "[J",
+        };
+        format!("({parameters}){result}")
+    }
+}
+
+fn erased(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Int => "I",
+        Kind::Long => "J",
+        Kind::Float => "F",
+        Kind::Double => "D",
+        Kind::Reference => "Ljava/lang/Object;",
+    }
+}
+
+/// Identifies a method's bytecode within one process, to notice that another agent has changed it.
+pub fn code_hash(code: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(code);
+    hasher.finish()
+}

@@ -1,0 +1,95 @@
+/// Why a loop gets no hook. The text continues "the loop is left alone, because ...".
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Skip {
+    #[error("it contains another loop, and only innermost loops are compiled")]
+    Outer,
+    #[error("it can be entered in the middle")]
+    Irreducible,
+    #[error("it repeats only after catching an exception")]
+    RepeatsAfterCatch,
+    #[error("it allocates an object or array; move the allocation out of the loop")]
+    Allocates,
+    #[error("it takes or releases a lock; lock around the loop instead")]
+    Locks,
+    #[error("it makes a lambda or concatenates strings (invokedynamic)")]
+    InvokeDynamic,
+    #[error("it stores an object reference in a field or array")]
+    StoresReference,
+    #[error("it moves from object to object; keep the data in a primitive array")]
+    ObjectPerIteration,
+    #[error("it calls {0}, which is not an access to a primitive array")]
+    Calls(String),
+    #[error("it does not read or write a primitive array, a string or a buffer")]
+    NoArrayAccess,
+    #[error("it runs in the middle of an expression; move it to a statement or method of its own")]
+    InsideExpression,
+    #[error("it uses an object whose constructor has not run")]
+    Uninitialized,
+    #[error("it uses too many local variables; split it")]
+    TooManyVariables,
+    #[error("it is longer than {0} bytes of bytecode; split it")]
+    TooLong(u32),
+    #[error("its method has too many loops or exception handlers; move the loop to a method of its own")]
+    MethodTooComplex,
+    #[error("its method has a subroutine (jsr); recompile the class with a newer compiler")]
+    Subroutine,
+    #[error(
+        "a hook would grow its method from {size} bytes past {limit}, and HotSpot would no longer inline the method; \
+         move the loop to a method of its own"
+    )]
+    InlineLimit { size: u32, limit: u32 },
+    #[error(
+        "a hook would grow its method from {size} bytes past {limit}, and HotSpot would no longer compile the method; \
+         move the loop to a method of its own"
+    )]
+    CompileLimit { size: u32, limit: u32 },
+    #[error("its method or class is too near the limits of the class file format; move the loop to a smaller one")]
+    FormatLimit,
+    #[error("its class file is older than Java 5; recompile the class")]
+    OldClassFile,
+    #[error("its method already has hooks")]
+    AlreadyHooked,
+    #[error("its bytecode would not pass the verifier")]
+    Unverifiable,
+}
+
+impl Skip {
+    /// A stable name, for counting.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Outer => "outer-loop",
+            Self::Irreducible => "irreducible",
+            Self::RepeatsAfterCatch => "repeats-after-catch",
+            Self::Allocates => "allocates",
+            Self::Locks => "locks",
+            Self::InvokeDynamic => "invokedynamic",
+            Self::StoresReference => "stores-reference",
+            Self::ObjectPerIteration => "object-per-iteration",
+            Self::Calls(_) => "library-call",
+            Self::NoArrayAccess => "no-array-access",
+            Self::InsideExpression => "inside-expression",
+            Self::Uninitialized => "uninitialized-object",
+            Self::TooManyVariables => "too-many-variables",
+            Self::TooLong(_) => "loop-too-long",
+            Self::MethodTooComplex => "method-too-complex",
+            Self::Subroutine => "subroutine",
+            Self::InlineLimit { .. } => "inline-limit",
+            Self::CompileLimit { .. } => "compile-limit",
+            Self::FormatLimit => "format-limit",
+            Self::OldClassFile => "old-class-file",
+            Self::AlreadyHooked => "already-hooked",
+            Self::Unverifiable => "unverifiable",
+        }
+    }
+
+    /// Whether the loop might compile, and only lacks room for its hook.
+    pub fn is_size_limit(&self) -> bool {
+        matches!(self, Self::InlineLimit { .. } | Self::CompileLimit { .. } | Self::FormatLimit)
+    }
+}
+
+impl From<hotstub_classfile::Error> for Skip {
+    fn from(_: hotstub_classfile::Error) -> Self {
+        Self::Unverifiable
+    }
+}

@@ -1,0 +1,56 @@
+//! Copies the bytecode, with hooks inserted and branches moved.
+
+use hotstub_classfile::opcode::*;
+use hotstub_classfile::write::Put;
+use hotstub_classfile::{Error, Reader, Result, instruction_length};
+
+use super::relocation::{GOTO_LENGTH, Relocation, switch_padding};
+
+pub(super) fn rewrite(code: &[u8], relocation: &Relocation<'_>) -> Result<Vec<u8>> {
+    let mut out = Vec::with_capacity(relocation.instruction(code.len() as u32)? as usize);
+    let mut reader = Reader::new(code);
+    while !reader.rest().is_empty() {
+        let old = reader.position() as u32;
+        if let Some(insertion) = relocation.insertion(old) {
+            if insertion.candidate.body_falls_into_header {
+                out.push(GOTO);
+                out.put_short(GOTO_LENGTH + insertion.hook_length(), "a hook")?;
+            }
+            out.extend_from_slice(&insertion.hook.bytes);
+        }
+        copy_instruction(reader.take(instruction_length(code, old)? as usize)?, old, relocation, &mut out)?;
+    }
+    Ok(out)
+}
+
+fn copy_instruction(instruction: &[u8], old: u32, relocation: &Relocation<'_>, out: &mut Vec<u8>) -> Result<()> {
+    let new = out.len() as u32;
+    let moved = |offset: i32| {
+        let target = relocation.branch(old, old.wrapping_add_signed(offset))?;
+        Ok::<_, Error>(target as i32 - new as i32)
+    };
+    let mut operands = Reader::new(instruction);
+    let opcode = operands.u8()?;
+    out.push(opcode);
+    match opcode {
+        IFEQ..=JSR | IFNULL | IFNONNULL => {
+            let offset = i16::try_from(moved((operands.u16()? as i16).into())?);
+            out.extend(offset.map_err(|_| Error::TooLarge("a branch"))?.to_be_bytes());
+        }
+        GOTO_W | JSR_W => out.extend(moved(operands.i32()?)?.to_be_bytes()),
+        TABLESWITCH | LOOKUPSWITCH => {
+            operands.take(switch_padding(old) as usize)?;
+            out.resize(out.len() + switch_padding(new) as usize, 0);
+            out.extend(moved(operands.i32()?)?.to_be_bytes());
+            // A table has its two bounds and then targets; a look-up has a count and then keys with targets.
+            let (preamble, key) = if opcode == TABLESWITCH { (8, 0) } else { (4, 4) };
+            out.extend_from_slice(operands.take(preamble)?);
+            while !operands.rest().is_empty() {
+                out.extend_from_slice(operands.take(key)?);
+                out.extend(moved(operands.i32()?)?.to_be_bytes());
+            }
+        }
+        _ => out.extend_from_slice(operands.rest()),
+    }
+    Ok(())
+}
