@@ -24,6 +24,42 @@ impl Access {
     pub fn is_static(self) -> bool {
         self.has(Self::STATIC)
     }
+
+    pub fn is_public(self) -> bool {
+        self.has(Self::PUBLIC)
+    }
+
+    pub fn is_private(self) -> bool {
+        self.has(Self::PRIVATE)
+    }
+
+    pub fn is_protected(self) -> bool {
+        self.has(Self::PROTECTED)
+    }
+
+    pub fn is_final(self) -> bool {
+        self.has(Self::FINAL)
+    }
+
+    pub fn is_synchronized(self) -> bool {
+        self.has(Self::SYNCHRONIZED)
+    }
+
+    pub fn is_volatile(self) -> bool {
+        self.has(Self::VOLATILE)
+    }
+
+    pub fn is_native(self) -> bool {
+        self.has(Self::NATIVE)
+    }
+
+    pub fn is_interface(self) -> bool {
+        self.has(Self::INTERFACE)
+    }
+
+    pub fn is_abstract(self) -> bool {
+        self.has(Self::ABSTRACT)
+    }
 }
 
 impl std::ops::BitOr for Access {

@@ -21,6 +21,8 @@ pub enum Skip {
     Calls(String),
     #[error("it does not read or write a primitive array, a string or a buffer")]
     NoArrayAccess,
+    #[error("it counts only to {0}, which is too few iterations to pay for a call")]
+    FewIterations(i32),
     #[error("it runs in the middle of an expression; move it to a statement or method of its own")]
     InsideExpression,
     #[error("it uses an object whose constructor has not run")]
@@ -67,6 +69,7 @@ impl Skip {
             Self::ObjectPerIteration => "object-per-iteration",
             Self::Calls(_) => "library-call",
             Self::NoArrayAccess => "no-array-access",
+            Self::FewIterations(_) => "few-iterations",
             Self::InsideExpression => "inside-expression",
             Self::Uninitialized => "uninitialized-object",
             Self::TooManyVariables => "too-many-variables",

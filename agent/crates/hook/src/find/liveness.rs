@@ -1,4 +1,6 @@
-//! Which of the variables that a loop writes are live at its header.
+//! What a loop writes, and which of those variables are live at its header.
+
+use hotstub_classfile::Instruction;
 
 use super::Local;
 use super::graph::Graph;
@@ -12,24 +14,34 @@ pub(super) struct Written {
     /// In order.
     locals: Vec<Local>,
     live: Set,
+    /// The constants of the fields that the loop assigns.
+    fields: Vec<u16>,
 }
 
 impl Written {
     pub fn in_loop(graph: &Graph, natural: &NaturalLoop) -> Result<Self, Skip> {
-        let instructions = natural.blocks.iter().flat_map(|&block| graph.instructions(block));
-        let mut locals: Vec<_> = instructions.filter_map(Local::written_by).collect();
+        let instructions = || natural.blocks.iter().flat_map(|&block| graph.instructions(block));
+        let mut locals: Vec<_> = instructions().filter_map(Local::written_by).collect();
         locals.sort_unstable();
         locals.dedup();
         if locals.len() > Set::BITS as usize {
             return Err(Skip::TooManyVariables);
         }
-        let mut written = Self { locals, live: 0 };
+        let fields = instructions().filter_map(|instruction| match *instruction {
+            Instruction::PutField(field) | Instruction::PutStatic(field) => Some(field),
+            _ => None,
+        });
+        let mut written = Self { locals, live: 0, fields: fields.collect() };
         written.live = written.live_at_block_starts(graph)[natural.header];
         Ok(written)
     }
 
     pub fn locals(&self) -> &[Local] {
         &self.locals
+    }
+
+    pub fn has_field(&self, field: u16) -> bool {
+        self.fields.contains(&field)
     }
 
     pub fn position(&self, local: Local) -> Option<usize> {

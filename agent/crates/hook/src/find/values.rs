@@ -12,7 +12,10 @@ use crate::Skip;
 enum Value {
     /// The same in every iteration, as far as is known. For an object, the local that it was reached from.
     Fixed(Option<u16>),
+    /// Computed from elements, or by a call.
     VaryingNumber,
+    /// Computed from a number that the loop carries, so it may be an index.
+    Cursor,
     VaryingObject,
 }
 
@@ -42,7 +45,7 @@ impl State {
     pub fn at_header(written: &Written) -> Self {
         let initial = |local: &Local| match local.kind {
             Kind::Reference => Value::Fixed(Some(local.slot)),
-            _ => Value::VaryingNumber,
+            _ => Value::Cursor,
         };
         Self { stack: Vec::new(), locals: written.locals().iter().map(initial).collect() }
     }
@@ -83,7 +86,7 @@ impl State {
                 (UNKNOWN, None)
             }
             _ if operands.contains(&Value::VaryingObject) => return Err(Skip::ObjectPerIteration),
-            _ => evaluate(instruction, operands, pool)?,
+            _ => evaluate(instruction, operands, pool, written)?,
         };
         self.stack.truncate(base);
         self.stack.resize(base + pushes, result);
@@ -96,17 +99,20 @@ fn evaluate(
     instruction: &Instruction,
     operands: &[Value],
     pool: &ClassPool<'_>,
+    written: &Written,
 ) -> Result<(Value, Option<Access>), Skip> {
-    let varies = operands.contains(&Value::VaryingNumber);
+    let number = operands.iter().copied().filter(|it| !matches!(it, Value::Fixed(_))).max().unwrap_or(UNKNOWN);
+    let varies = number != UNKNOWN;
     let holder = operands.iter().find_map(|operand| operand.holder());
-    let number = if varies { Value::VaryingNumber } else { UNKNOWN };
     let object = if varies { Value::VaryingObject } else { Value::Fixed(holder) };
     Ok(match *instruction {
         Instruction::ArrayLoad(Element::Reference) | Instruction::CheckCast(_) => (object, None),
         Instruction::ArrayLoad(_) | Instruction::ArrayStore(_) => (Value::VaryingNumber, Some(Access { holder })),
-        // A primitive field may be a cursor that the loop or a callee moves.
+        Instruction::GetField(index) | Instruction::GetStatic(index) if written.has_field(index) => {
+            (if holds_reference(pool, index)? { object } else { Value::Cursor }, None)
+        }
         Instruction::GetField(index) | Instruction::GetStatic(index) => {
-            (if holds_reference(pool, index)? { object } else { Value::VaryingNumber }, None)
+            (if holds_reference(pool, index)? { object } else { UNKNOWN }, None)
         }
         Instruction::Invoke { kind, index } => {
             let callee = pool.member(index)?;
@@ -116,12 +122,13 @@ fn evaluate(
             let method = MethodType::parse(&callee.descriptor)?;
             let has_receiver = kind != InvokeKind::Static;
             let reaches_object = has_receiver || method.parameters.iter().any(|parameter| !parameter.is_primitive());
-            let accesses = reaches_object && may_access_element(&callee.name, &method, varies);
+            let accesses = reaches_object && may_access_element(&callee.name, &method, number == Value::Cursor);
             let result = match &method.result {
                 // A method such as `ByteBuffer.put` returns its receiver.
                 Some(Type::Object(class)) if has_receiver && *class == callee.class => operands[0],
                 Some(Type::Object(_) | Type::Array(_)) => object,
-                _ => Value::VaryingNumber,
+                _ if accesses => Value::VaryingNumber,
+                _ => number,
             };
             (result, accesses.then_some(Access { holder }))
         }
@@ -134,8 +141,8 @@ pub(super) fn holds_reference(pool: &ClassPool<'_>, field: u16) -> Result<bool, 
 }
 
 /// Whether a primitive goes in or out, besides an index or a cursor to say where.
-fn may_access_element(name: &str, method: &MethodType, arguments_vary: bool) -> bool {
-    let takes_index = arguments_vary && method.parameters.iter().any(|it| matches!(it, Type::Int | Type::Long));
+fn may_access_element(name: &str, method: &MethodType, takes_cursor: bool) -> bool {
+    let takes_index = takes_cursor && method.parameters.iter().any(|it| matches!(it, Type::Int | Type::Long));
     let primitives = method.parameters.iter().chain(&method.result).filter(|it| it.is_primitive()).count();
     (takes_index && primitives >= 2) || (moves_a_cursor(name) && primitives >= 1)
 }
