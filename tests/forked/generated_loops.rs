@@ -1,0 +1,35 @@
+//! Random loops do the same with the agent as without it, and most of them run a stub.
+
+use hotstub_tests::differential::Batch;
+use hotstub_tests::jvm::Jdk;
+use hotstub_tests::tally::Tally;
+use tempfile::TempDir;
+
+const LOOPS: u32 = 400;
+const TRIALS: usize = 40;
+const LEAST_PERCENT_WITH_A_STUB: usize = 80;
+
+fn compare(seed: u64, jdk: &Jdk) {
+    let folder = TempDir::new().unwrap();
+    let batch = Batch::compile(seed, 0..LOOPS, TRIALS, folder.path());
+    let baseline = batch.baseline(jdk, &[]);
+    for options in ["", "isa=avx2"] {
+        let comparison = baseline.compare(options);
+        if let Some(shortest) = comparison.failures.first() {
+            panic!("{} loops failed. The shortest is {shortest}", comparison.failures.len());
+        }
+        let mut tally = Tally::default();
+        tally.add(&comparison.reported);
+        assert!(tally.expected.percent() >= LEAST_PERCENT_WITH_A_STUB, "{options:?}: {tally}\n{}", tally.by_reason());
+    }
+}
+
+#[test]
+fn behave_as_without_the_agent_on_jdk_17() {
+    compare(17, &Jdk::find(17));
+}
+
+#[test]
+fn behave_as_without_the_agent_on_jdk_25() {
+    compare(25, &Jdk::find(25));
+}

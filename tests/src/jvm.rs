@@ -1,0 +1,193 @@
+//! Compiles Java and runs it in a JVM of its own.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use hotstub_report::Report;
+use tempfile::TempDir;
+use wait_timeout::ChildExt;
+
+use crate::project;
+
+/// Only a JVM that hangs takes this long.
+pub const PATIENCE: Duration = Duration::from_secs(180);
+
+pub struct Jdk {
+    pub version: u32,
+    home: PathBuf,
+}
+
+impl Jdk {
+    pub fn find(version: u32) -> Self {
+        Self { version, home: project::path_from_script("find-jdk", &version.to_string()) }
+    }
+
+    /// The JDKs that every behaviour is tested on, the oldest first.
+    pub fn supported() -> &'static [Self] {
+        static JDKS: LazyLock<[Jdk; 2]> = LazyLock::new(|| [Jdk::find(17), Jdk::find(25)]);
+        &*JDKS
+    }
+
+    pub fn oldest() -> &'static Self {
+        &Self::supported()[0]
+    }
+
+    pub fn tool(&self, name: &str) -> PathBuf {
+        self.home.join("bin").join(name)
+    }
+
+    pub fn compile(&self, sources: &[PathBuf], classes: &Path, flags: &[&str]) {
+        let mut javac = Command::new(self.tool("javac"));
+        javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-g", "-proc:none", "-encoding", "UTF-8"]);
+        Process::start(javac.args(flags).arg("-d").arg(classes).args(sources)).finish().assert_success();
+    }
+
+    pub fn java(&self, class_path: &[&Path]) -> Java {
+        let class_path = std::env::join_paths(class_path).expect("paths without a colon");
+        Java { launcher: self.tool("java"), flags: vec!["-cp".into(), class_path], agent_options: None }
+    }
+}
+
+/// A `java` command before its main class.
+#[derive(Clone)]
+pub struct Java {
+    launcher: PathBuf,
+    flags: Vec<OsString>,
+    agent_options: Option<String>,
+}
+
+impl Java {
+    pub fn flags<S: AsRef<OsStr>>(mut self, flags: impl IntoIterator<Item = S>) -> Self {
+        self.flags.extend(flags.into_iter().map(|flag| flag.as_ref().to_owned()));
+        self
+    }
+
+    /// Adds the agent with these options, and with a report that `Finished::report` reads.
+    pub fn agent(mut self, options: &str) -> Self {
+        self.agent_options = Some(options.into());
+        self
+    }
+
+    /// Adds the agent with exactly these options.
+    pub fn bare_agent(self, options: &str) -> Self {
+        let separator = if options.is_empty() { "" } else { "=" };
+        self.flags([format!("-agentpath:{}{separator}{options}", project::agent_library().display())])
+    }
+
+    pub fn start<S: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = S>) -> Process {
+        let java = match self.agent_options.as_deref() {
+            None => self.clone(),
+            Some("") => self.clone().bare_agent(&format!("report={REPORT}")),
+            Some(options) => self.clone().bare_agent(&format!("report={REPORT},{options}")),
+        };
+        Process::start(Command::new(&java.launcher).args(&java.flags).args(arguments))
+    }
+
+    pub fn run<S: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = S>) -> Finished {
+        self.start(arguments).finish()
+    }
+}
+
+const REPORT: &str = "report.json";
+
+/// A running program. It works in a new empty folder, and is killed if a test gives up on it.
+pub struct Process {
+    child: KilledOnDrop,
+    command: String,
+    folder: TempDir,
+    streams: TempDir,
+}
+
+struct KilledOnDrop(Child);
+
+impl Drop for KilledOnDrop {
+    fn drop(&mut self) {
+        // Both fail only if the child is gone already.
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+impl Process {
+    pub fn start(command: &mut Command) -> Self {
+        Self::start_with_input(command, Stdio::null())
+    }
+
+    pub fn start_with_input(command: &mut Command, input: Stdio) -> Self {
+        let [folder, streams] = [(); 2].map(|()| TempDir::new().expect("a temporary folder"));
+        let [stdout, stderr] = ["out", "err"].map(|name| File::create(streams.path().join(name)).expect("a new file"));
+        let description = format!("{command:?}");
+        for variable in ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"] {
+            command.env_remove(variable);
+        }
+        command.env("LC_ALL", "C.UTF-8").current_dir(&folder).stdin(input).stdout(stdout).stderr(stderr);
+        let child = command.spawn().unwrap_or_else(|error| panic!("cannot start {description}: {error}"));
+        Self { child: KilledOnDrop(child), command: description, folder, streams }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.0.id()
+    }
+
+    pub fn wait_for_output(&mut self, text: &str) {
+        let step = Duration::from_millis(10);
+        for _ in 0..PATIENCE.as_millis() / step.as_millis() {
+            let exited = self.child.0.wait_timeout(step).expect("a child to wait for").is_some();
+            if self.stream("out").contains(text) {
+                return;
+            }
+            if exited {
+                break;
+            }
+        }
+        panic!("{} did not print {text:?}:\n{}{}", self.command, self.stream("out"), self.stream("err"));
+    }
+
+    /// Sends a signal, named as for `kill`, to this process alone.
+    pub fn signal(&self, name: &str) {
+        let script = format!("kill -{name} {}", self.id());
+        assert!(Command::new("sh").args(["-c", &script]).status().expect("a shell").success());
+    }
+
+    pub fn finish(mut self) -> Finished {
+        let status = self.child.0.wait_timeout(PATIENCE).expect("a child to wait for");
+        let (stdout, stderr) = (self.stream("out"), self.stream("err"));
+        Finished { status, stdout, stderr, command: self.command, folder: self.folder }
+    }
+
+    fn stream(&self, name: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.streams.path().join(name)).expect("a captured stream")).into_owned()
+    }
+}
+
+pub struct Finished {
+    /// `None` if it hung.
+    pub status: Option<ExitStatus>,
+    pub stdout: String,
+    pub stderr: String,
+    pub command: String,
+    /// Its working folder.
+    pub folder: TempDir,
+}
+
+impl Finished {
+    pub fn code(&self) -> Option<i32> {
+        self.status?.code()
+    }
+
+    #[track_caller]
+    pub fn assert_success(self) -> Self {
+        assert_eq!(self.code(), Some(0), "{}\n{}{}", self.command, self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn report(&self) -> Report {
+        let path = self.folder.path().join(REPORT);
+        Report::read(&path).unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.command, self.stderr))
+    }
+}

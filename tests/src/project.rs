@@ -1,0 +1,66 @@
+//! The repository, what it builds, and what its scripts fetch.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::{env, fs};
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests are inside the repository")
+}
+
+/// The release build of the agent, as users run it. `HOTSTUB_AGENT` names another one.
+pub fn agent_library() -> &'static Path {
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| match env::var_os("HOTSTUB_AGENT") {
+        Some(path) => fs::canonicalize(path).expect("HOTSTUB_AGENT names a file"),
+        None => build("hotstub-agent", "libhotstub.so"),
+    });
+    &LIBRARY
+}
+
+/// The release build of `hotstub`, with the agent beside it.
+pub fn hotstub_command() -> &'static Path {
+    static COMMAND: LazyLock<PathBuf> = LazyLock::new(|| {
+        agent_library();
+        build("hotstub-cli", "hotstub")
+    });
+    &COMMAND
+}
+
+/// One of the sets in `tests/jars.xml`.
+pub fn jars(set: &str) -> Vec<PathBuf> {
+    files_in(&path_from_script("fetch-jars", set), "jar")
+}
+
+pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap_or_else(|error| panic!("cannot list {}: {error}", folder.display()));
+    let mut files: Vec<_> = entries.map(|entry| entry.expect("a readable folder").path()).collect();
+    files.retain(|file| file.extension().is_some_and(|found| found == extension));
+    files.sort();
+    files
+}
+
+pub(crate) fn path_from_script(script: &str, argument: &str) -> PathBuf {
+    stdout_of(Command::new(root().join("scripts").join(script)).arg(argument)).trim_end().into()
+}
+
+fn build(package: &str, file: &str) -> PathBuf {
+    let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), |folder| root().join(folder));
+    let mut cargo = Command::new("cargo");
+    // Cargo sets these for a test. Build scripts watch some of them, so passing them on would cause rebuilds.
+    for (name, _) in env::vars_os().filter(|(name, _)| is_set_for_tests(&name.to_string_lossy())) {
+        cargo.env_remove(name);
+    }
+    stdout_of(cargo.current_dir(root()).args(["build", "--release", "--quiet", "--package", package]));
+    target.join("release").join(file)
+}
+
+fn is_set_for_tests(variable: &str) -> bool {
+    variable.starts_with("CARGO_PKG_") || variable.starts_with("CARGO_MANIFEST_")
+}
+
+fn stdout_of(command: &mut Command) -> String {
+    let output = command.stderr(Stdio::inherit()).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(output.status.success(), "{command:?} failed");
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
