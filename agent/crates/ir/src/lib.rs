@@ -1,1 +1,30 @@
+//! The SSA form of one loop.
+//!
+//! A [`Loop`] describes one iteration as a graph without control flow: phis stand at the header, and
+//! merges inside the body are selects. An [`Entry`] is the scalar code around a kernel.
 
+mod body;
+mod entry;
+mod fold;
+mod graph;
+mod heap;
+mod interpret;
+mod op;
+mod rejection;
+mod select;
+pub mod semantics;
+mod stamp;
+mod text;
+mod types;
+mod verify;
+
+pub use body::{Access, Exit, GuardKind, Home, Loop, Phi};
+pub use entry::{Check, Entry, FieldWrite};
+pub use graph::{Graph, Rewriter};
+pub use heap::{ArrayInfo, Heap, Samples};
+pub use interpret::{Evaluator, Interpreter};
+pub use op::{Address, BinaryOp, Condition, FieldId, Node, Op, Region, RegionId, UnaryOp};
+pub use rejection::Rejection;
+pub use stamp::Stamp;
+pub use types::{Bits, ClassId, Elem, FieldRef, Ty};
+pub use verify::{Violation, verify, verify_entry};

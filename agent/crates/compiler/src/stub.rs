@@ -1,0 +1,35 @@
+//! What the compiler is asked for, and what it gives.
+
+use hotstub_ir::{ClassId, Entry};
+use hotstub_x64::{Isa, Linkage};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub isa: Isa,
+    pub linkage: Linkage,
+    /// The JDK's feature version, which says what C2 vectorises by itself.
+    pub jdk: u32,
+    /// Compile what would not pay, or what C2 would vectorise.
+    pub eager: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stub {
+    pub entry: Entry,
+    /// Position-independent, entered at its first byte, which must be 64-byte aligned.
+    pub kernel: Vec<u8>,
+    /// How many of the kernel's bytes are instructions. Constants follow them.
+    pub code_length: usize,
+    /// The progress at which a call costs as much as it saves. Smaller counts should stay in Java.
+    pub break_even: u32,
+    /// The classes whose code is in the stub, with the loop's own. Redefining one must retire it.
+    pub inlined: Vec<ClassId>,
+    /// What the stub does, for the report: "search, 64 lanes".
+    pub summary: String,
+}
+
+impl Stub {
+    pub fn assembly(&self) -> String {
+        hotstub_x64::disassemble(&self.kernel[..self.code_length])
+    }
+}

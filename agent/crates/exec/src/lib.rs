@@ -1,0 +1,27 @@
+//! Executable memory. Each kernel has a mapping of its own, which is never writable and executable at once.
+
+use std::io;
+
+use dynasmrt::AssemblyOffset;
+use dynasmrt::mmap::{ExecutableBuffer, MutableBuffer};
+
+/// Unmapped when dropped, so it must outlive every call into it.
+pub struct Executable(ExecutableBuffer);
+
+impl Executable {
+    pub fn new(code: &[u8]) -> io::Result<Executable> {
+        let mut buffer = MutableBuffer::new(code.len())?;
+        buffer.set_len(code.len());
+        buffer.copy_from_slice(code);
+        buffer.make_exec().map(Executable)
+    }
+
+    /// The first byte, on a page boundary.
+    pub fn address(&self) -> usize {
+        self.0.ptr(AssemblyOffset(0)) as usize
+    }
+
+    pub fn code(&self) -> &[u8] {
+        &self.0
+    }
+}

@@ -1,0 +1,2 @@
+mod site;
+pub use site::LoopSite;

@@ -1,0 +1,25 @@
+//! The loop to translate.
+
+use hotstub_ir::{ClassId, Ty};
+
+/// Offsets are into the method's code as the [`Program`](hotstub_program::Program) gives it, hooked or not.
+#[derive(Clone, Debug)]
+pub struct LoopSite {
+    pub class: ClassId,
+    pub method: String,
+    pub descriptor: String,
+    /// The loop's first instruction, after any hook.
+    pub header: u32,
+    /// Where the hook starts, or `header` without one. Reaching either begins the next iteration.
+    pub hook: u32,
+    /// The offsets of the loop's instructions, in ascending order.
+    pub body: Vec<u32>,
+    /// The locals that the hook passes, by slot.
+    pub inputs: Vec<(u16, Ty)>,
+    /// The locals that the hook takes back. Each is also an input.
+    pub outputs: Vec<u16>,
+    /// Reference locals that are live at the header and that the loop writes. A stub cannot hand them back.
+    pub written_references: Vec<u16>,
+    /// Whether the hook runs again after each iteration that Java runs.
+    pub reenters: bool,
+}

@@ -1,0 +1,82 @@
+//! The scalar half of a stub, which runs in Java around each call of the kernel.
+
+use crate::{Elem, FieldId, Graph, GuardKind, Node, Ty};
+
+/// To run a stub:
+///
+/// 1. Evaluate `checks` in order. The count is the least of the bounds and of `max_iterations`.
+///    A failed guard, a partial node without a value or a count under 1 means no progress.
+/// 2. Call the kernel with System V integer arguments: its own address (ignored), a pointer to the first
+///    element of each of `arrays`, a pointer to a `long[]` if [`Entry::returns_through_memory`], the count,
+///    and `scalars`. Scalars are 64 bits wide; only the low 32 of an `int` or `float` (raw bits) matter,
+///    and conditions never occur.
+/// 3. The low half of its result is the progress. If that is 0, nothing has changed. Otherwise evaluate `writes`
+///    and `outputs`, in which [`Op::Iteration`](crate::Op) is the progress and `Op::Result(k)` is element `k`
+///    of the `long[]`, or else the upper half of the result. They use no partial node but those in step 1 and `before`.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub graph: Graph,
+    pub inputs: Vec<Ty>,
+    /// The first bound is the loop's own condition where it has one.
+    pub checks: Vec<Check>,
+    pub max_iterations: u32,
+    pub arrays: Vec<(Node, Elem)>,
+    pub scalars: Vec<Node>,
+    /// The other invariants that step 3 needs. Evaluate them before the kernel runs.
+    pub before: Vec<Node>,
+    pub results: Vec<Ty>,
+    pub writes: Vec<FieldWrite>,
+    pub outputs: Vec<Node>,
+    /// Objects that must stay reachable until the kernel has returned.
+    pub keep_alive: Vec<Node>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Check {
+    /// A condition that must hold.
+    Guard(Node, GuardKind),
+    /// A `long` upper limit on the count, which may be negative.
+    Bound(Node),
+}
+
+/// Written only if the bits of `new` differ from those of `old`, since Java may not have stored at all.
+#[derive(Clone, Copy, Debug)]
+pub struct FieldWrite {
+    /// `None` for a static field.
+    pub object: Option<Node>,
+    pub field: FieldId,
+    pub old: Node,
+    pub new: Node,
+}
+
+impl Check {
+    pub fn node(self) -> Node {
+        match self {
+            Check::Guard(node, _) | Check::Bound(node) => node,
+        }
+    }
+}
+
+impl Entry {
+    pub const MAX_ARRAYS: usize = 8;
+    pub const MAX_SCALARS: usize = 24;
+    pub const MAX_RESULTS: usize = 16;
+
+    pub fn returns_through_memory(&self) -> bool {
+        self.results.iter().map(|ty| ty.bits()).sum::<u32>() > 32
+    }
+
+    /// The nodes to evaluate before the kernel runs, in order.
+    pub fn roots_before(&self) -> Vec<Node> {
+        let checks = self.checks.iter().map(|check| check.node());
+        let arrays = self.arrays.iter().map(|&(array, _)| array);
+        checks
+            .chain(arrays)
+            .chain([&self.scalars, &self.before, &self.keep_alive].into_iter().flatten().copied())
+            .collect()
+    }
+
+    pub fn roots_after(&self) -> Vec<Node> {
+        self.writes.iter().map(|write| write.new).chain(self.outputs.iter().copied()).collect()
+    }
+}

@@ -1,0 +1,63 @@
+//! The compiler's read-only view of the running program's objects.
+
+use crate::{Bits, ClassId, Elem, Evaluator, FieldRef, Graph, Node};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ArrayInfo {
+    /// `None` for references.
+    pub elem: Option<Elem>,
+    pub length: i32,
+}
+
+/// Objects are handles: 0 is null, and one object has one handle. The answers only steer speculation,
+/// so they may be stale. Every method takes null and objects of the wrong class, and says `None` or `false`.
+pub trait Heap {
+    fn class_of(&self, object: Bits) -> Option<ClassId>;
+
+    fn is_instance(&self, object: Bits, class: ClassId) -> bool;
+
+    /// No object means a static field; its class is already initialised.
+    fn field(&self, object: Option<Bits>, field: &FieldRef) -> Option<Bits>;
+
+    fn array(&self, object: Bits) -> Option<ArrayInfo>;
+
+    /// An element of an array of any type.
+    fn element(&self, array: Bits, index: i32) -> Option<Bits>;
+
+    /// See [`Op::IsPlainDirect`](crate::Op).
+    fn is_plain_direct(&self, object: Bits) -> bool;
+
+    /// A byte of a direct buffer. A heap may always decline.
+    fn off_heap_byte(&self, _address: i64) -> Option<u8> {
+        None
+    }
+}
+
+/// What the hook was called with, a few times.
+#[derive(Clone, Copy)]
+pub struct Samples<'a> {
+    pub heap: &'a dyn Heap,
+    /// The first list decides classes and invariant branches; values must agree in all of them.
+    pub inputs: &'a [Vec<Bits>],
+    /// Whether values that never varied may become guarded constants.
+    pub speculate: bool,
+}
+
+impl Samples<'_> {
+    /// An invariant's value in the first sample.
+    pub fn first(&self, graph: &Graph, node: Node) -> Option<Bits> {
+        Evaluator::new(graph, self.heap, self.inputs.first()?).value(node)
+    }
+
+    /// An invariant's value in each sample that gives it one, or nothing if speculation is off.
+    pub fn values(&self, graph: &Graph, node: Node) -> Vec<Bits> {
+        let samples = if self.speculate { self.inputs } else { &[] };
+        samples.iter().filter_map(|inputs| Evaluator::new(graph, self.heap, inputs).value(node)).collect()
+    }
+
+    /// The one value that an invariant has had.
+    pub fn only_value(&self, graph: &Graph, node: Node) -> Option<Bits> {
+        let values = self.values(graph, node);
+        values.first().copied().filter(|first| values.iter().all(|value| value == first))
+    }
+}

@@ -1,0 +1,79 @@
+//! Every reason for which the compiler gives no stub.
+
+/// The text completes "This loop was not compiled because ...".
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Rejection {
+    #[error("each iteration {what}; move that out of the loop")]
+    Operation { what: String },
+    #[error("it calls {callee}, which {why}")]
+    Call { callee: String, why: String },
+    #[error("{class} has not been loaded and initialised yet")]
+    ClassNotReady { class: String },
+    #[error("{what} was null or missing when the loop was sampled")]
+    NothingSampled { what: String },
+    #[error("it uses the volatile field {field}; copy it to a local variable before the loop")]
+    Volatile { field: String },
+    #[error("it works on another object or array in each iteration; keep the data in one primitive array")]
+    VaryingObject,
+    #[error("its buffer is over a mapped file or foreign memory, where a fault in a stub would end the JVM")]
+    UnsafeBuffer,
+    #[error("no path through its body leads to another iteration")]
+    NeverRepeats,
+    #[error("it does not step through a primitive array, string or buffer")]
+    NoStream,
+    #[error("`{variable}` is a floating-point sum or product, and another order would round differently")]
+    OrderedFloat { variable: String },
+    #[error("each value of `{variable}` needs the one before, and not as a sum, minimum, maximum or polynomial")]
+    Recurrence { variable: String },
+    #[error("it stores at an index that does not advance by a fixed step")]
+    ScatteredStore,
+    #[error("its stores leave gaps between elements, or fill them only on some paths")]
+    GappedStore,
+    #[error("an iteration reads or overwrites what was stored just before it")]
+    Dependence,
+    #[error("there is no exact vector form of {what}")]
+    NoVectorForm { what: String },
+    #[error("it is too large: the limit is {limit} {what}")]
+    TooLarge { what: &'static str, limit: usize },
+    #[error("vector code would not be clearly faster than the scalar loop")]
+    Unprofitable,
+    #[error("C2 vectorises a loop this plain by itself")]
+    LeftToC2,
+    #[error("its bytecode is malformed: {detail}")]
+    Malformed { detail: String },
+    #[error("hotstub has a fault, which is worth reporting: {detail}")]
+    Internal { detail: String },
+}
+
+impl Rejection {
+    /// A stable name for counting.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Rejection::Operation { .. } => "operation",
+            Rejection::Call { .. } => "call",
+            Rejection::ClassNotReady { .. } => "class-not-ready",
+            Rejection::NothingSampled { .. } => "nothing-sampled",
+            Rejection::Volatile { .. } => "volatile",
+            Rejection::VaryingObject => "varying-object",
+            Rejection::UnsafeBuffer => "unsafe-buffer",
+            Rejection::NeverRepeats => "never-repeats",
+            Rejection::NoStream => "no-stream",
+            Rejection::OrderedFloat { .. } => "ordered-float",
+            Rejection::Recurrence { .. } => "recurrence",
+            Rejection::ScatteredStore => "scattered-store",
+            Rejection::GappedStore => "gapped-store",
+            Rejection::Dependence => "dependence",
+            Rejection::NoVectorForm { .. } => "no-vector-form",
+            Rejection::TooLarge { .. } => "too-large",
+            Rejection::Unprofitable => "unprofitable",
+            Rejection::LeftToC2 => "left-to-c2",
+            Rejection::Malformed { .. } => "malformed",
+            Rejection::Internal { .. } => "internal",
+        }
+    }
+
+    /// Whether other samples, or the same ones later, might compile.
+    pub fn may_pass_later(&self) -> bool {
+        matches!(self, Rejection::ClassNotReady { .. } | Rejection::NothingSampled { .. } | Rejection::UnsafeBuffer)
+    }
+}

@@ -1,0 +1,127 @@
+//! The textual form. Varying nodes get a line each; invariants are spelled out where they are used.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::{Address, Check, Entry, Graph, Home, Loop, Node, Op, Stamp, Ty, UnaryOp, semantics};
+
+fn lower(name: impl fmt::Debug) -> String {
+    format!("{name:?}").to_lowercase()
+}
+
+impl Graph {
+    /// How a line refers to a node.
+    pub fn name(&self, node: Node) -> String {
+        match (self.op(node), self.ty(node)) {
+            (Op::Const(bits), Ty::Bool) => (bits == 1).to_string(),
+            (Op::Const(_), Ty::Ref) => "null".to_owned(),
+            (Op::Const(bits), ty) if ty.is_float() => format!("{:?}", semantics::to_f64(ty, bits)),
+            (Op::Const(bits), _) => bits.to_string(),
+            (Op::Input(position), _) => format!("in{position}"),
+            (Op::Phi(position), _) => format!("phi{position}"),
+            (Op::Result(position), _) => format!("result{position}"),
+            (Op::Iteration, _) => "k".to_owned(),
+            (Op::Field(object, field), _) => {
+                format!("{}.{}", object.map_or("static".to_owned(), |object| self.name(object)), self.field(field).name)
+            }
+            (Op::Length(array, _), _) => format!("{}.length", self.name(array)),
+            _ => format!("v{}", node.index()),
+        }
+    }
+
+    pub fn address_text(&self, address: Address) -> String {
+        let region = self.region(address.region);
+        let view =
+            if region.array == Some(address.elem) { String::new() } else { format!(" as {}", address.elem.name()) };
+        let scale = if address.scale == region.unit() { String::new() } else { format!(" * {}", address.scale) };
+        format!("{}[{}{scale}]{view}", self.name(region.base), self.name(address.index))
+    }
+
+    fn definition(&self, node: Node) -> Option<String> {
+        let op = self.op(node);
+        let operands = op.operands().map(|operand| self.name(operand)).collect::<Vec<_>>().join(", ");
+        Some(match op {
+            Op::Unary(UnaryOp::Convert, _) => format!("convert {operands}"),
+            Op::Unary(op, _) => format!("{} {operands}", lower(op)),
+            Op::Binary(op, ..) => format!("{} {operands}", lower(op)),
+            Op::Compare(condition, ..) => format!("{} {operands}", lower(condition)),
+            Op::Select(..) => format!("select {operands}"),
+            Op::Element(..) => format!("element {operands}"),
+            Op::IsExactly(_, class) => format!("isexactly {operands}, class {}", class.0),
+            Op::IsInstance(_, class) => format!("isinstance {operands}, class {}", class.0),
+            Op::IsPlainDirect(_) => format!("isplaindirect {operands}"),
+            Op::Load(address) => format!("load {}", self.address_text(address)),
+            _ => return None,
+        })
+    }
+
+    /// One line for each node that the roots need, with its type and any range narrower than the type's.
+    pub fn write_nodes(&self, out: &mut Formatter<'_>, roots: impl IntoIterator<Item = Node>) -> fmt::Result {
+        for node in self.reachable(roots) {
+            let Some(definition) = self.definition(node) else { continue };
+            let (ty, stamp) = (self.ty(node), self.stamp(node));
+            write!(out, "  {}: {} = {definition}", self.name(node), lower(ty))?;
+            if stamp != Stamp::full(ty) {
+                write!(out, "  ; {}..={}", stamp.low, stamp.high)?;
+            }
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+}
+
+fn parameters(inputs: &[Ty]) -> String {
+    inputs
+        .iter()
+        .enumerate()
+        .map(|(position, ty)| format!("in{position}: {}", lower(ty)))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+impl Display for Loop {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let graph = &self.graph;
+        writeln!(out, "loop({})", parameters(&self.inputs))?;
+        for phi in &self.phis {
+            let (node, first, next) = (graph.name(phi.node), graph.name(phi.first), graph.name(phi.next));
+            let home = if phi.home == Home::Local { "" } else { "field " };
+            writeln!(out, "  {node}: {} = phi {first}, {next}  ; {home}{}", lower(graph.ty(phi.node)), phi.name)?;
+        }
+        graph.write_nodes(out, self.roots())?;
+        for exit in &self.exits {
+            writeln!(out, "  exit {} ({})", graph.name(exit.condition), lower(exit.kind))?;
+        }
+        for access in &self.accesses {
+            match access.stored {
+                Some(value) => write!(out, "  store {} = {}", graph.address_text(access.address), graph.name(value))?,
+                None => write!(out, "  check {}", graph.address_text(access.address))?,
+            }
+            match graph.as_constant(access.when) {
+                Some(1) => writeln!(out)?,
+                _ => writeln!(out, " if {}", graph.name(access.when))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Display for Entry {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let graph = &self.graph;
+        let names = |nodes: &[Node]| nodes.iter().map(|&node| graph.name(node)).collect::<Vec<_>>().join(", ");
+        writeln!(out, "entry({})", parameters(&self.inputs))?;
+        graph.write_nodes(out, [self.roots_before(), self.roots_after()].concat())?;
+        for check in &self.checks {
+            match *check {
+                Check::Guard(node, kind) => writeln!(out, "  guard {} ({})", graph.name(node), lower(kind))?,
+                Check::Bound(node) => writeln!(out, "  bound {}", graph.name(node))?,
+            }
+        }
+        let arrays: Vec<Node> = self.arrays.iter().map(|&(array, _)| array).collect();
+        writeln!(out, "  kernel({}; at most {}; {})", names(&arrays), self.max_iterations, names(&self.scalars))?;
+        for write in &self.writes {
+            writeln!(out, "  write {} = {}", graph.name(write.old), graph.name(write.new))?;
+        }
+        writeln!(out, "  return {}", names(&self.outputs))
+    }
+}

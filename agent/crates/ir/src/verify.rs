@@ -1,0 +1,130 @@
+//! Checks what every pass relies on:
+//!
+//! - operands have the types that their operator takes;
+//! - objects, and all that is read from them outside a [`Op::Load`], are invariant;
+//! - a phi starts from an invariant and keeps its type;
+//! - each load has an access, which is what checks its bounds;
+//! - an entry needs nothing that varies before the kernel, and nothing partial or from the loop's body after it.
+
+use crate::{BinaryOp, Check, Condition, Entry, Graph, Loop, Node, Op, Rejection, Ty, UnaryOp};
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{node} {problem}")]
+pub struct Violation {
+    node: String,
+    problem: &'static str,
+}
+
+impl From<Violation> for Rejection {
+    fn from(violation: Violation) -> Rejection {
+        Rejection::Internal { detail: violation.to_string() }
+    }
+}
+
+fn require(holds: bool, graph: &Graph, node: Node, problem: &'static str) -> Result<(), Violation> {
+    if holds { Ok(()) } else { Err(Violation { node: graph.name(node), problem }) }
+}
+
+fn is_well_typed(graph: &Graph, inputs: &[Ty], node: Node) -> bool {
+    let ty = graph.ty(node);
+    let is_number = |ty: Ty| ty.is_integer() || ty.is_float();
+    let is_invariant = |node: Node, ty: Ty| graph.ty(node) == ty && !graph.varies(node);
+    match graph.op(node) {
+        Op::Const(bits) => ty.wrap(bits) == bits,
+        Op::Input(position) => inputs.get(usize::from(position)) == Some(&ty),
+        Op::Phi(_) | Op::Result(_) => is_number(ty),
+        Op::Iteration => ty == Ty::I32,
+        Op::Unary(op, x) => {
+            let from = graph.ty(x);
+            match op {
+                UnaryOp::Convert => is_number(from) && is_number(ty),
+                UnaryOp::Truncate => from.is_float() && ty.is_integer(),
+                UnaryOp::Reinterpret => is_number(from) && is_number(ty) && from.bits() == ty.bits(),
+                _ if from != ty => false,
+                UnaryOp::Not => ty == Ty::Bool,
+                UnaryOp::Abs => is_number(ty),
+                UnaryOp::Negate | UnaryOp::Sqrt | UnaryOp::Floor | UnaryOp::Ceil | UnaryOp::Rint => ty.is_float(),
+                UnaryOp::BitCount | UnaryOp::LeadingZeros | UnaryOp::ReverseBytes => ty.is_integer(),
+                UnaryOp::SignExtend8 | UnaryOp::SignExtend16 => ty == Ty::I32,
+            }
+        }
+        Op::Binary(op, x, y) if op.is_shift() => ty.is_integer() && graph.ty(x) == ty && graph.ty(y) == Ty::I32,
+        Op::Binary(_, x, y) if graph.ty(x) != ty || graph.ty(y) != ty => false,
+        Op::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, ..) => ty.is_integer() || ty == Ty::Bool,
+        Op::Binary(BinaryOp::MulHigh, ..) => ty == Ty::I32,
+        Op::Binary(..) => is_number(ty),
+        Op::Compare(condition, x, y) => {
+            let takes = match condition {
+                Condition::Equal => is_number(graph.ty(x)) || (is_invariant(x, Ty::Ref) && is_invariant(y, Ty::Ref)),
+                Condition::Less => is_number(graph.ty(x)),
+                Condition::LessOrEqual => graph.ty(x).is_float(),
+                Condition::Below => graph.ty(x).is_integer(),
+            };
+            takes && ty == Ty::Bool && graph.ty(x) == graph.ty(y)
+        }
+        Op::Select(condition, x, y) => {
+            is_number(ty) && graph.ty(condition) == Ty::Bool && graph.ty(x) == ty && graph.ty(y) == ty
+        }
+        Op::Field(object, field) => graph.field(field).ty() == ty && object.is_none_or(|x| is_invariant(x, Ty::Ref)),
+        Op::Length(array, _) => ty == Ty::I32 && is_invariant(array, Ty::Ref),
+        Op::Element(array, index, elem) => {
+            is_invariant(array, Ty::Ref) && is_invariant(index, Ty::I32) && elem.map_or(Ty::Ref, |elem| elem.ty()) == ty
+        }
+        Op::IsExactly(x, _) | Op::IsInstance(x, _) | Op::IsPlainDirect(x) => ty == Ty::Bool && is_invariant(x, Ty::Ref),
+        Op::Load(address) => address.elem.ty() == ty && graph.ty(address.index) == Ty::I32,
+    }
+}
+
+pub fn verify(body: &Loop) -> Result<(), Violation> {
+    let graph = &body.graph;
+    for node in graph.reachable(body.roots().into_iter().chain(body.phis.iter().map(|phi| phi.first))) {
+        require(is_well_typed(graph, &body.inputs, node), graph, node, "is ill-typed")?;
+        let is_accounted_for = match graph.op(node) {
+            Op::Phi(_) => body.phis.iter().any(|phi| phi.node == node),
+            Op::Load(address) => body.accesses.iter().any(|access| access.address == address),
+            Op::Result(_) => false,
+            _ => true,
+        };
+        require(is_accounted_for, graph, node, "does not belong to the loop")?;
+    }
+    for phi in &body.phis {
+        let keeps_type = [phi.first, phi.next].iter().all(|&node| graph.ty(node) == graph.ty(phi.node));
+        require(keeps_type && !graph.varies(phi.first), graph, phi.node, "is a malformed phi")?;
+    }
+    for condition in body.exits.iter().map(|exit| exit.condition).chain(body.accesses.iter().map(|access| access.when))
+    {
+        require(graph.ty(condition) == Ty::Bool, graph, condition, "is not a condition")?;
+    }
+    for access in &body.accesses {
+        let region = graph.region(access.address.region);
+        require(!graph.varies(region.base) && !graph.varies(region.length), graph, region.base, "varies")?;
+        if let Some(value) = access.stored {
+            require(graph.ty(value) == access.address.elem.ty(), graph, value, "is stored as another type")?;
+        }
+    }
+    Ok(())
+}
+
+pub fn verify_entry(entry: &Entry) -> Result<(), Violation> {
+    let graph = &entry.graph;
+    let before = graph.reachable(entry.roots_before());
+    for &node in &before {
+        require(is_well_typed(graph, &entry.inputs, node), graph, node, "is ill-typed")?;
+        require(!graph.varies(node), graph, node, "varies, but is needed before the kernel")?;
+    }
+    for check in &entry.checks {
+        let ty = if matches!(check, Check::Bound(_)) { Ty::I64 } else { Ty::Bool };
+        require(graph.ty(check.node()) == ty, graph, check.node(), "has the wrong type for its check")?;
+    }
+    for node in graph.reachable(entry.roots_after()).into_iter().filter(|node| before.binary_search(node).is_err()) {
+        require(is_well_typed(graph, &entry.inputs, node), graph, node, "is ill-typed")?;
+        let is_total = match graph.op(node) {
+            Op::Result(position) => entry.results.get(usize::from(position)) == Some(&graph.ty(node)),
+            Op::Phi(_) | Op::Load(_) | Op::Field(..) | Op::Length(..) | Op::Element(..) => false,
+            Op::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) => !graph.stamp(divisor).contains(0),
+            _ => true,
+        };
+        require(is_total, graph, node, "may have no value after the kernel")?;
+    }
+    Ok(())
+}

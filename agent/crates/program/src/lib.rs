@@ -1,0 +1,39 @@
+//! The compiler's view of a program's classes: a running JVM's, or those in some jars.
+
+mod members;
+
+use std::rc::Rc;
+
+use hotstub_classfile::{Access, Class};
+pub use hotstub_ir::ClassId;
+pub use members::{FoundField, FoundMethod, find_field, find_method, is_subtype, select_method};
+
+/// No method may load or initialise a class. Names are in internal form (`java/lang/String`).
+pub trait Program {
+    fn name(&self, class: ClassId) -> String;
+
+    /// `None` if only the name is known, as for the JDK's classes when there is no JVM.
+    fn class(&self, class: ClassId) -> Option<Rc<Class>>;
+
+    /// The class that code in `from` means by `name`, if it is loaded. That includes `from` itself when it is
+    /// hidden, and the boot classes under `java/`, `jdk/` and `sun/` even if `from` has not used them yet.
+    fn resolve(&self, from: ClassId, name: &str) -> Option<ClassId>;
+
+    fn superclass(&self, class: ClassId) -> Option<ClassId>;
+
+    /// The direct superinterfaces.
+    fn interfaces(&self, class: ClassId) -> Vec<ClassId>;
+
+    fn is_initialized(&self, class: ClassId) -> bool;
+
+    /// Whether the JVM would link a reference from `from`, through the class `named`, to a member of `holder`.
+    fn may_access(&self, from: ClassId, named: ClassId, holder: ClassId, member: Access) -> bool;
+
+    /// Whether both have the same package name and the same loader.
+    fn share_package(&self, first: ClassId, second: ClassId) -> bool;
+
+    /// Without samples, a concrete subtype to stand for an abstract class or an interface.
+    fn likely_receiver(&self, _declared: ClassId) -> Option<ClassId> {
+        None
+    }
+}

@@ -1,0 +1,47 @@
+//! What the machine and the caller offer.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Isa {
+    /// With BMI1, BMI2, LZCNT and POPCNT: Haswell, Zen and later.
+    Avx2,
+    /// With BW, CD, DQ, VL, VBMI, VBMI2, BITALG and VPOPCNTDQ: Ice Lake, Zen 4 and later.
+    /// Earlier AVX-512 processors slow their clocks for it, and are better off with AVX2.
+    Avx512,
+}
+
+impl Isa {
+    /// The best that this processor runs.
+    pub fn detect() -> Option<Isa> {
+        macro_rules! has {
+            ($($feature:tt)+) => { $(std::arch::is_x86_feature_detected!($feature))&&+ };
+        }
+        let wide = has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl")
+            && has!("avx512vbmi" "avx512vbmi2" "avx512bitalg" "avx512vpopcntdq");
+        has!("avx2" "bmi1" "bmi2" "lzcnt" "popcnt").then_some(if wide { Isa::Avx512 } else { Isa::Avx2 })
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Isa::Avx2 => "avx2",
+            Isa::Avx512 => "avx512",
+        }
+    }
+
+    pub fn vector_bytes(self) -> u32 {
+        match self {
+            Isa::Avx2 => 32,
+            Isa::Avx512 => 64,
+        }
+    }
+}
+
+/// How Java reaches a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Linkage {
+    /// An FFM `critical` downcall.
+    Foreign,
+    /// JDK 17's `CriticalJNINatives`, which passes each array's length before its pointer. The kernel ignores it.
+    CriticalJni,
+    /// JNI, through a function that pins each array.
+    Jni,
+}
