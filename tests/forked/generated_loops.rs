@@ -1,6 +1,6 @@
 //! Random loops do the same with the agent as without it, and most of them run a stub.
 
-use hotstub_tests::differential::Batch;
+use hotstub_tests::differential::{Batch, Compiler};
 use hotstub_tests::jvm::Jdk;
 use hotstub_tests::tally::Tally;
 use tempfile::TempDir;
@@ -9,9 +9,9 @@ const LOOPS: u32 = 400;
 const TRIALS: usize = 40;
 const LEAST_PERCENT_WITH_A_STUB: usize = 80;
 
-fn compare(seed: u64, jdk: &Jdk) {
+fn compare(seed: u64, compiler: Compiler, jdk: &Jdk) {
     let folder = TempDir::new().unwrap();
-    let batch = Batch::compile(seed, 0..LOOPS, TRIALS, folder.path());
+    let batch = Batch::compile(seed, 0..LOOPS, TRIALS, compiler, folder.path());
     let baseline = batch.baseline(jdk, &[]);
     for options in ["", "isa=avx2"] {
         let comparison = baseline.compare(options);
@@ -26,10 +26,15 @@ fn compare(seed: u64, jdk: &Jdk) {
 
 #[test]
 fn behave_as_without_the_agent_on_jdk_17() {
-    compare(17, &Jdk::find(17));
+    compare(1, Compiler::Javac, &Jdk::find(17));
 }
 
 #[test]
 fn behave_as_without_the_agent_on_jdk_25() {
-    compare(25, &Jdk::find(25));
+    compare(2, Compiler::Javac, &Jdk::find(25));
+}
+
+#[test]
+fn behave_as_without_the_agent_when_ecj_compiled_them() {
+    compare(3, Compiler::Ecj, Jdk::oldest());
 }

@@ -1,3 +1,17 @@
 //! Tests that run the built agent in real JVMs, each on every supported JDK.
 
+mod buffers;
+mod class_files;
+mod class_loaders;
 mod generated_loops;
+mod guards;
+mod invisibility;
+mod judge;
+mod modules;
+mod options;
+mod real_code;
+mod report;
+mod run_command;
+mod size_limits;
+mod support;
+mod threads;

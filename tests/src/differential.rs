@@ -8,11 +8,17 @@ use std::{fmt, fs};
 use hotstub_report::Loop;
 
 use crate::generator::{GeneratedLoop, generate};
-use crate::jvm::{Finished, Java, Jdk};
+use crate::jvm::{Finished, Java, Jdk, compile_with_ecj};
 use crate::project;
 
 /// Exceptions must keep their messages and traces however the JIT happens to compile the two runs.
 const JVM_FLAGS: [&str; 2] = ["-Xverify:all", "-XX:-OmitStackTraceInFastThrow"];
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Compiler {
+    Javac,
+    Ecj,
+}
 
 /// Loops that are compiled together, and run in one JVM.
 pub struct Batch {
@@ -57,7 +63,7 @@ enum Fault {
 
 impl Batch {
     /// Leaves the sources and the classes in `folder`.
-    pub fn compile(seed: u64, numbers: Range<u32>, trials: usize, folder: &Path) -> Self {
+    pub fn compile(seed: u64, numbers: Range<u32>, trials: usize, compiler: Compiler, folder: &Path) -> Self {
         let loops: Vec<_> = numbers.map(|number| generate(seed, number)).collect();
         fs::create_dir_all(folder).expect("a folder for the loops");
         let folder = fs::canonicalize(folder).expect("a folder for the loops");
@@ -67,7 +73,11 @@ impl Batch {
             fs::write(&path, &generated.source).expect("a writable folder");
             sources.push(path);
         }
-        Jdk::oldest().compile(&sources, &folder.join("classes"), &["-nowarn", "-XDignore.symbol.file"]);
+        let classes = folder.join("classes");
+        match compiler {
+            Compiler::Javac => Jdk::oldest().compile(&sources, &classes, &["-nowarn", "-XDignore.symbol.file"]),
+            Compiler::Ecj => compile_with_ecj(&sources, &classes, "17"),
+        }
         Self { loops, seed, trials, folder }
     }
 

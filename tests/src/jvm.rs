@@ -14,7 +14,7 @@ use wait_timeout::ChildExt;
 use crate::project;
 
 /// Only a JVM that hangs takes this long.
-pub const PATIENCE: Duration = Duration::from_secs(180);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Jdk {
     pub version: u32,
@@ -50,6 +50,14 @@ impl Jdk {
         let class_path = std::env::join_paths(class_path).expect("paths without a colon");
         Java { launcher: self.tool("java"), flags: vec!["-cp".into(), class_path], agent_options: None }
     }
+}
+
+/// The Eclipse compiler puts a loop's test at the bottom, and can still write old class files.
+pub fn compile_with_ecj(sources: &[PathBuf], classes: &Path, level: &str) {
+    let mut ecj = Command::new(Jdk::oldest().tool("java"));
+    ecj.args(["-XX:TieredStopAtLevel=1", "-jar"]).args(project::jars("ecj"));
+    ecj.args(["-source", level, "-target", level, "-g", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-d"]);
+    Process::start(ecj.arg(classes).args(sources)).finish().assert_success();
 }
 
 /// A `java` command before its main class.
@@ -100,6 +108,7 @@ pub struct Process {
     command: String,
     folder: TempDir,
     streams: TempDir,
+    log_lines_seen: usize,
 }
 
 struct KilledOnDrop(Child);
@@ -126,7 +135,7 @@ impl Process {
         }
         command.env("LC_ALL", "C.UTF-8").current_dir(&folder).stdin(input).stdout(stdout).stderr(stderr);
         let child = command.spawn().unwrap_or_else(|error| panic!("cannot start {description}: {error}"));
-        Self { child: KilledOnDrop(child), command: description, folder, streams }
+        Self { child: KilledOnDrop(child), command: description, folder, streams, log_lines_seen: 0 }
     }
 
     pub fn id(&self) -> u32 {
@@ -134,17 +143,32 @@ impl Process {
     }
 
     pub fn wait_for_output(&mut self, text: &str) {
+        self.wait_for_line("out", 0, &[text]);
+    }
+
+    /// Waits for a line on stderr that has all the words, and comes after the line that the last call found.
+    pub fn wait_for_log(&mut self, words: &[&str]) {
+        self.log_lines_seen = self.wait_for_line("err", self.log_lines_seen, words) + 1;
+    }
+
+    fn wait_for_line(&mut self, stream: &str, skipped: usize, words: &[&str]) -> usize {
         let step = Duration::from_millis(10);
         for _ in 0..PATIENCE.as_millis() / step.as_millis() {
             let exited = self.child.0.wait_timeout(step).expect("a child to wait for").is_some();
-            if self.stream("out").contains(text) {
-                return;
+            let has_words = |line: &str| words.iter().all(|word| line.contains(word));
+            if let Some(position) = self.stream(stream).lines().skip(skipped).position(has_words) {
+                return skipped + position;
             }
             if exited {
                 break;
             }
         }
-        panic!("{} did not print {text:?}:\n{}{}", self.command, self.stream("out"), self.stream("err"));
+        panic!("{} did not print {words:?}:\n{}{}", self.command, self.stream("out"), self.stream("err"));
+    }
+
+    /// Creates the file that a program's `Cue` waits for.
+    pub fn cue(&self, name: &str) {
+        File::create(self.folder.path().join(name)).expect("a new file");
     }
 
     /// Sends a signal, named as for `kill`, to this process alone.

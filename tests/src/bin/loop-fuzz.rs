@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use hotstub_tests::differential::Batch;
+use hotstub_tests::differential::{Batch, Compiler};
 use hotstub_tests::generator::generate;
 use hotstub_tests::jvm::Jdk;
 use hotstub_tests::project;
@@ -25,6 +25,8 @@ struct Arguments {
     /// Inputs for each loop
     #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u16).range(1..))]
     trials: u16,
+    #[arg(long, value_enum, default_value_t = Compiler::Javac)]
+    compiler: Compiler,
     /// May be repeated
     #[arg(long, default_values_t = [17, 25])]
     jdk: Vec<u32>,
@@ -64,7 +66,7 @@ fn main() -> ExitCode {
     let (mut tally, mut failed, mut shown) = (Tally::default(), 0, Vec::new());
     for first in (arguments.first..end).step_by(LOOPS_PER_JVM as usize) {
         let numbers = first..end.min(first.saturating_add(LOOPS_PER_JVM));
-        let batch = Batch::compile(seed, numbers.clone(), arguments.trials.into(), &folder);
+        let batch = Batch::compile(seed, numbers.clone(), arguments.trials.into(), arguments.compiler, &folder);
         for jdk in &jdks {
             let baseline = batch.baseline(jdk, &arguments.jvm_flag);
             for options in &arguments.options {

@@ -1,0 +1,34 @@
+//! Old and new class files, and ones without debug information.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hotstub_tests::jvm::{Jdk, compile_with_ecj};
+use tempfile::TempDir;
+
+use crate::support::{PLAIN_LOOPS, assert_stubs_ran, program_sources, run_both_ways};
+
+fn assert_accelerated(jdks: &[Jdk], major_version: u8, compile: impl Fn(&[PathBuf], &Path)) {
+    let classes = TempDir::new().unwrap();
+    compile(&[program_sources().join("PlainLoops.java")], classes.path());
+    assert_eq!(fs::read(classes.path().join("PlainLoops.class")).unwrap()[6..8], [0, major_version]);
+    for jdk in jdks {
+        assert_stubs_ran(&run_both_ways(&jdk.java(&[classes.path()]), &["PlainLoops"]).report(), &PLAIN_LOOPS);
+    }
+}
+
+#[test]
+fn version_49_has_no_stack_maps() {
+    assert_accelerated(Jdk::supported(), 49, |sources, classes| compile_with_ecj(sources, classes, "1.5"));
+}
+
+#[test]
+fn version_50_has_optional_stack_maps() {
+    assert_accelerated(Jdk::supported(), 50, |sources, classes| compile_with_ecj(sources, classes, "1.6"));
+}
+
+#[test]
+fn the_newest_version_without_debug_information() {
+    let newest = &Jdk::supported()[1..];
+    assert_accelerated(newest, 69, |sources, classes| newest[0].compile(sources, classes, &["-g:none"]));
+}

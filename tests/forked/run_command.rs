@@ -1,0 +1,57 @@
+//! `hotstub run` stands in for the `java` command that it is given.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use hotstub_tests::jvm::{Jdk, Process};
+use hotstub_tests::project;
+use tempfile::NamedTempFile;
+
+use crate::support::programs;
+
+fn hotstub_run(jdk: &Jdk, arguments: &[&str]) -> Command {
+    let mut command = Command::new(project::hotstub_command());
+    command.args(["run", "--"]).arg(jdk.tool("java")).arg("-cp").arg(programs()).args(arguments);
+    command
+}
+
+#[test]
+fn ends_with_a_table_of_the_hot_loops_on_stderr() {
+    for jdk in Jdk::supported() {
+        let run = Process::start(&mut hotstub_run(jdk, &["TightHeap"])).finish().assert_success();
+        assert_eq!(run.stdout.lines().count(), 1, "{}", run.stdout);
+        let is_row = |line: &str| line.contains("PlainLoops.indexOf") && line.contains("accelerated");
+        assert!(run.stderr.lines().any(is_row), "{}", run.stderr);
+        assert_eq!(fs::read_dir(&run.folder).unwrap().count(), 0);
+    }
+}
+
+#[test]
+fn passes_on_the_streams() {
+    let input = NamedTempFile::new().unwrap();
+    fs::write(&input, "from stdin\n").unwrap();
+    for jdk in Jdk::supported() {
+        let stdin = File::open(&input).unwrap().into();
+        let run =
+            Process::start_with_input(&mut hotstub_run(jdk, &["Ending", "echo"]), stdin).finish().assert_success();
+        assert!(run.stdout.ends_with("from stdin\n"), "{}", run.stdout);
+        assert!(run.stderr.starts_with("to stderr\n"), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn passes_on_the_exit_status() {
+    for jdk in Jdk::supported() {
+        assert_eq!(Process::start(&mut hotstub_run(jdk, &["Ending", "exit"])).finish().code(), Some(7));
+    }
+}
+
+#[test]
+fn passes_on_a_signal() {
+    for jdk in Jdk::supported() {
+        let mut process = Process::start(&mut hotstub_run(jdk, &["Ending", "wait"]));
+        process.wait_for_output("waiting");
+        process.signal("TERM");
+        assert_eq!(process.finish().code(), Some(143));
+    }
+}

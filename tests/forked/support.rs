@@ -1,0 +1,69 @@
+//! What the topics share: the programs of `tests/programs`, and questions to ask of a report.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use hotstub_report::{Loop, Report};
+use hotstub_tests::jvm::{Finished, Java, Jdk};
+use hotstub_tests::project;
+
+pub const PLAIN_LOOPS: [&str; 4] =
+    ["PlainLoops.hash", "PlainLoops.indexOf", "PlainLoops.skipLine", "PlainLoops.toLowerCase"];
+
+pub fn program_sources() -> PathBuf {
+    project::root().join("tests/programs")
+}
+
+pub fn programs() -> &'static Path {
+    static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
+        let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join("programs");
+        Jdk::oldest().compile(&project::files_in(&program_sources(), "java"), &classes, &[]);
+        classes
+    });
+    &CLASSES
+}
+
+/// A command for each supported JDK, with the programs on its class path.
+pub fn javas() -> impl Iterator<Item = Java> {
+    Jdk::supported().iter().map(|jdk| jdk.java(&[programs()]))
+}
+
+/// Checks that a program prints the same under `eager` as without the agent, and returns the run with the agent.
+#[track_caller]
+pub fn run_both_ways(java: &Java, arguments: &[&str]) -> Finished {
+    let java = java.clone().flags(["-Xverify:all"]);
+    let plain = java.run(arguments).assert_success();
+    let eager = java.agent("eager").run(arguments).assert_success();
+    assert!(!plain.stdout.is_empty());
+    let first_difference = plain.stdout.lines().zip(eager.stdout.lines()).find(|(plain, eager)| plain != eager);
+    assert_eq!(first_difference, None, "{}", eager.command);
+    assert_eq!((&plain.stdout, &plain.stderr), (&eager.stdout, &eager.stderr), "{}", eager.command);
+    eager
+}
+
+fn name_of(entry: &Loop) -> String {
+    format!("{}.{}", entry.class, entry.method)
+}
+
+/// The iterations that stubs ran in the loops of `Class.method`.
+pub fn iterations(report: &Report, method: &str) -> u64 {
+    report.loops.iter().filter(|entry| name_of(entry) == method).map(|entry| entry.iterations).sum()
+}
+
+#[track_caller]
+pub fn entry<'a>(report: &'a Report, method: &str) -> &'a Loop {
+    report.loops.iter().find(|entry| name_of(entry) == method).unwrap_or_else(|| panic!("no {method} in {report:#?}"))
+}
+
+#[track_caller]
+pub fn assert_stubs_ran(report: &Report, methods: &[&str]) {
+    let idle: Vec<String> = methods
+        .iter()
+        .filter(|method| iterations(report, method) == 0)
+        .map(|method| match report.loops.iter().find(|entry| name_of(entry) == *method) {
+            Some(entry) => format!("{method}: {}: {}", entry.status, entry.reason),
+            None => format!("{method}: not in the report"),
+        })
+        .collect();
+    assert!(idle.is_empty(), "no stub ran on {}:\n{}", report.jvm, idle.join("\n"));
+}

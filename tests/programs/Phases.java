@@ -1,0 +1,15 @@
+/** One search, whose hit comes at once until the cue "long", and then at the far end until the cue "stop". */
+public final class Phases {
+    public static void main(String[] args) {
+        searchUntil(new Cue("long"), 3);
+        searchUntil(new Cue("stop"), 16_000);
+    }
+
+    private static void searchUntil(Cue cue, int hit) {
+        byte[] data = new byte[16_384];
+        data[hit] = 1;
+        while (!cue.isGiven()) {
+            if (PlainLoops.indexOf(data, (byte) 1) != hit) throw new AssertionError();
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package store;
+
+/** Its package is exported and not opened, so reflection from outside cannot reach these fields. */
+public final class Tape {
+    private final int[] cells;
+    private int head;
+
+    public Tape(int[] cells) {
+        this.cells = cells;
+    }
+
+    public boolean hasNext() {
+        return head < cells.length;
+    }
+
+    public int next() {
+        return cells[head++];
+    }
+
+    public int head() {
+        return head;
+    }
+}
