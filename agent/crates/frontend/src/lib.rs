@@ -1,2 +1,22 @@
+//! Translates a loop's bytecode to SSA.
+//!
+//! One pass interprets the body abstractly, inlining calls and turning merges into selects. Passes repeat
+//! until two things stop changing: which locals and fields the loop carries, and which branches lead to
+//! nothing that a stub can run. Those branches become exits.
+
+mod branch;
+mod call;
+mod field;
+mod flow;
+mod instruction;
+mod library;
+mod memory;
+mod pass;
+mod path;
 mod site;
+mod state;
+mod translator;
+
+pub use branch::Edge;
 pub use site::LoopSite;
+pub use translator::{Translation, translate};

@@ -6,10 +6,10 @@ use crate::{Elem, FieldId, Graph, GuardKind, Node, Ty};
 ///
 /// 1. Evaluate `checks` in order. The count is the least of the bounds and of `max_iterations`.
 ///    A failed guard, a partial node without a value or a count under 1 means no progress.
-/// 2. Call the kernel with System V integer arguments: its own address (ignored), a pointer to the first
-///    element of each of `arrays`, a pointer to a `long[]` if [`Entry::returns_through_memory`], the count,
-///    and `scalars`. Scalars are 64 bits wide; only the low 32 of an `int` or `float` (raw bits) matter,
-///    and conditions never occur.
+/// 2. Call the kernel with System V integer arguments: its own address; for each of `arrays`, and for a `long[]`
+///    if [`Entry::returns_through_memory`], a slot that JDK 17 fills with the length and then a pointer to the
+///    first element; the count; and `scalars`. The address and the lengths are ignored. Scalars are 64 bits
+///    wide; only the low 32 of an `int` or `float` (raw bits) matter, and conditions never occur.
 /// 3. The low half of its result is the progress. If that is 0, nothing has changed. Otherwise evaluate `writes`
 ///    and `outputs`, in which [`Op::Iteration`](crate::Op) is the progress and `Op::Result(k)` is element `k`
 ///    of the `long[]`, or else the upper half of the result. They use no partial node but those in step 1 and `before`.

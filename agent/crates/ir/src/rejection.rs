@@ -41,7 +41,7 @@ pub enum Rejection {
     LeftToC2,
     #[error("its bytecode is malformed: {detail}")]
     Malformed { detail: String },
-    #[error("hotstub has a fault, which is worth reporting: {detail}")]
+    #[error("hotstub met an internal error, which is worth reporting: {detail}")]
     Internal { detail: String },
 }
 

@@ -1,4 +1,4 @@
-//! The textual form. Varying nodes get a line each; invariants are spelled out where they are used.
+//! The textual form. Constants, inputs and fields are spelled out where they are used; other nodes get a line each.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -54,18 +54,19 @@ impl Graph {
         })
     }
 
-    /// One line for each node that the roots need, with its type and any range narrower than the type's.
-    pub fn write_nodes(&self, out: &mut Formatter<'_>, roots: impl IntoIterator<Item = Node>) -> fmt::Result {
-        for node in self.reachable(roots) {
-            let Some(definition) = self.definition(node) else { continue };
-            let (ty, stamp) = (self.ty(node), self.stamp(node));
-            write!(out, "  {}: {} = {definition}", self.name(node), lower(ty))?;
-            if stamp != Stamp::full(ty) {
-                write!(out, "  ; {}..={}", stamp.low, stamp.high)?;
-            }
-            writeln!(out)?;
+    /// A line with the node's type and any range narrower than the type's, unless its name says it all.
+    pub fn write_node(&self, out: &mut Formatter<'_>, node: Node) -> fmt::Result {
+        let Some(definition) = self.definition(node) else { return Ok(()) };
+        let (ty, stamp) = (self.ty(node), self.stamp(node));
+        write!(out, "  {}: {} = {definition}", self.name(node), lower(ty))?;
+        if stamp != Stamp::full(ty) {
+            write!(out, "  ; {}..={}", stamp.low, stamp.high)?;
         }
-        Ok(())
+        writeln!(out)
+    }
+
+    fn write_nodes(&self, out: &mut Formatter<'_>, roots: Vec<Node>) -> fmt::Result {
+        self.reachable(roots).into_iter().try_for_each(|node| self.write_node(out, node))
     }
 }
 

@@ -40,7 +40,7 @@ impl Isa {
 pub enum Linkage {
     /// An FFM `critical` downcall.
     Foreign,
-    /// JDK 17's `CriticalJNINatives`, which passes each array's length before its pointer. The kernel ignores it.
+    /// JDK 17's `CriticalJNINatives`.
     CriticalJni,
     /// JNI, through a function that pins each array.
     Jni,

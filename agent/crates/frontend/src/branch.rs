@@ -1,0 +1,178 @@
+//! A branch becomes selects, an exit, or a guard on an invariant.
+
+use hotstub_classfile::{self as classfile, Instruction, Switch, Unordered};
+use hotstub_ir::{BinaryOp, Condition, Graph, GuardKind, Node, Op, Rejection, Ty};
+
+use crate::flow::Step;
+use crate::instruction::value_of;
+use crate::pass::{Frame, Pass};
+use crate::state::{Slot, State};
+
+const MAX_SWITCH_CASES: usize = 128;
+
+/// One side of one branch, in one inlined copy of its method.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    /// The calls that lead to the branch, and then the branch.
+    offsets: Vec<u32>,
+    /// A `switch` is a chain of tests.
+    test: usize,
+    taken: bool,
+}
+
+/// Tests with their targets, in order, and where to go when none holds.
+pub struct Cases {
+    tests: Vec<(Node, u32)>,
+    otherwise: u32,
+}
+
+/// `x cond y`, for which a NaN counts as `unordered` says.
+fn ordered(graph: &mut Graph, cond: classfile::Condition, x: Node, y: Node, unordered: Unordered) -> Node {
+    use classfile::Condition::{Eq, Ge, Gt, Le, Lt, Ne};
+    match (cond, unordered) {
+        (Eq, _) => graph.compare(Condition::Equal, x, y),
+        (Lt, Unordered::Greater) => graph.compare(Condition::Less, x, y),
+        (Le, Unordered::Greater) => graph.compare(Condition::LessOrEqual, x, y),
+        (Gt, Unordered::Less) => graph.compare(Condition::Less, y, x),
+        (Ge, Unordered::Less) => graph.compare(Condition::LessOrEqual, y, x),
+        (Ne | Lt | Le | Gt | Ge, _) => {
+            let opposite = ordered(graph, cond.negated(), x, y, unordered);
+            graph.not(opposite)
+        }
+    }
+}
+
+/// -1, 0 or 1.
+pub fn order_value(graph: &mut Graph, x: Node, y: Node, unordered: Unordered) -> Node {
+    let less = ordered(graph, classfile::Condition::Lt, x, y, unordered);
+    let equal = graph.compare(Condition::Equal, x, y);
+    let [minus_one, zero, one] = [-1, 0, 1].map(|value| graph.int(value));
+    let not_less = graph.select(equal, zero, one);
+    graph.select(less, minus_one, not_less)
+}
+
+fn holds_if(graph: &mut Graph, condition: Node, outcome: bool) -> Node {
+    if outcome { condition } else { graph.not(condition) }
+}
+
+fn switch_cases(graph: &mut Graph, key: Node, switch: &Switch) -> Result<Cases, Rejection> {
+    let mut ranges: Vec<(i32, i32, u32)> = Vec::new();
+    for &(value, target) in switch.cases.iter().filter(|&&(_, target)| target != switch.default) {
+        match ranges.last_mut() {
+            Some((_, last, same)) if *same == target && last.checked_add(1) == Some(value) => *last = value,
+            _ => ranges.push((value, value, target)),
+        }
+    }
+    if ranges.len() > MAX_SWITCH_CASES {
+        return Err(Rejection::TooLarge { what: "cases in a switch", limit: MAX_SWITCH_CASES });
+    }
+    let mut tests: Vec<(Node, u32)> = Vec::new();
+    for (first, last, target) in ranges {
+        let test = if first == last {
+            graph.compare_with(Condition::Equal, key, first.into())
+        } else {
+            let below = graph.compare_with(Condition::Less, key, first.into());
+            let (not_below, up_to) = (graph.not(below), graph.compare_with(Condition::LessOrEqual, key, last.into()));
+            graph.binary(BinaryOp::And, not_below, up_to)
+        };
+        match tests.iter_mut().find(|(_, known)| *known == target) {
+            Some((others, _)) => *others = graph.or(*others, test),
+            None => tests.push((test, target)),
+        }
+    }
+    Ok(Cases { tests, otherwise: switch.default })
+}
+
+impl Pass<'_> {
+    pub fn branch_conditions(&mut self, step: &Step, state: &mut State) -> Result<Cases, Rejection> {
+        let (test, target) = match step.instruction {
+            Instruction::If { cond, target } => {
+                let (x, y, unordered) = match state.pop_slots(1)?[0] {
+                    Slot::Order(x, y, unordered) => (x, y, unordered),
+                    slot => (value_of(self.graph, slot, Ty::I32)?, self.graph.int(0), Unordered::Less),
+                };
+                (ordered(self.graph, cond, x, y, unordered), target)
+            }
+            Instruction::IfCompare { cond, target } => {
+                let (y, x) = (self.pop(state, Ty::I32)?, self.pop(state, Ty::I32)?);
+                (ordered(self.graph, cond, x, y, Unordered::Less), target)
+            }
+            Instruction::IfSame { same, target } => {
+                let (y, x) = (self.pop(state, Ty::Ref)?, self.pop(state, Ty::Ref)?);
+                let equal = self.graph.compare(Condition::Equal, x, y);
+                (holds_if(self.graph, equal, same), target)
+            }
+            Instruction::IfNull { null, target } => {
+                let object = self.pop(state, Ty::Ref)?;
+                let equal = self.graph.compare_with(Condition::Equal, object, 0);
+                (holds_if(self.graph, equal, null), target)
+            }
+            Instruction::Switch(ref switch) => {
+                let key = self.pop(state, Ty::I32)?;
+                return switch_cases(self.graph, key, switch);
+            }
+            _ => return Err(Rejection::Operation { what: "calls a `jsr` subroutine".to_owned() }),
+        };
+        Ok(Cases { tests: vec![(test, target)], otherwise: step.next })
+    }
+
+    pub fn branch(&mut self, frame: &mut Frame<'_>, step: &Step, cases: &Cases, mut state: State) {
+        let offsets = [&self.calls[..], &[step.bci]].concat();
+        for (test, &(condition, target)) in cases.tests.iter().enumerate() {
+            let edges = [true, false].map(|taken| Edge { offsets: offsets.clone(), test, taken });
+            let is_last = test + 1 == cases.tests.len();
+            let leaves = [self.leaves_loop(target), is_last && self.leaves_loop(cases.otherwise)];
+            let [taken, not_taken] = self.fork(state, condition, edges, leaves);
+            if let Some(taken) = taken {
+                self.go_to(frame, target, taken);
+            }
+            let Some(rest) = not_taken else { return };
+            state = rest;
+        }
+        self.go_to(frame, cases.otherwise, state);
+    }
+
+    /// The states in which `condition` holds and in which it does not.
+    fn fork(&mut self, state: State, condition: Node, edges: [Edge; 2], leaves: [bool; 2]) -> [Option<State>; 2] {
+        let only = |outcome: bool, state: State| if outcome { [Some(state), None] } else { [None, Some(state)] };
+        if let Some(outcome) = self.graph.as_constant(condition) {
+            return only(outcome == 1, state);
+        }
+        if let Some(side) = (0..2).find(|&side| leaves[side] || self.assumed.cuts.contains(&edges[side])) {
+            let goes_there = holds_if(self.graph, condition, side == 0);
+            self.exit_if(&state, goes_there);
+            return only(side != 0, state);
+        }
+        if let Some(outcome) = self.invariant_outcome(condition) {
+            let as_sampled = holds_if(self.graph, condition, outcome);
+            self.require(as_sampled, GuardKind::Shape);
+            return only(outcome, state);
+        }
+        self.findings.branches.extend(edges.iter().cloned());
+        let (condition, is_negated) = self.graph.without_not(condition);
+        edges.map(|edge| {
+            let mut side = State { path: state.path.after(condition, edge.taken != is_negated)?, ..state.clone() };
+            self.findings.edges.insert(edge.clone());
+            side.edges.insert(edge);
+            Some(side)
+        })
+    }
+
+    /// The side to compile alone. A test of an object always gets one, since the other side may not be safe to
+    /// evaluate; a test of numbers only if it has always gone one way.
+    fn invariant_outcome(&mut self, condition: Node) -> Option<bool> {
+        if self.graph.varies(condition) {
+            return None;
+        }
+        let tests_object = match self.graph.op(self.graph.without_not(condition).0) {
+            Op::Compare(_, x, _) => self.graph.ty(x) == Ty::Ref,
+            op => matches!(op, Op::IsInstance(..)),
+        };
+        if tests_object && self.samples.is_some() {
+            return self.sampled(condition).map(|outcome| outcome == 1);
+        }
+        self.findings.saw_invariant_branch = true;
+        let samples = self.samples.filter(|_| self.assumed.specialize_branches)?;
+        samples.only_value(self.graph, condition).map(|outcome| outcome == 1)
+    }
+}

@@ -1,0 +1,176 @@
+//! Calls: finds the callee, under a class guard where it is virtual, and inlines it.
+
+use std::mem;
+
+use hotstub_classfile::{Access, InvokeKind, Kind, MemberRef, MethodType, dotted};
+use hotstub_ir::{ClassId, Elem, GuardKind, Node, Op, Rejection, Ty};
+use hotstub_program::{FoundMethod, find_method, is_subtype, select_method};
+
+use crate::instruction::{ty_of, value_of};
+use crate::library::{self, Call};
+use crate::pass::{Frame, Pass};
+use crate::state::{Slot, State, malformed};
+
+const MAX_DEPTH: usize = 12;
+
+/// What a hook calls first.
+const HOOK_CLASS: &str = "java/lang/HotstubHook";
+
+pub fn has_own_loop(method: &FoundMethod) -> Rejection {
+    Rejection::Call { callee: method.to_string(), why: "has a loop of its own".to_owned() }
+}
+
+fn refused(member: &MemberRef<'_>, why: &str) -> Rejection {
+    Rejection::Call { callee: format!("{}.{}", dotted(&member.class), member.name), why: why.to_owned() }
+}
+
+impl Pass<'_> {
+    /// Says whether the call can return.
+    pub fn invoke(
+        &mut self,
+        caller: &FoundMethod,
+        bci: u32,
+        kind: InvokeKind,
+        index: u16,
+        state: &mut State,
+    ) -> Result<bool, Rejection> {
+        let member = caller.class.pool.member(index).map_err(malformed)?;
+        if member.class == HOOK_CLASS {
+            return Err(has_own_loop(caller));
+        }
+        let signature = MethodType::parse(&member.descriptor).map_err(malformed)?;
+        let has_receiver = kind != InvokeKind::Static;
+        let slots = state.pop_slots(signature.parameter_slots() + usize::from(has_receiver))?;
+        let receiver = has_receiver.then(|| value_of(self.graph, slots[0], Ty::Ref)).transpose()?;
+        let arguments = &slots[usize::from(has_receiver)..];
+        let mut call = Call { class: &member.class, name: &member.name, signature: &signature, receiver, arguments };
+        if !has_receiver && self.call_library(caller.holder, &call, state)? {
+            return Ok(true);
+        }
+
+        let named = self.resolve_class(caller.holder, &member.class)?;
+        let resolved = find_method(self.program, named, &member.name, &member.descriptor);
+        let links = |found: &FoundMethod| {
+            let access = found.method().access;
+            access.is_static() != has_receiver && self.program.may_access(caller.holder, named, found.holder, access)
+        };
+        if resolved.as_ref().is_some_and(|found| !links(found)) {
+            return Err(refused(&member, "it may not access"));
+        }
+        let callee = match receiver {
+            None => resolved,
+            Some(receiver) => {
+                self.require_non_null(receiver);
+                let is_bound = resolved.as_ref().is_some_and(FoundMethod::is_final) && !library::models(&member.class);
+                if kind == InvokeKind::Special {
+                    self.select_special(caller, named, resolved)
+                } else if is_bound {
+                    resolved
+                } else {
+                    let class = self.guard_receiver(receiver, named, &member)?;
+                    let class_name = self.program.name(class);
+                    call.class = &class_name;
+                    if self.call_library(class, &call, state)? {
+                        return Ok(true);
+                    }
+                    match resolved {
+                        Some(resolved) => select_method(self.program, class, &resolved),
+                        // Without a JVM the JDK's interfaces are only names.
+                        None if self.samples.is_none() => {
+                            find_method(self.program, class, &member.name, &member.descriptor)
+                        }
+                        None => None,
+                    }
+                }
+            }
+        };
+        let callee = callee.ok_or_else(|| refused(&member, "has no code that hotstub can see here"))?;
+        self.inline(&callee, bci, slots, state)
+    }
+
+    /// `super.m()` starts its search at the direct superclass, whichever class the call names.
+    fn select_special(
+        &self,
+        caller: &FoundMethod,
+        named: ClassId,
+        resolved: Option<FoundMethod>,
+    ) -> Option<FoundMethod> {
+        let is_direct = named == caller.holder
+            || self.program.superclass(caller.holder) == Some(named)
+            || self.program.interfaces(caller.holder).contains(&named);
+        resolved.filter(|_| is_direct)
+    }
+
+    fn guard_receiver(&mut self, receiver: Node, named: ClassId, member: &MemberRef<'_>) -> Result<ClassId, Rejection> {
+        let class = match self.samples {
+            Some(samples) => self
+                .sampled(receiver)
+                .and_then(|object| samples.heap.class_of(object))
+                .filter(|&class| is_subtype(self.program, class, named))
+                .ok_or_else(|| Rejection::NothingSampled { what: format!("the receiver of {}", member.name) })?,
+            None => library::usual_receiver(&member.class)
+                .and_then(|name| self.program.resolve(named, name))
+                .or_else(|| self.program.likely_receiver(named))
+                .unwrap_or(named),
+        };
+        let is_exactly = self.graph.make(Ty::Bool, Op::IsExactly(receiver, class));
+        self.require(is_exactly, GuardKind::Shape);
+        Ok(class)
+    }
+
+    fn inline(
+        &mut self,
+        callee: &FoundMethod,
+        bci: u32,
+        arguments: Vec<Slot>,
+        state: &mut State,
+    ) -> Result<bool, Rejection> {
+        let method = callee.method();
+        let why = if method.access.has(Access::SYNCHRONIZED) {
+            Some("is synchronized".to_owned())
+        } else if method.code.is_none() {
+            Some(if method.access.has(Access::NATIVE) { "is native" } else { "is abstract" }.to_owned())
+        } else {
+            (self.calls.len() >= MAX_DEPTH).then(|| format!("is recursive, or more than {MAX_DEPTH} calls deep"))
+        };
+        if let Some(why) = why {
+            return Err(Rejection::Call { callee: callee.to_string(), why });
+        }
+        if method.access.is_static() {
+            self.require_initialized(callee.holder)?;
+        }
+        if !self.findings.inlined.contains(&callee.holder) {
+            self.findings.inlined.push(callee.holder);
+        }
+        let (locals, mut stack) = (mem::replace(&mut state.locals, arguments), mem::take(&mut state.stack));
+        self.calls.push(bci);
+        let returned = self.run_callee(callee, state.clone());
+        self.calls.pop();
+        let Some(mut returned) = returned? else { return Ok(false) };
+        stack.append(&mut returned.stack);
+        *state = State { locals, stack, ..returned };
+        Ok(true)
+    }
+
+    /// Leaves only the result in the state, narrowed as `ireturn` does.
+    pub fn prepare_return(
+        &mut self,
+        frame: &Frame<'_>,
+        kind: Option<Kind>,
+        state: &mut State,
+    ) -> Result<(), Rejection> {
+        state.locals.clear();
+        let result =
+            frame.method.method().descriptor.rsplit_once(')').and_then(|(_, result)| Elem::from_descriptor(result));
+        match kind.map(ty_of).zip(result) {
+            Some((ty, elem)) if ty == elem.ty() => {
+                let value = self.pop(state, ty)?;
+                let value = self.graph.narrow(elem, value);
+                state.stack.clear();
+                state.push(self.graph, value);
+            }
+            _ => state.stack = state.pop_slots(kind.map_or(0, Kind::slots).into())?,
+        }
+        Ok(())
+    }
+}

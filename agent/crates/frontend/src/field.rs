@@ -1,0 +1,87 @@
+//! Fields: a read is hoisted out of the loop, and a field that the loop writes is carried like a local.
+
+use hotstub_classfile::{Access, dotted};
+use hotstub_ir::{Node, Op, Rejection, Ty};
+use hotstub_program::{FoundField, FoundMethod, find_field};
+
+use crate::instruction::unsupported;
+use crate::pass::Pass;
+use crate::state::{FieldKey, State, malformed};
+
+impl Pass<'_> {
+    fn link_field(&self, method: &FoundMethod, index: u16, is_static: bool) -> Result<FoundField, Rejection> {
+        let member = method.class.pool.member(index).map_err(malformed)?;
+        let name = || format!("{}.{}", dotted(&member.class), member.name);
+        let named = self.resolve_class(method.holder, &member.class)?;
+        let found = find_field(self.program, named, &member.name, &member.descriptor)
+            .filter(|found| found.access.is_static() == is_static)
+            .filter(|found| self.program.may_access(method.holder, named, found.field.holder, found.access))
+            .ok_or_else(|| Rejection::Operation { what: format!("uses {}, which cannot be found", name()) })?;
+        if found.access.has(Access::VOLATILE) {
+            return Err(Rejection::Volatile { field: name() });
+        }
+        if is_static {
+            self.require_initialized(found.field.holder)?;
+        }
+        Ok(found)
+    }
+
+    fn pop_object(&mut self, is_static: bool, state: &mut State) -> Result<Option<Node>, Rejection> {
+        let object = (!is_static).then(|| self.pop(state, Ty::Ref)).transpose()?;
+        Ok(object.inspect(|&object| self.require_non_null(object)))
+    }
+
+    pub fn get_field(
+        &mut self,
+        method: &FoundMethod,
+        index: u16,
+        is_static: bool,
+        state: &mut State,
+    ) -> Result<Node, Rejection> {
+        let FoundField { field, access } = self.link_field(method, index, is_static)?;
+        let is_constant = is_static && access.has(Access::FINAL) && field.elem().is_some();
+        if let Some(value) = self.samples.filter(|_| is_constant).and_then(|samples| samples.heap.field(None, &field)) {
+            return Ok(self.graph.constant(field.ty(), value));
+        }
+        let key = (self.pop_object(is_static, state)?, self.graph.field_id(field));
+        Ok(self.read_field(state, key))
+    }
+
+    pub fn put_field(
+        &mut self,
+        method: &FoundMethod,
+        index: u16,
+        is_static: bool,
+        state: &mut State,
+    ) -> Result<(), Rejection> {
+        let FoundField { field, access } = self.link_field(method, index, is_static)?;
+        let Some(elem) = field.elem() else { return unsupported(&format!("stores an object in `{}`", field.name)) };
+        if access.has(Access::FINAL) {
+            return unsupported(&format!("writes the final field `{}`", field.name));
+        }
+        let value = self.pop(state, elem.ty())?;
+        let value = self.graph.narrow(elem, value);
+        let key = (self.pop_object(is_static, state)?, self.graph.field_id(field));
+        self.write_field(state, key, value);
+        Ok(())
+    }
+
+    pub fn read_field(&mut self, state: &State, key: FieldKey) -> Node {
+        if !self.findings.fields.contains(&key) {
+            self.findings.fields.push(key);
+        }
+        match self.assumed.carried_fields.iter().position(|&carried| carried == key) {
+            Some(position) => state.fields[position],
+            None => self.graph.make(self.graph.field(key.1).ty(), Op::Field(key.0, key.1)),
+        }
+    }
+
+    pub fn write_field(&mut self, state: &mut State, key: FieldKey, value: Node) {
+        let old = self.read_field(state, key);
+        match self.assumed.carried_fields.iter().position(|&carried| carried == key) {
+            Some(position) => state.fields[position] = value,
+            None if old == value || self.findings.newly_written.contains(&key) => {}
+            None => self.findings.newly_written.push(key),
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Instructions that neither branch nor call.
+
+use hotstub_classfile::{Constant, Element, Instruction, Kind, Literal, Operator};
+use hotstub_ir::{BinaryOp, Condition, Elem, Graph, GuardKind, Node, Op, Rejection, Ty, UnaryOp};
+use hotstub_program::FoundMethod;
+
+use crate::branch::order_value;
+use crate::pass::Pass;
+use crate::state::{Slot, State, malformed, slot_count};
+
+pub fn ty_of(kind: Kind) -> Ty {
+    match kind {
+        Kind::Int => Ty::I32,
+        Kind::Long => Ty::I64,
+        Kind::Float => Ty::F32,
+        Kind::Double => Ty::F64,
+        Kind::Reference => Ty::Ref,
+    }
+}
+
+/// `None` for references.
+pub fn elem_of(element: Element) -> Option<Elem> {
+    Some(match element {
+        Element::Int => Elem::Int,
+        Element::Long => Elem::Long,
+        Element::Float => Elem::Float,
+        Element::Double => Elem::Double,
+        Element::Byte => Elem::Byte,
+        Element::Char => Elem::Char,
+        Element::Short => Elem::Short,
+        Element::Reference => return None,
+    })
+}
+
+pub fn value_of(graph: &mut Graph, slot: Slot, ty: Ty) -> Result<Node, Rejection> {
+    match slot {
+        Slot::Value(node) if graph.ty(node) == ty => Ok(node),
+        Slot::Order(x, y, unordered) if ty == Ty::I32 => Ok(order_value(graph, x, y, unordered)),
+        Slot::Unusable if ty == Ty::Ref => Err(Rejection::VaryingObject),
+        _ => Err(malformed("a value is missing or has another type")),
+    }
+}
+
+pub fn unsupported<T>(what: &str) -> Result<T, Rejection> {
+    Err(Rejection::Operation { what: what.to_owned() })
+}
+
+fn constant(graph: &mut Graph, constant: Constant) -> Node {
+    match constant {
+        Constant::Null => graph.constant(Ty::Ref, 0),
+        Constant::Int(value) => graph.int(value),
+        Constant::Long(value) => graph.long(value),
+        Constant::Float(value) => graph.constant(Ty::F32, value.to_bits().into()),
+        Constant::Double(value) => graph.constant(Ty::F64, value.to_bits() as i64),
+    }
+}
+
+fn binary_op(operator: Operator) -> BinaryOp {
+    match operator {
+        Operator::Add => BinaryOp::Add,
+        Operator::Sub => BinaryOp::Sub,
+        Operator::Mul => BinaryOp::Mul,
+        Operator::Div => BinaryOp::Div,
+        Operator::Rem => BinaryOp::Rem,
+        Operator::Shl => BinaryOp::Shl,
+        Operator::Shr => BinaryOp::Shr,
+        Operator::Ushr => BinaryOp::Ushr,
+        Operator::And => BinaryOp::And,
+        Operator::Or => BinaryOp::Or,
+        Operator::Xor => BinaryOp::Xor,
+    }
+}
+
+impl Pass<'_> {
+    pub fn pop(&mut self, state: &mut State, ty: Ty) -> Result<Node, Rejection> {
+        value_of(self.graph, state.pop_slots(slot_count(ty))?[0], ty)
+    }
+
+    pub fn execute(
+        &mut self,
+        method: &FoundMethod,
+        instruction: &Instruction,
+        state: &mut State,
+    ) -> Result<(), Rejection> {
+        match *instruction {
+            Instruction::Nop => {}
+            Instruction::Load { kind, slot } => {
+                state.stack.extend(&[state.local(slot), Slot::Unusable][..kind.slots().into()]);
+            }
+            Instruction::Store { kind: Kind::Reference, slot } => {
+                let value = state.pop_slots(1)?;
+                state.set_local(slot, &value)?;
+            }
+            Instruction::Store { kind, slot } => {
+                let value = Slot::Value(self.pop(state, ty_of(kind))?);
+                state.set_local(slot, &[value, Slot::Unusable][..kind.slots().into()])?;
+            }
+            Instruction::Increment { slot, by } => {
+                let old = value_of(self.graph, state.local(slot), Ty::I32)?;
+                state.set_local(slot, &[Slot::Value(self.graph.binary_with(BinaryOp::Add, old, by.into()))])?;
+            }
+            Instruction::Stack(op) => {
+                let (popped, order) = op.shuffle();
+                let popped = state.pop_slots(popped)?;
+                state.stack.extend(order.iter().map(|&index| popped[index]));
+            }
+            Instruction::Compare { kind, unordered } => {
+                let (y, x) = (self.pop(state, ty_of(kind))?, self.pop(state, ty_of(kind))?);
+                state.stack.push(Slot::Order(x, y, unordered));
+            }
+            Instruction::Ldc(index) => self.load_constant(method, index, state)?,
+            Instruction::ArrayStore(element) => self.array_store(element, state)?,
+            Instruction::PutField(index) => self.put_field(method, index, false, state)?,
+            Instruction::PutStatic(index) => self.put_field(method, index, true, state)?,
+            _ => {
+                let value = self.evaluate(method, instruction, state)?;
+                state.push(self.graph, value);
+            }
+        }
+        Ok(())
+    }
+
+    fn evaluate(
+        &mut self,
+        method: &FoundMethod,
+        instruction: &Instruction,
+        state: &mut State,
+    ) -> Result<Node, Rejection> {
+        Ok(match *instruction {
+            Instruction::Const(value) => constant(self.graph, value),
+            Instruction::Arithmetic { kind, op } => {
+                let op = binary_op(op);
+                let y = self.pop(state, if op.is_shift() { Ty::I32 } else { ty_of(kind) })?;
+                let x = self.pop(state, ty_of(kind))?;
+                self.arithmetic(state, op, x, y)
+            }
+            Instruction::Negate(kind) => match self.pop(state, ty_of(kind))? {
+                x if ty_of(kind).is_float() => self.graph.unary(UnaryOp::Negate, x),
+                x => self.graph.negate(x),
+            },
+            Instruction::Convert { from, to } => {
+                let x = self.pop(state, ty_of(from))?;
+                let converted = self.graph.convert(ty_of(to.kind()), x);
+                elem_of(to).map_or(converted, |elem| self.graph.narrow(elem, converted))
+            }
+            Instruction::ArrayLength => self.array_length(state)?,
+            Instruction::ArrayLoad(element) => self.array_load(element, state)?,
+            Instruction::GetField(index) => self.get_field(method, index, false, state)?,
+            Instruction::GetStatic(index) => self.get_field(method, index, true, state)?,
+            Instruction::CheckCast(index) => {
+                let (object, is_instance) = self.instance_test(method, index, state)?;
+                self.require(is_instance, GuardKind::Safety);
+                object
+            }
+            Instruction::InstanceOf(index) => {
+                let (_, is_instance) = self.instance_test(method, index, state)?;
+                self.as_int(is_instance)
+            }
+            Instruction::MonitorEnter | Instruction::MonitorExit => return unsupported("takes a lock"),
+            Instruction::InvokeDynamic(_) => return unsupported("makes a lambda or joins strings"),
+            Instruction::Ret(_) => return unsupported("calls a `jsr` subroutine"),
+            _ => return unsupported("allocates an object"),
+        })
+    }
+
+    pub fn arithmetic(&mut self, state: &State, op: BinaryOp, x: Node, y: Node) -> Node {
+        if matches!(op, BinaryOp::Div | BinaryOp::Rem) && self.graph.ty(x).is_integer() {
+            let is_zero = self.graph.compare_with(Condition::Equal, y, 0);
+            self.exit_if(state, is_zero);
+        }
+        self.graph.binary(op, x, y)
+    }
+
+    pub fn as_int(&mut self, condition: Node) -> Node {
+        let (one, zero) = (self.graph.int(1), self.graph.int(0));
+        self.graph.select(condition, one, zero)
+    }
+
+    fn load_constant(&mut self, method: &FoundMethod, index: u16, state: &mut State) -> Result<(), Rejection> {
+        let value = match method.class.pool.literal(index).map_err(malformed)? {
+            Literal::Int(value) => Constant::Int(value),
+            Literal::Long(value) => Constant::Long(value),
+            Literal::Float(value) => Constant::Float(value),
+            Literal::Double(value) => Constant::Double(value),
+            // Usually a message, which only a path that throws will use.
+            Literal::String(_) => {
+                state.stack.push(Slot::Unusable);
+                return Ok(());
+            }
+            Literal::Class(_) | Literal::Linked => return unsupported("loads a class literal or a dynamic constant"),
+        };
+        let value = constant(self.graph, value);
+        state.push(self.graph, value);
+        Ok(())
+    }
+
+    fn instance_test(
+        &mut self,
+        method: &FoundMethod,
+        index: u16,
+        state: &mut State,
+    ) -> Result<(Node, Node), Rejection> {
+        let class = self.resolve_class(method.holder, &method.class.pool.class_name(index).map_err(malformed)?)?;
+        let object = self.pop(state, Ty::Ref)?;
+        Ok((object, self.graph.make(Ty::Bool, Op::IsInstance(object, class))))
+    }
+}

@@ -1,0 +1,131 @@
+//! Heap and direct `ByteBuffer`s.
+
+use hotstub_ir::{Address, BinaryOp, ClassId, Condition, Elem, GuardKind, Node, Op, Region, Rejection, Ty, UnaryOp};
+
+use super::math::reverse_two_bytes;
+use super::{Call, Modelled};
+use crate::instruction::unsupported;
+use crate::pass::Pass;
+use crate::state::State;
+
+const BUFFER: &str = "java/nio/Buffer";
+const BYTE_BUFFER: &str = "java/nio/ByteBuffer";
+const POSITION: (&str, &str, &str) = (BUFFER, "position", "I");
+
+/// A read-only buffer's class ends in `R`.
+pub fn models(class: &str) -> bool {
+    matches!(class.strip_suffix('R').unwrap_or(class), "java/nio/HeapByteBuffer" | "java/nio/DirectByteBuffer")
+}
+
+/// The type that `getInt`, `putInt` and so on move, by the end of the name.
+pub fn accessed_type(suffix: &str) -> Option<Elem> {
+    Elem::ALL.into_iter().find(|elem| *elem != Elem::Boolean && elem.name().eq_ignore_ascii_case(suffix))
+}
+
+impl Pass<'_> {
+    pub(super) fn call_buffer(&mut self, class: ClassId, buffer: Node, call: &Call<'_>, state: &mut State) -> Modelled {
+        let Some(arguments) = self.arguments(call) else { return Ok(None) };
+        if arguments.iter().any(|&argument| self.graph.ty(argument) == Ty::Ref) {
+            return Ok(None);
+        }
+        let position = self.read_jdk_field(class, buffer, POSITION, state)?;
+        let limit = self.read_jdk_field(class, buffer, (BUFFER, "limit", "I"), state)?;
+        let (verb, suffix) = call.name.split_at_checked(3).unwrap_or_default();
+        let elem = if suffix.is_empty() { Some(Elem::Byte) } else { accessed_type(suffix) };
+        let (elem, index, stored) = match (call.name, verb, elem, &arguments[..]) {
+            ("position", .., []) => return Ok(Some(Some(position))),
+            ("limit", .., []) => return Ok(Some(Some(limit))),
+            ("capacity", .., []) => {
+                return Ok(Some(Some(self.read_jdk_field(class, buffer, (BUFFER, "capacity", "I"), state)?)));
+            }
+            // The position never passes the limit, so this is never negative.
+            ("remaining", .., []) => return Ok(Some(Some(self.graph.binary(BinaryOp::Sub, limit, position)))),
+            ("hasRemaining", .., []) => {
+                let has_remaining = self.graph.compare(Condition::Less, position, limit);
+                return Ok(Some(Some(self.as_int(has_remaining))));
+            }
+            (_, "get", Some(elem), &[]) => (elem, None, None),
+            (_, "get", Some(elem), &[index]) => (elem, Some(index), None),
+            (_, "put", Some(elem), &[value]) => (elem, None, Some(value)),
+            (_, "put", Some(elem), &[index, value]) => (elem, Some(index), Some(value)),
+            _ => return Ok(None),
+        };
+        if stored.is_some() && call.class.ends_with('R') {
+            return unsupported("writes to a read-only buffer");
+        }
+        if index.is_none() {
+            let advanced = self.graph.binary_with(BinaryOp::Add, position, elem.size().into());
+            let key = self.jdk_field(class, buffer, POSITION)?;
+            self.write_field(state, key, advanced);
+        }
+        let index = index.unwrap_or(position);
+        let starts = self.graph.binary_with(BinaryOp::Sub, limit, i64::from(elem.size()) - 1);
+        let starts = if elem == Elem::Byte { starts } else { self.graph.binary_with(BinaryOp::Max, starts, 0) };
+        self.check_index(state, index, starts);
+
+        let is_big_endian = elem != Elem::Byte && {
+            let flag = self.read_jdk_field(class, buffer, (BYTE_BUFFER, "bigEndian", "Z"), state)?;
+            !self.is_clear_as_sampled(flag)
+        };
+        let address = self.buffer_address(class, buffer, call.class.contains("Direct"), index, elem, state)?;
+        let in_order = |pass: &mut Self, value| if is_big_endian { pass.swap_bytes(elem, value) } else { value };
+        Ok(Some(Some(match stored {
+            Some(value) => {
+                let value = in_order(self, value);
+                self.store(state, address, value);
+                buffer
+            }
+            None => {
+                let value = self.load(state, address);
+                in_order(self, value)
+            }
+        })))
+    }
+
+    fn buffer_address(
+        &mut self,
+        class: ClassId,
+        buffer: Node,
+        is_direct: bool,
+        index: Node,
+        elem: Elem,
+        state: &State,
+    ) -> Result<Address, Rejection> {
+        let is_safe = if is_direct {
+            self.graph.make(Ty::Bool, Op::IsPlainDirect(buffer))
+        } else {
+            let segment = self.read_jdk_field(class, buffer, (BUFFER, "segment", "Ljava/lang/Object;"), state)?;
+            self.graph.compare_with(Condition::Equal, segment, 0)
+        };
+        if self.sampled(is_safe) == Some(0) {
+            return Err(Rejection::UnsafeBuffer);
+        }
+        self.require(is_safe, GuardKind::Safety);
+        if is_direct {
+            let base = self.read_jdk_field(class, buffer, (BUFFER, "address", "J"), state)?;
+            let length = self.read_jdk_field(class, buffer, (BUFFER, "capacity", "I"), state)?;
+            if !self.findings.keep_alive.contains(&buffer) {
+                self.findings.keep_alive.push(buffer);
+            }
+            return Ok(Address {
+                region: self.graph.region_id(Region { base, length, array: None }),
+                index,
+                scale: 1,
+                elem,
+            });
+        }
+        let bytes = self.read_jdk_field(class, buffer, (BYTE_BUFFER, "hb", "[B"), state)?;
+        let offset = self.read_jdk_field(class, buffer, (BYTE_BUFFER, "offset", "I"), state)?;
+        let index = self.graph.binary(BinaryOp::Add, index, offset);
+        Ok(Address { region: self.array_region(bytes, Elem::Byte), index, scale: 1, elem })
+    }
+
+    fn swap_bytes(&mut self, elem: Elem, value: Node) -> Node {
+        if elem.size() == 2 {
+            return reverse_two_bytes(self.graph, value, elem == Elem::Short);
+        }
+        let bits = self.graph.reinterpret(if elem.size() == 4 { Ty::I32 } else { Ty::I64 }, value);
+        let swapped = self.graph.unary(UnaryOp::ReverseBytes, bits);
+        self.graph.reinterpret(elem.ty(), swapped)
+    }
+}

@@ -1,0 +1,120 @@
+//! Static methods that are operators.
+
+use hotstub_classfile::Unordered;
+use hotstub_ir::BinaryOp::{Add, And, Max, Min, Or, Shl, Shr, Ushr, Xor};
+use hotstub_ir::{Condition, Graph, Node, Ty, UnaryOp, semantics};
+
+use super::{Call, Modelled};
+use crate::branch::order_value;
+use crate::pass::Pass;
+use crate::state::State;
+
+fn math(graph: &mut Graph, name: &str, arguments: &[Node]) -> Option<Node> {
+    Some(match (name, arguments) {
+        ("abs", &[x]) => graph.unary(UnaryOp::Abs, x),
+        ("min", &[x, y]) => graph.binary(Min, x, y),
+        ("max", &[x, y]) => graph.binary(Max, x, y),
+        ("sqrt", &[x]) => graph.unary(UnaryOp::Sqrt, x),
+        ("floor", &[x]) => graph.unary(UnaryOp::Floor, x),
+        ("ceil", &[x]) => graph.unary(UnaryOp::Ceil, x),
+        ("rint", &[x]) => graph.unary(UnaryOp::Rint, x),
+        _ => return None,
+    })
+}
+
+fn integer(graph: &mut Graph, name: &str, arguments: &[Node]) -> Option<Node> {
+    let count = |graph: &mut Graph, op, x| {
+        let count = graph.unary(op, x);
+        graph.convert(Ty::I32, count)
+    };
+    Some(match (name, arguments) {
+        ("min" | "max", _) => return math(graph, name, arguments),
+        ("sum", &[x, y]) => graph.binary(Add, x, y),
+        ("bitCount", &[x]) => count(graph, UnaryOp::BitCount, x),
+        ("numberOfLeadingZeros", &[x]) => count(graph, UnaryOp::LeadingZeros, x),
+        ("numberOfTrailingZeros", &[x]) => {
+            let (below, inverted) = (graph.binary_with(Add, x, -1), graph.binary_with(Xor, x, -1));
+            let trailing = graph.binary(And, below, inverted);
+            count(graph, UnaryOp::BitCount, trailing)
+        }
+        ("reverseBytes", &[x]) => graph.unary(UnaryOp::ReverseBytes, x),
+        ("rotateLeft" | "rotateRight", &[x, distance]) => {
+            let rest = graph.negate(distance);
+            let (left, right) = if name == "rotateLeft" { (distance, rest) } else { (rest, distance) };
+            let (high, low) = (graph.binary(Shl, x, left), graph.binary(Ushr, x, right));
+            graph.binary(Or, high, low)
+        }
+        ("compare", &[x, y]) => order_value(graph, x, y, Unordered::Less),
+        ("signum", &[x]) => {
+            let zero = graph.constant(graph.ty(x), 0);
+            order_value(graph, x, zero, Unordered::Less)
+        }
+        _ => return None,
+    })
+}
+
+fn float(graph: &mut Graph, name: &str, arguments: &[Node]) -> Option<Node> {
+    Some(match (name, arguments) {
+        ("min" | "max", _) => return math(graph, name, arguments),
+        ("floatToRawIntBits", &[x]) => graph.reinterpret(Ty::I32, x),
+        ("doubleToRawLongBits", &[x]) => graph.reinterpret(Ty::I64, x),
+        ("intBitsToFloat", &[x]) => graph.reinterpret(Ty::F32, x),
+        ("longBitsToDouble", &[x]) => graph.reinterpret(Ty::F64, x),
+        ("floatToIntBits" | "doubleToLongBits", &[x]) => {
+            let ty = if graph.ty(x) == Ty::F32 { Ty::I32 } else { Ty::I64 };
+            let canonical_nan = graph.constant(ty, semantics::from_f64(graph.ty(x), f64::NAN));
+            let (is_number, raw) = (graph.compare(Condition::Equal, x, x), graph.reinterpret(ty, x));
+            graph.select(is_number, raw, canonical_nan)
+        }
+        ("isNaN", &[x]) => {
+            let (is_number, zero, one) = (graph.compare(Condition::Equal, x, x), graph.int(0), graph.int(1));
+            graph.select(is_number, zero, one)
+        }
+        _ => return None,
+    })
+}
+
+/// Swaps the two low bytes, and extends the result as a `short` or a `char`.
+pub fn reverse_two_bytes(graph: &mut Graph, x: Node, is_signed: bool) -> Node {
+    let reversed = graph.unary(UnaryOp::ReverseBytes, x);
+    graph.binary_with(if is_signed { Shr } else { Ushr }, reversed, 16)
+}
+
+fn unsigned(graph: &mut Graph, x: Node, bits: u32, to: Ty) -> Node {
+    let converted = graph.convert(to, x);
+    graph.binary_with(And, converted, (1 << bits) - 1)
+}
+
+impl Pass<'_> {
+    pub(super) fn call_static(&mut self, call: &Call<'_>, state: &State) -> Modelled {
+        if (call.class, call.name) == ("java/lang/ref/Reference", "reachabilityFence") {
+            return Ok(Some(None));
+        }
+        let Some(arguments) = self.arguments(call) else { return Ok(None) };
+        let graph = &mut *self.graph;
+        let takes_numbers = arguments.iter().all(|&argument| graph.ty(argument) != Ty::Ref);
+        let unsigned_type = if call.name == "toUnsignedInt" { Ty::I32 } else { Ty::I64 };
+        let value = match (call.class.strip_prefix("java/").unwrap_or_default(), call.name, &arguments[..]) {
+            ("util/Objects", "requireNonNull", &[object]) => {
+                self.require_non_null(object);
+                Some(object)
+            }
+            _ if !takes_numbers => None,
+            ("util/Objects", "checkIndex", &[index, length]) => {
+                let length = graph.binary_with(Max, length, 0);
+                self.check_index(state, index, length);
+                Some(index)
+            }
+            ("lang/Byte", "toUnsignedInt" | "toUnsignedLong", &[x]) => Some(unsigned(graph, x, 8, unsigned_type)),
+            ("lang/Short", "toUnsignedInt" | "toUnsignedLong", &[x]) => Some(unsigned(graph, x, 16, unsigned_type)),
+            ("lang/Integer", "toUnsignedLong", &[x]) => Some(unsigned(graph, x, 32, Ty::I64)),
+            ("lang/Short", "reverseBytes", &[x]) => Some(reverse_two_bytes(graph, x, true)),
+            ("lang/Character", "reverseBytes", &[x]) => Some(reverse_two_bytes(graph, x, false)),
+            ("lang/Math" | "lang/StrictMath", name, _) => math(graph, name, &arguments),
+            ("lang/Integer" | "lang/Long", name, _) => integer(graph, name, &arguments),
+            ("lang/Float" | "lang/Double", name, _) => float(graph, name, &arguments),
+            _ => None,
+        };
+        Ok(value.map(Some))
+    }
+}

@@ -1,0 +1,95 @@
+//! Reads and writes of arrays, and of the memory behind strings and buffers.
+
+use hotstub_classfile::Element;
+use hotstub_ir::{Access, Address, Condition, Elem, GuardKind, Node, Op, Region, RegionId, Rejection, Ty};
+
+use crate::instruction::{elem_of, ty_of, unsupported};
+use crate::pass::Pass;
+use crate::state::{State, Store};
+
+impl Pass<'_> {
+    /// The element type of a sampled array: the bytecode does not always say. `None` is a reference type.
+    pub fn array_type(&self, array: Node) -> Result<Option<Elem>, Rejection> {
+        let Some(samples) = self.samples else { return Ok(Some(Elem::Byte)) };
+        let info = self.sampled(array).and_then(|array| samples.heap.array(array));
+        info.map(|info| info.elem).ok_or_else(|| Rejection::NothingSampled { what: "an array".to_owned() })
+    }
+
+    pub fn array_region(&mut self, array: Node, elem: Elem) -> RegionId {
+        let length = self.graph.make(Ty::I32, Op::Length(array, Some(elem)));
+        self.graph.region_id(Region { base: array, length, array: Some(elem) })
+    }
+
+    pub fn array_length(&mut self, state: &mut State) -> Result<Node, Rejection> {
+        let array = self.pop(state, Ty::Ref)?;
+        self.require_non_null(array);
+        Ok(self.graph.make(Ty::I32, Op::Length(array, self.array_type(array)?)))
+    }
+
+    /// The index, the array and its element type.
+    fn array_operands(&mut self, element: Element, state: &mut State) -> Result<(Node, Node, Option<Elem>), Rejection> {
+        let (index, array) = (self.pop(state, Ty::I32)?, self.pop(state, Ty::Ref)?);
+        let elem = if element == Element::Byte { self.array_type(array)? } else { elem_of(element) };
+        Ok((index, array, elem))
+    }
+
+    pub fn array_load(&mut self, element: Element, state: &mut State) -> Result<Node, Rejection> {
+        let (index, array, elem) = self.array_operands(element, state)?;
+        if self.graph.varies(index) {
+            let elem = elem.ok_or(Rejection::VaryingObject)?;
+            let region = self.array_region(array, elem);
+            return Ok(self.load(state, Address { region, index, scale: elem.size(), elem }));
+        }
+        let length = self.graph.make(Ty::I32, Op::Length(array, elem));
+        let is_inside = self.graph.compare(Condition::Below, index, length);
+        self.require(is_inside, GuardKind::Safety);
+        if let Some(elem) = elem {
+            // Listed as an access, so that a store which may reach the element is noticed.
+            let region = self.array_region(array, elem);
+            self.record_load(state, Address { region, index, scale: elem.size(), elem });
+        }
+        Ok(self.graph.make(elem.map_or(Ty::Ref, Elem::ty), Op::Element(array, index, elem)))
+    }
+
+    pub fn array_store(&mut self, element: Element, state: &mut State) -> Result<(), Rejection> {
+        if element == Element::Reference {
+            return unsupported("stores an object in an array");
+        }
+        let value = self.pop(state, ty_of(element.kind()))?;
+        let (index, array, elem) = self.array_operands(element, state)?;
+        let elem = elem.ok_or(Rejection::VaryingObject)?;
+        let region = self.array_region(array, elem);
+        self.store(state, Address { region, index, scale: elem.size(), elem }, value);
+        Ok(())
+    }
+
+    fn record_load(&mut self, state: &State, address: Address) {
+        let access = Access { address, when: state.path.predicate(self.graph), stored: None };
+        let mut since_last_store = self.findings.accesses.iter().rev().take_while(|known| known.stored.is_none());
+        if !since_last_store.any(|known| *known == access) {
+            self.findings.accesses.push(access);
+        }
+    }
+
+    pub fn load(&mut self, state: &State, address: Address) -> Node {
+        self.record_load(state, address);
+        let in_memory = self.graph.make(address.elem.ty(), Op::Load(address));
+        match state.stores.iter().find(|store| store.address == address) {
+            Some(store) => {
+                let stored = self.graph.narrow(address.elem, store.value);
+                self.graph.select(store.when, stored, in_memory)
+            }
+            None => in_memory,
+        }
+    }
+
+    pub fn store(&mut self, state: &mut State, address: Address, value: Node) {
+        let value = if address.elem == Elem::Boolean { self.graph.narrow(Elem::Boolean, value) } else { value };
+        let when = self.graph.boolean(true);
+        if !self.findings.accesses.iter().any(|known| known.address == address && known.stored.is_some()) {
+            self.findings.accesses.push(Access { address, when, stored: Some(value) });
+        }
+        state.stores.retain(|store| store.address != address);
+        state.stores.push(Store { address, value, when });
+    }
+}

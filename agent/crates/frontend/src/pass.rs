@@ -1,0 +1,222 @@
+//! One abstract run through the loop's body and the methods that it calls.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hotstub_classfile::{Code, Instruction, dotted};
+use hotstub_ir::{Access, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Rejection, Samples};
+use hotstub_program::{FoundMethod, Program};
+
+use crate::flow::{Flow, Step};
+use crate::path::Path;
+use crate::state::{FieldKey, Slot, State, malformed};
+use crate::translator::Assumptions;
+use crate::{Edge, LoopSite};
+
+const MAX_STEPS: usize = 3000;
+
+#[derive(Default)]
+pub struct Findings {
+    pub exits: Vec<Exit>,
+    /// A store stands where it first happens; its value and condition are known only at the back edge.
+    pub accesses: Vec<Access>,
+    pub keep_alive: Vec<Node>,
+    pub inlined: Vec<ClassId>,
+    pub fields: Vec<FieldKey>,
+    /// Fields that change although they were assumed not to.
+    pub newly_written: Vec<FieldKey>,
+    /// Every branch that the pass took.
+    pub edges: BTreeSet<Edge>,
+    pub branches: Vec<Edge>,
+    pub saw_invariant_branch: bool,
+    /// Why paths ended, each with the offset in the loop's method where it did.
+    obstacles: Vec<(u32, Rejection)>,
+}
+
+impl Findings {
+    /// Why no path reached the back edge. The obstacle furthest into the body is the one on its main path.
+    pub fn obstacle(self) -> Rejection {
+        let furthest = self.obstacles.into_iter().max_by_key(|(bci, obstacle)| (obstacle.may_pass_later(), *bci));
+        furthest.map_or(Rejection::NeverRepeats, |(_, obstacle)| obstacle)
+    }
+}
+
+pub struct Pass<'a> {
+    pub graph: &'a mut Graph,
+    pub site: &'a LoopSite,
+    pub program: &'a dyn Program,
+    pub samples: Option<Samples<'a>>,
+    pub assumed: &'a Assumptions,
+    pub findings: Findings,
+    /// The offset of each call that is being inlined, outermost first.
+    pub calls: Vec<u32>,
+    header_locals: Vec<Slot>,
+    steps: usize,
+}
+
+/// A method being run, and the states that wait at its instructions.
+pub struct Frame<'a> {
+    pub method: &'a FoundMethod,
+    flow: &'a Flow,
+    position: usize,
+    waiting: BTreeMap<usize, Vec<State>>,
+    /// At the back edge, or returned with the result on the stack.
+    finished: Vec<State>,
+}
+
+fn code_of(method: &FoundMethod) -> Result<&Code, Rejection> {
+    method.method().code.as_ref().ok_or_else(|| malformed(format!("{method} has no code")))
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(
+        graph: &'a mut Graph,
+        site: &'a LoopSite,
+        program: &'a dyn Program,
+        samples: Option<Samples<'a>>,
+        assumed: &'a Assumptions,
+        header_locals: Vec<Slot>,
+    ) -> Pass<'a> {
+        let findings = Findings { inlined: vec![site.class], ..Findings::default() };
+        Pass { graph, site, program, samples, assumed, findings, calls: Vec::new(), header_locals, steps: 0 }
+    }
+
+    /// The state at the back edge, if any path gets there.
+    pub fn run_body(&mut self, method: &FoundMethod, header: State) -> Result<Option<State>, Rejection> {
+        let follows = |bci| !self.is_back_edge(bci) && !self.leaves_loop(bci);
+        let flow = Flow::new(&code_of(method)?.bytes, self.site.header, follows)?;
+        self.run(method, &flow, header)
+    }
+
+    /// The state after the callee has returned, if any path does.
+    pub fn run_callee(&mut self, method: &FoundMethod, mut entry: State) -> Result<Option<State>, Rejection> {
+        let code = code_of(method)?;
+        entry.locals.resize(code.max_locals.into(), Slot::Unusable);
+        self.run(method, &Flow::new(&code.bytes, 0, |_| true)?, entry)
+    }
+
+    fn run(&mut self, method: &FoundMethod, flow: &Flow, start: State) -> Result<Option<State>, Rejection> {
+        let waiting = BTreeMap::from([(0, vec![start])]);
+        let mut frame = Frame { method, flow, position: 0, waiting, finished: Vec::new() };
+        while let Some((position, states)) = frame.waiting.pop_first() {
+            let Some(state) = State::merge(self.graph, states) else { continue };
+            self.steps += 1;
+            if self.steps > MAX_STEPS {
+                return Err(Rejection::TooLarge { what: "instructions after inlining", limit: MAX_STEPS });
+            }
+            if state.path.route_count() > Path::MAX_ROUTES {
+                return Err(Rejection::TooLarge { what: "paths to one instruction", limit: Path::MAX_ROUTES });
+            }
+            frame.position = position;
+            self.step(&mut frame, &flow.steps[position], state);
+        }
+        Ok(State::merge(self.graph, frame.finished))
+    }
+
+    fn step(&mut self, frame: &mut Frame<'_>, step: &Step, mut state: State) {
+        let outcome = match step.instruction {
+            Instruction::Goto(target) => Ok(Some(target)),
+            Instruction::Return(kind) if !self.calls.is_empty() => match self.prepare_return(frame, kind, &mut state) {
+                Ok(()) => return frame.finished.push(state),
+                Err(obstacle) => Err(obstacle),
+            },
+            Instruction::Return(_) | Instruction::Throw => Ok(None),
+            Instruction::Invoke { kind, index } => {
+                self.invoke(frame.method, step.bci, kind, index, &mut state).map(|returns| returns.then_some(step.next))
+            }
+            _ if step.instruction.targets().next().is_some() => match self.branch_conditions(step, &mut state) {
+                Ok(cases) => return self.branch(frame, step, &cases, state),
+                Err(obstacle) => Err(obstacle),
+            },
+            _ => self.execute(frame.method, &step.instruction, &mut state).map(|()| Some(step.next)),
+        };
+        match outcome {
+            Ok(Some(next)) => self.go_to(frame, next, state),
+            Ok(None) => self.end_path(&state),
+            Err(obstacle) => self.give_up(frame, &state, obstacle),
+        }
+    }
+
+    fn is_back_edge(&self, target: u32) -> bool {
+        self.calls.is_empty() && (target == self.site.header || target == self.site.hook)
+    }
+
+    pub fn leaves_loop(&self, target: u32) -> bool {
+        self.calls.is_empty() && !self.is_back_edge(target) && self.site.body.binary_search(&target).is_err()
+    }
+
+    pub fn go_to(&mut self, frame: &mut Frame<'_>, target: u32, state: State) {
+        if self.is_back_edge(target) {
+            let changed = |&slot: &u16| self.header_locals.get(usize::from(slot)) != Some(&state.local(slot));
+            if self.site.written_references.iter().any(changed) {
+                return self.give_up(frame, &state, Rejection::VaryingObject);
+            }
+            return frame.finished.push(state);
+        }
+        match frame.flow.position(target) {
+            Some(position) if position > frame.position => frame.waiting.entry(position).or_default().push(state),
+            Some(_) if self.calls.is_empty() => {
+                self.give_up(frame, &state, Rejection::Operation { what: "runs another loop".to_owned() });
+            }
+            Some(_) => self.give_up(frame, &state, crate::call::has_own_loop(frame.method)),
+            None => self.end_path(&state),
+        }
+    }
+
+    fn give_up(&mut self, frame: &Frame<'_>, state: &State, obstacle: Rejection) {
+        let obstacle = match obstacle {
+            Rejection::Operation { what } if !self.calls.is_empty() => {
+                Rejection::Call { callee: frame.method.to_string(), why: what }
+            }
+            _ => obstacle,
+        };
+        let bci = self.calls.first().copied().unwrap_or(frame.flow.steps[frame.position].bci);
+        self.findings.obstacles.push((bci, obstacle));
+        self.end_path(state);
+    }
+
+    fn end_path(&mut self, state: &State) {
+        let always = self.graph.boolean(true);
+        self.exit_if(state, always);
+    }
+
+    /// Stops before any iteration that comes here with `condition` true.
+    pub fn exit_if(&mut self, state: &State, condition: Node) {
+        let predicate = state.path.predicate(self.graph);
+        let condition = self.graph.and(predicate, condition);
+        self.add_exit(condition, GuardKind::Safety);
+    }
+
+    /// Makes no progress unless an invariant condition holds, whichever path the iterations take.
+    pub fn require(&mut self, condition: Node, kind: GuardKind) {
+        let fails = self.graph.not(condition);
+        self.add_exit(fails, kind);
+    }
+
+    fn add_exit(&mut self, condition: Node, kind: GuardKind) {
+        let is_known = self.findings.exits.iter().any(|exit| exit.condition == condition);
+        if !is_known && self.graph.as_constant(condition) != Some(0) {
+            self.findings.exits.push(Exit { condition, kind });
+        }
+    }
+
+    pub fn require_non_null(&mut self, object: Node) {
+        let is_null = self.graph.compare_with(Condition::Equal, object, 0);
+        self.add_exit(is_null, GuardKind::Safety);
+    }
+
+    /// An invariant's value in the first sample.
+    pub fn sampled(&self, node: Node) -> Option<Bits> {
+        self.graph.as_constant(node).or_else(|| self.samples?.first(self.graph, node))
+    }
+
+    pub fn resolve_class(&self, from: ClassId, name: &str) -> Result<ClassId, Rejection> {
+        self.program.resolve(from, name).ok_or_else(|| Rejection::ClassNotReady { class: dotted(name) })
+    }
+
+    pub fn require_initialized(&self, class: ClassId) -> Result<(), Rejection> {
+        if self.program.is_initialized(class) {
+            return Ok(());
+        }
+        Err(Rejection::ClassNotReady { class: dotted(&self.program.name(class)) })
+    }
+}

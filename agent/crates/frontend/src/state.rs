@@ -1,0 +1,128 @@
+//! What is known at one point of an iteration, and how such states merge.
+
+use std::collections::BTreeSet;
+
+use hotstub_classfile::Unordered;
+use hotstub_ir::{Address, FieldId, Graph, Node, Rejection, Ty};
+
+use crate::Edge;
+use crate::path::Path;
+
+/// One local or stack slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Value(Node),
+    /// The result of `lcmp` or its kin, kept apart so that the branch after it is one comparison.
+    Order(Node, Node, Unordered),
+    /// A local that the hook does not pass, and that this iteration has not written.
+    Untouched,
+    /// The second half of a `long` or `double`, a dead local, or a reference that differs between paths.
+    Unusable,
+}
+
+/// An object (none for a static) and one of its fields.
+pub type FieldKey = (Option<Node>, FieldId);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Store {
+    pub address: Address,
+    pub value: Node,
+    /// Of the iterations that reach this state, those that stored.
+    pub when: Node,
+}
+
+#[derive(Clone, Debug)]
+pub struct State {
+    pub path: Path,
+    /// Every branch that some route took to come here.
+    pub edges: BTreeSet<Edge>,
+    pub locals: Vec<Slot>,
+    pub stack: Vec<Slot>,
+    /// The carried fields, in the translator's order.
+    pub fields: Vec<Node>,
+    pub stores: Vec<Store>,
+}
+
+pub fn malformed(detail: impl ToString) -> Rejection {
+    Rejection::Malformed { detail: detail.to_string() }
+}
+
+pub fn slot_count(ty: Ty) -> usize {
+    if matches!(ty, Ty::I64 | Ty::F64) { 2 } else { 1 }
+}
+
+impl State {
+    pub fn push(&mut self, graph: &Graph, value: Node) {
+        self.stack.extend(&[Slot::Value(value), Slot::Unusable][..slot_count(graph.ty(value))]);
+    }
+
+    pub fn pop_slots(&mut self, count: usize) -> Result<Vec<Slot>, Rejection> {
+        let rest = self.stack.len().checked_sub(count).ok_or_else(|| malformed("the operand stack underflows"))?;
+        Ok(self.stack.split_off(rest))
+    }
+
+    pub fn set_local(&mut self, slot: u16, slots: &[Slot]) -> Result<(), Rejection> {
+        let range = usize::from(slot)..usize::from(slot) + slots.len();
+        self.locals.get_mut(range).ok_or_else(|| malformed("a local is out of range"))?.copy_from_slice(slots);
+        Ok(())
+    }
+
+    pub fn local(&self, slot: u16) -> Slot {
+        self.locals.get(usize::from(slot)).copied().unwrap_or(Slot::Unusable)
+    }
+
+    /// `None` for no states.
+    pub fn merge(graph: &mut Graph, mut states: Vec<State>) -> Option<State> {
+        if states.len() < 2 {
+            return states.pop();
+        }
+        let shortest = |length: fn(&State) -> usize| states.iter().map(length).min().unwrap_or(0);
+        let mut slots = |count: usize, get: fn(&State, usize) -> Slot| -> Vec<Slot> {
+            (0..count).map(|index| merge_slot(graph, &states, |state| get(state, index))).collect()
+        };
+        let locals = slots(shortest(|state| state.locals.len()), |state, index| state.locals[index]);
+        let stack = slots(shortest(|state| state.stack.len()), |state, index| state.stack[index]);
+        let fields =
+            (0..states[0].fields.len()).map(|index| merge_values(graph, &states, |state| Some(state.fields[index])));
+        Some(State {
+            fields: fields.collect::<Option<_>>()?,
+            stores: merge_stores(graph, &states)?,
+            path: Path::union(states.iter().map(|state| &state.path)),
+            edges: states.iter().flat_map(|state| state.edges.iter().cloned()).collect(),
+            locals,
+            stack,
+        })
+    }
+}
+
+fn merge_values(graph: &mut Graph, states: &[State], get: impl Fn(&State) -> Option<Node>) -> Option<Node> {
+    let values: Vec<_> = states.iter().filter_map(|state| Some((&state.path, get(state)?))).collect();
+    Path::choose(graph, &values)
+}
+
+fn merge_slot(graph: &mut Graph, states: &[State], get: impl Fn(&State) -> Slot) -> Slot {
+    let first = get(&states[0]);
+    if states.iter().all(|state| get(state) == first) {
+        return first;
+    }
+    let value = |state: &State| if let Slot::Value(node) = get(state) { Some(node) } else { None };
+    let ty = |state: &State| value(state).map(|node| graph.ty(node)).filter(|&ty| ty != Ty::Ref);
+    if states.iter().any(|state| ty(state).is_none() || ty(state) != ty(&states[0])) {
+        return Slot::Unusable;
+    }
+    merge_values(graph, states, value).map_or(Slot::Unusable, Slot::Value)
+}
+
+fn merge_stores(graph: &mut Graph, states: &[State]) -> Option<Vec<Store>> {
+    let never = graph.boolean(false);
+    let mut merged: Vec<Store> = Vec::new();
+    for &Store { address, .. } in states.iter().flat_map(|state| &state.stores) {
+        if merged.iter().all(|store| store.address != address) {
+            let find = |state: &State| state.stores.iter().find(|store| store.address == address).copied();
+            let value = merge_values(graph, states, |state| Some(find(state)?.value))?;
+            let when = merge_values(graph, states, |state| Some(find(state).map_or(never, |store| store.when)))?;
+            merged.push(Store { address, value, when });
+        }
+    }
+    Some(merged)
+}

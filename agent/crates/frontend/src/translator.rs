@@ -1,0 +1,174 @@
+//! Repeats passes over the loop's body until they agree, and assembles the result.
+
+use std::collections::BTreeSet;
+
+use hotstub_ir::{ClassId, Condition, Exit, Graph, GuardKind, Home, Loop, Node, Op, Phi, Rejection, Samples, Ty};
+use hotstub_program::{FoundMethod, Program};
+
+use crate::pass::{Findings, Pass};
+use crate::path::Path;
+use crate::state::{FieldKey, Slot, State, malformed};
+use crate::{Edge, LoopSite};
+
+const MAX_PASSES: usize = 16;
+
+pub struct Translation {
+    pub body: Loop,
+    /// The classes whose code is in the loop.
+    pub inlined: Vec<ClassId>,
+    /// Both sides of each branch that became selects. Cutting one gives a simpler loop.
+    pub branches: Vec<Edge>,
+}
+
+/// What passes learn, and later ones assume.
+#[derive(Default)]
+pub struct Assumptions {
+    pub cuts: BTreeSet<Edge>,
+    pub carried_locals: Vec<u16>,
+    pub carried_fields: Vec<FieldKey>,
+    /// Off until the carried fields are known, since a branch on one of them only looks invariant.
+    pub specialize_branches: bool,
+}
+
+/// Each of `cuts` becomes an exit.
+pub fn translate(
+    site: &LoopSite,
+    program: &dyn Program,
+    samples: Option<Samples<'_>>,
+    cuts: &[Edge],
+) -> Result<Translation, Rejection> {
+    let method = FoundMethod::declared_in(program, site.class, &site.method, &site.descriptor)
+        .ok_or_else(|| malformed("the loop's method is missing"))?;
+    let mut graph = Graph::default();
+    let mut assumed = Assumptions {
+        cuts: cuts.iter().cloned().collect(),
+        carried_locals: site.outputs.clone(),
+        ..Assumptions::default()
+    };
+    for _ in 0..MAX_PASSES {
+        let mut phis = header_phis(&mut graph, site, &method, &assumed)?;
+        let header = header_state(&mut graph, site, &method, &phis)?;
+        let mut pass = Pass::new(&mut graph, site, program, samples, &assumed, header.locals.clone());
+        let latch = pass.run_body(&method, header)?;
+        let findings = pass.findings;
+
+        let was_specializing = assumed.specialize_branches;
+        if !findings.newly_written.is_empty() {
+            assumed.carried_fields.extend(findings.newly_written);
+            continue;
+        }
+        assumed.specialize_branches = true;
+        let Some(latch) = latch else {
+            if was_specializing {
+                return Err(findings.obstacle());
+            }
+            continue;
+        };
+        close_phis(&mut graph, &mut phis, &assumed, &latch)?;
+        let dead: Vec<Edge> = findings.edges.difference(&latch.edges).cloned().collect();
+        if !was_specializing && findings.saw_invariant_branch {
+            continue;
+        }
+        if !dead.is_empty() {
+            assumed.cuts.extend(dead);
+        } else if !drop_trivial_phis(&mut assumed, &phis) {
+            return Ok(assemble(graph, site, &assumed, phis, &latch, findings));
+        }
+    }
+    Err(Rejection::TooLarge { what: "passes over the body", limit: MAX_PASSES })
+}
+
+fn input(graph: &mut Graph, site: &LoopSite, slot: u16) -> Option<Node> {
+    let position = site.inputs.iter().position(|&(input, _)| input == slot)?;
+    Some(graph.make(site.inputs[position].1, Op::Input(position as u16)))
+}
+
+/// The carried locals and then the carried fields. Each `next` is still the phi itself.
+fn header_phis(
+    graph: &mut Graph,
+    site: &LoopSite,
+    method: &FoundMethod,
+    assumed: &Assumptions,
+) -> Result<Vec<Phi>, Rejection> {
+    let mut carried = Vec::new();
+    for &slot in &assumed.carried_locals {
+        let name = method.method().code.as_ref().and_then(|code| code.local_name(slot, site.header));
+        let first = input(graph, site, slot).ok_or_else(|| malformed("an output is not an input"))?;
+        carried.push((first, Home::Local, name.map_or_else(|| format!("local {slot}"), str::to_owned)));
+    }
+    for &(object, field) in &assumed.carried_fields {
+        let first = graph.make(graph.field(field).ty(), Op::Field(object, field));
+        carried.push((first, Home::Field(object, field), graph.field(field).name.clone()));
+    }
+    let phis = carried.into_iter().enumerate().map(|(position, (first, home, name))| {
+        let node = graph.make(graph.ty(first), Op::Phi(position as u16));
+        Phi { node, first, next: node, home, name }
+    });
+    Ok(phis.collect())
+}
+
+fn header_state(graph: &mut Graph, site: &LoopSite, method: &FoundMethod, phis: &[Phi]) -> Result<State, Rejection> {
+    let max_locals = method.method().code.as_ref().map_or(0, |code| code.max_locals);
+    let mut state = State {
+        path: Path::always(),
+        edges: BTreeSet::new(),
+        locals: vec![Slot::Untouched; max_locals.into()],
+        stack: Vec::new(),
+        fields: phis.iter().filter(|phi| phi.home != Home::Local).map(|phi| phi.node).collect(),
+        stores: Vec::new(),
+    };
+    for (position, &(slot, ty)) in site.inputs.iter().enumerate() {
+        let first = graph.make(ty, Op::Input(position as u16));
+        let value = phis.iter().find(|phi| phi.first == first).map_or(first, |phi| phi.node);
+        state.set_local(slot, &[Slot::Value(value)])?;
+    }
+    Ok(state)
+}
+
+fn close_phis(graph: &mut Graph, phis: &mut [Phi], assumed: &Assumptions, latch: &State) -> Result<(), Rejection> {
+    let locals = assumed.carried_locals.iter().map(|&slot| latch.local(slot));
+    for (phi, slot) in phis.iter_mut().zip(locals.chain(latch.fields.iter().map(|&value| Slot::Value(value)))) {
+        phi.next = crate::instruction::value_of(graph, slot, graph.ty(phi.node))?;
+    }
+    Ok(())
+}
+
+/// A local that only cut paths changed is invariant. Says whether there was one.
+fn drop_trivial_phis(assumed: &mut Assumptions, phis: &[Phi]) -> bool {
+    let mut changes = phis.iter().map(|phi| phi.next != phi.node);
+    assumed.carried_locals.retain(|_| changes.next() == Some(true));
+    assumed.carried_fields.retain(|_| changes.next() == Some(true));
+    assumed.carried_locals.len() + assumed.carried_fields.len() < phis.len()
+}
+
+fn assemble(
+    mut graph: Graph,
+    site: &LoopSite,
+    assumed: &Assumptions,
+    phis: Vec<Phi>,
+    latch: &State,
+    mut findings: Findings,
+) -> Translation {
+    findings.accesses.retain_mut(|access| {
+        if access.stored.is_none() {
+            return true;
+        }
+        let store = latch.stores.iter().find(|store| store.address == access.address);
+        store.inspect(|store| (access.stored, access.when) = (Some(store.value), store.when)).is_some()
+    });
+    // A carried field is one variable only while no other reference reaches it.
+    for &(object, field) in &assumed.carried_fields {
+        for &(other, _) in findings.fields.iter().filter(|key| key.1 == field && key.0 != object) {
+            let same = object.zip(other).map(|(object, other)| graph.compare(Condition::Equal, object, other));
+            findings.exits.extend(same.map(|condition| Exit { condition, kind: GuardKind::Safety }));
+        }
+    }
+    let output = |&slot: &u16| match assumed.carried_locals.iter().position(|&carried| carried == slot) {
+        Some(position) => Some(phis[position].node),
+        None => input(&mut graph, site, slot),
+    };
+    let outputs = site.outputs.iter().filter_map(output).collect();
+    let inputs: Vec<Ty> = site.inputs.iter().map(|&(_, ty)| ty).collect();
+    let Findings { exits, accesses, keep_alive, inlined, branches, .. } = findings;
+    Translation { body: Loop { graph, inputs, phis, outputs, exits, accesses, keep_alive }, inlined, branches }
+}

@@ -1,0 +1,101 @@
+//! Integers that advance by a constant in each iteration.
+
+use hotstub_ir::{BinaryOp, Condition, Graph, Node, Op, Rewriter, Stamp, Ty, UnaryOp, semantics};
+
+use crate::checks::Checks;
+
+/// Keeps sums and differences of starts and of `stride * k` far from overflow.
+const LARGEST_START: i64 = 1 << 60;
+const LARGEST_STRIDE: i64 = 1 << 30;
+
+/// The exact `base + offset + stride * k`. The node equals it wherever that is in the range of the node's type.
+#[derive(Clone, Debug)]
+pub struct Affine {
+    /// An invariant `long`.
+    pub base: Node,
+    pub offset: i64,
+    pub stride: i64,
+    ty: Ty,
+    /// The `int`s that were widened on the way, and so must not wrap around.
+    widened: Vec<Affine>,
+}
+
+impl Affine {
+    pub fn of(graph: &mut Graph, node: Node) -> Option<Affine> {
+        let ty = Some(graph.ty(node)).filter(|ty| ty.is_integer())?;
+        let mut widened = Vec::new();
+        let stride = stride_of(graph, node, &mut widened, &mut 256)?;
+        let (iteration, zero) = (graph.iteration(), graph.int(0));
+        let start = Rewriter::replacing([(iteration, zero)]).substitute(graph, node);
+        let is_small = |&(_, offset): &(Node, i64)| offset.unsigned_abs() < 1 << 20;
+        let (base, offset) = graph.as_binary_with(BinaryOp::Add, start).filter(is_small).unwrap_or((start, 0));
+        let affine = Affine { base: graph.convert(Ty::I64, base), offset, stride, ty, widened };
+        (stride.unsigned_abs() <= LARGEST_STRIDE as u64).then_some(affine)
+    }
+
+    /// The value in iteration 0, with the checks that let it be used in `long` arithmetic.
+    pub fn start(&self, graph: &mut Graph, checks: &mut Checks) -> Node {
+        for inner in &self.widened {
+            inner.keep_in_type(graph, checks);
+        }
+        if !graph.stamp(self.base).is_within(Stamp::new(-LARGEST_START, LARGEST_START)) {
+            let shifted = graph.binary_with(BinaryOp::Add, self.base, LARGEST_START);
+            let is_moderate = graph.compare_with(Condition::Below, shifted, 2 * LARGEST_START);
+            checks.require(graph, is_moderate);
+        }
+        graph.binary_with(BinaryOp::Add, self.base, self.offset)
+    }
+
+    /// Limits the iterations to those in which the node has its exact value.
+    pub fn keep_in_type(&self, graph: &mut Graph, checks: &mut Checks) {
+        self.keep_above_minimum(graph, checks);
+        self.keep_below_maximum(graph, checks);
+    }
+
+    pub fn keep_above_minimum(&self, graph: &mut Graph, checks: &mut Checks) {
+        let start = self.start(graph, checks);
+        if self.ty == Ty::I32 {
+            let room = graph.binary_with(BinaryOp::Sub, start, i32::MIN.into());
+            checks.keep_room(graph, room, -self.stride);
+        }
+    }
+
+    pub fn keep_below_maximum(&self, graph: &mut Graph, checks: &mut Checks) {
+        let start = self.start(graph, checks);
+        if self.ty == Ty::I32 {
+            let maximum = graph.long(i32::MAX.into());
+            let room = graph.binary(BinaryOp::Sub, maximum, start);
+            checks.keep_room(graph, room, self.stride);
+        }
+    }
+}
+
+/// `fuel` stops an expression that shares its operands from taking exponential time.
+fn stride_of(graph: &mut Graph, node: Node, widened: &mut Vec<Affine>, fuel: &mut u32) -> Option<i64> {
+    if !graph.varies(node) {
+        return Some(0);
+    }
+    *fuel = fuel.checked_sub(1)?;
+    let ty = graph.ty(node);
+    let stride = match graph.op(node) {
+        Op::Iteration => 1,
+        Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), x, y) => {
+            let (x, y) = (stride_of(graph, x, widened, fuel)?, stride_of(graph, y, widened, fuel)?);
+            semantics::binary(op, ty, x, y)?
+        }
+        Op::Binary(op @ (BinaryOp::Mul | BinaryOp::Shl), x, y) => {
+            semantics::binary(op, ty, stride_of(graph, x, widened, fuel)?, graph.as_constant(y)?)?
+        }
+        Op::Unary(UnaryOp::Convert, x) if ty == Ty::I32 && graph.ty(x) == Ty::I64 => {
+            stride_of(graph, x, widened, fuel)?
+        }
+        Op::Unary(UnaryOp::Convert, x) if graph.op(x) == Op::Iteration && ty == Ty::I64 => 1,
+        Op::Unary(UnaryOp::Convert, x) if ty == Ty::I64 => {
+            stride_of(graph, x, &mut Vec::new(), fuel)?;
+            widened.push(Affine::of(graph, x)?);
+            widened.last()?.stride
+        }
+        _ => return None,
+    };
+    Some(ty.wrap(stride)).filter(|_| ty.is_integer())
+}

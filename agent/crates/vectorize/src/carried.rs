@@ -1,0 +1,256 @@
+//! Classes each value that one iteration hands to the next.
+
+use hotstub_ir::BinaryOp::{Add, Max, Mul, Or, Sub};
+use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rejection, Rewriter, Ty, UnaryOp};
+
+use crate::affine::Affine;
+use crate::induction::Finals;
+use crate::linear::{Linear, assignment, linear, reduction};
+use crate::memory::Memory;
+use crate::pick;
+use crate::plan::{Carried, Key, Pick, Store, lane_nodes};
+
+/// A sum of a running sum weighs each term by its iteration, which then has to fit a 16-bit lane.
+const MAX_WEIGHTED_ITERATIONS: u32 = 1 << 15;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Reduction(BinaryOp, Node),
+    /// `term` plus `factor` times the value of the sum at position `source`, as in Adler-32.
+    SumOfSum {
+        term: Node,
+        factor: i64,
+        source: usize,
+    },
+    Polynomial(i64, Node),
+    Assignment {
+        when: Node,
+        value: Node,
+    },
+    /// An assignment that belongs to a key.
+    Keyed {
+        key: Key,
+        when: Node,
+        value: Node,
+    },
+}
+
+impl Form {
+    /// What it reads in each iteration, leaving out a key's own comparison.
+    pub fn roots(self, graph: &mut Graph) -> Vec<Node> {
+        match self {
+            Form::Reduction(_, term) | Form::SumOfSum { term, .. } | Form::Polynomial(_, term) => vec![term],
+            Form::Assignment { when, value } => vec![when, value],
+            Form::Keyed { key, when, value } => [pick::other_conditions(graph, when, key.phi), vec![value]].concat(),
+        }
+    }
+}
+
+pub struct Classified {
+    pub carried: Vec<Carried>,
+    pub results: Vec<Ty>,
+    pub max_iterations: u32,
+    /// The result nodes of each of `carried`.
+    result_nodes: Vec<Vec<Node>>,
+}
+
+pub fn classify(
+    body: &mut Loop,
+    exits: &[Node],
+    memory: &Memory,
+    finals: &mut Finals,
+) -> Result<Classified, Rejection> {
+    let (graph, phis) = (&mut body.graph, &body.phis[..]);
+    let mut forms = phis.iter().map(|phi| form_of(graph, phi)).collect::<Result<Vec<_>, _>>()?;
+    let effects: Vec<Node> = exits.iter().copied().chain(memory.stores.iter().flat_map(Store::roots)).collect();
+    let read_by = |graph: &mut Graph, forms: &[Form]| {
+        let roots = forms.iter().flat_map(|form| form.roots(graph)).chain(effects.iter().copied()).collect();
+        lane_nodes(graph, &memory.loads, roots)
+    };
+    // Both rewrites pay only if nothing else needs the running value.
+    for (position, phi) in phis.iter().enumerate() {
+        let rewritten =
+            pick::with_key(graph, phis, &forms, position).or_else(|| with_sums_of(graph, phis, &forms, position));
+        if let Some(rewritten) = rewritten.filter(|rewritten| !read_by(graph, rewritten).contains(&phi.node)) {
+            forms = rewritten;
+        }
+    }
+    let read = read_by(graph, &forms);
+    reject_cycles(graph, phis, &forms)?;
+
+    let mut classified = Classified {
+        carried: Vec::new(),
+        results: Vec::new(),
+        max_iterations: Graph::MAX_ITERATIONS,
+        result_nodes: Vec::new(),
+    };
+    let mut values = Vec::new();
+    for (phi, &form) in phis.iter().zip(&forms) {
+        let value = if read.contains(&phi.node) {
+            classified.running(graph, phi, form)?
+        } else {
+            classified.unread(graph, phis, &forms, phi, form)
+        };
+        values.push((phi.node, value));
+    }
+    finals.substitute(graph, values);
+    Ok(classified)
+}
+
+fn form_of(graph: &mut Graph, phi: &Phi) -> Result<Form, Rejection> {
+    if !graph.depends_on(phi.next, phi.node) {
+        return Ok(Form::Assignment { when: graph.boolean(true), value: phi.next });
+    }
+    if let Some((op, term)) = reduction(graph, phi.next, phi.node) {
+        return Ok(Form::Reduction(op, term));
+    }
+    if let Some(Linear { factor, rest }) = linear(graph, phi.next, phi.node) {
+        return Ok(Form::Polynomial(factor, rest));
+    }
+    let assigned = assignment(graph, phi.next, phi.node);
+    assigned.map(|(when, value)| Form::Assignment { when, value }).ok_or_else(|| match graph.ty(phi.node).is_float() {
+        true => Rejection::OrderedFloat { variable: phi.name.clone() },
+        false => recurrence(phi),
+    })
+}
+
+fn recurrence(phi: &Phi) -> Rejection {
+    Rejection::Recurrence { variable: phi.name.clone() }
+}
+
+/// The forms in which the sums that add up the sum at `source` no longer read it.
+fn with_sums_of(graph: &mut Graph, phis: &[Phi], forms: &[Form], source: usize) -> Option<Vec<Form>> {
+    let Form::Reduction(Add, _) = forms[source] else { return None };
+    let is_source = |position: usize| {
+        position == source
+            || forms.iter().any(|form| matches!(*form, Form::SumOfSum { source, .. } if source == position))
+    };
+    let rewritten = forms.iter().enumerate().map(|(position, &form)| match form {
+        Form::Reduction(Add, term) if !is_source(position) => linear(graph, term, phis[source].node)
+            .map_or(form, |Linear { factor, rest }| Form::SumOfSum { term: rest, factor, source }),
+        _ => form,
+    });
+    Some(rewritten.collect())
+}
+
+/// Lanes get running values one variable at a time, so no variable may feed itself through another.
+fn reject_cycles(graph: &mut Graph, phis: &[Phi], forms: &[Form]) -> Result<(), Rejection> {
+    let reads = |graph: &mut Graph, form: &Form| {
+        let mut roots = form.roots(graph);
+        roots.extend(if let Form::SumOfSum { source, .. } = form { Some(phis[*source].node) } else { None });
+        graph.reachable(roots)
+    };
+    let mut waiting: Vec<(&Phi, Vec<Node>)> =
+        phis.iter().zip(forms).map(|(phi, form)| (phi, reads(graph, form))).collect();
+    while let Some(ready) =
+        waiting.iter().position(|(_, reads)| waiting.iter().all(|(phi, _)| !reads.contains(&phi.node)))
+    {
+        waiting.remove(ready);
+    }
+    waiting.first().map_or(Ok(()), |(phi, _)| Err(recurrence(phi)))
+}
+
+impl Classified {
+    /// The nodes that stand for its results after the kernel.
+    fn add(&mut self, graph: &mut Graph, carried: Carried) -> &[Node] {
+        let position = self.carried.iter().position(|known| *known == carried).unwrap_or(self.carried.len());
+        if position == self.carried.len() {
+            let typed = if let Carried::Reduce { term, .. } = carried { vec![term] } else { carried.firsts() };
+            let nodes = typed.into_iter().map(|node| {
+                self.results.push(graph.ty(node));
+                graph.make(graph.ty(node), Op::Result(self.results.len() as u16 - 1))
+            });
+            self.result_nodes.push(nodes.collect());
+            self.carried.push(carried);
+        }
+        &self.result_nodes[position]
+    }
+
+    fn reduce(&mut self, graph: &mut Graph, op: BinaryOp, term: Node) -> Node {
+        match op {
+            _ if graph.varies(term) || op == Mul || op == BinaryOp::Xor => {
+                self.add(graph, Carried::Reduce { op, term })[0]
+            }
+            Add => {
+                let count = progress(graph, graph.ty(term));
+                graph.binary(Mul, count, term)
+            }
+            _ => term,
+        }
+    }
+
+    /// The final value of a variable that iterations also read.
+    fn running(&mut self, graph: &mut Graph, phi: &Phi, form: Form) -> Result<Node, Rejection> {
+        let &Phi { node, first, next, .. } = phi;
+        let carried = match form {
+            Form::Reduction(op, term) => Carried::Scan { phi: node, first, next, op, term },
+            Form::Assignment { when, value } if graph.as_constant(when) == Some(1) => {
+                Carried::Previous { phi: node, first, value }
+            }
+            _ => return Err(recurrence(phi)),
+        };
+        Ok(self.add(graph, carried)[0])
+    }
+
+    /// The final value of a variable that matters only after the loop.
+    fn unread(&mut self, graph: &mut Graph, phis: &[Phi], forms: &[Form], phi: &Phi, form: Form) -> Node {
+        match form {
+            Form::Reduction(op, term) => {
+                let reduced = self.reduce(graph, op, term);
+                graph.binary(op, phi.first, reduced)
+            }
+            Form::SumOfSum { term, factor, source } => {
+                let Form::Reduction(_, source_term) = forms[source] else { unreachable!("the source is a plain sum") };
+                let running = self.sum_of_running_sum(graph, phis[source].first, source_term);
+                let (scaled, rest) = (graph.binary_with(Mul, running, factor), self.reduce(graph, Add, term));
+                let added = graph.binary(Add, scaled, rest);
+                graph.binary(Add, phi.first, added)
+            }
+            Form::Polynomial(factor, term) => {
+                self.add(graph, Carried::Polynomial { first: phi.first, factor, term })[0]
+            }
+            Form::Assignment { when, value } if !graph.varies(value) || Affine::of(graph, value).is_some() => {
+                self.last_counter_value(graph, phi.first, when, value)
+            }
+            Form::Assignment { when, value } => {
+                self.add(graph, Carried::Pick(Pick { when, key: None, payloads: vec![(phi.first, value)] }))[0]
+            }
+            Form::Keyed { key, when, .. } => {
+                let (members, payloads) = pick::members(phis, forms, key);
+                let position = members.iter().position(|&member| member == phi.node).unwrap_or_default();
+                self.add(graph, Carried::Pick(Pick { when, key: Some(key), payloads }))[position]
+            }
+        }
+    }
+
+    /// Over `n` iterations, the values before each add up to `n * first + (n - 1) * sum(x) - sum(k * x)`.
+    fn sum_of_running_sum(&mut self, graph: &mut Graph, first: Node, term: Node) -> Node {
+        self.max_iterations = MAX_WEIGHTED_ITERATIONS;
+        let (ty, iteration) = (graph.ty(term), graph.iteration());
+        let weight = graph.unary(UnaryOp::SignExtend16, iteration);
+        let weight = graph.convert(ty, weight);
+        let weighted = graph.binary(Mul, weight, term);
+        let (sum, weighted_sum) = (self.reduce(graph, Add, term), self.reduce(graph, Add, weighted));
+        let (count, last) = (progress(graph, ty), graph.binary(Add, first, sum));
+        let (upper, excess) = (graph.binary(Mul, count, last), graph.binary(Add, sum, weighted_sum));
+        graph.binary(Sub, upper, excess)
+    }
+
+    /// A value that follows from the iteration number needs only the last number for which `when` held.
+    fn last_counter_value(&mut self, graph: &mut Graph, first: Node, when: Node, value: Node) -> Node {
+        let (iteration, never) = (graph.iteration(), graph.int(0));
+        let (op, mark) =
+            if graph.varies(value) { (Max, graph.binary_with(Add, iteration, 1)) } else { (Or, graph.int(1)) };
+        let marks = graph.select(when, mark, never);
+        let last_mark = if graph.as_constant(when) == Some(1) { iteration } else { self.reduce(graph, op, marks) };
+        let last = graph.binary_with(Sub, last_mark, 1);
+        let assigned = Rewriter::replacing([(iteration, last)]).substitute(graph, value);
+        let was_never_assigned = graph.compare(Condition::Equal, last_mark, never);
+        graph.select(was_never_assigned, first, assigned)
+    }
+}
+
+fn progress(graph: &mut Graph, ty: Ty) -> Node {
+    let iteration = graph.iteration();
+    graph.convert(ty, iteration)
+}

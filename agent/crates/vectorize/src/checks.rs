@@ -1,0 +1,60 @@
+//! Collects the guards and bounds that run before the kernel.
+
+use hotstub_ir::{BinaryOp, Check, Condition, Graph, GuardKind, Node};
+
+#[derive(Default)]
+pub struct Checks {
+    /// The loop's own, in program order, so that a short loop is found out first.
+    own: Vec<Check>,
+    added: Vec<Check>,
+    pub adding_own: bool,
+}
+
+impl Checks {
+    fn push(&mut self, check: Check) {
+        if self.own.iter().chain(&self.added).all(|known| known.node() != check.node()) {
+            if self.adding_own { &mut self.own } else { &mut self.added }.push(check);
+        }
+    }
+
+    pub fn guard(&mut self, graph: &Graph, condition: Node, kind: GuardKind) {
+        if graph.as_constant(condition) != Some(1) {
+            self.push(Check::Guard(condition, kind));
+        }
+    }
+
+    pub fn require(&mut self, graph: &Graph, condition: Node) {
+        self.guard(graph, condition, GuardKind::Safety);
+    }
+
+    pub fn bound(&mut self, graph: &Graph, limit: Node) {
+        if graph.stamp(limit).low < Graph::MAX_ITERATIONS.into() {
+            self.push(Check::Bound(limit));
+        }
+    }
+
+    /// Keeps `room - k * speed` from going negative in any iteration `k` that runs.
+    pub fn keep_room(&mut self, graph: &mut Graph, room: Node, speed: i64) {
+        if speed > 0 {
+            let limit = iterations_within(graph, room, speed);
+            self.bound(graph, limit);
+        } else {
+            let is_negative = graph.compare_with(Condition::Less, room, 0);
+            let has_room = graph.not(is_negative);
+            self.require(graph, has_room);
+        }
+    }
+
+    pub fn into_list(self) -> Vec<Check> {
+        [self.own, self.added].concat()
+    }
+}
+
+/// How many `k` from 0 have `k * speed <= room`. Not positive if `room` is negative.
+pub fn iterations_within(graph: &mut Graph, room: Node, speed: i64) -> Node {
+    let rounded_up = graph.binary_with(BinaryOp::Add, room, speed);
+    match speed.count_ones() {
+        1 => graph.binary_with(BinaryOp::Shr, rounded_up, speed.trailing_zeros().into()),
+        _ => graph.binary_with(BinaryOp::Div, rounded_up, speed),
+    }
+}

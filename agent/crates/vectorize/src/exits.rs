@@ -1,0 +1,68 @@
+//! Exits that can be decided before the loop become guards and bounds. The rest are tested in lanes.
+
+use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op};
+
+use crate::affine::Affine;
+use crate::checks::Checks;
+use crate::linear::flatten;
+
+/// Returns the exits that are left for the lanes.
+pub fn fold_into_checks(body: &mut Loop, checks: &mut Checks) -> Vec<Node> {
+    let graph = &mut body.graph;
+    let mut in_lanes = Vec::new();
+    checks.adding_own = true;
+    for exit in &body.exits {
+        for condition in flatten(graph, BinaryOp::Or, exit.condition) {
+            if !graph.varies(condition) {
+                let stays = graph.not(condition);
+                checks.guard(graph, stays, exit.kind);
+            } else if fold_comparison(graph, condition, checks).is_none() && !fold_range_check(graph, condition, checks)
+            {
+                in_lanes.push(condition);
+            }
+        }
+    }
+    checks.adding_own = false;
+    in_lanes
+}
+
+/// An index check on one path may be made on all of them, which can only stop the stub earlier.
+fn fold_range_check(graph: &mut Graph, exit: Node, checks: &mut Checks) -> bool {
+    flatten(graph, BinaryOp::And, exit).into_iter().any(|part| {
+        let (test, is_negated) = graph.without_not(part);
+        is_negated
+            && matches!(graph.op(test), Op::Compare(Condition::Below, ..))
+            && fold_comparison(graph, part, checks).is_some()
+    })
+}
+
+fn fold_comparison(graph: &mut Graph, exit: Node, checks: &mut Checks) -> Option<()> {
+    let (test, stays_while_true) = graph.without_not(exit);
+    let Op::Compare(condition, x, y) = graph.op(test) else { return None };
+    let (x, y) = (Affine::of(graph, x)?, Affine::of(graph, y)?);
+    match (condition, stays_while_true) {
+        (Condition::Less, true) => keep_ordered(graph, &x, &y, 1, checks),
+        (Condition::Less, false) => keep_ordered(graph, &y, &x, 0, checks),
+        (Condition::Below, true) => {
+            keep_ordered(graph, &x, &y, 1, checks);
+            let start = x.start(graph, checks);
+            checks.keep_room(graph, start, -x.stride);
+        }
+        // Cursors that move apart could meet only by wrapping around, and that is left to Java.
+        (Condition::Equal, false) if x.stride > y.stride => keep_ordered(graph, &x, &y, 1, checks),
+        (Condition::Equal, false) if x.stride < y.stride => keep_ordered(graph, &y, &x, 1, checks),
+        _ => return None,
+    }
+    Some(())
+}
+
+/// Limits the iterations to those with `low + gap <= high`. Each side then keeps the other from wrapping around
+/// at one end.
+fn keep_ordered(graph: &mut Graph, low: &Affine, high: &Affine, gap: i64, checks: &mut Checks) {
+    let (from, to) = (low.start(graph, checks), high.start(graph, checks));
+    let distance = graph.binary(BinaryOp::Sub, to, from);
+    let room = graph.binary_with(BinaryOp::Sub, distance, gap);
+    checks.keep_room(graph, room, low.stride - high.stride);
+    low.keep_above_minimum(graph, checks);
+    high.keep_below_maximum(graph, checks);
+}

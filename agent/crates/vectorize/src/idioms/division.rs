@@ -1,0 +1,80 @@
+//! Integer division and remainder, by shifts, by a reciprocal, or in `double`s.
+
+use hotstub_ir::BinaryOp::{Add, And, Div, Mul, MulHigh, Rem, Shl, Shr, Sub, Ushr, Xor};
+use hotstub_ir::{Condition, Graph, Node, Op, Stamp, Ty, UnaryOp};
+
+use crate::checks::Checks;
+
+pub fn rewrite(graph: &mut Graph, node: Node, checks: &mut Checks) -> Option<Node> {
+    let Op::Binary(op @ (Div | Rem), x, divisor) = graph.op(node) else { return None };
+    let ty = Some(graph.ty(node)).filter(|ty| ty.is_integer())?;
+    let is_int = |node: Node| graph.stamp(node).is_within(Stamp::new((i32::MIN + 1).into(), i32::MAX.into()));
+    let quotient = match graph.as_constant(divisor) {
+        Some(constant) if constant.unsigned_abs().is_power_of_two() => by_power_of_two(graph, x, constant),
+        _ if ty == Ty::I64 && !(is_int(x) && is_int(divisor)) => return None,
+        _ => {
+            let (x, divisor) = (graph.convert(Ty::I32, x), graph.convert(Ty::I32, divisor));
+            let quotient = if graph.varies(divisor) {
+                in_doubles(graph, x, divisor)
+            } else {
+                by_reciprocal(graph, x, divisor, checks)
+            };
+            graph.convert(ty, quotient)
+        }
+    };
+    let multiple = graph.binary(Mul, quotient, divisor);
+    let result = if op == Div { quotient } else { graph.binary(Sub, x, multiple) };
+    Some(with_range(graph, result, graph.stamp(node)))
+}
+
+/// Tells the lanes again that a small remainder is small, which a difference hides.
+fn with_range(graph: &mut Graph, node: Node, range: Stamp) -> Node {
+    if range.low >= 0 && range.lane_bits() < 32 {
+        graph.binary_with(And, node, (1 << range.lane_bits()) - 1)
+    } else {
+        node
+    }
+}
+
+fn by_power_of_two(graph: &mut Graph, x: Node, divisor: i64) -> Node {
+    let exponent = divisor.trailing_zeros();
+    let sign = graph.binary_with(Shr, x, (graph.ty(x).bits() - 1).into());
+    let bias = graph.binary_with(And, sign, (1i64 << exponent).wrapping_sub(1));
+    let biased = graph.binary(Add, x, bias);
+    let quotient = graph.binary_with(Shr, biased, exponent.into());
+    if divisor < 0 { graph.negate(quotient) } else { quotient }
+}
+
+/// Exact: a quotient of `int`s that is not whole is too far from a whole number to be rounded to one.
+fn in_doubles(graph: &mut Graph, x: Node, divisor: Node) -> Node {
+    let (x, divisor) = (graph.convert(Ty::F64, x), graph.convert(Ty::F64, divisor));
+    let quotient = graph.binary(Div, x, divisor);
+    graph.make(Ty::I32, Op::Unary(UnaryOp::Truncate, quotient))
+}
+
+/// With `l = ceil(log2 d)` and `m = 2^(31 + l) / d + 1`, `|x| / d` is `|x| * m >> (31 + l)`, and `m` fits 32 bits.
+fn by_reciprocal(graph: &mut Graph, x: Node, divisor: Node, checks: &mut Checks) -> Node {
+    let wide_divisor = graph.convert(Ty::I64, divisor);
+    let magnitude = graph.unary(UnaryOp::Abs, wide_divisor);
+    let one = graph.long(1);
+    let is_at_least_two = graph.compare(Condition::Less, one, magnitude);
+    checks.require(graph, is_at_least_two);
+
+    let below = graph.binary_with(Sub, magnitude, 1);
+    let zeros = graph.unary(UnaryOp::LeadingZeros, below);
+    let (zeros, top) = (graph.convert(Ty::I32, zeros), graph.int(63));
+    let shift = graph.binary(Sub, top, zeros);
+    let exponent = graph.binary_with(Add, shift, 32);
+    let power = graph.binary(Shl, one, exponent);
+    let reciprocal = graph.binary(Div, power, magnitude);
+    let reciprocal = graph.binary_with(Add, reciprocal, 1);
+    let reciprocal = graph.convert(Ty::I32, reciprocal);
+
+    let dividend = graph.unary(UnaryOp::Abs, x);
+    let (high, shift) = (graph.binary(MulHigh, dividend, reciprocal), graph.binary_with(And, shift, 31));
+    let quotient = graph.binary(Ushr, high, shift);
+    let (dividend_sign, divisor_sign) = (graph.binary_with(Shr, x, 31), graph.binary_with(Shr, divisor, 31));
+    let sign = graph.binary(Xor, dividend_sign, divisor_sign);
+    let flipped = graph.binary(Xor, quotient, sign);
+    graph.binary(Sub, flipped, sign)
+}

@@ -1,0 +1,272 @@
+//! Decides how each access is made, and keeps it within its region.
+
+use std::collections::HashMap;
+
+use hotstub_ir::BinaryOp::{Add, Div, Max, Mul, Sub};
+use hotstub_ir::{Access, Address, Condition, Elem, Graph, GuardKind, Loop, Node, Op, Phi, Rejection, Samples, Ty};
+
+use crate::affine::Affine;
+use crate::checks::Checks;
+use crate::dependence::{self, Footprint};
+use crate::linear::linear;
+use crate::plan::{Load, Pointer, Store, Stream};
+
+const MAX_TABLE_ENTRIES: i64 = 256;
+const MAX_STRIDE_BYTES: i64 = 64;
+const MAX_INTERLEAVED: usize = 8;
+
+#[derive(Default)]
+pub struct Memory {
+    pub arrays: Vec<(Node, Elem)>,
+    pub pointers: Vec<Pointer>,
+    pub loads: HashMap<Node, Load>,
+    pub stores: Vec<Store>,
+}
+
+struct Planner<'a> {
+    graph: &'a mut Graph,
+    checks: &'a mut Checks,
+    memory: Memory,
+}
+
+/// Indices that can only be checked in lanes add to `exits`.
+pub fn plan(
+    body: &mut Loop,
+    samples: Option<Samples<'_>>,
+    checks: &mut Checks,
+    exits: &mut Vec<Node>,
+) -> Result<Memory, Rejection> {
+    let used = body.graph.reachable(body.roots());
+    let mut planner = Planner { graph: &mut body.graph, checks, memory: Memory::default() };
+    let mut footprints = Vec::new();
+    let mut stream_stores = Vec::new();
+    for access in &body.accesses {
+        let address = access.address;
+        let index = Affine::of(planner.graph, address.index);
+        let mut footprint = planner.footprint(access, index.as_ref());
+        match (access.stored, index) {
+            (None, index) => {
+                let node = planner.graph.make(address.elem.ty(), Op::Load(address));
+                let load = planner.plan_load(access, index, used.binary_search(&node).is_ok(), samples, exits);
+                planner.memory.loads.extend(load.map(|load| (node, load)));
+            }
+            (Some(value), Some(index)) if index.stride != 0 && has_short_stride(address, &index) => {
+                planner.keep_inside(address, &index, 0);
+                stream_stores.push((planner.stream(address, &index), value, access.when));
+            }
+            (Some(_), Some(index)) if index.stride != 0 => return Err(Rejection::GappedStore),
+            (Some(value), _) => {
+                let index = compress_index(planner.graph, &body.phis, access).ok_or(Rejection::ScatteredStore)?;
+                planner.keep_inside(address, &index, 0);
+                footprint = Footprint { may_lag: true, ..planner.footprint(access, Some(&index)) };
+                let stream = planner.stream(address, &index);
+                planner.memory.stores.push(Store::Compress { stream, value, when: access.when });
+            }
+        }
+        footprints.push(footprint);
+    }
+    planner.group_stores(stream_stores)?;
+    dependence::keep_independent(planner.graph, &footprints, planner.checks)?;
+    Ok(planner.memory)
+}
+
+fn has_short_stride(address: Address, index: &Affine) -> bool {
+    (index.stride * i64::from(address.scale)).abs() <= MAX_STRIDE_BYTES
+}
+
+/// For `if (when) out[cursor++] = ...`, the index that the store would have if `when` always held.
+fn compress_index(graph: &mut Graph, phis: &[Phi], store: &Access) -> Option<Affine> {
+    let address = store.address;
+    let step = Some(address.elem.size() / address.scale).filter(|step| step * address.scale == address.elem.size())?;
+    let (step, zero) = (graph.int(step as i32), graph.int(0));
+    let counted = graph.select(store.when, step, zero);
+    phis.iter().find_map(|phi| {
+        let index =
+            linear(graph, address.index, phi.node).filter(|index| index.factor == 1 && !graph.varies(index.rest))?;
+        linear(graph, phi.next, phi.node).filter(|next| next.factor == 1 && next.rest == counted)?;
+        let (iteration, first) = (graph.iteration(), graph.binary(Add, phi.first, index.rest));
+        let advance = graph.binary(Mul, iteration, step);
+        let fastest = graph.binary(Add, first, advance);
+        Affine::of(graph, fastest)
+    })
+}
+
+impl Planner<'_> {
+    /// `None` for a load whose value is not used, and which only has to be within bounds.
+    fn plan_load(
+        &mut self,
+        access: &Access,
+        index: Option<Affine>,
+        is_used: bool,
+        samples: Option<Samples<'_>>,
+        exits: &mut Vec<Node>,
+    ) -> Option<Load> {
+        let address = access.address;
+        if let Some(index) = index {
+            let stride = index.stride * i64::from(address.scale);
+            let is_contiguous = stride.abs() == address.elem.size().into();
+            let is_stream = is_used && (is_contiguous || (stride > 0 && has_short_stride(address, &index)));
+            self.keep_inside(address, &index, if is_stream && !is_contiguous { Stream::OVERREAD } else { 0 });
+            return is_used
+                .then(|| if is_stream { Load::Stream(self.stream(address, &index)) } else { self.gather(address) });
+        }
+        let entries = self.table_entries(address, samples).filter(|_| is_used);
+        let limit = match entries {
+            Some(entries) => self.graph.int(entries as i32),
+            None => self.index_limit(address),
+        };
+        let is_inside = self.graph.compare(Condition::Below, address.index, limit);
+        let is_outside = self.graph.not(is_inside);
+        exits.push(self.graph.and(access.when, is_outside));
+        is_used.then(|| match entries {
+            Some(entries) => Load::Table { pointer: self.region_pointer(address), entries },
+            None => self.gather(address),
+        })
+    }
+
+    /// How much of a small array the index can reach, with a guard that the array is that long.
+    fn table_entries(&mut self, address: Address, samples: Option<Samples<'_>>) -> Option<u32> {
+        let region = self.graph.region(address.region);
+        if region.array != Some(address.elem) || address.scale != address.elem.size() {
+            return None;
+        }
+        let reach = self.graph.stamp(address.index).high + 1;
+        let entries = match samples {
+            Some(samples) if samples.speculate => {
+                samples.values(self.graph, region.length).into_iter().max()?.min(reach)
+            }
+            _ => reach,
+        };
+        let is_long_enough = |length: i64| length >= entries;
+        let fits = samples.is_none_or(|samples| {
+            samples.first(self.graph, region.length).is_some_and(is_long_enough)
+                && samples.values(self.graph, region.length).into_iter().all(is_long_enough)
+        });
+        if !fits || !(1..=MAX_TABLE_ENTRIES).contains(&entries) {
+            return None;
+        }
+        // A longer table than the sampled one would make the lanes exit at indices that are fine.
+        let too_short = self.graph.compare_with(Condition::Less, region.length, entries);
+        let as_sampled = self.graph.compare_with(Condition::Equal, region.length, entries);
+        let guard = if entries == reach { self.graph.not(too_short) } else { as_sampled };
+        self.checks.guard(self.graph, guard, GuardKind::Value);
+        Some(entries as u32)
+    }
+
+    fn region_bytes(&mut self, address: Address) -> Node {
+        let region = self.graph.region(address.region);
+        let length = self.graph.convert(Ty::I64, region.length);
+        self.graph.binary_with(Mul, length, region.unit().into())
+    }
+
+    /// The `int` number of valid indices.
+    fn index_limit(&mut self, address: Address) -> Node {
+        let region = self.graph.region(address.region);
+        if address.scale == region.unit() && address.elem.size() == region.unit() {
+            return region.length;
+        }
+        let bytes = self.region_bytes(address);
+        let rounded = self.graph.binary_with(Add, bytes, i64::from(address.scale) - i64::from(address.elem.size()));
+        let count = self.graph.binary_with(Div, rounded, address.scale.into());
+        let count = self.graph.convert(Ty::I32, count);
+        self.graph.binary_with(Max, count, 0)
+    }
+
+    fn gather(&mut self, address: Address) -> Load {
+        let bytes = self.region_bytes(address);
+        let spare = self.graph.binary_with(Sub, bytes, 8);
+        let fits_offsets = self.graph.compare_with(Condition::Below, spare, i64::from(i32::MAX) - 8);
+        self.checks.require(self.graph, fits_offsets);
+        Load::Gather { pointer: self.region_pointer(address), bytes: self.graph.convert(Ty::I32, bytes) }
+    }
+
+    fn keep_inside(&mut self, address: Address, index: &Affine, overread: u32) {
+        let region = self.graph.region(address.region);
+        let start = index.start(self.graph, self.checks);
+        self.checks.keep_room(self.graph, start, -index.stride);
+        // Counting in elements where possible gives the same nodes as the loop's own `i < a.length`.
+        let unit = if address.scale.is_multiple_of(region.unit()) { region.unit() } else { 1 };
+        let length = self.graph.convert(Ty::I64, region.length);
+        let length = self.graph.binary_with(Mul, length, (region.unit() / unit).into());
+        let start = self.graph.binary_with(Mul, start, (address.scale / unit).into());
+        let distance = self.graph.binary(Sub, length, start);
+        let room = self.graph.binary_with(Sub, distance, (address.elem.size() + overread).div_ceil(unit).into());
+        self.checks.keep_room(self.graph, room, index.stride * i64::from(address.scale / unit));
+        if address.scale < region.unit() {
+            index.keep_below_maximum(self.graph, self.checks);
+        }
+    }
+
+    /// Adds a direct buffer's address to an offset in bytes.
+    fn located(&mut self, address: Address, offset: Node) -> Node {
+        let region = self.graph.region(address.region);
+        if region.array.is_some() { offset } else { self.graph.binary(Add, region.base, offset) }
+    }
+
+    fn pointer(&mut self, address: Address, offset: Node) -> usize {
+        let region = self.graph.region(address.region);
+        let array = region.array.map(|elem| position_or_push(&mut self.memory.arrays, (region.base, elem)));
+        let pointer = Pointer { array, offset: self.located(address, offset) };
+        position_or_push(&mut self.memory.pointers, pointer)
+    }
+
+    fn region_pointer(&mut self, address: Address) -> usize {
+        let zero = self.graph.long(0);
+        self.pointer(address, zero)
+    }
+
+    fn stream(&mut self, address: Address, index: &Affine) -> Stream {
+        let scale = i64::from(address.scale);
+        let offset = self.graph.binary_with(Mul, index.base, scale);
+        let (displacement, stride) = ((index.offset * scale) as i32, (index.stride * scale) as i32);
+        Stream { pointer: self.pointer(address, offset), displacement, stride, elem: address.elem }
+    }
+
+    /// Without an affine index, the whole region.
+    fn footprint(&mut self, access: &Access, index: Option<&Affine>) -> Footprint {
+        let (address, scale) = (access.address, i64::from(access.address.scale));
+        let (base, offset, stride, size) = match index {
+            Some(index) => {
+                let size = self.graph.long(address.elem.size().into());
+                (self.graph.binary_with(Mul, index.base, scale), index.offset * scale, index.stride * scale, size)
+            }
+            None => (self.graph.long(0), 0, 0, self.region_bytes(address)),
+        };
+        let base = self.located(address, base);
+        Footprint { address, is_store: access.stored.is_some(), base, offset, stride, size, may_lag: false }
+    }
+
+    /// Joins stores that together fill a stride.
+    fn group_stores(&mut self, mut stores: Vec<(Stream, Node, Node)>) -> Result<(), Rejection> {
+        stores.sort_by_key(|(stream, ..)| (stream.pointer, stream.stride, stream.displacement));
+        let mut rest = &stores[..];
+        while let Some(&(stream, _, when)) = rest.first() {
+            let size = stream.elem.size();
+            let count = (stream.stride.unsigned_abs() / size) as usize;
+            let (group, others) = rest.split_at_checked(count).ok_or(Rejection::GappedStore)?;
+            let when = Some(when).filter(|&when| self.graph.as_constant(when) != Some(1));
+            let is_member = |(position, &(member, _, member_when)): (usize, &(Stream, Node, Node))| {
+                member == Stream { displacement: stream.displacement + (position as u32 * size) as i32, ..stream }
+                    && (count == 1 || self.graph.as_constant(member_when) == Some(1))
+            };
+            let fills_stride = count as u32 * size == stream.stride.unsigned_abs() && count <= MAX_INTERLEAVED;
+            if !fills_stride || !group.iter().enumerate().all(is_member) {
+                return Err(Rejection::GappedStore);
+            }
+            self.memory.stores.push(Store::Stream {
+                stream,
+                values: group.iter().map(|member| member.1).collect(),
+                when,
+            });
+            rest = others;
+        }
+        Ok(())
+    }
+}
+
+pub fn position_or_push<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
+    items.iter().position(|known| *known == item).unwrap_or_else(|| {
+        items.push(item);
+        items.len() - 1
+    })
+}

@@ -1,0 +1,100 @@
+//! A plan's textual form, and its summary for the report.
+
+use std::fmt::{self, Display, Formatter};
+
+use hotstub_ir::{BinaryOp, Node};
+
+use crate::{Carried, Load, Plan, Store, Stream};
+
+impl Display for Stream {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, "{} at p{} {:+} {:+}k", self.elem.name(), self.pointer, self.displacement, self.stride)
+    }
+}
+
+fn reduction_name(op: BinaryOp) -> &'static str {
+    match op {
+        BinaryOp::Add => "sum",
+        BinaryOp::Mul => "product",
+        BinaryOp::Min => "minimum",
+        BinaryOp::Max => "maximum",
+        BinaryOp::And => "and",
+        BinaryOp::Or => "or",
+        _ => "xor",
+    }
+}
+
+impl Carried {
+    fn kind(&self) -> String {
+        match self {
+            Carried::Reduce { op, .. } => reduction_name(*op).to_owned(),
+            Carried::Polynomial { factor, .. } => format!("polynomial in {factor}"),
+            Carried::Scan { op, .. } => format!("running {}", reduction_name(*op)),
+            Carried::Previous { .. } => "previous value".to_owned(),
+            Carried::Pick(pick) => {
+                pick.key.map_or("last match".to_owned(), |key| format!("best by {}", reduction_name(key.op)))
+            }
+        }
+    }
+}
+
+impl Plan {
+    /// Such as "search + map".
+    pub fn summary(&self) -> String {
+        let stores =
+            self.stores.iter().map(|store| if matches!(store, Store::Compress { .. }) { "compress" } else { "map" });
+        let mut parts: Vec<String> = self.exit.map(|_| "search").into_iter().chain(stores).map(str::to_owned).collect();
+        parts.extend(self.carried.iter().map(Carried::kind));
+        parts.dedup();
+        parts.join(" + ")
+    }
+}
+
+impl Display for Plan {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let graph = self.graph();
+        let names = |nodes: Vec<Node>| nodes.into_iter().map(|node| graph.name(node)).collect::<Vec<_>>().join(", ");
+        writeln!(out, "{}lanes", self.entry)?;
+        for (position, pointer) in self.pointers.iter().enumerate() {
+            let array = pointer.array.map_or(String::new(), |array| graph.name(self.entry.arrays[array].0) + " + ");
+            writeln!(out, "  p{position} = {array}{}", graph.name(pointer.offset))?;
+        }
+        for node in self.lane_nodes().into_iter().filter(|&node| graph.varies(node)) {
+            match self.loads.get(&node) {
+                Some(Load::Stream(stream)) => writeln!(out, "  {} = stream {stream}", graph.name(node))?,
+                Some(Load::Table { pointer, entries }) => {
+                    writeln!(
+                        out,
+                        "  {} = table of {entries} at p{pointer}, by {}",
+                        graph.name(node),
+                        names(graph.op(node).operands().collect())
+                    )?;
+                }
+                Some(Load::Gather { pointer, .. }) => {
+                    writeln!(
+                        out,
+                        "  {} = gather at p{pointer}, by {}",
+                        graph.name(node),
+                        names(graph.op(node).operands().collect())
+                    )?;
+                }
+                None => graph.write_node(out, node)?,
+            }
+        }
+        if let Some(exit) = self.exit {
+            writeln!(out, "  exit {}", graph.name(exit))?;
+        }
+        for store in &self.stores {
+            match store {
+                Store::Stream { stream, values, when } => {
+                    let when = when.map_or(String::new(), |when| format!(" if {}", graph.name(when)));
+                    writeln!(out, "  store {stream} = {}{when}", names(values.clone()))?;
+                }
+                Store::Compress { stream, value, when } => {
+                    writeln!(out, "  compress {stream} = {} if {}", graph.name(*value), graph.name(*when))?;
+                }
+            }
+        }
+        self.carried.iter().try_for_each(|carried| writeln!(out, "  {} of {}", carried.kind(), names(carried.roots())))
+    }
+}
