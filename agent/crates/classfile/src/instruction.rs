@@ -13,7 +13,7 @@ pub enum Kind {
 }
 
 /// The element type of an array access, in opcode order. `Byte` also serves `boolean[]`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Element {
     Int,
     Long,

@@ -1,0 +1,67 @@
+//! Findings as text for a terminal.
+
+use std::io::{Result, Write};
+
+use hotstub_classfile::{MethodType, Type};
+use hotstub_report::printable;
+
+use super::findings::{Count, EffectsFinding, Findings, LoopFinding, MethodName};
+
+pub fn write(findings: &Findings, out: &mut impl Write) -> Result<()> {
+    findings.loops.iter().try_for_each(|found| write_loop(found, out))?;
+    if !findings.loops.is_empty() {
+        writeln!(out)?;
+    }
+    findings.effects.iter().try_for_each(|found| write_effects(found, out))?;
+    if !findings.effects.is_empty() {
+        writeln!(out)?;
+    }
+    write_summary(&findings.summary, out)
+}
+
+/// As in Java source, with simple names for the parameters' classes.
+fn signature(name: &MethodName) -> String {
+    let simple = |parameter: &Type| parameter.to_string().rsplit('.').next().unwrap_or_default().to_owned();
+    let parameters = MethodType::parse(&name.descriptor).map(|method| method.parameters).unwrap_or_default();
+    printable(&format!(
+        "{}.{}({})",
+        name.class,
+        name.method,
+        parameters.iter().map(simple).collect::<Vec<_>>().join(", ")
+    ))
+}
+
+fn write_loop(found: &LoopFinding, out: &mut impl Write) -> Result<()> {
+    let place = found.line.map_or_else(|| format!("bytecode {}", found.bci), |line| format!("line {line}"));
+    writeln!(out, "{}, {place}", signature(&found.method))?;
+    writeln!(out, "  {}: {}", <&str>::from(found.verdict.status), printable(&found.verdict.reason))?;
+    let stages = found.ir.iter().map(|stage| (stage.stage.as_str(), &stage.text));
+    for (title, text) in stages.chain(found.assembly.iter().map(|text| ("assembly", text))) {
+        writeln!(out, "  --- {title}")?;
+        text.lines().try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
+    }
+    Ok(())
+}
+
+fn write_effects(found: &EffectsFinding, out: &mut impl Write) -> Result<()> {
+    writeln!(out, "{}: {}", signature(&found.method), found.effects)?;
+    for obstacle in &found.obstacles {
+        writeln!(out, "  not {}: it {}", obstacle.prevents, printable(&obstacle.access))?;
+    }
+    if !found.written_fields.is_empty() {
+        writeln!(out, "  writes {}", printable(&found.written_fields.join(", ")))?;
+    }
+    Ok(())
+}
+
+fn write_summary(summary: &[Count], out: &mut impl Write) -> Result<()> {
+    match summary.iter().map(|count| count.loops).sum() {
+        0 => writeln!(out, "no loops")?,
+        1 => writeln!(out, "1 loop")?,
+        total @ 2usize.. => writeln!(out, "{total} loops")?,
+    }
+    summary.iter().try_for_each(|count| {
+        let cause = count.cause.map(|cause| format!(": {cause}")).unwrap_or_default();
+        writeln!(out, "{:>7}  {}{cause}", count.loops, <&str>::from(count.status))
+    })
+}

@@ -1,0 +1,124 @@
+//! The compiler's view of a set of class files: one loader, in which every class counts as initialised.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::rc::Rc;
+
+use hotstub_classfile::layout::ClassLayout;
+use hotstub_classfile::{Access, Class};
+use hotstub_program::{ClassId, Program};
+
+const OBJECT: &str = "java/lang/Object";
+
+/// What usually stands behind the JDK's abstract sequences.
+const USUAL_RECEIVERS: [(&str, &str); 2] =
+    [("java/lang/CharSequence", "java/lang/String"), ("java/nio/ByteBuffer", "java/nio/HeapByteBuffer")];
+
+pub struct OfflineProgram {
+    files: BTreeMap<String, Vec<u8>>,
+    /// By id. Classes are numbered when first named, and parsed when first needed.
+    classes: RefCell<Vec<Rc<Entry>>>,
+    ids: RefCell<HashMap<String, ClassId>>,
+    direct_subtypes: OnceCell<HashMap<String, Vec<String>>>,
+}
+
+struct Entry {
+    name: String,
+    parsed: OnceCell<Option<Rc<Class>>>,
+}
+
+impl OfflineProgram {
+    pub fn new(files: BTreeMap<String, Vec<u8>>) -> Self {
+        Self { files, classes: RefCell::default(), ids: RefCell::default(), direct_subtypes: OnceCell::new() }
+    }
+
+    pub fn bytes(&self, name: &str) -> Option<&[u8]> {
+        self.files.get(name).map(Vec::as_slice)
+    }
+
+    pub fn id(&self, name: &str) -> ClassId {
+        *self.ids.borrow_mut().entry(name.to_owned()).or_insert_with(|| {
+            let mut classes = self.classes.borrow_mut();
+            classes.push(Rc::new(Entry { name: name.to_owned(), parsed: OnceCell::new() }));
+            ClassId(classes.len() as u32 - 1)
+        })
+    }
+
+    fn entry(&self, class: ClassId) -> Rc<Entry> {
+        self.classes.borrow()[class.0 as usize].clone()
+    }
+
+    fn index_subtypes(&self) -> HashMap<String, Vec<String>> {
+        let mut subtypes: HashMap<_, Vec<_>> = HashMap::new();
+        for (name, bytes) in &self.files {
+            let Ok(layout) = ClassLayout::parse(bytes) else { continue };
+            let supertypes = layout.interfaces.iter().chain([&layout.super_class]);
+            for supertype in supertypes.filter_map(|&index| layout.pool.class_name(index).ok()) {
+                subtypes.entry(supertype.into_owned()).or_default().push(name.clone());
+            }
+        }
+        subtypes
+    }
+}
+
+fn is_in_jdk(name: &str) -> bool {
+    ["java/", "javax/", "jdk/", "sun/"].iter().any(|package| name.starts_with(package))
+}
+
+impl Program for OfflineProgram {
+    fn name(&self, class: ClassId) -> String {
+        self.entry(class).name.clone()
+    }
+
+    fn class(&self, class: ClassId) -> Option<Rc<Class>> {
+        let entry = self.entry(class);
+        entry.parsed.get_or_init(|| Class::parse(self.bytes(&entry.name)?).ok().map(Rc::new)).clone()
+    }
+
+    fn resolve(&self, _from: ClassId, name: &str) -> Option<ClassId> {
+        (self.files.contains_key(name) || is_in_jdk(name) || name.starts_with('[')).then(|| self.id(name))
+    }
+
+    fn superclass(&self, class: ClassId) -> Option<ClassId> {
+        match self.class(class) {
+            Some(parsed) => parsed.super_name.as_deref().map(|name| self.id(name)),
+            None => (self.name(class) != OBJECT).then(|| self.id(OBJECT)),
+        }
+    }
+
+    fn interfaces(&self, class: ClassId) -> Vec<ClassId> {
+        self.class(class).map_or_else(Vec::new, |parsed| parsed.interfaces.iter().map(|name| self.id(name)).collect())
+    }
+
+    fn is_initialized(&self, _class: ClassId) -> bool {
+        true
+    }
+
+    /// A Java compiler has checked this already, and nothing runs here.
+    fn may_access(&self, _from: ClassId, _named: ClassId, _holder: ClassId, _member: Access) -> bool {
+        true
+    }
+
+    fn share_package(&self, first: ClassId, second: ClassId) -> bool {
+        let package = |class| self.name(class).rsplit_once('/').map(|(package, _)| package.to_owned());
+        package(first) == package(second)
+    }
+
+    /// The nearest concrete subtype, and of those the first by name.
+    fn likely_receiver(&self, declared: ClassId) -> Option<ClassId> {
+        let declared = self.name(declared);
+        if let Some((_, usual)) = USUAL_RECEIVERS.iter().find(|(name, _)| *name == declared) {
+            return Some(self.id(usual));
+        }
+        let subtypes = self.direct_subtypes.get_or_init(|| self.index_subtypes());
+        let (mut pending, mut seen) = (VecDeque::from([&declared]), HashSet::new());
+        while let Some(name) = pending.pop_front() {
+            let id = self.id(name);
+            if self.class(id).is_some_and(|class| !class.access.has(Access::ABSTRACT | Access::INTERFACE)) {
+                return Some(id);
+            }
+            pending.extend(subtypes.get(name).into_iter().flatten().filter(|&subtype| seen.insert(subtype)));
+        }
+        None
+    }
+}
