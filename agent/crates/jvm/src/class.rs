@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use jvmti_bindings::sys::jvmti::{JVMTI_CLASS_STATUS_INITIALIZED, jvmtiError};
 
 use crate::env::jni;
-use crate::{Env, Error, Object, Result, libjvm, sys};
+use crate::{Env, Error, Object, Result, Value, libjvm, sys};
 
 const ACC_STATIC: u16 = 0x0008;
 
@@ -45,15 +45,6 @@ impl Field<'_> {
     pub fn is_static(&self) -> bool {
         self.access & ACC_STATIC != 0
     }
-}
-
-pub enum FieldValue {
-    /// A boolean, byte, char, short or int, extended as `getfield` does.
-    Int(i32),
-    Long(i64),
-    Float(f32),
-    Double(f64),
-    Reference(Option<Object>),
 }
 
 /// A copy of one method.
@@ -217,8 +208,14 @@ impl Env {
         }
     }
 
+    /// Like [`Env::read`], for a field that `holder` declares.
+    pub fn read_named(&self, object: Option<&Object>, holder: &Class, name: &str, descriptor: &str) -> Option<Value> {
+        let fields = self.fields(holder).ok()?;
+        self.read(object, fields.iter().find(|field| field.name == name && field.descriptor == descriptor)?)
+    }
+
     /// Reads a field of `object`, or a static one without an object. `None` if the two do not belong together.
-    pub fn read(&self, object: Option<&Object>, field: &Field) -> Option<FieldValue> {
+    pub fn read(&self, object: Option<&Object>, field: &Field) -> Option<Value> {
         let holder = match object {
             Some(object) if !field.is_static() && self.is_instance(object, field.class) => object.raw(),
             None if field.is_static() => field.class.raw(),
@@ -237,18 +234,18 @@ impl Env {
             };
         }
         Some(match field.descriptor.as_str() {
-            "Z" => FieldValue::Int(get!(GetBooleanField, GetStaticBooleanField).into()),
-            "B" => FieldValue::Int(get!(GetByteField, GetStaticByteField).into()),
-            "C" => FieldValue::Int(get!(GetCharField, GetStaticCharField).into()),
-            "S" => FieldValue::Int(get!(GetShortField, GetStaticShortField).into()),
-            "I" => FieldValue::Int(get!(GetIntField, GetStaticIntField)),
-            "J" => FieldValue::Long(get!(GetLongField, GetStaticLongField)),
-            "F" => FieldValue::Float(get!(GetFloatField, GetStaticFloatField)),
-            "D" => FieldValue::Double(get!(GetDoubleField, GetStaticDoubleField)),
+            "Z" => Value::Int(get!(GetBooleanField, GetStaticBooleanField).into()),
+            "B" => Value::Int(get!(GetByteField, GetStaticByteField).into()),
+            "C" => Value::Int(get!(GetCharField, GetStaticCharField).into()),
+            "S" => Value::Int(get!(GetShortField, GetStaticShortField).into()),
+            "I" => Value::Int(get!(GetIntField, GetStaticIntField)),
+            "J" => Value::Long(get!(GetLongField, GetStaticLongField)),
+            "F" => Value::Float(get!(GetFloatField, GetStaticFloatField)),
+            "D" => Value::Double(get!(GetDoubleField, GetStaticDoubleField)),
             _ => {
                 let local = get!(GetObjectField, GetStaticObjectField);
                 // SAFETY: `local` is a fresh reference or null.
-                FieldValue::Reference(unsafe { self.adopt(local) })
+                Value::Reference(unsafe { self.adopt(local) })
             }
         })
     }

@@ -4,6 +4,7 @@
 //! Nothing here loads or initialises one of the program's classes unless its documentation says so.
 #![allow(unsafe_code)]
 
+mod array;
 mod call;
 mod class;
 mod env;
@@ -12,13 +13,14 @@ mod flags;
 mod libjvm;
 mod object;
 
+pub use array::Array;
 pub use call::{Argument, Returned};
-pub use class::{Class, Field, FieldValue, Method};
+pub use class::{Class, Field, Method};
 pub use env::{Env, Vm};
 pub use events::{ClassFile, Events};
 pub use flags::Flag;
 pub use jvmti_bindings::sys::jni as sys;
-pub use object::{Object, Weak};
+pub use object::{Object, Value, Weak};
 
 use jvmti_bindings::sys::jvmti::jvmtiError;
 

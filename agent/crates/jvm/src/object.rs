@@ -1,4 +1,4 @@
-//! References to Java objects, and reading arrays through them.
+//! References to Java objects.
 
 use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
@@ -11,6 +11,16 @@ pub struct Object(sys::jobject);
 
 /// A reference that lets its object be collected.
 pub struct Weak(sys::jweak);
+
+/// The content of a field or of an array's element.
+pub enum Value {
+    /// A boolean, byte, char, short or int, extended as `getfield` does.
+    Int(i32),
+    Long(i64),
+    Float(f32),
+    Double(f64),
+    Reference(Option<Object>),
+}
 
 // SAFETY: global references are valid on every thread.
 unsafe impl Send for Object {}
@@ -120,58 +130,5 @@ impl Env {
         let string = self.jni().new_string(text).unwrap_or(null_mut());
         // SAFETY: `string` is a fresh local reference or null.
         unsafe { self.adopt_new(string) }
-    }
-
-    pub fn new_byte_array(&self, bytes: &[u8]) -> Result<Object> {
-        let length = i32::try_from(bytes.len()).map_err(|_| Error::Missing("array of that size"))?;
-        // SAFETY: the array is new and as long as `bytes`.
-        unsafe {
-            let array = self.adopt_new(jni!(self, NewByteArray, length))?;
-            jni!(self, SetByteArrayRegion, array.0, 0, length, bytes.as_ptr().cast());
-            self.check().map(|()| array)
-        }
-    }
-
-    pub fn new_object_array(&self, elements: &[Object]) -> Result<Object> {
-        let length = i32::try_from(elements.len()).map_err(|_| Error::Missing("array of that size"))?;
-        let element_class = self.jdk_class("java/lang/Object")?;
-        // SAFETY: the array is new, long enough, and takes any object.
-        unsafe {
-            let array = self.adopt_new(jni!(self, NewObjectArray, length, element_class.raw(), null_mut()))?;
-            for (index, element) in (0..).zip(elements) {
-                jni!(self, SetObjectArrayElement, array.0, index, element.0);
-                self.check()?;
-            }
-            Ok(array)
-        }
-    }
-
-    /// The first character of the element's descriptor, or `None` for what is not an array.
-    pub fn element_tag(&self, object: &Object) -> Option<u8> {
-        let name = self.class_name(&self.class_of(object).ok()?).ok()?;
-        name.strip_prefix('[')?.bytes().next()
-    }
-
-    /// `None` for what is not an array.
-    pub fn array_length(&self, object: &Object) -> Option<i32> {
-        self.element_tag(object)?;
-        // SAFETY: `object` is an array.
-        Some(unsafe { jni!(self, GetArrayLength, object.0) })
-    }
-
-    /// Copies a `long[]`.
-    pub fn longs(&self, array: &Object) -> Option<Vec<i64>> {
-        let length = self.array_length(array).filter(|_| self.element_tag(array) == Some(b'J'))?;
-        let mut longs = vec![0; length as usize];
-        // SAFETY: `array` is a `long[]` as long as `longs`.
-        unsafe { jni!(self, GetLongArrayRegion, array.0, 0, length, longs.as_mut_ptr()) };
-        self.check().ok().map(|()| longs)
-    }
-
-    /// One element of an array of references: `None` if it is null or there is no such element.
-    pub fn element(&self, array: &Object, index: i32) -> Option<Object> {
-        self.element_tag(array).filter(|tag| matches!(tag, b'L' | b'['))?;
-        // SAFETY: `array` holds references, and JNI checks the index.
-        unsafe { self.adopt_new(jni!(self, GetObjectArrayElement, array.0, index)).ok() }
     }
 }

@@ -1,0 +1,51 @@
+//! The Java type of a call to a kernel.
+
+use hotstub_classfile::Access;
+use hotstub_classfile::write::ClassBuilder;
+use hotstub_ir::{Elem, Entry};
+
+use crate::class::OBJECT;
+use crate::memory::array_class;
+use crate::{Layout, Result};
+
+/// The agent exports its JNI symbols for this class and [`NATIVE_METHOD`].
+const NATIVE_CLASS: &str = "hotstub/Kernel";
+pub const NATIVE_METHOD: &str = "call";
+
+/// A call takes a `long` that names the kernel, then arrays, then `long`s, and returns a `long`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct KernelShape {
+    /// With the array for results, if there is one.
+    pub arrays: Vec<Elem>,
+    /// The count and the scalars.
+    pub longs: usize,
+}
+
+impl KernelShape {
+    pub fn of(entry: &Entry) -> Self {
+        let results = entry.returns_through_memory().then_some(Elem::Long);
+        Self {
+            arrays: entry.arrays.iter().map(|&(_, elem)| elem).chain(results).collect(),
+            longs: 1 + entry.scalars.len(),
+        }
+    }
+
+    pub(crate) fn descriptor(&self, layout: &dyn Layout) -> String {
+        self.descriptor_with(|elem| match layout.array_offset(elem) {
+            Some(_) => "Ljava/lang/Object;J".to_owned(),
+            None => array_class(Some(elem)),
+        })
+    }
+
+    fn descriptor_with(&self, array: impl Fn(Elem) -> String) -> String {
+        format!("(J{}{})J", self.arrays.iter().copied().map(array).collect::<String>(), "J".repeat(self.longs))
+    }
+}
+
+/// A class with one native method of this shape. Critical natives need the arrays' exact types.
+pub fn native_class(shape: &KernelShape) -> Result<Vec<u8>> {
+    let mut class = ClassBuilder::new(Access::FINAL | Access::SUPER, NATIVE_CLASS, OBJECT);
+    let descriptor = shape.descriptor_with(|elem| array_class(Some(elem)));
+    class.method(Access::STATIC | Access::NATIVE, NATIVE_METHOD, &descriptor, &[], None)?;
+    Ok(class.finish()?)
+}

@@ -1,0 +1,143 @@
+//! Reads and writes of the heap. A hook's handle is within any program's reach, so nothing here trusts a type.
+
+use hotstub_classfile::write::Assembler;
+use hotstub_classfile::{Condition, Element, Instruction, Kind, StackOp};
+use hotstub_ir::{ClassId, Elem, FieldId, FieldWrite, Node};
+
+use crate::class::{CLASS, OPERATIONS};
+use crate::operators::{Local, descriptor};
+use crate::values::Values;
+use crate::{Constant, Error, Result};
+
+const UNSAFE: &str = "jdk/internal/misc/Unsafe";
+
+/// An object that is known to have a field, and the field's offset in it.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    holder: Local,
+    offset: i64,
+}
+
+pub(crate) fn array_class(elem: Option<Elem>) -> String {
+    elem.map_or_else(|| "[Ljava/lang/Object;".to_owned(), |elem| format!("[{}", elem.descriptor()))
+}
+
+/// The type as the names of `Unsafe`'s methods spell it.
+fn type_name(elem: Option<Elem>) -> String {
+    let name = elem.map_or("reference", Elem::name);
+    name[..1].to_uppercase() + &name[1..]
+}
+
+fn load_element(code: &mut Assembler, elem: Option<Elem>) {
+    code.emit(Instruction::ArrayLoad(match elem {
+        None => Element::Reference,
+        Some(Elem::Boolean | Elem::Byte) => Element::Byte,
+        Some(Elem::Char) => Element::Char,
+        Some(Elem::Short) => Element::Short,
+        Some(Elem::Int) => Element::Int,
+        Some(Elem::Long) => Element::Long,
+        Some(Elem::Float) => Element::Float,
+        Some(Elem::Double) => Element::Double,
+    }));
+}
+
+impl Values<'_, '_> {
+    fn bail_out_if_false(&mut self) -> Result<()> {
+        self.bail_out_if(|values, bail_out| _ = values.code.if_zero(Condition::Eq, bail_out))
+    }
+
+    fn class(&mut self, class: ClassId) -> Result<Local> {
+        let permanent = self.layout.is_permanent(class);
+        self.push_constant(if permanent { Constant::Class(class) } else { Constant::WeakClass(class) });
+        let local = self.keep(Kind::Reference);
+        if !permanent {
+            local.load(self.code);
+            self.bail_out_if(|values, bail_out| _ = values.code.if_null(true, bail_out))?;
+        }
+        Ok(local)
+    }
+
+    pub fn test_class(&mut self, object: Node, class: ClassId, exactly: bool) -> Result<()> {
+        self.class(class)?.load(self.code);
+        self.push(object);
+        if exactly {
+            self.code.emit(Instruction::Stack(StackOp::Swap));
+            self.code.invoke_static(OPERATIONS, "isExactly", "(Ljava/lang/Object;Ljava/lang/Class;)Z");
+        } else {
+            self.code.invoke_virtual(CLASS, "isInstance", "(Ljava/lang/Object;)Z");
+        }
+        Ok(())
+    }
+
+    /// The array in a local of its own type.
+    pub fn array(&mut self, array: Node, elem: Option<Elem>) -> Result<Local> {
+        let untyped = self.evaluate(array)?;
+        untyped.load(self.code);
+        self.code.instance_of(&array_class(elem));
+        self.bail_out_if_false()?;
+        untyped.load(self.code);
+        self.code.check_cast(&array_class(elem));
+        Ok(self.keep(Kind::Reference))
+    }
+
+    pub fn read_length(&mut self, array: Node, elem: Option<Elem>) -> Result<()> {
+        self.array(array, elem)?.load(self.code);
+        self.code.emit(Instruction::ArrayLength);
+        Ok(())
+    }
+
+    pub fn read_element(&mut self, array: Node, index: Node, elem: Option<Elem>) -> Result<()> {
+        let array = self.array(array, elem)?;
+        self.push(index);
+        self.bail_out_if(|values, bail_out| _ = values.code.if_zero(Condition::Lt, bail_out))?;
+        self.push(index);
+        array.load(self.code);
+        self.code.emit(Instruction::ArrayLength);
+        self.bail_out_if(|values, bail_out| _ = values.code.if_compare(Condition::Ge, bail_out))?;
+        array.load(self.code);
+        self.push(index);
+        load_element(self.code, elem);
+        Ok(())
+    }
+
+    pub fn place(&mut self, object: Option<Node>, field: FieldId) -> Result<Place> {
+        let field = self.graph.field(field);
+        let offset = self.layout.field_offset(field, object.is_none());
+        let offset = offset.ok_or_else(|| Error::UnknownField(field.name.clone()))?;
+        let class = self.class(field.holder)?;
+        let Some(object) = object else { return Ok(Place { holder: class, offset }) };
+        let object = self.evaluate(object)?;
+        let ask_class = |code: &mut Assembler, name, result| {
+            class.load(code);
+            object.load(code);
+            code.invoke_virtual(CLASS, name, &format!("(Ljava/lang/Object;){result}"));
+        };
+        ask_class(self.code, "isInstance", "Z");
+        self.bail_out_if_false()?;
+        // Once C2 knows the class, it treats the access as that of the real field.
+        ask_class(self.code, "cast", descriptor(Kind::Reference));
+        Ok(Place { holder: self.keep(Kind::Reference), offset })
+    }
+
+    pub fn read_field(&mut self, object: Option<Node>, field: FieldId) -> Result<()> {
+        let place = self.place(object, field)?;
+        let elem = self.graph.field(field).elem();
+        let result = elem.map_or_else(|| descriptor(Kind::Reference).to_owned(), |elem| elem.descriptor().to_string());
+        self.code.get_static(OPERATIONS, "UNSAFE", &format!("L{UNSAFE};"));
+        place.holder.load(self.code);
+        self.code.long(place.offset);
+        self.code.invoke_virtual(UNSAFE, &format!("get{}", type_name(elem)), &format!("(Ljava/lang/Object;J){result}"));
+        Ok(())
+    }
+
+    /// Both values have been evaluated.
+    pub fn write_field(&mut self, write: &FieldWrite, place: Place) {
+        let name = format!("update{}", type_name(self.graph.field(write.field).elem()));
+        let value = descriptor(self.kind(write.new));
+        place.holder.load(self.code);
+        self.code.long(place.offset);
+        self.push(write.old);
+        self.push(write.new);
+        self.code.invoke_static(OPERATIONS, &name, &format!("(Ljava/lang/Object;J{value}{value})V"));
+    }
+}

@@ -1,0 +1,68 @@
+//! The class that gets every call which no stub fits:
+//!
+//! ```java
+//! if (site.missed()) {
+//!     MethodHandle fresh = site.sample(references, primitives);
+//!     if (fresh != null) return fresh.invokeExact(inputs);
+//! }
+//! return unchanged;
+//! ```
+
+use hotstub_classfile::write::{Assembler, Frame, FrameType};
+use hotstub_classfile::{Condition, Element, Instruction, Kind, StackOp};
+use hotstub_hook::Site;
+
+use crate::class::{DONT_INLINE, HiddenClass, OBJECT, SITE};
+use crate::hook_call::HookCall;
+use crate::operators::to_bits;
+use crate::{Generated, Result};
+
+/// Has the hook's type, as the class's idle method does.
+pub const SAMPLE_METHOD: &str = "sample";
+
+/// The JVM's code for `long` in `newarray`.
+const LONG_ELEMENTS: u8 = 11;
+
+/// The site needs the class's idle handle before it exists, so the class finds its site by `number`.
+pub fn sampler(site: &Site, number: i32) -> Result<Generated> {
+    let call = HookCall::of(site);
+    let mut class = HiddenClass::new("java/lang/HotstubSampler");
+    class.method(SAMPLE_METHOD, &call.descriptor, &[DONT_INLINE], |code, _| {
+        let [recording, recorded, discard, unchanged] = [(); 4].map(|()| code.label());
+        push_site(code, number).invoke_virtual(SITE, "missed", "()Z").if_zero(Condition::Eq, unchanged);
+
+        push_site(code.mark(recording), number);
+        push_arguments(code, &call);
+        code.invoke_virtual(SITE, "sample", "([Ljava/lang/Object;[J)Ljava/lang/invoke/MethodHandle;").mark(recorded);
+        code.emit(Instruction::Stack(StackOp::Dup)).if_null(true, discard);
+        call.forward(code);
+
+        code.handler(recording, recorded, discard, Some("java/lang/OutOfMemoryError"));
+        code.bind(discard, Frame { stack: vec![FrameType::Object(OBJECT.into())], ..call.frame() });
+        code.emit(Instruction::Stack(StackOp::Pop)).bind(unchanged, call.frame());
+        call.return_outputs(code, None);
+        Ok(())
+    })?;
+    class.finish(&call.descriptor)
+}
+
+fn push_site<'c, 'p>(code: &'c mut Assembler<'p>, number: i32) -> &'c mut Assembler<'p> {
+    code.get_static(hotstub_hook::HOOK_CLASS, "SITES", &format!("[L{SITE};")).int(number);
+    code.emit(Instruction::ArrayLoad(Element::Reference))
+}
+
+/// Pushes an `Object[]` and a `long[]`, which between them hold each argument at its position.
+fn push_arguments(code: &mut Assembler, call: &HookCall) {
+    let length = call.inputs.len() as i32;
+    code.int(length).new_reference_array(OBJECT);
+    for (position, input) in (0..).zip(&call.inputs).filter(|(_, input)| input.kind == Kind::Reference) {
+        input.load(code.emit(Instruction::Stack(StackOp::Dup)).int(position));
+        code.emit(Instruction::ArrayStore(Element::Reference));
+    }
+    code.int(length).emit(Instruction::NewArray(LONG_ELEMENTS));
+    for (position, input) in (0..).zip(&call.inputs).filter(|(_, input)| input.kind != Kind::Reference) {
+        input.load(code.emit(Instruction::Stack(StackOp::Dup)).int(position));
+        to_bits(code, input.kind);
+        code.emit(Instruction::ArrayStore(Element::Long));
+    }
+}

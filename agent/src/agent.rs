@@ -1,0 +1,112 @@
+//! The state that all threads share, and what happens when the JVM or a hook calls the agent.
+
+use std::sync::OnceLock;
+
+use hotstub_compiler::Isa;
+use hotstub_jvm::{ClassFile, Env, Events, Object, Vm};
+
+use crate::heat::{self, NEVER_AGAIN, Verdict};
+use crate::hooking::Hooker;
+use crate::live::Sample;
+use crate::log;
+use crate::loops::Loops;
+use crate::options::Options;
+use crate::redefinitions::Redefinitions;
+use crate::reporting::Findings;
+use crate::runtime::HookRuntime;
+use crate::support::Platform;
+use crate::worker::{Message, Worker};
+
+pub struct Agent {
+    pub vm: &'static Vm,
+    pub options: Options,
+    pub loops: Loops,
+    pub findings: Findings,
+    pub redefinitions: Redefinitions,
+    /// Unset for good if the agent cannot work in this JVM.
+    active: OnceLock<Active>,
+    worker: Worker,
+}
+
+pub struct Active {
+    pub platform: Platform,
+    pub runtime: HookRuntime,
+    hooker: Hooker,
+}
+
+impl Agent {
+    pub fn new(vm: &'static Vm, options: Options) -> Self {
+        Self {
+            vm,
+            findings: Findings::new(options.verbose),
+            options,
+            loops: Loops::default(),
+            redefinitions: Redefinitions::default(),
+            active: OnceLock::new(),
+            worker: Worker::default(),
+        }
+    }
+
+    pub fn active(&self) -> Option<&Active> {
+        self.active.get()
+    }
+
+    /// The error is a note for the report.
+    fn activate(&self, env: &Env) -> Result<(), String> {
+        let failed = |error| format!("Nothing was compiled: the agent could not start, because {error}.");
+        let platform = Platform::choose(self.vm.java_release().map_err(failed)?, Isa::detect(), self.options.isa)?;
+        let runtime = HookRuntime::define(env).map_err(failed)?;
+        self.active.get_or_init(|| Active { platform, runtime, hooker: Hooker::default() });
+        self.vm.watch_class_files().map_err(failed)
+    }
+
+    /// A dormant hook has run out of fuel. Returns the new amount.
+    pub fn entered(&'static self, env: &Env, number: i32, hint: Option<&Object>) -> i32 {
+        let Some(hooked) = self.loops.get(number) else { return NEVER_AGAIN };
+        let weight = if !self.options.eager && hooked.heat.lock().wants_weight() { heat::weigh(env, hint) } else { 0 };
+        let verdict = hooked.heat.lock().refuel(weight, self.options.eager);
+        match verdict {
+            Verdict::Cold { fuel } => fuel,
+            Verdict::Hot => {
+                self.worker.start(self, env);
+                self.worker.send(Message::Hot(number), self.options.eager);
+                NEVER_AGAIN
+            }
+        }
+    }
+
+    pub fn sampled(&self, env: &Env, number: i32, references: &Object, primitives: &Object) {
+        if let Some(sample) = Sample::keep(env, references, primitives) {
+            self.worker.send(Message::Sampled(number, sample), self.options.eager);
+        }
+    }
+
+    pub fn overdrawn(&self, number: i32) {
+        self.worker.send(Message::Overdrawn(number), false);
+    }
+}
+
+impl Events for Agent {
+    fn started(&'static self, env: &Env) {
+        if let Err(note) = self.activate(env) {
+            self.findings.note(note);
+        }
+    }
+
+    fn class_file(&'static self, env: &Env, class: &ClassFile) -> Option<Vec<u8>> {
+        let active = self.active()?;
+        if let Some(redefined) = class.redefines {
+            self.redefinitions.begin(env, redefined);
+            // No stub may run the old code once the JVM has the new, so this waits.
+            self.worker.send(Message::Redefining(env.retain(redefined).ok()?), true);
+        }
+        active.hooker.hook(self, &active.runtime, env, class)
+    }
+
+    fn exiting(&'static self, env: &Env) {
+        let Some(path) = &self.options.report else { return };
+        if let Err(error) = self.findings.report(self, env).write(path) {
+            log::line(format_args!("cannot write the report {}: {error}", path.display()));
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The kernels in memory: a limit on their size, and their release.
+
+use hotstub_adapter::KernelShape;
+use hotstub_compiler::Linkage;
+use hotstub_exec::Executable;
+use hotstub_jvm::{Env, Weak};
+
+use super::jni::Callee;
+use crate::error::{Error, Result};
+
+const LIMIT_MEGABYTES: usize = 16;
+const PAGE: usize = 4096;
+
+pub struct Kernel {
+    code: Executable,
+    /// `None` if Java calls the code directly.
+    callee: Option<Box<Callee>>,
+}
+
+impl Kernel {
+    /// The first argument of a call from Java.
+    pub fn token(&self) -> i64 {
+        self.callee.as_deref().map_or(self.code.address(), |callee| std::ptr::from_ref(callee).expose_provenance())
+            as i64
+    }
+}
+
+/// Each kernel with the adapter class that calls it. A thread in the kernel has a frame of that class on its stack,
+/// so the kernel is free once the class has been collected.
+#[derive(Default)]
+pub struct Kernels(Vec<(Kernel, Weak)>);
+
+impl Kernels {
+    pub fn map(&self, code: &[u8], shape: &KernelShape, linkage: Linkage) -> Result<Kernel> {
+        let mapped: usize = self.0.iter().map(|(kernel, _)| kernel.code.code().len().next_multiple_of(PAGE)).sum();
+        if mapped + code.len() > LIMIT_MEGABYTES << 20 {
+            return Err(Error::CodeLimit(LIMIT_MEGABYTES));
+        }
+        let code = Executable::new(code).map_err(Error::NoExecutableMemory)?;
+        let callee = (linkage != Linkage::Foreign).then(|| Box::new(Callee::new(code.address(), shape)));
+        Ok(Kernel { code, callee })
+    }
+
+    pub fn keep_while_alive(&mut self, kernel: Kernel, adapter: Weak) {
+        self.0.push((kernel, adapter));
+    }
+
+    pub fn free_unused(&mut self, env: &Env) {
+        self.0.retain(|(_, adapter)| !env.is_collected(adapter));
+    }
+}

@@ -1,0 +1,77 @@
+//! How Java reaches a kernel on this JDK.
+
+mod jni;
+mod kernels;
+
+use std::collections::HashMap;
+
+use hotstub_adapter::{KernelShape, NATIVE_METHOD, native_class};
+use hotstub_compiler::Linkage;
+use hotstub_ir::Elem;
+use hotstub_jvm::{Env, Object, Vm};
+pub use kernels::Kernels;
+
+use crate::error::{Error, Result};
+use crate::runtime::Linker;
+
+/// The first release whose downcalls can take arrays. From here on, G1 also collects around a pinned array.
+const FIRST_WITH_CRITICAL_DOWNCALLS: u32 = 22;
+
+/// By default an allocation gives up after two collections that a pinned array held off, and throws an
+/// `OutOfMemoryError` although the heap has room (JDK-8192647).
+const GC_LOCKER_RETRIES: usize = 10_000;
+
+pub struct Calls {
+    pub linkage: Linkage,
+    handles: HashMap<KernelShape, Object>,
+}
+
+impl Calls {
+    /// Picks the cheapest safe way, and sets the JVM's flags for it.
+    pub fn prepare(env: &Env, vm: &Vm, linker: &Linker, release: u32) -> std::result::Result<Self, &'static str> {
+        let has_downcalls = release >= FIRST_WITH_CRITICAL_DOWNCALLS && linker.downcall(env, 1, 1).is_ok();
+        let linkage = if has_downcalls { Linkage::Foreign } else { prepare_jni(vm)? };
+        Ok(Self { linkage, handles: HashMap::new() })
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self.linkage {
+            Linkage::Foreign => "ffm-critical",
+            Linkage::CriticalJni => "critical-jni",
+            Linkage::Jni => "jni",
+        }
+    }
+
+    /// See [`hotstub_adapter::Layout::array_offset`].
+    pub fn array_offsets(&self, env: &Env, linker: &Linker, shape: &KernelShape) -> Result<HashMap<Elem, i64>> {
+        let passed_with_offset = shape.arrays.iter().filter(|_| self.linkage == Linkage::Foreign);
+        passed_with_offset.map(|&elem| Ok((elem, linker.array_offset(env, elem)?))).collect()
+    }
+
+    /// A method handle that calls any kernel of this shape.
+    pub fn handle(&mut self, env: &Env, linker: &Linker, shape: &KernelShape) -> Result<Object> {
+        if !self.handles.contains_key(shape) {
+            let handle = if self.linkage == Linkage::Foreign {
+                linker.downcall(env, shape.arrays.len(), shape.longs)?
+            } else {
+                linker.handle(env, &*linker.define_apart(env, &native_class(shape)?)?, NATIVE_METHOD)?
+            };
+            self.handles.insert(shape.clone(), handle);
+        }
+        env.retain(&self.handles[shape]).map_err(Error::from)
+    }
+}
+
+/// Even a critical native is called through plain JNI, with pinned arrays, until the JVM has compiled its wrapper.
+fn prepare_jni(vm: &Vm) -> std::result::Result<Linkage, &'static str> {
+    // A copy that is written back would also undo other threads' stores.
+    if vm.check_jni_calls().is_some_and(|checked| checked.get()) {
+        return Err("-Xcheck:jni copies every array that a stub would use; leave it out, or use JDK 22 or later");
+    }
+    let retries = vm.gc_locker_retry_allocation_count();
+    let retries = retries.ok_or("pinning arrays could cause a false OutOfMemoryError in this JVM")?;
+    retries.set(retries.get().max(GC_LOCKER_RETRIES));
+    let Some(critical) = vm.critical_jni_natives() else { return Ok(Linkage::Jni) };
+    critical.set(true);
+    Ok(Linkage::CriticalJni)
+}

@@ -1,0 +1,37 @@
+//! Why a hot loop has no stub.
+
+use hotstub_compiler::Rejection;
+
+/// The text is the report's `reason`.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Rejected(#[from] Rejection),
+    #[error("its class has been unloaded")]
+    Unloaded,
+    #[error("another agent changed its method after hotstub had hooked it")]
+    CodeChanged,
+    #[error("stubs already fill the {0} MB that they may use")]
+    CodeLimit(usize),
+    #[error("the system gives no executable memory: {0}")]
+    NoExecutableMemory(std::io::Error),
+    #[error("{0}")]
+    NoCalls(&'static str),
+    #[error("its stub could not be linked: {0}")]
+    Adapter(#[from] hotstub_adapter::Error),
+    #[error("its stub could not be linked: {0}")]
+    Jvm(#[from] hotstub_jvm::Error),
+}
+
+impl Error {
+    pub fn may_pass_later(&self) -> bool {
+        match self {
+            Self::Rejected(rejection) => rejection.may_pass_later(),
+            // Most likely the heap was full for a moment.
+            Self::Jvm(hotstub_jvm::Error::Thrown(_)) => true,
+            _ => false,
+        }
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,89 @@
+//! The functions that the JVM finds by name. `RegisterNatives` would print a warning for a class in `java.lang`.
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, c_char, c_void};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+
+use hotstub_jvm::{Env, Object, Vm, sys};
+
+use crate::agent::Agent;
+use crate::heat::NEVER_AGAIN;
+use crate::log;
+use crate::options::Options;
+
+static AGENT: OnceLock<Agent> = OnceLock::new();
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_char, _: *mut c_void) -> sys::jint {
+    log::report_panics_in_one_line();
+    // SAFETY: the JVM passes null or a C string.
+    let options = if options.is_null() { c"" } else { unsafe { CStr::from_ptr(options) } };
+    let options = match Options::parse(&options.to_string_lossy(), std::process::id()) {
+        Ok(options) => options,
+        Err(bad) => {
+            log::line(bad);
+            return sys::JNI_ERR;
+        }
+    };
+    if AGENT.get().is_some() {
+        log::line("the agent was given twice; only the first one's options count");
+        return sys::JNI_OK;
+    }
+    let loaded = catch_unwind(AssertUnwindSafe(|| {
+        // SAFETY: this is the pointer that the JVM passed to `Agent_OnLoad`.
+        let vm = unsafe { Vm::connect(vm) }?;
+        vm.listen(AGENT.get_or_init(|| Agent::new(vm, options)))
+    }));
+    if let Ok(Err(error)) = loaded {
+        log::line(format_args!("the program runs without the agent: {error}"));
+    }
+    sys::JNI_OK
+}
+
+/// # Safety
+/// `env` is the one that the JVM passed to the running native method.
+unsafe fn native<T>(env: *mut sys::JNIEnv, body: impl FnOnce(&'static Agent, &Env) -> T) -> Option<T> {
+    // SAFETY: the caller vouches for `env`.
+    let env = unsafe { Env::from_raw(env) };
+    let agent = AGENT.get()?;
+    catch_unwind(AssertUnwindSafe(|| body(agent, &env))).ok()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_java_lang_HotstubHook_entered(
+    env: *mut sys::JNIEnv,
+    _: sys::jclass,
+    number: sys::jint,
+    hint: sys::jobject,
+) -> sys::jint {
+    // SAFETY: the JVM passed `env` and `hint`, and neither outlives the call.
+    unsafe { native(env, |agent, env| agent.entered(env, number, Object::borrowed(hint).as_deref())) }
+        .unwrap_or(NEVER_AGAIN)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_java_lang_HotstubAgent_sampled(
+    env: *mut sys::JNIEnv,
+    _: sys::jclass,
+    number: sys::jint,
+    references: sys::jobject,
+    primitives: sys::jobject,
+) {
+    // SAFETY: the JVM passed `env` and both arrays, and none outlives the call.
+    unsafe {
+        if let (Some(references), Some(primitives)) = (Object::borrowed(references), Object::borrowed(primitives)) {
+            native(env, |agent, env| agent.sampled(env, number, &references, &primitives));
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_java_lang_HotstubAgent_overdrawn(
+    env: *mut sys::JNIEnv,
+    _: sys::jclass,
+    number: sys::jint,
+) {
+    // SAFETY: the JVM passed `env`.
+    unsafe { native(env, |agent, _| agent.overdrawn(number)) };
+}

@@ -1,0 +1,20 @@
+//! The JVMTI agent.
+//!
+//! On the program's threads, [`hooking`] puts hooks into classes as they load and [`heat`] decides when a loop is hot.
+//! All that follows, from sampling to retirement, happens on the one thread of the [`worker`].
+
+mod agent;
+mod calls;
+mod error;
+mod exports;
+mod heat;
+mod hooking;
+mod live;
+mod log;
+mod loops;
+mod options;
+mod redefinitions;
+mod reporting;
+mod runtime;
+mod support;
+mod worker;

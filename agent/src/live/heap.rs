@@ -1,0 +1,115 @@
+//! The sampled arguments, and the objects that they lead to.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Instant;
+
+use hotstub_classfile::Kind;
+use hotstub_hook::Variable;
+use hotstub_ir::{ArrayInfo, Bits, ClassId, Elem, FieldRef, Heap, Ty};
+use hotstub_jvm::{Array, Env, Object, Value};
+
+use super::LiveProgram;
+use crate::runtime::Linker;
+
+/// The arguments of one entry into a loop, each at its position in one of two arrays.
+pub struct Sample {
+    references: Array,
+    primitives: Array,
+    pub taken: Instant,
+}
+
+impl Sample {
+    pub fn keep(env: &Env, references: &Object, primitives: &Object) -> Option<Self> {
+        Some(Self {
+            references: env.as_array(references)?,
+            primitives: env.as_array(primitives)?,
+            taken: Instant::now(),
+        })
+    }
+}
+
+struct LiveObject {
+    object: Object,
+    array: Option<Array>,
+}
+
+pub struct LiveHeap<'a> {
+    env: &'a Env,
+    program: &'a LiveProgram<'a>,
+    linker: &'a Linker,
+    /// An object's handle is its position plus one.
+    objects: RefCell<Vec<Rc<LiveObject>>>,
+}
+
+impl<'a> LiveHeap<'a> {
+    pub fn new(env: &'a Env, program: &'a LiveProgram<'a>, linker: &'a Linker) -> Self {
+        Self { env, program, linker, objects: RefCell::default() }
+    }
+
+    pub fn arguments(&self, sample: &Sample, inputs: &[Variable]) -> Option<Vec<Bits>> {
+        let argument = |(position, input): (i32, &Variable)| {
+            let array = if input.kind == Kind::Reference { &sample.references } else { &sample.primitives };
+            let bits = self.bits(self.env.element(array, position)?);
+            Some(if input.kind == Kind::Float { Ty::F32.wrap(bits) } else { bits })
+        };
+        (0..).zip(inputs).map(argument).collect()
+    }
+
+    fn bits(&self, value: Value) -> Bits {
+        match value {
+            Value::Int(value) => value.into(),
+            Value::Long(value) => value,
+            Value::Float(value) => value.to_bits().into(),
+            Value::Double(value) => value.to_bits() as i64,
+            Value::Reference(object) => object.map_or(0, |object| self.handle(object)),
+        }
+    }
+
+    fn handle(&self, object: Object) -> Bits {
+        let mut objects = self.objects.borrow_mut();
+        let position = objects.iter().position(|known| self.env.is_same(&known.object, &object)).unwrap_or_else(|| {
+            objects.push(Rc::new(LiveObject { array: self.env.as_array(&object), object }));
+            objects.len() - 1
+        });
+        position as Bits + 1
+    }
+
+    fn get(&self, handle: Bits) -> Option<Rc<LiveObject>> {
+        self.objects.borrow().get(usize::try_from(handle).ok()?.checked_sub(1)?).cloned()
+    }
+}
+
+impl Heap for LiveHeap<'_> {
+    fn class_of(&self, object: Bits) -> Option<ClassId> {
+        self.program.id_of(self.env.class_of(&self.get(object)?.object).ok()?)
+    }
+
+    fn is_instance(&self, object: Bits, class: ClassId) -> bool {
+        self.get(object).is_some_and(|live| self.env.is_instance(&live.object, &self.program.get(class).class))
+    }
+
+    fn field(&self, object: Option<Bits>, field: &FieldRef) -> Option<Bits> {
+        let live = match object {
+            Some(handle) => Some(self.get(handle)?),
+            None => None,
+        };
+        let (object, holder) = (live.as_ref().map(|live| &live.object), self.program.get(field.holder));
+        Some(self.bits(self.env.read_named(object, &holder.class, &field.name, &field.descriptor)?))
+    }
+
+    fn array(&self, object: Bits) -> Option<ArrayInfo> {
+        let live = self.get(object)?;
+        let array = live.array.as_ref()?;
+        let elem = Elem::ALL.into_iter().find(|elem| elem.descriptor() == array.element_tag());
+        Some(ArrayInfo { elem, length: array.length() })
+    }
+
+    fn element(&self, array: Bits, index: i32) -> Option<Bits> {
+        Some(self.bits(self.env.element(self.get(array)?.array.as_ref()?, index)?))
+    }
+
+    fn is_plain_direct(&self, object: Bits) -> bool {
+        self.get(object).is_some_and(|live| self.linker.is_plain_direct(self.env, &live.object))
+    }
+}

@@ -1,0 +1,186 @@
+//! The loaded classes, with their bytecode read back from the JVM.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use hotstub_classfile::{self as classfile, Access, Code, ConstantPool, Line};
+use hotstub_compiler::Program;
+use hotstub_ir::ClassId;
+use hotstub_jvm::{Class, Env, Object};
+
+use crate::runtime::HookRuntime;
+
+pub struct LiveClass {
+    pub class: Class,
+    name: String,
+    loader: Option<Object>,
+    model: OnceCell<Option<Rc<classfile::Class>>>,
+}
+
+impl LiveClass {
+    fn package(&self) -> &str {
+        self.name.rsplit_once('/').map_or("", |(package, _)| package)
+    }
+
+    /// JVMTI spells a hidden class's name as the one in its class file, a dot and an address.
+    fn is_hidden(&self) -> bool {
+        self.name.contains('.')
+    }
+
+    fn calls_itself(&self, name: &str) -> bool {
+        match self.name.split_once('.') {
+            Some((declared, address)) => name == declared || name.rsplit_once('+') == Some((declared, address)),
+            None => name == self.name,
+        }
+    }
+}
+
+pub struct LiveProgram<'a> {
+    env: &'a Env,
+    runtime: &'a HookRuntime,
+    classes: RefCell<Vec<Rc<LiveClass>>>,
+    resolved: RefCell<HashMap<(ClassId, String), Option<ClassId>>>,
+}
+
+impl<'a> LiveProgram<'a> {
+    pub fn new(env: &'a Env, runtime: &'a HookRuntime) -> Self {
+        Self { env, runtime, classes: RefCell::default(), resolved: RefCell::default() }
+    }
+
+    pub fn id_of(&self, class: Class) -> Option<ClassId> {
+        let name = self.env.class_name(&class).ok()?;
+        let mut classes = self.classes.borrow_mut();
+        let known = classes.iter().position(|known| known.name == name && self.env.is_same(&known.class, &class));
+        if known.is_none() {
+            let loader = self.env.class_loader(&class).ok()?;
+            classes.push(Rc::new(LiveClass { class, name, loader, model: OnceCell::new() }));
+        }
+        Some(ClassId(known.unwrap_or(classes.len() - 1) as u32))
+    }
+
+    pub fn get(&self, id: ClassId) -> Rc<LiveClass> {
+        self.classes.borrow()[id.0 as usize].clone()
+    }
+
+    /// Whether the class can never be unloaded.
+    pub fn is_permanent(&self, id: ClassId) -> bool {
+        let class = self.get(id);
+        !class.is_hidden() && self.runtime.is_built_in(self.env, class.loader.as_ref())
+    }
+
+    fn read(&self, id: ClassId) -> Option<classfile::Class> {
+        let (env, live) = (self.env, self.get(id));
+        let (count, pool) = env.constant_pool(&live.class).ok()?;
+        let fields = env.fields(&live.class).ok()?.into_iter().map(|field| classfile::Field {
+            name: field.name().to_owned(),
+            descriptor: field.descriptor().to_owned(),
+            access: Access(field.access()),
+        });
+        Some(classfile::Class {
+            name: live.name.clone(),
+            access: Access(env.class_access(&live.class).ok()?),
+            super_name: self.superclass(id).map(|superclass| self.name(superclass)),
+            interfaces: self.interfaces(id).into_iter().map(|interface| self.name(interface)).collect(),
+            pool: ConstantPool::parse(count, &pool).ok()?,
+            fields: fields.collect(),
+            methods: env.methods(&live.class).ok()?.into_iter().map(method_model).collect(),
+        })
+    }
+
+    fn look_up(&self, from: ClassId, name: &str) -> Option<ClassId> {
+        let user = self.get(from);
+        if user.calls_itself(name) {
+            return Some(from);
+        }
+        // Another loader might refuse one of the JDK's classes, or answer with a class of its own.
+        let asks_boot_loader = || {
+            ["java/", "jdk/internal/", "sun/misc/"].iter().any(|prefix| name.starts_with(prefix))
+                && self.runtime.is_built_in(self.env, user.loader.as_ref())
+        };
+        let class = self.env.loaded_class(user.loader.as_ref(), name);
+        self.id_of(class.or_else(|| asks_boot_loader().then(|| self.env.loaded_class(None, name))?)?)
+    }
+
+    fn may_name(&self, from: ClassId, named: ClassId) -> bool {
+        let (user, used) = (self.get(from), self.get(named));
+        // JVMTI gives a nested class's flags as in the source, and a protected one is public in its class file.
+        let is_public =
+            self.env.class_access(&used.class).is_ok_and(|flags| Access(flags).has(Access::PUBLIC | Access::PROTECTED));
+        self.share_package(from, named) || is_public && self.runtime.modules_allow(self.env, &user.class, &used.class)
+    }
+
+    fn are_nest_mates(&self, first: ClassId, second: ClassId) -> bool {
+        let (one, other) = (self.get(first), self.get(second));
+        // The JVM would load the host to answer, so it is asked only if the outermost class is there.
+        let outermost = one.name.split_once('$').map_or(&*one.name, |(outermost, _)| outermost);
+        self.resolve(first, outermost).is_some() && self.runtime.are_nest_mates(self.env, &one.class, &other.class)
+    }
+
+    fn is_subtype(&self, class: ClassId, of: ClassId) -> bool {
+        self.env.is_subtype(&self.get(class).class, &self.get(of).class)
+    }
+}
+
+/// JVMTI gives no exception tables. A stub needs none, since it stops before any iteration that would throw.
+fn method_model(method: hotstub_jvm::Method) -> classfile::Method {
+    let lines = method.lines.iter().map(|&(start, line)| Line { start: start.into(), line: line.into() }).collect();
+    let code = Code { max_locals: method.max_locals, bytes: method.bytecode, lines, ..Code::default() };
+    classfile::Method {
+        name: method.name,
+        descriptor: method.descriptor,
+        access: Access(method.access),
+        code: (!code.bytes.is_empty()).then_some(code),
+    }
+}
+
+impl Program for LiveProgram<'_> {
+    fn name(&self, class: ClassId) -> String {
+        self.get(class).name.clone()
+    }
+
+    fn class(&self, class: ClassId) -> Option<Rc<classfile::Class>> {
+        self.get(class).model.get_or_init(|| self.read(class).map(Rc::new)).clone()
+    }
+
+    fn resolve(&self, from: ClassId, name: &str) -> Option<ClassId> {
+        *self.resolved.borrow_mut().entry((from, name.to_owned())).or_insert_with(|| self.look_up(from, name))
+    }
+
+    fn superclass(&self, class: ClassId) -> Option<ClassId> {
+        self.id_of(self.env.superclass(&self.get(class).class)?)
+    }
+
+    fn interfaces(&self, class: ClassId) -> Vec<ClassId> {
+        let interfaces = self.env.interfaces(&self.get(class).class).unwrap_or_default();
+        interfaces.into_iter().filter_map(|interface| self.id_of(interface)).collect()
+    }
+
+    fn is_initialized(&self, class: ClassId) -> bool {
+        self.env.is_initialized(&self.get(class).class)
+    }
+
+    fn may_access(&self, from: ClassId, named: ClassId, holder: ClassId, member: Access) -> bool {
+        let inherits = || {
+            self.is_subtype(from, holder)
+                && (member.is_static() || self.is_subtype(named, from) || self.is_subtype(from, named))
+        };
+        self.may_name(from, named)
+            && if member.has(Access::PUBLIC) || from == holder {
+                true
+            } else if member.has(Access::PRIVATE) {
+                self.share_package(from, holder) && self.are_nest_mates(from, holder)
+            } else {
+                self.share_package(from, holder) || member.has(Access::PROTECTED) && inherits()
+            }
+    }
+
+    fn share_package(&self, first: ClassId, second: ClassId) -> bool {
+        let (first, second) = (self.get(first), self.get(second));
+        first.package() == second.package()
+            && match (&first.loader, &second.loader) {
+                (Some(first), Some(second)) => self.env.is_same(first, second),
+                (first, second) => first.is_none() && second.is_none(),
+            }
+    }
+}

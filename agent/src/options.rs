@@ -1,0 +1,115 @@
+//! The option string of `-agentpath:libhotstub.so=name=value,name`.
+
+use std::path::PathBuf;
+
+use hotstub_compiler::Isa;
+use hotstub_report::printable;
+use wildmatch::WildMatch;
+
+const VALID: &str = "report=FILE, verbose, include=PATTERN, exclude=PATTERN, eager, isa=avx2|avx512";
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Options {
+    pub report: Option<PathBuf>,
+    pub verbose: bool,
+    pub eager: bool,
+    /// The widest instruction set that stubs may use.
+    pub isa: Option<Isa>,
+    include: Vec<WildMatch>,
+    exclude: Vec<WildMatch>,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("option `{}` {problem}; the options are {VALID}", printable(option))]
+pub struct BadOption {
+    option: String,
+    problem: &'static str,
+}
+
+impl Options {
+    /// `process` stands in for `%p` in the report's path.
+    pub fn parse(text: &str, process: u32) -> Result<Self, BadOption> {
+        let mut options = Self::default();
+        for option in text.split(',').filter(|option| !option.is_empty()) {
+            options.apply(option, process).map_err(|problem| BadOption { option: option.to_owned(), problem })?;
+        }
+        Ok(options)
+    }
+
+    fn apply(&mut self, option: &str, process: u32) -> Result<(), &'static str> {
+        let (name, value) = option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
+        match (name, value) {
+            ("verbose", None) => self.verbose = true,
+            ("eager", None) => self.eager = true,
+            ("verbose" | "eager", Some(_)) => return Err("takes no value"),
+            ("report" | "include" | "exclude" | "isa", None | Some("")) => return Err("needs a value"),
+            ("report", Some(path)) => self.report = Some(path.replace("%p", &process.to_string()).into()),
+            ("include", Some(pattern)) => self.include.push(class_pattern(pattern)),
+            ("exclude", Some(pattern)) => self.exclude.push(class_pattern(pattern)),
+            ("isa", Some("avx2")) => self.isa = Some(Isa::Avx2),
+            ("isa", Some("avx512")) => self.isa = Some(Isa::Avx512),
+            ("isa", Some(_)) => return Err("names an unknown instruction set"),
+            _ => return Err("is unknown"),
+        }
+        Ok(())
+    }
+
+    /// Whether the loops of a class, named as in a class file, may be hooked.
+    pub fn selects(&self, class: &str) -> bool {
+        let matches = |patterns: &[WildMatch]| patterns.iter().any(|pattern| pattern.matches(class));
+        (self.include.is_empty() || matches(&self.include)) && !matches(&self.exclude)
+    }
+
+    /// Whether anyone will see how often stubs ran.
+    pub fn wants_statistics(&self) -> bool {
+        self.report.is_some()
+    }
+}
+
+fn class_pattern(dotted: &str) -> WildMatch {
+    WildMatch::new(&dotted.replace('.', "/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Options {
+        Options::parse(text, 42).unwrap()
+    }
+
+    #[test]
+    fn no_options_select_every_class_and_ask_for_nothing() {
+        assert_eq!(parse(""), Options::default());
+        assert!(parse("").selects("any/Class"));
+    }
+
+    #[test]
+    fn the_report_path_keeps_its_text_and_gets_the_process_id() {
+        let options = parse("verbose,report=my café/a=b-%p.json,isa=avx2");
+        assert_eq!(options.report, Some("my café/a=b-42.json".into()));
+        assert_eq!((options.verbose, options.eager, options.isa), (true, false, Some(Isa::Avx2)));
+    }
+
+    #[test]
+    fn exclude_wins_over_include() {
+        let options = parse("include=com.shop.*,include=Main,exclude=*.Legacy*");
+        let selected = ["com/shop/io/Parser", "Main", "com/shop/LegacyParser", "org/Other", "Main$1"]
+            .map(|class| options.selects(class));
+        assert_eq!(selected, [true, true, false, false, false]);
+    }
+
+    #[test]
+    fn an_error_is_one_line_with_the_option_and_the_valid_ones() {
+        for (text, start) in [
+            ("verbose,fast", "option `fast` is unknown"),
+            ("report", "option `report` needs a value"),
+            ("include=", "option `include=` needs a value"),
+            ("eager=yes", "option `eager=yes` takes no value"),
+            ("isa=neon", "option `isa=neon` names an unknown instruction set"),
+            ("a\nb", "option `a\\nb` is unknown"),
+        ] {
+            assert_eq!(Options::parse(text, 1).unwrap_err().to_string(), format!("{start}; the options are {VALID}"));
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The worker's main loop: messages from the program's threads, and the things that are due.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use hotstub_compiler::Rejection;
+use hotstub_jvm::Env;
+
+use super::hot_loop::HotLoop;
+use super::workshop::Workshop;
+use super::{Envelope, Message, epochs};
+use crate::agent::Agent;
+use crate::error::Result;
+
+/// How often to look for unloaded classes and unused kernels.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
+
+pub(super) fn run(agent: &'static Agent, env: &Env, inbox: &Receiver<Envelope>) -> hotstub_jvm::Result<()> {
+    let started = Instant::now();
+    let mut scheduler = Scheduler {
+        workshop: Workshop::open(agent, env)?,
+        loops: BTreeMap::new(),
+        seen: BTreeSet::new(),
+        started,
+        next_epoch: started + epochs::next_after(Duration::ZERO),
+        next_sweep: started + SWEEP_INTERVAL,
+    };
+    loop {
+        match inbox.recv_timeout(scheduler.next_deadline().saturating_duration_since(Instant::now())) {
+            Ok(Envelope { message, _handled }) => scheduler.handle(message),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+        }
+        scheduler.do_what_is_due();
+    }
+}
+
+struct Scheduler<'env> {
+    workshop: Workshop<'env>,
+    loops: BTreeMap<i32, HotLoop>,
+    /// Several threads may find the same loop hot.
+    seen: BTreeSet<i32>,
+    started: Instant,
+    next_epoch: Instant,
+    next_sweep: Instant,
+}
+
+impl Scheduler<'_> {
+    fn handle(&mut self, message: Message) {
+        let workshop = &mut self.workshop;
+        match message {
+            Message::Hot(number) => {
+                if let Some(hooked) = workshop.agent.loops.get(number).filter(|_| self.seen.insert(number)) {
+                    step(self.loops.entry(number).or_insert(HotLoop::new(hooked)), workshop, HotLoop::begin);
+                }
+            }
+            Message::Sampled(number, sample) => {
+                if let Some(hot) = self.loops.get_mut(&number) {
+                    step(hot, workshop, |hot, workshop| hot.add_sample(workshop, sample));
+                }
+            }
+            Message::Overdrawn(number) => {
+                if let Some(hot) = self.loops.get_mut(&number) {
+                    step(hot, workshop, HotLoop::judge);
+                }
+            }
+            Message::Redefining(class) => {
+                for hot in self.loops.values_mut() {
+                    step(hot, workshop, |hot, workshop| hot.forget_code_of(workshop, &class));
+                }
+            }
+        }
+    }
+
+    fn next_deadline(&self) -> Instant {
+        self.loops.values().filter_map(HotLoop::deadline).fold(self.next_epoch.min(self.next_sweep), Instant::min)
+    }
+
+    fn do_what_is_due(&mut self) {
+        let (now, workshop) = (Instant::now(), &mut self.workshop);
+        for hot in self.loops.values_mut().filter(|hot| hot.deadline().is_some_and(|deadline| deadline <= now)) {
+            step(hot, workshop, HotLoop::compile);
+        }
+        if self.next_epoch <= now {
+            self.next_epoch = self.started + epochs::next_after(now - self.started);
+            self.loops.values_mut().for_each(|hot| step(hot, workshop, HotLoop::try_again));
+        }
+        if self.next_sweep <= now {
+            self.next_sweep = now + SWEEP_INTERVAL;
+            self.loops.retain(|_, hot| !hot.close_if_unloaded(workshop));
+            workshop.kernels.free_unused(workshop.env);
+        }
+    }
+}
+
+/// A failure or a panic costs that loop its stubs, and nothing else.
+fn step<'env>(
+    hot: &mut HotLoop,
+    workshop: &mut Workshop<'env>,
+    action: impl FnOnce(&mut HotLoop, &mut Workshop<'env>) -> Result<()>,
+) {
+    let outcome = catch_unwind(AssertUnwindSafe(|| action(hot, workshop))).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Rejection::Internal { detail: message.unwrap_or("a panic").to_owned() }.into())
+    });
+    if let Err(error) = outcome {
+        hot.give_up(workshop, &error);
+    }
+}

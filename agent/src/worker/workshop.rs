@@ -1,0 +1,229 @@
+//! Compiles a loop from the running program, and links the result into the JVM.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use hotstub_adapter::{
+    Constant, ENTER_METHOD, Generated, IDLE_METHOD, KernelShape, Layout, Policy, REHEARSE_METHOD, SAMPLE_METHOD,
+};
+use hotstub_classfile::{Kind, dotted, instructions};
+use hotstub_compiler::{LoopSite, Program, Rejection, Samples, Stub, Target};
+use hotstub_hook::code_hash;
+use hotstub_ir::{ClassId, Elem, FieldRef, Ty};
+use hotstub_jvm::{Class, Env, Object, Weak};
+
+use crate::agent::{Active, Agent};
+use crate::calls::{Calls, Kernels};
+use crate::error::{Error, Result};
+use crate::live::{LiveHeap, LiveProgram, Sample};
+use crate::loops::HookedLoop;
+use crate::runtime::{Linker, Sites};
+
+/// The Java objects behind a hot loop's hook.
+pub struct Hook {
+    site: Object,
+    pub sampler: Object,
+}
+
+/// A stub that is ready to be installed.
+pub struct Variant {
+    pub enter: Object,
+    pub inlined: Vec<Weak>,
+    pub break_even: u32,
+    pub summary: String,
+}
+
+pub struct Workshop<'env> {
+    pub agent: &'static Agent,
+    pub env: &'env Env,
+    pub sites: Arc<Sites>,
+    pub kernels: Kernels,
+    active: &'static Active,
+    linker: Linker,
+    calls: std::result::Result<Calls, &'static str>,
+}
+
+impl<'env> Workshop<'env> {
+    pub fn open(agent: &'static Agent, env: &'env Env) -> hotstub_jvm::Result<Self> {
+        let active = agent.active().ok_or(hotstub_jvm::Error::Missing("hooks"))?;
+        let (sites, linker) = (Arc::new(Sites::define(env)?), Linker::define(env)?);
+        let calls = Calls::prepare(env, agent.vm, &linker, active.platform.release);
+        match &calls {
+            Ok(calls) => agent.findings.set_call_mechanism(calls.name()),
+            Err(why) => agent.findings.note(format!("Nothing was compiled: {why}.")),
+        }
+        agent.findings.count_with(sites.clone());
+        Ok(Self { agent, env, sites, kernels: Kernels::default(), active, linker, calls })
+    }
+
+    pub fn is_eager(&self) -> bool {
+        self.agent.options.eager
+    }
+
+    /// Fails if no sample could make the loop compile. Its hook then never needs a handle, which spares the program
+    /// the recompilations that come with one.
+    pub fn screen(&self, hooked: &HookedLoop) -> Result<()> {
+        let program = LiveProgram::new(self.env, &self.active.runtime);
+        let (site, target) = (self.loop_site(&program, hooked)?, self.target()?);
+        match hotstub_compiler::compile(&site, &program, None, target) {
+            Err(rejection @ (Rejection::LeftToC2 | Rejection::OrderedFloat { .. })) => Err(rejection.into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn open_hook(&self, hooked: &HookedLoop) -> Result<Hook> {
+        let (class, idle) = self.define(&hotstub_adapter::sampler(&hooked.site, hooked.number)?, &[])?;
+        let sampler = self.linker.handle(self.env, &class, SAMPLE_METHOD)?;
+        Ok(Hook { site: self.sites.open(self.env, hooked.number, &idle)?, sampler })
+    }
+
+    /// Compiles for these samples. Other shapes of arguments will go to `previous`. Adds the details to `row`.
+    pub fn build(
+        &mut self,
+        hooked: &HookedLoop,
+        hook: &Hook,
+        previous: Option<&Variant>,
+        samples: &[Sample],
+        speculate: bool,
+        row: &mut hotstub_report::Loop,
+    ) -> Result<Variant> {
+        let started = Instant::now();
+        let program = LiveProgram::new(self.env, &self.active.runtime);
+        let stub = self.compile(&program, hooked, samples, speculate)?;
+        let compile_time = started.elapsed();
+        let enter =
+            self.link(&program, hooked, &stub, hook, previous.map_or(&hook.sampler, |variant| &variant.enter))?;
+        let inlined = stub.inlined.iter().map(|&class| self.env.downgrade(&program.get(class).class));
+        let inlined = inlined.collect::<hotstub_jvm::Result<_>>()?;
+        row.compile_micros = Some(compile_time.as_micros() as u64);
+        row.isa = Some(self.active.platform.isa.name().to_owned());
+        row.assembly = self.agent.options.report.is_some().then(|| stub.assembly());
+        Ok(Variant { enter, inlined, break_even: stub.break_even, summary: stub.summary })
+    }
+
+    fn target(&self) -> Result<Target> {
+        let (platform, calls) = (self.active.platform, self.calls.as_ref().map_err(|why| Error::NoCalls(why))?);
+        Ok(Target { isa: platform.isa, linkage: calls.linkage, jdk: platform.release, eager: self.is_eager() })
+    }
+
+    fn loop_site(&self, program: &LiveProgram, hooked: &HookedLoop) -> Result<LoopSite> {
+        let site = &hooked.site;
+        let class = hooked.class.find(self.env).and_then(|class| program.id_of(class)).ok_or(Error::Unloaded)?;
+        let model = program.class(class).ok_or(Error::Unloaded)?;
+        let code = model.method(&site.method, &site.descriptor).and_then(|method| method.code.as_ref());
+        let code = code.filter(|code| code_hash(&code.bytes) == site.code_hash).ok_or(Error::CodeChanged)?;
+        let offsets = instructions(&code.bytes).map_while(|decoded| decoded.ok()).map(|(offset, _)| offset);
+        Ok(LoopSite {
+            class,
+            method: site.method.clone(),
+            descriptor: site.descriptor.clone(),
+            header: site.header,
+            hook: site.hook,
+            body: offsets.filter(|&offset| site.contains(offset)).collect(),
+            inputs: site.inputs.iter().map(|input| (input.slot, type_of(input.kind))).collect(),
+            outputs: site.outputs.iter().map(|output| output.slot).collect(),
+            written_references: Vec::new(),
+            reenters: site.reenters,
+        })
+    }
+
+    fn compile(&self, program: &LiveProgram, hooked: &HookedLoop, samples: &[Sample], speculate: bool) -> Result<Stub> {
+        let changing = self.agent.redefinitions.unfinished(self.env);
+        let (site, target) = (self.loop_site(program, hooked)?, self.target()?);
+        let heap = LiveHeap::new(self.env, program, &self.linker);
+        let mut inputs: Vec<_> =
+            samples.iter().filter_map(|sample| heap.arguments(sample, &hooked.site.inputs)).collect();
+        let compile = |inputs: &[_]| {
+            hotstub_compiler::compile(&site, program, Some(Samples { heap: &heap, inputs, speculate }), target)
+        };
+        // The first sample decides what to specialise on, and it may be an odd one.
+        let stub = compile(&inputs).or_else(|rejection| {
+            inputs.reverse();
+            if inputs.len() > 1 { compile(&inputs) } else { Err(rejection) }
+        })?;
+        let is_changing =
+            |&&class: &&ClassId| changing.iter().any(|other| self.env.is_same(&program.get(class).class, other));
+        match stub.inlined.iter().find(is_changing) {
+            Some(&class) => Err(Rejection::ClassNotReady { class: dotted(&program.name(class)) }.into()),
+            None => Ok(stub),
+        }
+    }
+
+    /// Returns a handle to the stub's adapter.
+    fn link(
+        &mut self,
+        program: &LiveProgram,
+        hooked: &HookedLoop,
+        stub: &Stub,
+        hook: &Hook,
+        fallback: &Object,
+    ) -> Result<Object> {
+        let (env, shape) = (self.env, KernelShape::of(&stub.entry));
+        let calls = self.calls.as_mut().map_err(|why| Error::NoCalls(why))?;
+        let kernel = self.kernels.map(&stub.kernel, &shape, calls.linkage)?;
+        let kernel_handle = calls.handle(env, &self.linker, &shape)?;
+        let array_offsets = calls.array_offsets(env, &self.linker, &shape)?;
+        let layout = LiveLayout { env, program, linker: &self.linker, array_offsets };
+        let policy = Policy {
+            break_even: (!self.is_eager()).then_some(stub.break_even),
+            statistics: self.agent.options.wants_statistics(),
+        };
+        let adapter = hotstub_adapter::adapter(&hooked.site, &stub.entry, kernel.token(), policy, &layout)?;
+        let constants = adapter.constants.iter().map(|&constant| match constant {
+            Constant::Site => env.retain(&hook.site),
+            Constant::Kernel => env.retain(&kernel_handle),
+            Constant::Sampler => env.retain(&hook.sampler),
+            Constant::Fallback => env.retain(fallback),
+            Constant::Class(class) | Constant::WeakClass(class) => env.retain(&program.get(class).class),
+        });
+        let (class, _) = self.define(&adapter, &constants.collect::<hotstub_jvm::Result<Vec<_>>>()?)?;
+        self.kernels.keep_while_alive(kernel, env.downgrade(&class)?);
+        Ok(self.linker.handle(env, &class, ENTER_METHOD)?)
+    }
+
+    /// Returns the class and the handle to its idle method.
+    fn define(&self, generated: &Generated, constants: &[Object]) -> Result<(Class, Object)> {
+        let class = self.linker.define_hidden(self.env, &generated.bytes, constants)?;
+        let idle = self.linker.handle(self.env, &class, IDLE_METHOD)?;
+        self.env.call_static::<()>(&class, REHEARSE_METHOD, &[(&idle).into()])?;
+        Ok((class, idle))
+    }
+}
+
+fn type_of(kind: Kind) -> Ty {
+    match kind {
+        Kind::Int => Ty::I32,
+        Kind::Long => Ty::I64,
+        Kind::Float => Ty::F32,
+        Kind::Double => Ty::F64,
+        Kind::Reference => Ty::Ref,
+    }
+}
+
+struct LiveLayout<'a> {
+    env: &'a Env,
+    program: &'a LiveProgram<'a>,
+    linker: &'a Linker,
+    array_offsets: HashMap<Elem, i64>,
+}
+
+impl Layout for LiveLayout<'_> {
+    fn field_offset(&self, field: &FieldRef, is_static: bool) -> Option<i64> {
+        // The JVM looks the field up by name alone, and obfuscators give one name to several fields.
+        let holder = self.program.class(field.holder)?;
+        let named: Vec<_> = holder.fields.iter().filter(|declared| declared.name == field.name).collect();
+        let is_that_field =
+            matches!(named[..], [only] if only.descriptor == field.descriptor && only.access.is_static() == is_static);
+        is_that_field
+            .then(|| self.linker.field_offset(self.env, &self.program.get(field.holder).class, &field.name).ok())?
+    }
+
+    fn is_permanent(&self, class: ClassId) -> bool {
+        self.program.is_permanent(class)
+    }
+
+    fn array_offset(&self, elem: Elem) -> Option<i64> {
+        self.array_offsets.get(&elem).copied()
+    }
+}
