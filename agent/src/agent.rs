@@ -81,8 +81,8 @@ impl Agent {
         }
     }
 
-    pub fn overdrawn(&self, number: i32) {
-        self.worker.send(Message::Overdrawn(number), false);
+    pub fn reached_limit(&self, number: i32, winning: bool) {
+        self.worker.send(if winning { Message::Winning(number) } else { Message::Overdrawn(number) }, false);
     }
 }
 

@@ -79,11 +79,12 @@ unsafe extern "system" fn Java_java_lang_HotstubAgent_sampled(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_java_lang_HotstubAgent_overdrawn(
+unsafe extern "system" fn Java_java_lang_HotstubAgent_reachedLimit(
     env: *mut sys::JNIEnv,
     _: sys::jclass,
     number: sys::jint,
+    winning: sys::jboolean,
 ) {
     // SAFETY: the JVM passed `env`.
-    unsafe { native(env, |agent, _| agent.overdrawn(number)) };
+    unsafe { native(env, |agent, _| agent.reached_limit(number, winning != 0)) };
 }

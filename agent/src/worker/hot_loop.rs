@@ -109,8 +109,12 @@ impl HotLoop {
                 if values_vary {
                     self.variants.clear();
                 }
+                let summary = variant.summary.clone();
                 self.variants.push(variant);
                 self.install(workshop)?;
+                let waited = self.hooked.heat.lock().hot_since().map(|since| since.elapsed().as_millis() as u64);
+                self.row.hot_to_running_millis = self.row.hot_to_running_millis.or(waited);
+                self.record(workshop, Status::Accelerated, summary);
                 self.request_samples(workshop, MISSES_BEFORE_SAMPLING)
             }
             Err(error) if self.variants.is_empty() => {
@@ -123,6 +127,15 @@ impl HotLoop {
             // The stubs that there are still serve the entries that fit them.
             Err(_) => self.count_failure(workshop),
         }
+    }
+
+    /// A loop that is being tried again counts as retired until it has won.
+    pub fn confirm(&mut self, workshop: &mut Workshop) -> Result<()> {
+        let is_on_trial = self.phase == Phase::Live && self.row.status == Status::Retired;
+        if let Some(newest) = self.variants.last().filter(|_| is_on_trial) {
+            self.record(workshop, Status::Accelerated, newest.summary.clone());
+        }
+        Ok(())
     }
 
     pub fn judge(&mut self, workshop: &mut Workshop) -> Result<()> {
@@ -198,16 +211,10 @@ impl HotLoop {
         Ok(())
     }
 
-    fn install(&mut self, workshop: &Workshop) -> Result<()> {
+    fn install(&self, workshop: &Workshop) -> Result<()> {
         let sampler = self.hook.as_ref().map(|hook| &hook.sampler);
         let handle = self.variants.last().map(|newest| &newest.enter).or(sampler);
-        workshop.sites.install(workshop.env, self.hooked.number, handle)?;
-        if let Some(newest) = self.variants.last() {
-            let waited = self.hooked.heat.lock().hot_since().map(|since| since.elapsed().as_millis() as u64);
-            self.row.hot_to_running_millis = self.row.hot_to_running_millis.or(waited);
-            self.record(workshop, Status::Accelerated, newest.summary.clone());
-        }
-        Ok(())
+        Ok(workshop.sites.install(workshop.env, self.hooked.number, handle)?)
     }
 
     fn is_out_of_tries(&self, workshop: &Workshop) -> bool {

@@ -24,7 +24,9 @@ const PATIENCE: Duration = Duration::from_secs(20);
 pub enum Message {
     Hot(i32),
     Sampled(i32, Sample),
-    /// A loop's ledger has run out.
+    /// An account in a loop's ledger has filled up.
+    Winning(i32),
+    /// An account in a loop's ledger has run out.
     Overdrawn(i32),
     /// The code of this class is about to be replaced.
     Redefining(Object),

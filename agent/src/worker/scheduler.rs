@@ -49,28 +49,29 @@ struct Scheduler<'env> {
 
 impl Scheduler<'_> {
     fn handle(&mut self, message: Message) {
-        let workshop = &mut self.workshop;
         match message {
             Message::Hot(number) => {
-                if let Some(hooked) = workshop.agent.loops.get(number).filter(|_| self.seen.insert(number)) {
-                    step(self.loops.entry(number).or_insert(HotLoop::new(hooked)), workshop, HotLoop::begin);
+                if let Some(hooked) = self.workshop.agent.loops.get(number).filter(|_| self.seen.insert(number)) {
+                    self.loops.insert(number, HotLoop::new(hooked));
+                    self.with_loop(number, HotLoop::begin);
                 }
             }
             Message::Sampled(number, sample) => {
-                if let Some(hot) = self.loops.get_mut(&number) {
-                    step(hot, workshop, |hot, workshop| hot.add_sample(workshop, sample));
-                }
+                self.with_loop(number, |hot, workshop| hot.add_sample(workshop, sample))
             }
-            Message::Overdrawn(number) => {
-                if let Some(hot) = self.loops.get_mut(&number) {
-                    step(hot, workshop, HotLoop::judge);
-                }
-            }
+            Message::Winning(number) => self.with_loop(number, HotLoop::confirm),
+            Message::Overdrawn(number) => self.with_loop(number, HotLoop::judge),
             Message::Redefining(class) => {
                 for hot in self.loops.values_mut() {
-                    step(hot, workshop, |hot, workshop| hot.forget_code_of(workshop, &class));
+                    step(hot, &mut self.workshop, |hot, workshop| hot.forget_code_of(workshop, &class));
                 }
             }
+        }
+    }
+
+    fn with_loop(&mut self, number: i32, action: impl FnOnce(&mut HotLoop, &mut Workshop) -> Result<()>) {
+        if let Some(hot) = self.loops.get_mut(&number) {
+            step(hot, &mut self.workshop, action);
         }
     }
 
@@ -96,11 +97,7 @@ impl Scheduler<'_> {
 }
 
 /// A failure or a panic costs that loop its stubs, and nothing else.
-fn step<'env>(
-    hot: &mut HotLoop,
-    workshop: &mut Workshop<'env>,
-    action: impl FnOnce(&mut HotLoop, &mut Workshop<'env>) -> Result<()>,
-) {
+fn step(hot: &mut HotLoop, workshop: &mut Workshop, action: impl FnOnce(&mut HotLoop, &mut Workshop) -> Result<()>) {
     let outcome = catch_unwind(AssertUnwindSafe(|| action(hot, workshop))).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Rejection::Internal { detail: message.unwrap_or("a panic").to_owned() }.into())

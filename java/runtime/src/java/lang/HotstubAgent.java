@@ -9,13 +9,13 @@ final class HotstubAgent {
     /** Links the native methods here, so that the program's threads need not. */
     static void start() {
         sampled(-1, null, null);
-        overdrawn(-1);
+        reachedLimit(-1, false);
     }
 
     /** Both arrays are indexed by the position of the hook's argument. */
     static native void sampled(int loop, Object[] references, long[] primitives);
 
-    static native void overdrawn(int loop);
+    static native void reachedLimit(int loop, boolean winning);
 
     static void dismiss(int loop) {
         HotstubHook.DISMISSED[loop] = true;

@@ -36,6 +36,9 @@ final class HotstubLedger {
     @Stable
     private boolean proven;
 
+    /** Whether the agent has been told, since the last reset, that an account filled up or ran out. */
+    private boolean filled;
+
     private boolean overdrawn;
 
     HotstubLedger(int loop) {
@@ -65,7 +68,7 @@ final class HotstubLedger {
         }
         balance += gain;
         accounts[index] = Math.min(balance, LIMIT);
-        if (balance >= LIMIT ? !proven : balance < -LIMIT && !overdrawn) {
+        if (balance >= LIMIT ? !filled : balance < -LIMIT && !overdrawn) {
             reachedLimit(balance > 0);
         }
     }
@@ -87,11 +90,12 @@ final class HotstubLedger {
     private void reachedLimit(boolean winning) {
         if (winning) {
             proven = true;
-            return;
+            filled = true;
+        } else {
+            overdrawn = true;
         }
-        overdrawn = true;
         try {
-            HotstubAgent.overdrawn(loop);
+            HotstubAgent.reachedLimit(loop, winning);
         } catch (OutOfMemoryError | StackOverflowError notDelivered) {
             // The caller may have progress to hand back, so nothing may be thrown.
             overdrawn = false;
@@ -107,6 +111,7 @@ final class HotstubLedger {
         for (int account = 0; account < accounts.length; account += ACCOUNT_SIZE) {
             accounts[account + BALANCE] = 0;
         }
+        filled = false;
         overdrawn = false;
     }
 
