@@ -1,7 +1,8 @@
 //! The cheap test of whether a loop might compile: some path around it must be plain, and must touch elements.
 
-use hotstub_classfile::{Condition, Constant, Element, Instruction, Kind, dotted};
+use hotstub_classfile::{Element, Instruction, Kind, dotted};
 
+use super::bound::constant_bound;
 use super::calls::is_opaque;
 use super::graph::{BlockId, Graph};
 use super::liveness::Written;
@@ -49,10 +50,11 @@ impl Body {
             return Err(Skip::NoArrayAccess);
         }
 
-        let instructions = || blocks.iter().flat_map(|&block| graph.instructions(block));
         if let Some(bound @ ..=FEW_ITERATIONS) = constant_bound(graph, natural) {
             return Err(Skip::FewIterations(bound));
         }
+
+        let instructions = || blocks.iter().flat_map(|&block| graph.instructions(block));
         let outputs = sorted(instructions().filter_map(Local::written_by).filter(|&local| written.is_carried(local)));
         let reads = instructions().filter_map(Local::read_by);
         let reads = reads.filter(|&local| written.position(local).is_none() || written.is_carried(local));
@@ -61,27 +63,6 @@ impl Body {
         let hint = accesses.iter().find_map(|(_, access)| access.holder).or(first_object);
         Ok(Self { blocks, inputs, outputs, hint })
     }
-}
-
-/// The `N` of `for (int i = 0; i < N; i++)`.
-fn constant_bound(graph: &Graph, natural: &NaturalLoop) -> Option<i32> {
-    use Instruction::{Const, IfCompare, Increment, Load, Store};
-    let test: Vec<_> = graph.instructions(natural.header).collect();
-    let [&Load { slot, kind }, &Const(Constant::Int(bound)), IfCompare { cond: Condition::Ge, target }] = test[..]
-    else {
-        return None;
-    };
-    let before: Vec<_> = graph.instructions(natural.header.checked_sub(1)?).collect();
-    let starts_low = matches!(before[..], [.., Const(Constant::Int(0..)), store] if *store == Store { kind, slot });
-    let leaves = natural.blocks.iter().all(|&block| graph.start(block) != *target);
-    let instructions = natural.blocks.iter().flat_map(|&block| graph.instructions(block));
-    let mut writes = instructions.filter(|&instruction| Local::written_by(instruction) == Some(Local { slot, kind }));
-    let counts_up = matches!((writes.next(), writes.next()), (Some(Increment { by: 1.., .. }), None));
-    let always_counts = |&block: &BlockId| {
-        !graph.successors(block).contains(&natural.header)
-            || graph.instructions(block).any(|it| matches!(*it, Increment { slot: counted, .. } if counted == slot))
-    };
-    (starts_low && leaves && counts_up && natural.blocks.iter().all(always_counts)).then_some(bound)
 }
 
 fn sorted(locals: impl Iterator<Item = Local>) -> Vec<Local> {

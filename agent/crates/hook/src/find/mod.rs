@@ -1,5 +1,6 @@
 //! From a method's bytecode to the sites of its loops.
 
+mod bound;
 mod calls;
 mod declared;
 mod filter;

@@ -1,0 +1,138 @@
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use hotstub_classfile::Access;
+use hotstub_classfile::write::ClassBuilder;
+use tempfile::TempDir;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::support::{CLASSES, assert_fails_with, explain, explain_json};
+
+const NO_ARGUMENTS: &[&str] = &[];
+
+fn sample_file() -> PathBuf {
+    CLASSES.join("café/Sample.class")
+}
+
+fn jar(folder: &TempDir, entries: &[(&str, &[u8])]) -> PathBuf {
+    let path = folder.path().join("ma bibliothèque.jar");
+    let mut jar = ZipWriter::new(File::create(&path).unwrap());
+    for (name, bytes) in entries {
+        jar.start_file(*name, SimpleFileOptions::default()).unwrap();
+        jar.write_all(bytes).unwrap();
+    }
+    jar.finish().unwrap();
+    path
+}
+
+/// A class `A` with one native method.
+fn class_with_method(name: &str) -> Vec<u8> {
+    let mut class = ClassBuilder::new(Access::PUBLIC, "A", "java/lang/Object");
+    class.method(Access::NATIVE, name, "()V", &[], None).unwrap();
+    class.finish().unwrap()
+}
+
+/// "method status cause" for each loop.
+fn verdicts(path: &Path, arguments: &[&str]) -> Vec<String> {
+    let findings = explain_json(path, arguments);
+    let words = |found: &serde_json::Value| {
+        ["method", "status", "cause"].iter().filter_map(|key| found[key].as_str()).collect::<Vec<_>>().join(" ")
+    };
+    findings["loops"].as_array().unwrap().iter().map(words).collect()
+}
+
+#[test]
+fn a_folder_and_a_class_file_give_a_verdict_for_each_loop() {
+    let expected =
+        ["indexOf compiles", "sum rejected ordered-float", "count compiles", "letters no-hook object-per-iteration"];
+    assert_eq!(verdicts(&CLASSES, &["Sample"]), expected);
+    assert_eq!(verdicts(&sample_file(), &[]), expected);
+}
+
+#[test]
+fn callees_outside_a_jar_come_from_the_class_path() {
+    let folder = TempDir::new().unwrap();
+    let jar = jar(&folder, &[("café/Sample.class", &fs::read(sample_file()).unwrap())]);
+    assert_eq!(verdicts(&jar, &["café.Sample.count"]), ["count rejected missing-class"]);
+    assert_eq!(verdicts(&jar, &["Sample.count", "--class-path", CLASSES.to_str().unwrap()]), ["count compiles"]);
+}
+
+#[test]
+fn the_text_gives_the_line_the_reason_and_a_summary() {
+    let output = explain(&CLASSES, &["Sample.letters"]).assert_success().stdout;
+    let expected = "café.Sample.letters(String[]), line 23
+  no-hook: it moves from object to object; keep the data in a primitive array
+
+1 loop
+      1  no-hook: object-per-iteration\n";
+    assert_eq!(output, expected);
+    assert!(explain(&CLASSES, &["Sample", "--summary"]).stdout.starts_with("4 loops\n      2  compiles\n"));
+}
+
+#[test]
+fn flags_show_the_ir_and_the_assembly_of_either_instruction_set() {
+    let show = |flags: &[&str]| explain(&CLASSES, &[&["Sample.indexOf"], flags].concat()).assert_success().stdout;
+    assert!(!show(&[]).contains("  --- "));
+    assert!(show(&["--ir"]).contains("  --- "));
+    let [narrow, wide] = ["avx2", "avx512"].map(|isa| show(&["--asm", "--isa", isa]));
+    assert!(narrow.contains("ymm") && !narrow.contains("zmm"), "{narrow}");
+    assert!(wide.contains("zmm"), "{wide}");
+}
+
+#[test]
+fn a_multi_release_jar_shows_what_the_chosen_jdk_would_load() {
+    let [base, nine, later] = ["base", "nine", "later"].map(class_with_method);
+    let chosen = |manifest: &[u8], jdk| {
+        let folder = TempDir::new().unwrap();
+        let entries = [
+            ("META-INF/MANIFEST.MF", manifest),
+            ("A.class", &base),
+            ("META-INF/versions/21/A.class", &later),
+            ("META-INF/versions/9/A.class", &nine),
+        ];
+        explain_json(&jar(&folder, &entries), &["--effects", "--jdk", jdk])["effects"][0]["method"].clone()
+    };
+    assert_eq!(chosen(b"Multi-Release: true\r\n", "25"), "later");
+    assert_eq!(chosen(b"Multi-Release: true\r\n", "17"), "nine");
+    assert_eq!(chosen(b"Manifest-Version: 1.0\r\n", "25"), "base");
+}
+
+#[test]
+fn bad_input_gets_one_line() {
+    let folder = TempDir::new().unwrap();
+    let good = fs::read(sample_file()).unwrap();
+    let too_new = [&good[..7], &[99], &good[8..]].concat();
+    assert_fails_with(&explain(folder.path(), NO_ARGUMENTS), "no class files");
+    for (name, bytes, words) in [
+        ("Short.class", &good[..100], "Short.class: the class file is truncated"),
+        ("New.class", &too_new, "version 99 is too new"),
+        ("Text.class", b"plain text", "not a class file"),
+        ("text.jar", b"plain text", "not a jar"),
+    ] {
+        let path = folder.path().join(name);
+        fs::write(&path, bytes).unwrap();
+        assert_fails_with(&explain(&path, NO_ARGUMENTS), words);
+    }
+    assert_fails_with(&explain(&folder.path().join("missing\n.class"), NO_ARGUMENTS), "No such file");
+    assert_fails_with(&explain(&CLASSES, &["ample"]), "no class matches ample");
+    assert_fails_with(&explain(&CLASSES, &["Sample.absent"]), "no method named absent");
+    assert_fails_with(&explain(&CLASSES, &["--class-path", "absent.jar"]), "absent.jar");
+}
+
+#[test]
+fn one_broken_entry_does_not_hide_the_others() {
+    let folder = TempDir::new().unwrap();
+    let jar = jar(&folder, &[("Bad.class", b""), ("café/Sample.class", &fs::read(sample_file()).unwrap())]);
+    let run = explain(&jar, NO_ARGUMENTS);
+    assert_fails_with(&run, "Bad.class: the class file is truncated");
+    assert!(run.stdout.contains("4 loops"), "{}", run.stdout);
+}
+
+#[test]
+fn control_characters_in_names_are_escaped() {
+    let folder = TempDir::new().unwrap();
+    let output = explain(&jar(&folder, &[("A.class", &class_with_method("a\u{1b}\nb"))]), &["--effects"]).stdout;
+    assert!(output.starts_with("A.a\\u{1b}\\nb(): unknown\n"), "{output}");
+}

@@ -1,0 +1,6 @@
+//! The `hotstub` executable, as a user calls it.
+
+mod effects;
+mod explain;
+mod run;
+mod support;

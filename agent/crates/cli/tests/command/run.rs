@@ -1,0 +1,82 @@
+//! `hotstub run` around a script that stands in for `java`. The forked-JVM tests run it around a real one.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use hotstub_report::{Loop, Report, Status};
+use hotstub_tests::jvm::Process;
+use tempfile::TempDir;
+
+use crate::support::{HOTSTUB, assert_fails_with};
+
+/// An installation with `bin/hotstub` and `lib/libhotstub.so`.
+fn install() -> TempDir {
+    let folder = TempDir::with_prefix_in("l'été ", env!("CARGO_TARGET_TMPDIR")).unwrap();
+    ["bin", "lib"].iter().for_each(|name| fs::create_dir(folder.path().join(name)).unwrap());
+    fs::hard_link(HOTSTUB, folder.path().join("bin/hotstub")).unwrap();
+    fs::write(folder.path().join("lib/libhotstub.so"), "").unwrap();
+    folder
+}
+
+fn hotstub_run(installation: &TempDir, flags: &[&str]) -> Command {
+    let mut command = Command::new(installation.path().join("bin/hotstub"));
+    command.arg("run").args(flags).arg("--");
+    command
+}
+
+fn start(installation: &TempDir, flags: &[&str], script: &str) -> Process {
+    let java = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/command/mock/java");
+    Process::start(hotstub_run(installation, flags).arg(java).arg(script))
+}
+
+#[test]
+fn adds_the_agent_and_passes_on_the_exit_status() {
+    let installation = install();
+    let run = start(&installation, &["-o", "eager,isa=avx2"], r#"echo "$agent"; exit 42"#).finish();
+    let library = installation.path().canonicalize().unwrap().join("lib/libhotstub.so");
+    assert!(run.stdout.starts_with(&format!("-agentpath:{}=report=/", library.display())), "{}", run.stdout);
+    assert!(run.stdout.ends_with(",eager,isa=avx2\n"), "{}", run.stdout);
+    assert!(run.stderr.contains("no report"), "{}", run.stderr);
+    assert_eq!(run.code(), Some(42));
+    assert_eq!(start(&installation, &[], "kill -KILL $$").finish().code(), Some(137));
+}
+
+#[test]
+fn passes_on_signals() {
+    let installation = install();
+    let mut process =
+        start(&installation, &[], "trap 'exit 7' TERM; sleep 0.1; echo ready; while :; do sleep 0.05; done");
+    process.wait_for_output("ready");
+    process.signal("TERM");
+    assert_eq!(process.finish().code(), Some(7));
+}
+
+#[test]
+fn ends_with_a_short_table_and_keeps_the_report() {
+    let installation = install();
+    let rejected = Loop { class: "a.B".into(), method: "m\t".into(), reason: "why".into(), ..Loop::default() };
+    let accelerated = Loop { status: Status::Accelerated, line: Some(3), ..rejected.clone() };
+    let report = Report { loops: [vec![rejected; 24], vec![accelerated]].concat(), ..Report::default() };
+    let stored = installation.path().join("stored.json");
+    report.write(&stored).unwrap();
+    let script = format!(r#"cp "{}" "${{agent#*=report=}}""#, stored.display());
+    let run = start(&installation, &["--report", "report.json"], &script).finish().assert_success();
+    let lines: Vec<_> = run.stderr.lines().collect();
+    let first =
+        ["hotstub: accelerated 1 of 25 hot loops", "  accelerated  B.m\\t:3  why", "  rejected     B.m\\t    why"];
+    assert_eq!(lines[..3], first);
+    assert_eq!(lines[21..], ["  and 5 more; --report FILE keeps them all"]);
+    assert_eq!(run.report(), report);
+}
+
+#[test]
+fn mistakes_get_one_line() {
+    let installation = install();
+    let attempt = |flags, program| Process::start(hotstub_run(&installation, flags).arg(program)).finish();
+    assert_fails_with(&attempt(&[], "mvn"), "JAVA_TOOL_OPTIONS");
+    assert_fails_with(&attempt(&[], "missing/java"), "cannot run missing/java");
+    assert_fails_with(&attempt(&["-o", "report=a"], "java"), "--report");
+    fs::remove_file(installation.path().join("lib/libhotstub.so")).unwrap();
+    assert_fails_with(&attempt(&[], "java"), "libhotstub.so is neither in");
+}

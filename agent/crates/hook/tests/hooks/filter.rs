@@ -1,0 +1,52 @@
+use std::fs;
+
+use hotstub_classfile::{Class, Type};
+use hotstub_hook::{Plan, Site, Skip, Variable};
+
+use crate::fixtures::{FIXTURES, source};
+
+fn describe(site: &Site) -> String {
+    let name = |variable: &Variable| variable.name.clone().unwrap();
+    let star = |position| if site.hint == Some(position) { "*" } else { "" };
+    let inputs = site.inputs.iter().enumerate().map(|(position, input)| format!("{}{}", star(position), name(input)));
+    let words: Vec<_> = inputs.chain(["->".into()]).chain(site.outputs.iter().map(name)).collect();
+    words.join(" ") + if site.reenters { ", re-entering" } else { "" }
+}
+
+#[test]
+fn each_loop_gets_the_verdict_in_its_comment() {
+    for fixture in &*FIXTURES {
+        let text = fs::read_to_string(source(fixture.name)).unwrap();
+        let commented =
+            (1..).zip(text.lines()).filter_map(|(line, text)| Some((line, text.split_once("//= ")?.1.into())));
+        let class = Class::parse(&fixture.bytes).unwrap();
+        let plan = Plan::of(&fixture.bytes).unwrap();
+        let verdicts = plan.loops().iter().map(|found| {
+            let line = class.methods[found.method_index].code.as_ref().unwrap().line_at(found.header).unwrap();
+            (line, found.site().map_or_else(|skip| skip.name().into(), describe))
+        });
+        let mut verdicts: Vec<(u32, String)> = verdicts.collect();
+        verdicts.sort();
+        assert_eq!(verdicts, commented.collect::<Vec<_>>(), "{} by {}", fixture.name, fixture.compiler);
+    }
+}
+
+#[test]
+fn inputs_have_their_declared_types() {
+    let plan = Plan::of(&FIXTURES[0].bytes).unwrap();
+    let site = plan.sites().find(|site| site.method == "tableIsNotTheHint").unwrap();
+    let declared: Vec<_> =
+        site.inputs.iter().filter_map(|input| input.declared.as_ref().map(Type::to_string)).collect();
+    assert_eq!(declared, ["int[]", "java.lang.String", "int"]);
+    assert_eq!(site.handle_descriptor(), "(Ljava/lang/Object;Ljava/lang/Object;I)I");
+}
+
+#[test]
+fn a_class_is_not_hooked_twice() {
+    for fixture in &*FIXTURES {
+        let hooked = Plan::of(&fixture.bytes).unwrap().splice(0).unwrap();
+        let again = Plan::of(&hooked.bytes).unwrap();
+        assert_eq!(again.sites().count(), 0);
+        assert!(again.loops().iter().any(|found| found.site() == Err(&Skip::AlreadyHooked)));
+    }
+}

@@ -1,0 +1,65 @@
+use hotstub_classfile::write::{Assembler, ClassBuilder, Frame, FrameType};
+use hotstub_classfile::{Access, Class, Condition, Element, Instruction, Kind};
+use hotstub_hook::{Plan, Skip};
+
+const HOOK_LENGTH: usize = 19;
+
+/// `do i++; while (data[i] != 0);`
+fn search(code: &mut Assembler<'_>) {
+    let header = code.label();
+    code.bind(header, Frame { locals: vec![FrameType::Object("[B".into()), FrameType::Int], stack: vec![] });
+    code.emit(Instruction::Increment { slot: 1, by: 1 }).load(Kind::Reference, 0).load(Kind::Int, 1);
+    code.emit(Instruction::ArrayLoad(Element::Byte)).if_zero(Condition::Ne, header);
+}
+
+/// A class with one method of `size` bytes, and with `constants` more constants than that needs.
+fn class(loops: usize, size: usize, constants: usize) -> Vec<u8> {
+    let mut class = ClassBuilder::new(Access::PUBLIC, "Sized", "java/lang/Object");
+    (0..constants).for_each(|n| class.field(Access::STATIC, &format!("f{n}"), "I", &[]).unwrap());
+    let mut code = class.code();
+    (0..loops).for_each(|_| search(&mut code));
+    while code.position() + 1 < size {
+        code.emit(Instruction::Nop);
+    }
+    code.emit(Instruction::Return(None));
+    let code = code.finish().unwrap();
+    class.method(Access::STATIC, "run", "([BI)V", &[], Some(code)).unwrap();
+    class.finish().unwrap()
+}
+
+fn skips(bytes: &[u8]) -> Vec<Option<Skip>> {
+    Plan::of(bytes).unwrap().loops().iter().map(|found| found.site().err().cloned()).collect()
+}
+
+#[test]
+fn a_hook_may_fill_a_method_to_a_limit_but_not_cross_it() {
+    for (limit, name) in [(325, "inline-limit"), (8000, "compile-limit"), (32767, "format-limit")] {
+        let fits = class(1, limit - HOOK_LENGTH, 0);
+        let hooked = Class::parse(&Plan::of(&fits).unwrap().splice(1000).unwrap().bytes).unwrap();
+        assert_eq!(hooked.methods[0].code.as_ref().unwrap().bytes.len(), limit);
+        for size in [limit - HOOK_LENGTH + 1, limit] {
+            assert_eq!(skips(&class(1, size, 0))[0].as_ref().map(Skip::name), Some(name));
+        }
+    }
+}
+
+#[test]
+fn a_method_that_is_over_a_limit_already_gets_its_hook() {
+    assert_eq!(skips(&class(1, 326, 0)), [None]);
+    assert_eq!(skips(&class(1, 8001, 0)), [None]);
+}
+
+#[test]
+fn the_hooks_of_one_method_share_its_room() {
+    assert_eq!(skips(&class(2, 300, 0)), [None, Some(Skip::InlineLimit { size: 300, limit: 325 })]);
+}
+
+#[test]
+fn a_full_constant_pool_gets_no_hook() {
+    assert_eq!(skips(&class(1, 0, 65_500)), [Some(Skip::FormatLimit)]);
+}
+
+#[test]
+fn thousands_of_loops_in_one_method_are_refused() {
+    assert_eq!(skips(&class(3000, 0, 0)), vec![Some(Skip::MethodTooComplex); 3000]);
+}

@@ -1,0 +1,130 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::mem::discriminant;
+use std::path::Path;
+
+use hotstub_classfile::layout::ClassLayout;
+use hotstub_classfile::{Class, Code, Instruction, Reader, decode, instructions};
+use hotstub_hook::{Hooked, Plan, Site, code_hash};
+use hotstub_tests::jvm::{Finished, Jdk};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tempfile::TempDir;
+
+use crate::fixtures::{FIXTURES, Fixture, newest_jdk, source};
+
+/// The sites' numbers straddle the largest that `sipush` takes.
+const FIRST_NUMBER: i32 = 32_762;
+
+fn hooked(fixture: &Fixture) -> Hooked {
+    Plan::of(&fixture.bytes).unwrap().splice(FIRST_NUMBER).unwrap()
+}
+
+fn code_of(bytes: &[u8], site: &Site) -> Code {
+    Class::parse(bytes).unwrap().methods.swap_remove(site.method_index).code.unwrap()
+}
+
+/// Runs a class with the mock runtime, which turns on the hooks of `sites`.
+fn run(name: &str, bytes: &[u8], mock: &Path, sites: &[Site]) -> Finished {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join(name).with_extension("class"), bytes).unwrap();
+    let properties = (FIRST_NUMBER..).zip(sites).map(|(number, site)| {
+        let positions = site.outputs.iter().map(|output| site.inputs.iter().position(|input| input == output).unwrap());
+        let positions: String = positions.map(|position| format!(" {position}")).collect();
+        format!("-Dsite.{number}={}{positions}", site.handle_descriptor())
+    });
+    let flags = ["-Xverify:all".into(), format!("--patch-module=java.base={}", mock.display())];
+    newest_jdk().java(&[folder.path()]).flags(flags).flags(properties).run([name]).assert_success()
+}
+
+#[test]
+fn hooked_code_verifies_and_gives_the_same_results_with_hooks_off_and_on() {
+    let mock = TempDir::new().unwrap();
+    let patch = format!("--patch-module=java.base={}", source("mock").with_extension("").display());
+    Jdk::oldest().compile(&[source("mock/java/lang/HotstubHook")], mock.path(), &[&patch]);
+    for fixture in &*FIXTURES {
+        let Hooked { bytes, sites } = hooked(fixture);
+        let expected = run(fixture.name, &fixture.bytes, mock.path(), &[]).stdout;
+        assert_eq!(run(fixture.name, &bytes, mock.path(), &[]).stdout, expected);
+        let active = run(fixture.name, &bytes, mock.path(), &sites);
+        assert_eq!(active.stdout, expected);
+
+        let mut calls = BTreeMap::new();
+        active.stderr.lines().for_each(|line| *calls.entry(line.parse::<i32>().unwrap()).or_insert(0) += 1);
+        for (number, site) in (FIRST_NUMBER..).zip(&sites) {
+            // A hook runs once for each entry, and a re-entering one after each iteration too.
+            let expected = match site.method.as_str() {
+                "rows" => 2,
+                "encoder" => 5,
+                "rareAllocation" => 6,
+                _ => 1,
+            };
+            assert_eq!(calls.get(&number), Some(&expected), "{} by {}", site.method, fixture.compiler);
+        }
+    }
+}
+
+#[test]
+fn a_hooked_site_covers_the_same_instructions_lines_and_variables() {
+    for fixture in &*FIXTURES {
+        let (plan, hooked) = (Plan::of(&fixture.bytes).unwrap(), hooked(fixture));
+        for (before, after) in plan.sites().zip(&hooked.sites) {
+            let body = |bytes: &[u8], site: &Site| {
+                let code = code_of(bytes, site);
+                assert_eq!(code_hash(&code.bytes), site.code_hash);
+                let all = instructions(&code.bytes).map(Result::unwrap);
+                let inside = all.filter(|(bci, it)| site.contains(*bci) && !matches!(it, Instruction::Goto(_)));
+                let names =
+                    |bci| site.inputs.iter().map(|it| code.local_name(it.slot, bci).map(String::from)).collect();
+                inside
+                    .map(|(bci, it)| (discriminant(&it), code.line_at(bci), names(bci)))
+                    .collect::<Vec<(_, _, Vec<_>)>>()
+            };
+            assert_eq!(body(&hooked.bytes, after), body(&fixture.bytes, before), "{}", before.method);
+            assert!(after.hook < after.header && !after.contains(after.hook));
+        }
+    }
+}
+
+fn code_attribute(bytes: &[u8], site: &Site, name: &str) -> Vec<u8> {
+    let class = ClassLayout::parse(bytes).unwrap();
+    let code = class.code(&class.methods[site.method_index]).unwrap().unwrap();
+    class.attribute(&code.attributes, name).unwrap().data.to_vec()
+}
+
+#[test]
+fn unknown_attributes_survive() {
+    let (original, hooked) = (&FIXTURES[0].bytes, hooked(&FIXTURES[0]));
+    let [before, after] =
+        [original, &hooked.bytes].map(|it| code_attribute(it, &hooked.sites[0], "CharacterRangeTable"));
+    assert_eq!(before, after);
+}
+
+#[test]
+fn type_annotations_move_with_their_instructions() {
+    let (original, hooked) = (&FIXTURES[3].bytes, hooked(&FIXTURES[3]));
+    let site = hooked.sites.iter().find(|site| site.method == "annotated").unwrap();
+    let [before, after] = [original, &hooked.bytes].map(|it| code_attribute(it, site, "RuntimeVisibleTypeAnnotations"));
+    assert_eq!(before.len(), after.len());
+    let first_offset = Reader::at(&after, 3).u16().unwrap();
+    let annotated = decode(&code_of(&hooked.bytes, site).bytes, first_offset.into()).unwrap().0;
+    assert!(matches!(annotated, Instruction::InstanceOf(_)), "{annotated:?}");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(3000) })]
+
+    #[test]
+    fn damaged_classes_never_panic(
+        fixture in 0..FIXTURES.len(),
+        damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4),
+    ) {
+        let mut bytes = FIXTURES[fixture].bytes.clone();
+        for (index, value) in damage {
+            *index.get_mut(&mut bytes) = value;
+        }
+        if let Ok(hooked) = Plan::of(&bytes).and_then(|plan| plan.splice(0)) {
+            prop_assert!(ClassLayout::parse(&hooked.bytes).is_ok());
+        }
+    }
+}
