@@ -4,6 +4,7 @@ use crate::opcode::*;
 use crate::{Constant, Error, Instruction, InvokeKind, Kind, Reader, Result, Switch, Unordered};
 
 /// The instruction at `bci`, and the index of the next one. Branch targets lie within `code`.
+#[inline]
 pub fn decode(code: &[u8], bci: u32) -> Result<(Instruction, u32)> {
     let mut decoder = Decoder { operands: Reader::at(code, bci as usize), bci, code_length: code.len() };
     let instruction = decoder.instruction().map_err(|_| Error::BadInstruction(bci))?;
@@ -58,6 +59,7 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
+    #[inline]
     fn instruction(&mut self) -> Result<Instruction> {
         use Instruction::*;
         let opcode = self.operands.u8()?;

@@ -33,6 +33,23 @@ pub fn dotted(internal_name: &str) -> String {
     internal_name.replace('/', ".")
 }
 
+/// The slots of a method's parameters and of its result. Unlike [`MethodType::parse`], it allocates nothing.
+pub(crate) fn method_slots(descriptor: &[u8]) -> Result<(usize, usize)> {
+    let invalid = || Error::BadDescriptor(String::from_utf8_lossy(descriptor).into());
+    let slots = |types| usize::from(Kind::of_descriptor(types).slots());
+    let mut rest = descriptor.strip_prefix(b"(").ok_or_else(invalid)?;
+    let mut parameters = 0;
+    loop {
+        if let Some(result) = rest.strip_prefix(b")") {
+            return Ok((parameters, if result == b"V" { 0 } else { slots(result) }));
+        }
+        parameters += slots(rest);
+        let element = rest.iter().position(|&byte| byte != b'[').ok_or_else(invalid)?;
+        let last = if rest[element] == b'L' { rest.iter().position(|&byte| byte == b';') } else { Some(element) };
+        rest = &rest[last.ok_or_else(invalid)? + 1..];
+    }
+}
+
 impl Type {
     pub fn parse(descriptor: &str) -> Result<Self> {
         match Self::split(descriptor) {

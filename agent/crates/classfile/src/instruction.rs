@@ -1,6 +1,7 @@
 //! Bytecode instructions without the variety of their encodings.
 
-use crate::{Error, Literal, MethodType, Pool, Result, Type};
+use crate::descriptor::method_slots;
+use crate::{Error, Literal, Pool, Result};
 
 /// The type of a local or a stack value. The order is that of the typed opcodes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -148,6 +149,18 @@ pub enum Instruction {
 }
 
 impl Kind {
+    /// The kind of the first type in `descriptor`, which is not checked.
+    #[inline]
+    pub fn of_descriptor(descriptor: &[u8]) -> Self {
+        match descriptor.first() {
+            Some(b'J') => Self::Long,
+            Some(b'F') => Self::Float,
+            Some(b'D') => Self::Double,
+            Some(b'L' | b'[') => Self::Reference,
+            _ => Self::Int,
+        }
+    }
+
     /// The local or stack slots that a value takes.
     pub fn slots(self) -> u16 {
         if matches!(self, Self::Long | Self::Double) { 2 } else { 1 }
@@ -210,11 +223,13 @@ impl StackOp {
 
 impl Instruction {
     /// Whether the next instruction can follow this one.
+    #[inline]
     pub fn falls_through(&self) -> bool {
         !matches!(self, Self::Goto(_) | Self::Switch(_) | Self::Ret(_) | Self::Return(_) | Self::Throw)
     }
 
     /// Where it can branch to, with repeats.
+    #[inline]
     pub fn targets(&self) -> impl Iterator<Item = u32> + '_ {
         let (first, cases) = match self {
             Self::If { target, .. }
@@ -232,17 +247,17 @@ impl Instruction {
     /// The stack slots that it pops and then pushes.
     pub fn stack_effect(&self, pool: &Pool<impl AsRef<[u8]>>) -> Result<(usize, usize)> {
         let slots = |kind: Kind| usize::from(kind.slots());
-        let value = |index| Ok::<_, Error>(slots(Type::parse(&pool.signature(index)?.1)?.kind()));
+        let value = |index| Ok::<_, Error>(slots(Kind::of_descriptor(pool.raw_descriptor(index)?)));
         let call = |index, receiver| {
-            let method = MethodType::parse(&pool.signature(index)?.1)?;
-            Ok::<_, Error>((receiver + method.parameter_slots(), method.result_slots()))
+            let (parameters, result) = method_slots(pool.raw_descriptor(index)?)?;
+            Ok::<_, Error>((receiver + parameters, result))
         };
         Ok(match *self {
             Self::Nop | Self::Increment { .. } | Self::Goto(_) | Self::Ret(_) | Self::Return(None) => (0, 0),
             Self::Const(constant) => (0, slots(constant.kind())),
             Self::Ldc(index) => match pool.literal(index)? {
                 Literal::Long(_) | Literal::Double(_) => (0, 2),
-                Literal::Linked if pool.signature(index).is_ok() => (0, value(index)?),
+                Literal::Linked if pool.raw_descriptor(index).is_ok() => (0, value(index)?),
                 _ => (0, 1),
             },
             Self::Load { kind, .. } => (0, slots(kind)),

@@ -141,12 +141,12 @@ impl<B: AsRef<[u8]>> Pool<B> {
         Ok(MemberRef { class, name, descriptor })
     }
 
-    /// The name and descriptor of a member reference, an `invokedynamic` or a dynamic constant.
-    pub fn signature(&self, index: u16) -> Result<(Cow<'_, str>, Cow<'_, str>)> {
+    /// The descriptor of a member reference, an `invokedynamic` or a dynamic constant, still in modified UTF-8.
+    pub fn raw_descriptor(&self, index: u16) -> Result<&[u8]> {
         let tags = [tag::FIELD, tag::METHOD, tag::INTERFACE_METHOD, tag::DYNAMIC, tag::INVOKE_DYNAMIC];
-        let mut reader = self.tagged(index, &tags)?;
-        reader.u16()?;
-        self.name_and_type(reader.u16()?)
+        let second_operand = |mut reader: Reader<'_>| reader.u32().map(|both| both as u16);
+        let name_and_type = second_operand(self.tagged(index, &tags)?)?;
+        self.raw_utf8(second_operand(self.tagged(name_and_type, &[tag::NAME_AND_TYPE])?)?)
     }
 
     fn name_and_type(&self, index: u16) -> Result<(Cow<'_, str>, Cow<'_, str>)> {

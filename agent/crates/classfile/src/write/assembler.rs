@@ -1,8 +1,9 @@
 use super::encode::encode;
 use super::frame::stack_map_table;
 use super::{Frame, FrameType, PoolBuilder, Put};
+use crate::descriptor::method_slots;
 use crate::opcode::*;
-use crate::{Condition, Constant, ConstantPool, Error, Instruction, InvokeKind, Kind, MethodType, Result, Type};
+use crate::{Condition, Constant, ConstantPool, Error, Instruction, InvokeKind, Kind, Result, Type};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Label(usize);
@@ -167,12 +168,12 @@ impl<'p> Assembler<'p> {
     }
 
     fn call(&mut self, kind: InvokeKind, index: u16, descriptor: &str) -> &mut Self {
-        let method = match MethodType::parse(descriptor) {
-            Ok(method) => method,
+        let (parameters, result) = match method_slots(descriptor.as_bytes()) {
+            Ok(slots) => slots,
             Err(error) => return self.fail(error),
         };
-        let arguments = method.parameter_slots() + usize::from(kind != InvokeKind::Static);
-        self.indexed(INVOKEVIRTUAL + kind as u8, index, arguments, method.result_slots());
+        let arguments = parameters + usize::from(kind != InvokeKind::Static);
+        self.indexed(INVOKEVIRTUAL + kind as u8, index, arguments, result);
         if kind == InvokeKind::Interface {
             self.bytes.extend([arguments as u8, 0]);
         }

@@ -26,18 +26,24 @@ pub(super) struct Body {
 
 impl Body {
     pub fn of(graph: &Graph, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
-        // Most loops fail on an instruction alone, which spares them the liveness analysis.
+        // Many loops fail on an instruction alone, which spares them the analyses below.
         let blocks = plain_paths(graph, &natural.blocks, |block| {
             graph.instructions(block).try_for_each(|instruction| check_instruction(instruction, pool))
         })?;
 
         let written = Written::in_loop(graph, natural)?;
+        let carried = written.carried(graph, natural.header);
         let mut states = vec![None; graph.len()];
         states[natural.header] = Some(State::at_header(&written));
         let mut accesses = Vec::new();
         let blocks = plain_paths(graph, &blocks, |block| {
             let mut state: State = states[block].take().ok_or(Skip::Unverifiable)?;
             for instruction in graph.instructions(block) {
+                // A hook hands back only primitives.
+                if Local::written_by(instruction).is_some_and(|it| it.kind == Kind::Reference && carried.contains(&it))
+                {
+                    return Err(Skip::ObjectPerIteration);
+                }
                 accesses.extend(state.step(instruction, pool, &written)?.map(|access| (block, access)));
             }
             for &next in graph.successors(block) {
@@ -49,15 +55,14 @@ impl Body {
         if accesses.is_empty() {
             return Err(Skip::NoArrayAccess);
         }
-
         if let Some(bound @ ..=FEW_ITERATIONS) = constant_bound(graph, natural) {
             return Err(Skip::FewIterations(bound));
         }
 
         let instructions = || blocks.iter().flat_map(|&block| graph.instructions(block));
-        let outputs = sorted(instructions().filter_map(Local::written_by).filter(|&local| written.is_carried(local)));
+        let outputs = sorted(instructions().filter_map(Local::written_by).filter(|local| carried.contains(local)));
         let reads = instructions().filter_map(Local::read_by);
-        let reads = reads.filter(|&local| written.position(local).is_none() || written.is_carried(local));
+        let reads = reads.filter(|local| written.position(*local).is_none() || carried.contains(local));
         let inputs = sorted(reads.chain(outputs.iter().copied()));
         let first_object = inputs.iter().find(|input| input.kind == Kind::Reference).map(|input| input.slot);
         let hint = accesses.iter().find_map(|(_, access)| access.holder).or(first_object);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hotstub_classfile::layout::CodeLayout;
-use hotstub_classfile::{Error, Instruction, Result, instructions};
+use hotstub_classfile::{Error, Instruction, Result, decode};
 
 /// Blocks are numbered in the order of the code, so block 0 is the entry.
 pub(super) type BlockId = usize;
@@ -52,8 +52,10 @@ impl Edges {
 impl Graph {
     pub fn new(code: &CodeLayout<'_>) -> Result<Self> {
         let mut decoded = Vec::with_capacity(code.bytes.len() / 2);
-        for instruction in instructions(code.bytes) {
-            decoded.push(instruction?);
+        let mut bci = 0;
+        while (bci as usize) < code.bytes.len() {
+            let (instruction, next) = decode(code.bytes, bci)?;
+            decoded.push((std::mem::replace(&mut bci, next), instruction));
         }
         let mut graph = Self {
             firsts: block_firsts(&decoded, code)?,
@@ -139,24 +141,28 @@ impl Graph {
 
 /// Blocks also end where a handler's range does, so that all of a block has the same handlers.
 fn block_firsts(instructions: &[(u32, Instruction)], code: &CodeLayout<'_>) -> Result<Vec<usize>> {
-    let position = |bci: u32| instructions.binary_search_by_key(&bci, |entry| entry.0);
-    let first = |bci: u32| position(bci).map_err(|_| Error::BadInstruction(bci));
-    let mut firsts = vec![0, instructions.len()];
-    for (index, (_, instruction)) in instructions.iter().enumerate() {
-        for target in instruction.targets() {
-            firsts.extend([first(target)?, index + 1]);
+    let mut starts_block = vec![false; code.bytes.len() + 1];
+    let mut mark = |bci: u32| starts_block.get_mut(bci as usize).map(|it| *it = true).ok_or(Error::BadInstruction(bci));
+    let mut follows_branch = true;
+    for (bci, instruction) in instructions {
+        if follows_branch {
+            mark(*bci)?;
         }
-        if !instruction.falls_through() {
-            firsts.push(index + 1);
+        follows_branch = !instruction.falls_through();
+        for target in instruction.targets() {
+            mark(target)?;
+            follows_branch = true;
         }
     }
     for handler in &code.handlers {
-        firsts.extend([first(handler.start)?, first(handler.target)?]);
-        if handler.end as usize != code.bytes.len() {
-            firsts.push(first(handler.end)?);
-        }
+        [handler.start, handler.end, handler.target].into_iter().try_for_each(&mut mark)?;
     }
-    firsts.sort_unstable();
-    firsts.dedup();
+    let mut firsts = Vec::with_capacity(instructions.len() / 2);
+    firsts.extend((0..instructions.len()).filter(|&it| std::mem::take(&mut starts_block[instructions[it].0 as usize])));
+    firsts.push(instructions.len());
+    let is_in_an_instruction = starts_block[..code.bytes.len()].contains(&true);
+    if is_in_an_instruction || code.handlers.iter().any(|handler| handler.target as usize == code.bytes.len()) {
+        return Err(Error::Malformed("branch or handler"));
+    }
     Ok(firsts)
 }

@@ -3,7 +3,7 @@
 use hotstub_classfile::Instruction;
 
 use super::Local;
-use super::graph::Graph;
+use super::graph::{BlockId, Graph};
 use super::loops::NaturalLoop;
 use crate::Skip;
 
@@ -13,7 +13,8 @@ type Set = u128;
 pub(super) struct Written {
     /// In order.
     locals: Vec<Local>,
-    live: Set,
+    /// A bit for each of their slots, modulo 64, which spares most searches.
+    slots: u64,
     /// The constants of the fields that the loop assigns.
     fields: Vec<u16>,
 }
@@ -31,9 +32,8 @@ impl Written {
             Instruction::PutField(field) | Instruction::PutStatic(field) => Some(field),
             _ => None,
         });
-        let mut written = Self { locals, live: 0, fields: fields.collect() };
-        written.live = written.live_at_block_starts(graph)[natural.header];
-        Ok(written)
+        let slots = locals.iter().fold(0, |slots, local| slots | slot_bit(*local));
+        Ok(Self { locals, slots, fields: fields.collect() })
     }
 
     pub fn locals(&self) -> &[Local] {
@@ -45,38 +45,37 @@ impl Written {
     }
 
     pub fn position(&self, local: Local) -> Option<usize> {
-        self.locals.binary_search(&local).ok()
-    }
-
-    /// Whether the loop writes `local`, and its value at the header may be read.
-    pub fn is_carried(&self, local: Local) -> bool {
-        self.live & self.bit(Some(local)) != 0
+        if self.slots & slot_bit(local) == 0 { None } else { self.locals.binary_search(&local).ok() }
     }
 
     fn bit(&self, local: Option<Local>) -> Set {
         local.and_then(|local| self.position(local)).map_or(0, |position| 1 << position)
     }
 
-    fn live_at_block_starts(&self, graph: &Graph) -> Vec<Set> {
-        let (mut live, mut overwritten) = (vec![0; graph.len()], vec![0 as Set; graph.len()]);
-        for block in 0..graph.len() {
+    /// The written variables whose value at `header` may be read, in order.
+    pub fn carried(&self, graph: &Graph, header: BlockId) -> Vec<Local> {
+        let mut live: Set = 0;
+        // The variables that some path has brought to each block without overwriting them.
+        let mut arrived = vec![0; graph.len()];
+        let mut pending = vec![(header, Set::MAX.unbounded_shr(Set::BITS - self.locals.len() as u32))];
+        while let Some((block, intact)) = pending.pop() {
+            let mut intact = intact & !live & !arrived[block];
+            if intact == 0 {
+                continue;
+            }
+            arrived[block] |= intact;
+            // An exception may come before any store of the block that throws it.
+            pending.extend(graph.handlers(block).iter().map(|&handler| (handler, intact)));
             for instruction in graph.instructions(block) {
-                live[block] |= self.bit(Local::read_by(instruction)) & !overwritten[block];
-                overwritten[block] |= self.bit(Local::written_by(instruction));
+                live |= self.bit(Local::read_by(instruction)) & intact;
+                intact &= !self.bit(Local::written_by(instruction));
             }
+            pending.extend(graph.successors(block).iter().map(|&next| (next, intact)));
         }
-        let mut changed: Vec<_> = (0..graph.len()).filter(|&block| live[block] != 0).collect();
-        while let Some(block) = changed.pop() {
-            for &from in graph.predecessors(block) {
-                // An exception may come before any store of the block that throws it.
-                let is_handler = graph.handlers(from).binary_search(&block).is_ok();
-                let needed = if is_handler { live[block] } else { live[block] & !overwritten[from] };
-                if needed & !live[from] != 0 {
-                    live[from] |= needed;
-                    changed.push(from);
-                }
-            }
-        }
-        live
+        self.locals.iter().copied().filter(|&local| live & self.bit(Some(local)) != 0).collect()
     }
+}
+
+fn slot_bit(local: Local) -> u64 {
+    1 << (local.slot % 64)
 }

@@ -74,11 +74,6 @@ impl State {
                 let unwritten = Value::Fixed((kind == Kind::Reference).then_some(slot));
                 (written.position(Local { slot, kind }).map_or(unwritten, |position| self.locals[position]), None)
             }
-            Instruction::Store { kind: Kind::Reference, slot }
-                if written.is_carried(Local { slot, kind: Kind::Reference }) =>
-            {
-                return Err(Skip::ObjectPerIteration);
-            }
             Instruction::Store { kind, slot } => {
                 if let Some(position) = written.position(Local { slot, kind }) {
                     self.locals[position] = operands[0];
@@ -137,7 +132,7 @@ fn evaluate(
 }
 
 pub(super) fn holds_reference(pool: &ClassPool<'_>, field: u16) -> Result<bool, Skip> {
-    Ok(pool.signature(field)?.1.starts_with(['L', '[']))
+    Ok(Kind::of_descriptor(pool.raw_descriptor(field)?) == Kind::Reference)
 }
 
 /// Whether a primitive goes in or out, besides an index or a cursor to say where.

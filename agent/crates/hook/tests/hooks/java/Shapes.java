@@ -115,6 +115,19 @@ final class Shapes {
         return sum;
     }
 
+    static int refills(int[][] chunks, int n) {
+        int[] chunk = chunks[0];
+        int sum = 0;
+        for (int i = 0, next = 1; n > 0; n--) { //= n *chunk sum i -> n sum i, re-entering
+            if (i == chunk.length) {
+                chunk = chunks[next++];
+                i = 0;
+            }
+            sum += chunk[i++];
+        }
+        return sum;
+    }
+
     static int hopeless(List<String> list, String[] names, int[] values, Object[] out, Throwable cause) {
         int n = 0;
         for (int i = 0; i < list.size(); i++) n += values[i]; //= library-call
@@ -150,6 +163,7 @@ final class Shapes {
         rareAllocation(ints, results);
         results.add(encoder("abcd".toCharArray(), new byte[8]));
         results.add(rows(new int[][] {ints, {7}}));
+        results.add(refills(new int[][] {{7}, ints}, 4));
         System.out.println(results);
     }
 }
