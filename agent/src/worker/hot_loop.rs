@@ -77,7 +77,9 @@ impl HotLoop {
     }
 
     pub fn begin(&mut self, workshop: &mut Workshop) -> Result<()> {
-        workshop.screen(&self.hooked)?;
+        if !workshop.is_eager() {
+            workshop.screen(&self.hooked)?;
+        }
         self.hook = Some(workshop.open_hook(&self.hooked)?);
         self.request_samples(workshop, 0)?;
         self.install(workshop)
