@@ -1,10 +1,17 @@
 //! From a loop's bytecode to a stub, as one pure function.
 
+mod cost;
+mod prune;
 mod stub;
 
+use std::fmt::Display;
+
 pub use hotstub_frontend::LoopSite;
+use hotstub_frontend::Translation;
+use hotstub_ir::{Entry, verify};
 pub use hotstub_ir::{Rejection, Samples};
 pub use hotstub_program::Program;
+use hotstub_vectorize::vectorize;
 pub use hotstub_x64::{Isa, Linkage};
 pub use stub::{Stub, Target};
 
@@ -20,11 +27,35 @@ pub fn compile(
 
 /// Also shows `trace` each stage's name and textual form.
 pub fn compile_and_trace(
-    _site: &LoopSite,
-    _program: &dyn Program,
-    _samples: Option<Samples<'_>>,
-    _target: Target,
-    _trace: &mut dyn FnMut(&str, &dyn std::fmt::Display),
+    site: &LoopSite,
+    program: &dyn Program,
+    samples: Option<Samples<'_>>,
+    target: Target,
+    trace: &mut dyn FnMut(&str, &dyn Display),
 ) -> Result<Stub, Rejection> {
-    Err(Rejection::Internal { detail: "no back end".into() })
+    let whole = hotstub_frontend::translate(site, program, samples, &[])?;
+    verify(&whole.body)?;
+    let (Translation { body, inlined, .. }, plan) = match vectorize(whole.body.clone(), samples) {
+        Ok(plan) => (whole, Ok(plan)),
+        Err(rejection) => match prune::without_rare_paths(site, program, samples, &whole.branches) {
+            Some((pruned, plan)) => (pruned, Ok(plan)),
+            None => (whole, Err(rejection)),
+        },
+    };
+    trace("ssa", &body);
+    let plan = plan?;
+    trace("plan", &plan);
+    if !target.eager && plan.is_plain_enough_for_c2(target.jdk) {
+        return Err(Rejection::LeftToC2);
+    }
+    let kernel = hotstub_x64::emit(&plan, target.isa)?;
+    let economics = cost::weigh(&body, &plan, &kernel, target)?;
+    Ok(Stub {
+        summary: format!("{}, {} iterations at a time", plan.summary(), kernel.lanes),
+        entry: Entry { max_iterations: economics.max_iterations, ..plan.entry },
+        break_even: economics.break_even,
+        kernel: kernel.bytes,
+        code_length: kernel.code_length,
+        inlined,
+    })
 }

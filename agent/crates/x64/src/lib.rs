@@ -1,5 +1,42 @@
+//! Turns a vector plan into AVX2 or AVX-512 machine code.
+
+mod cost;
+mod kernel;
+mod lanes;
+mod listing;
+mod machine;
+mod simd;
 mod target;
+
+use hotstub_ir::Rejection;
+use hotstub_vectorize::Plan;
+pub use listing::disassemble;
 pub use target::{Isa, Linkage};
-pub fn disassemble(_code: &[u8]) -> String {
-    String::new()
+
+/// Called as [`Entry`](hotstub_ir::Entry) describes.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    /// Instructions, and then the constants that they read.
+    pub bytes: Vec<u8>,
+    pub code_length: usize,
+    /// The iterations in one turn of the main loop.
+    pub lanes: u32,
+    /// Estimated, for the main loop.
+    pub cycles_per_iteration: f64,
+    /// Estimated, for what a call does besides its main loop.
+    pub cycles_per_call: f64,
+}
+
+pub fn emit(plan: &Plan, isa: Isa) -> Result<Kernel, Rejection> {
+    let mut built = kernel::build(plan, isa)?;
+    machine::tidy(&mut built.function);
+    let encoded = machine::encode(&built.function, isa)?;
+    let (cycles_per_iteration, cycles_per_call) = cost::estimate(&built, &encoded);
+    Ok(Kernel {
+        bytes: encoded.bytes,
+        code_length: encoded.code_length,
+        lanes: built.lanes,
+        cycles_per_iteration,
+        cycles_per_call,
+    })
 }

@@ -1,0 +1,84 @@
+//! Whether a stub pays, and from how many iterations. The estimates favour the scalar loop.
+
+use hotstub_ir::{BinaryOp, Graph, Loop, Node, Op, Rejection, UnaryOp};
+use hotstub_vectorize::{Carried, Plan};
+use hotstub_x64::{Kernel, Linkage};
+
+use crate::Target;
+
+/// C2's unrolled loops on a wide core, with every branch predicted.
+const SCALAR_OPERATIONS_PER_CYCLE: f64 = 5.0;
+
+/// A kernel must take less than this share of the scalar loop's time.
+const LARGEST_USEFUL_SHARE: f64 = 0.75;
+
+/// A call holds up safepoints, so it is kept to some tens of microseconds, also when its data comes from DRAM.
+const MAX_CYCLES_PER_CALL: f64 = 100_000.0;
+const MAX_BYTES_PER_CALL: u32 = 512 * 1024;
+
+/// Calls that are cut short keep to whole blocks, so that the next one starts aligned.
+const CHUNK_MULTIPLE: u32 = 256;
+
+pub struct Economics {
+    pub break_even: u32,
+    pub max_iterations: u32,
+}
+
+pub fn weigh(body: &Loop, plan: &Plan, kernel: &Kernel, target: Target) -> Result<Economics, Rejection> {
+    let scalar = scalar_cycles(body, plan);
+    if !target.eager && kernel.cycles_per_iteration > LARGEST_USEFUL_SHARE * scalar {
+        return Err(Rejection::Unprofitable);
+    }
+    let overhead = call_cycles(plan, target.linkage) + kernel.cycles_per_call;
+    let break_even = if target.eager { 1.0 } else { overhead / (scalar - kernel.cycles_per_iteration) };
+    let bytes_per_iteration: u32 = plan.streams().iter().map(|stream| stream.stride.unsigned_abs()).sum();
+    let affordable =
+        ((MAX_CYCLES_PER_CALL / kernel.cycles_per_iteration) as u32).min(MAX_BYTES_PER_CALL / bytes_per_iteration);
+    let max_iterations = affordable.next_multiple_of(CHUNK_MULTIPLE).min(plan.entry.max_iterations);
+    Ok(Economics { break_even: (break_even.ceil() as u32).min(max_iterations), max_iterations })
+}
+
+fn call_cycles(plan: &Plan, linkage: Linkage) -> f64 {
+    let entry = &plan.entry;
+    let arrays = entry.arrays.len() + usize::from(entry.returns_through_memory());
+    let (transition, for_each_array) = match linkage {
+        Linkage::Foreign => (20.0, 2.0),
+        Linkage::CriticalJni => (30.0, 3.0),
+        Linkage::Jni => (45.0, 55.0),
+    };
+    let checks = entry.graph.reachable(entry.roots_before()).len() as f64 / SCALAR_OPERATIONS_PER_CYCLE;
+    transition + for_each_array * arrays as f64 + checks + if entry.returns_through_memory() { 20.0 } else { 0.0 }
+}
+
+fn scalar_cycles(body: &Loop, plan: &Plan) -> f64 {
+    let graph = &body.graph;
+    let lane_nodes = plan.lane_nodes();
+    // Unrolling hides the counting, so only what follows from a load is charged.
+    let mut from_loads: Vec<Node> = Vec::new();
+    for node in graph.reachable(body.roots()) {
+        let op = graph.op(node);
+        if matches!(op, Op::Load(_)) || op.operands().any(|operand| from_loads.binary_search(&operand).is_ok()) {
+            from_loads.push(node);
+        }
+    }
+    let computing: f64 = from_loads.iter().map(|&node| scalar_operations(graph, node)).sum();
+    let operations = computing + (2 * body.stores().count() + usize::from(plan.exit.is_some())) as f64;
+    let latency = plan.carried.iter().map(|carried| match carried {
+        Carried::Polynomial { .. } => 2.0,
+        Carried::Scan { .. } => 1.0,
+        _ => 0.0,
+    });
+    let loads = lane_nodes.iter().filter(|node| plan.loads.contains_key(node)).count() as f64;
+    latency.chain([loads / 3.0]).fold(operations / SCALAR_OPERATIONS_PER_CYCLE, f64::max)
+}
+
+fn scalar_operations(graph: &Graph, node: Node) -> f64 {
+    match graph.op(node) {
+        Op::Unary(UnaryOp::Not, _) => 0.0,
+        Op::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) if graph.as_constant(divisor).is_some() => 5.0,
+        Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) | Op::Unary(UnaryOp::Sqrt, _) => 20.0,
+        Op::Binary(BinaryOp::Min | BinaryOp::Max, ..) | Op::Unary(UnaryOp::Abs, _) => 2.0,
+        _ if graph.ty(node).is_float() => 2.0,
+        _ => 1.0,
+    }
+}

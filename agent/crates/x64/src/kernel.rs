@@ -1,0 +1,197 @@
+//! The kernel's control flow: a cascade of loops over ever smaller blocks, down to single iterations.
+//!
+//! A stage hands over when too few iterations are left for its block, or when the block holds an exit. So the
+//! kernel stops exactly at the first eventful iteration. A long run goes down the cascade twice, first only as far
+//! as makes its main stream aligned.
+
+use std::ops::Range;
+
+use hotstub_vectorize::{Carried, Plan, Store, Stream};
+use iced_x86::{ConditionCode, Mnemonic};
+
+use crate::Isa;
+use crate::lanes::{Block, Lanes};
+use crate::machine::{Arg, Function, Label, Mem, Reg};
+use crate::simd::{Hoisted, Simd};
+
+/// A lane's number must fit a general register's bits wherever the kernel looks for one.
+const MAX_SEARCHED_LANES: u32 = 64;
+
+/// Shorter runs, in bytes of the main stream, lose more by the extra cascade than by split cache lines.
+const ALIGNED_FROM_BYTES: u32 = 4096;
+
+pub struct Built {
+    pub function: Function,
+    pub lanes: u32,
+    /// The main loop, as positions in the function's order of blocks.
+    pub main_loop: Range<usize>,
+    pub extra_cycles: u32,
+}
+
+struct Cascade<'a> {
+    lanes: Lanes<'a>,
+    /// Takes the progress and the state.
+    finish: Label,
+}
+
+pub fn build(plan: &Plan, isa: Isa) -> Result<Built, hotstub_ir::Rejection> {
+    let entry = &plan.entry;
+    let mut simd = Simd::new(isa);
+    let pointer_count = entry.arrays.len() + usize::from(entry.returns_through_memory());
+    let pointers: Vec<Reg> = (0..pointer_count).map(|position| simd.code.argument(2 + 2 * position)).collect();
+    let count = simd.code.argument(1 + 2 * pointer_count);
+    let count = simd.code.general32(Mnemonic::Mov, &[count.view(4).into()]);
+    let scalars =
+        (0..entry.scalars.len()).map(|position| simd.code.argument(2 + 2 * pointer_count + position)).collect();
+
+    let mut lanes = Lanes::new(plan, simd, &pointers, scalars);
+    lanes.block.state = [lanes.first_state(), lanes.first_cursors()].concat();
+    let finish = lanes.simd.code.label(&flatten(&lanes.block));
+    let mut cascade = Cascade { lanes, finish };
+    let sizes = cascade.block_sizes();
+    let (main_loop, extra_cycles) = cascade.run(&sizes, count);
+
+    let mut lanes = cascade.lanes;
+    let result = pack_results(&mut lanes, pointers.get(entry.arrays.len()).copied());
+    lanes.failure.map_or(Ok(()), Err)?;
+    Ok(Built { function: lanes.simd.code.finish(result), lanes: sizes[0], main_loop, extra_cycles })
+}
+
+/// The progress in the low half, and a lone 32-bit result in the upper.
+fn pack_results(lanes: &mut Lanes<'_>, memory: Option<Reg>) -> Reg {
+    let (results, progress) = (lanes.results(), lanes.block.iteration);
+    let code = &mut lanes.simd.code;
+    match (memory, &results[..]) {
+        (None, &[result]) => {
+            let upper = code.update(Mnemonic::Shl, result, &[Arg::Imm(32)]);
+            return code.update(Mnemonic::Or, upper, &[progress.into()]);
+        }
+        (Some(memory), _) => {
+            (0..).zip(results).for_each(|(slot, result)| {
+                code.effect(Mnemonic::Mov, &[Mem::at(memory).plus(8 * slot).into(), result.into()])
+            });
+        }
+        _ => {}
+    }
+    progress
+}
+
+/// The iteration number and then the state, as a block's parameters.
+fn flatten(block: &Block) -> Vec<Reg> {
+    std::iter::once(block.iteration).chain(block.state.iter().flatten().copied()).collect()
+}
+
+impl Cascade<'_> {
+    fn block_sizes(&self) -> Vec<u32> {
+        let (natural, weight) = (self.lanes.natural_lanes(), self.lanes.weight());
+        let unrolled = natural * [4, 2].into_iter().find(|factor| factor * weight <= 64).unwrap_or(1);
+        let has_pick = self.lanes.plan.carried.iter().any(|carried| matches!(carried, Carried::Pick(_)));
+        let mut sizes = vec![if has_pick { unrolled.min(MAX_SEARCHED_LANES) } else { unrolled }];
+        sizes.extend(std::iter::successors(Some(natural), |&lanes| (lanes >= 16).then_some(lanes / 4)));
+        sizes.push(1);
+        sizes.dedup();
+        sizes
+    }
+
+    fn values(&self) -> Vec<Reg> {
+        flatten(&self.lanes.block)
+    }
+
+    /// Jumps to `label` with `extra` after the usual values, and takes up its parameters. Returns the extra ones.
+    fn fall_into(&mut self, label: Label, extra: &[Reg]) -> Vec<Reg> {
+        let values = [self.values(), extra.to_vec()].concat();
+        let mut parameters = self.lanes.simd.code.fall_into(label, &values).into_iter();
+        let block = &self.lanes.block;
+        let iteration = parameters.next().unwrap_or(block.iteration);
+        let state = block.state.iter().map(|regs| parameters.by_ref().take(regs.len()).collect()).collect();
+        self.lanes.block = Block::new(block.lanes, iteration, state);
+        parameters.collect()
+    }
+
+    fn label(&mut self, extra: &[Reg]) -> Label {
+        let values = [self.values(), extra.to_vec()].concat();
+        self.lanes.simd.code.label(&values)
+    }
+
+    fn compare_and_jump(&mut self, condition: ConditionCode, limit: Reg, label: Label) {
+        let values = self.values();
+        self.lanes.simd.code.compare_and_jump(values[0], condition, limit.into(), label, &values);
+    }
+
+    /// Returns the first stage's loop and its extra cycles.
+    fn run(&mut self, sizes: &[u32], count: Reg) -> (Range<usize>, u32) {
+        let first_limit = self.aligning_count(count);
+        let descend = self.label(&[count]);
+        let limit = self.fall_into(descend, &[first_limit])[0];
+        let main_loop = self.stage(sizes[0], limit);
+        let extra_cycles = self.lanes.simd.extra_cycles;
+        for &lanes in &sizes[1..] {
+            self.stage(lanes, limit);
+        }
+        self.compare_and_jump(ConditionCode::l, limit, self.finish);
+        let values = [self.values(), vec![count]].concat();
+        self.lanes.simd.code.compare_and_jump(limit, ConditionCode::l, count.into(), descend, &values);
+        self.fall_into(self.finish, &[]);
+        (main_loop, extra_cycles)
+    }
+
+    /// The iterations up to the main stream's first aligned vector, or all of a short run.
+    fn aligning_count(&mut self, count: Reg) -> Reg {
+        let plan = self.lanes.plan;
+        let written = plan.stores.iter().filter(|store| matches!(store, Store::Stream { .. })).map(Store::stream);
+        let is_dense = |stream: &Stream| stream.stride.unsigned_abs().is_power_of_two();
+        let Some(stream) = written.chain(plan.streams()).find(is_dense) else { return count };
+        let (speed, alignment) = (stream.stride.unsigned_abs(), self.lanes.simd.vector_bytes());
+        let start = Mem::at(self.lanes.pointers[stream.pointer]).plus(stream.displacement);
+        let code = &mut self.lanes.simd.code;
+        let edge = code.address_of(start.plus(if stream.stride < 0 { speed } else { 0 }));
+        let distance = if stream.stride < 0 { edge } else { code.update(Mnemonic::Neg, edge, &[]) };
+        let bytes = code.update(Mnemonic::And, distance, &[Arg::Imm((alignment - 1).into())]);
+        let head = code.update(Mnemonic::Shr, bytes, &[Arg::Imm(speed.ilog2().into())]);
+        code.effect(Mnemonic::Cmp, &[count.into(), Arg::Imm((ALIGNED_FROM_BYTES / speed).into())]);
+        code.update(Mnemonic::Cmovl, head, &[count.into()])
+    }
+
+    fn stage(&mut self, lanes: u32, limit: Reg) -> Range<usize> {
+        let last_start = self.lanes.simd.code.address_of(Mem::at(limit).plus(-i64::from(lanes)));
+        let next = self.label(&[]);
+        self.compare_and_jump(ConditionCode::g, last_start, next);
+        self.lanes.simd.preheader = Hoisted::new(self.lanes.simd.code.current);
+        self.lanes.block.lanes = lanes;
+        self.lanes.enter_stage();
+
+        let (repeat, done) = (self.label(&[]), self.label(&[]));
+        let first_block = self.lanes.simd.code.function.order.len();
+        self.fall_into(repeat, &[]);
+        self.lanes.simd.code.block().is_aligned = lanes > self.lanes.natural_lanes();
+        self.test_exit(done);
+        self.lanes.block.state = [self.lanes.next_state(), self.lanes.store_all()].concat();
+        self.lanes.block.iteration =
+            self.lanes.simd.code.update(Mnemonic::Add, self.lanes.block.iteration, &[Arg::Imm(lanes.into())]);
+        self.compare_and_jump(ConditionCode::le, last_start, repeat);
+        let blocks = first_block..self.lanes.simd.code.function.order.len();
+
+        self.fall_into(done, &[]);
+        self.lanes.leave_stage();
+        self.fall_into(next, &[]);
+        blocks
+    }
+
+    fn test_exit(&mut self, done: Label) {
+        let plan = self.lanes.plan;
+        let Some(exit) = plan.exit else { return };
+        let any = self.lanes.test_any(exit);
+        // With nothing to commit for the lanes before the exit, it is enough to count them.
+        if plan.carried.is_empty() && plan.stores.is_empty() && self.lanes.block.lanes <= self.lanes.natural_lanes() {
+            let rest = self.lanes.simd.code.side_path(any);
+            let before = self.lanes.on_side_path(|lanes| lanes.iterations_before(exit));
+            let code = &mut self.lanes.simd.code;
+            let progress = code.update(Mnemonic::Add, before, &[self.lanes.block.iteration.into()]);
+            code.jump(self.finish, &[progress]);
+            code.bind(rest);
+        } else {
+            let values = self.values();
+            self.lanes.simd.code.jump_if(any, done, &values);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Arg-max and its kin. Most blocks hold no new best and cost one comparison; the others take a side path.
+
+use hotstub_ir::Condition;
+use hotstub_vectorize::{Key, Pick};
+use iced_x86::Mnemonic;
+
+use super::Lanes;
+use crate::machine::Reg;
+use crate::simd::{Mask, Simd};
+
+impl Lanes<'_> {
+    /// The payloads after a block of at most 64 lanes.
+    pub(super) fn pick(&mut self, pick: &Pick, state: &[Reg]) -> Vec<Reg> {
+        if self.graph.as_constant(pick.when) == Some(1) {
+            return self.winning_payloads(pick, state);
+        }
+        let (any, done) = (self.test_any(pick.when), self.simd.code.label(state));
+        let unchanged = self.simd.code.side_path(any);
+        let payloads = self.on_side_path(|lanes| {
+            // Computing again here spares the main path from keeping every part in a register.
+            lanes.block.emitted.values.clear();
+            lanes.block.emitted.masks.clear();
+            lanes.winning_payloads(pick, state)
+        });
+        self.simd.code.jump(done, &payloads);
+        self.simd.code.bind(unchanged);
+        self.simd.code.fall_into(done, state)
+    }
+
+    fn winning_payloads(&mut self, pick: &Pick, state: &[Reg]) -> Vec<Reg> {
+        let bits = self.graph.ty(pick.payloads[0].1).bits();
+        let mut winners: Vec<Mask> = self.parts(bits).map(|part| self.mask(pick.when, bits, part)).collect();
+        if let Some(key) = pick.key {
+            self.keep_best(pick, key, state[0], &mut winners);
+        }
+        let winners = self.lane_bits(&winners, self.shape(bits));
+        let first_wins = pick.key.is_some_and(|key| key.first_wins_ties);
+        let lane = self.simd.code.general(if first_wins { Mnemonic::Tzcnt } else { Mnemonic::Bsr }, &[winners.into()]);
+        let payloads = pick.payloads.iter().map(|&(_, value)| {
+            let shape = self.shape(self.graph.ty(value).bits());
+            let spilled = self.simd.code.scratch(self.block.lanes * shape.bits / 8);
+            for (part, lanes) in (0..).zip(self.all_parts(value, shape.bits)) {
+                self.simd.store(spilled.plus(part * shape.used_bytes()), lanes, shape.used_bytes());
+            }
+            let mnemonic = if shape.bits == 32 { Mnemonic::Vpbroadcastd } else { Mnemonic::Vpbroadcastq };
+            self.simd.vector(mnemonic, self.simd.vector_bytes(), &[spilled.indexed(lane, shape.bits / 8).into()])
+        });
+        payloads.collect()
+    }
+
+    /// Narrows the lanes that beat the old best to those that hold the block's best. None of them is a NaN.
+    fn keep_best(&mut self, pick: &Pick, key: Key, old_best: Reg, winners: &mut [Mask]) {
+        let (value, is_float) = (pick.payloads[0].1, self.graph.ty(key.phi).is_float());
+        let shape = self.shape(self.graph.ty(value).bits());
+        let mut better = |simd: &mut Simd, x, y| match is_float {
+            true => simd.plain_extreme(key.op, shape.bits, x, y),
+            false => simd.extreme(key.op, shape.bits, true, x, y),
+        };
+        let keys = self.all_parts(value, shape.bits);
+        let candidates: Vec<Reg> = keys
+            .iter()
+            .zip(&*winners)
+            .map(|(&keys, &wins)| self.simd.select(shape.bits, wins, keys, old_best))
+            .collect();
+        let best = self.tree(&candidates, &mut better);
+        let best = self.simd.across_lanes(best, shape, &mut better);
+        let best = self.simd.broadcast_lane(shape.bits, best, 0);
+        for (wins, keys) in winners.iter_mut().zip(keys) {
+            let is_best = match is_float {
+                true => self.simd.compare_floats(Condition::Equal, shape.bits, keys, best, false),
+                false => self.simd.compare_integers(Condition::Equal, shape.bits, true, keys, best),
+            };
+            *wins = self.simd.both(*wins, is_best);
+        }
+    }
+}

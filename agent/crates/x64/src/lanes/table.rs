@@ -1,0 +1,98 @@
+//! Small tables, which each call reads into registers and indexes by shuffles.
+
+use hotstub_ir::{BinaryOp, Elem, Node, Op};
+use hotstub_vectorize::{Load, Plan};
+use iced_x86::Mnemonic;
+
+use super::{Block, Lanes};
+use crate::Isa;
+use crate::machine::{Mem, Reg};
+use crate::simd::Mask;
+
+/// Past this a gather is no slower than the shuffles and blends.
+pub fn fits_registers(elem: Elem, entries: u32, isa: Isa) -> bool {
+    let bytes = entries.next_power_of_two() * elem.size();
+    match isa {
+        Isa::Avx2 => elem.size() < 8 && bytes <= 256,
+        Isa::Avx512 => bytes <= 1024,
+    }
+}
+
+/// The table's load, if the node compares one of its entries with an invariant and the table is large enough that
+/// one bit for each entry is cheaper to index.
+pub fn tested_table(plan: &Plan, node: Node, isa: Isa) -> Option<Node> {
+    let graph = plan.graph();
+    let mut inner = Some(node).filter(|&node| matches!(graph.op(node), Op::Compare(..)))?;
+    while let op @ (Op::Unary(..) | Op::Binary(..) | Op::Compare(..)) = graph.op(inner) {
+        let mut varying = op.operands().filter(|&operand| graph.varies(operand));
+        inner = varying.next().filter(|_| varying.next().is_none())?;
+    }
+    let (Op::Load(address), &Load::Table { entries, .. }) = (graph.op(inner), plan.loads.get(&inner)?) else {
+        return None;
+    };
+    (entries * address.elem.size() > if isa == Isa::Avx512 { 128 } else { 32 } && entries > 16).then_some(inner)
+}
+
+impl Lanes<'_> {
+    /// Emits, at the start of the kernel, code for a block whose lanes are the table's entries.
+    fn over_entries(&mut self, key: (Node, u32), load: Node, emit: impl FnOnce(&mut Self) -> Vec<Reg>) -> Vec<Reg> {
+        let (Op::Load(address), Load::Table { pointer, entries }) = (self.graph.op(load), self.plan.loads[&load])
+        else {
+            unreachable!("only a table has entries")
+        };
+        self.tables.get(&key).cloned().unwrap_or_else(|| {
+            let pieces = self.in_setup(|lanes| {
+                let table = Some((load, lanes.padded(Mem::at(lanes.pointers[pointer]), entries, address.elem)));
+                let block =
+                    Block { table, ..Block::new(entries.next_power_of_two(), lanes.block.iteration, Vec::new()) };
+                let outer = std::mem::replace(&mut lanes.block, block);
+                let parts = emit(lanes);
+                lanes.block = outer;
+                lanes.simd.table_pieces(key.1, &parts)
+            });
+            self.tables.insert(key, pieces.clone());
+            pieces
+        })
+    }
+
+    /// The entries in a place from which a power of two of them may be read.
+    fn padded(&mut self, table: Mem, entries: u32, elem: Elem) -> Mem {
+        if entries.is_power_of_two() {
+            return table;
+        }
+        let bytes = entries * elem.size();
+        let (copy, piece) =
+            (self.simd.code.scratch(bytes.next_power_of_two()), self.simd.vector_bytes().min(1 << bytes.ilog2()));
+        for start in (0..bytes).step_by(piece as usize).map(|start| start.min(bytes - piece)) {
+            let loaded = self.simd.load(table.plus(start), piece);
+            self.simd.store(copy.plus(start), loaded, piece);
+        }
+        copy
+    }
+
+    pub(super) fn look_up(&mut self, load: Node, index: Node, bits: u32, part: u32) -> Reg {
+        let pieces = self.over_entries((load, bits), load, |lanes| lanes.all_parts(load, bits));
+        let index = self.value(index, bits, part);
+        self.simd.look_up(bits, &pieces, index)
+    }
+
+    /// A mask over lanes of 8 bits.
+    pub(super) fn test_table(&mut self, test: Node, load: Node, part: u32) -> Mask {
+        let pieces = self.over_entries((test, 8), load, |lanes| {
+            let (outcomes, shape) = (lanes.simd.code.scratch(32), lanes.shape(8));
+            for part in lanes.parts(8) {
+                let mask = lanes.mask(test, 8, part);
+                let bits = lanes.simd.mask_bits(mask, shape).view(shape.count / 8);
+                lanes.simd.code.effect(Mnemonic::Mov, &[outcomes.plus(part * shape.count / 8).into(), bits.into()]);
+            }
+            vec![lanes.simd.load(outcomes, (lanes.block.lanes / 8).max(16))]
+        });
+        let Op::Load(address) = self.graph.op(load) else { unreachable!("a table is loaded from") };
+        let index = self.value(address.index, 8, part);
+        let (byte_number, bit_number) = (self.simd.shift(BinaryOp::Ushr, 8, index, 3), self.simd.and_with(8, index, 7));
+        let byte = self.simd.look_up(8, &pieces, byte_number);
+        let bits = self.simd.splat(64, i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]), index.bytes);
+        let bit = self.simd.op2(Mnemonic::Vpshufb, bits, bit_number);
+        self.simd.test_bits(8, byte, bit)
+    }
+}
