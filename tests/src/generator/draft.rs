@@ -235,6 +235,7 @@ impl Draft {
     }
 
     fn body(&mut self, code: &str) -> String {
+        let code = if self.percent(3) { &format!("synchronized (t) {{\n{code}\n}}") } else { code };
         let mut lines = self.prologue.clone();
         let report: String = self.results.iter().map(|result| format!(".put({result})")).collect();
         if report.is_empty() {

@@ -13,6 +13,9 @@ pub const KINDS: &[Kind] = &[
     kind(1, "exit: on a running sum", on_running_sum),
     kind(2, "rare branch: call", rare_call),
     kind(1, "rare branch: continue", rare_continue),
+    kind(1, "rare branch: changes an invariant", rare_change),
+    kind(1, "rare branch: swaps arrays", rare_swap),
+    kind(1, "rare branch: catches an exception", rare_catch),
 ];
 
 impl Draft {
@@ -137,4 +140,29 @@ fn rare_continue(draft: &mut Draft) -> String {
     let skipped = draft.variable(Type::Int, "skipped", "0");
     let jump = if draft.allows_continue { " continue;" } else { "" };
     format!("if ({}) {{ {skipped}++;{jump} }}", draft.rare_condition())
+}
+
+/// The plain path only reads the variable, so a stub may treat it as invariant for one call and no longer.
+fn rare_change(draft: &mut Draft) -> String {
+    let (bias, sum) = (draft.variable(Type::Int, "bias", "1"), draft.accumulator("sum"));
+    let (condition, element) = (draft.rare_condition(), draft.element().to(Type::Int));
+    format!("if ({condition}) {{ t.event({bias}); {bias} *= 3; }}\n{sum} += {element} ^ {bias};")
+}
+
+/// As a parser does when its output buffer is full.
+fn rare_swap(draft: &mut Draft) -> String {
+    let x = draft.first_input();
+    let (output, spare) = (draft.array(x.ty, 1), draft.array(x.ty, 1));
+    let [used, unused] = [&output, &spare].map(|sequence| sequence.array.as_ref().expect("a bare array"));
+    let (condition, held) = (draft.rare_condition(), draft.name("held"));
+    let swap = format!("{}[] {held} = {used}; {used} = {unused}; {unused} = {held};", x.ty);
+    format!("if ({condition}) {{ {swap} }}\n{}", output.set(&draft.index, &x))
+}
+
+fn rare_catch(draft: &mut Draft) -> String {
+    draft.calm_when(Calm::Quiet);
+    let (sum, index) = (draft.accumulator("sum"), draft.element().to(Type::Int));
+    let entry = draft.table(Type::Int, 128, "refill").get(&index);
+    let caught = draft.variable(Type::Int, "caught", "0");
+    format!("try {{\n{sum}++;\n{sum} += {entry};\n}} catch (ArrayIndexOutOfBoundsException e) {{\n{caught}++;\n}}")
 }

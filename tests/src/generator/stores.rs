@@ -20,6 +20,8 @@ pub const KINDS: &[Kind] = &[
     kind(4, "store: at a second cursor", at_cursor),
     kind(3, "store: encoder with rare branches", encoder),
     kind(2, "store: switch", by_switch),
+    kind(2, "store: at a buffer's position", at_position),
+    kind(2, "store: twice to one array", twice),
     kind(2, "store: at a computed index", scatter),
 ];
 
@@ -243,4 +245,22 @@ fn scatter(draft: &mut Draft) -> String {
     }
     let output = draft.output(1);
     output.set(&format!("{} - 1 - {}", output.length, draft.index), &draft.any_expression())
+}
+
+/// The cursors are fields of the buffers.
+fn at_position(draft: &mut Draft) -> String {
+    let mut buffer =
+        |written| draft.invariant("java.nio.ByteBuffer", "buffer", &format!("t.buffer(byte[].class, 1, 1, {written})"));
+    let (input, output) = (buffer(false), buffer(true));
+    let put = format!("{output}.put((byte) ({input}.get() ^ {}));", draft.expression(Type::Int));
+    if draft.percent(30) { format!("if ({}) break;\n{put}", draft.rare_condition()) } else { put }
+}
+
+/// The order of the two stores matters, and so does the load between them.
+fn twice(draft: &mut Draft) -> String {
+    let element = draft.related_type();
+    let (output, first, second) = (draft.array(element, 1), draft.nearby_index(), draft.nearby_index());
+    let stored = output.get(&first).number();
+    let next = Value::new(format!("({stored} + 1)"), element.promoted());
+    format!("{}\n{}", output.set(&first, &draft.any_expression()), output.set(&second, &next))
 }

@@ -14,8 +14,8 @@ public final class Main {
 
     static int countAbove(Tape tape, int limit) {
         int count = 0;
-        while (tape.hasNext()) {
-            if (tape.next() > limit) count++;
+        while (tape.hasMore()) {
+            if (tape.read() > limit) count++;
         }
         return count;
     }

@@ -9,11 +9,11 @@ public final class Tape {
         this.cells = cells;
     }
 
-    public boolean hasNext() {
+    public boolean hasMore() {
         return head < cells.length;
     }
 
-    public int next() {
+    public int read() {
         return cells[head++];
     }
 
