@@ -71,18 +71,13 @@ impl Sites {
         Ok(Self(class))
     }
 
-    /// Stops a hook that has no site from counting.
+    /// Turns off for good a hook that has no site, or whose class has been unloaded.
     pub fn dismiss(&self, env: &Env, number: i32) -> Result<()> {
         env.call_static(&self.0, "dismiss", &[Int(number)])
     }
 
     pub fn open(&self, env: &Env, number: i32, idle: &Object) -> Result<Object> {
         call_for_object(env, &self.0, "openSite", &[Int(number), idle.into()])
-    }
-
-    /// Only for a loop whose class has been unloaded.
-    pub fn close(&self, env: &Env, number: i32) -> Result<()> {
-        env.call_static(&self.0, "closeSite", &[Int(number)])
     }
 
     /// Makes the hook call `handle`, or nothing. Compiled code that contains the hook is thrown away.

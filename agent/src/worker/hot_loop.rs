@@ -202,7 +202,7 @@ impl HotLoop {
         if let Ok(counts) = workshop.sites.statistics(env, number) {
             workshop.agent.findings.keep_counts(number, counts);
         }
-        workshop.sites.close(env, number).is_ok()
+        workshop.sites.dismiss(env, number).is_ok()
     }
 
     fn rest(&mut self, workshop: &Workshop, reason: String) -> Result<()> {

@@ -28,7 +28,7 @@ pub fn sampler(site: &Site, number: i32) -> Result<Generated> {
     let call = HookCall::of(site);
     let mut class = HiddenClass::new("java/lang/HotstubSampler");
     class.method(SAMPLE_METHOD, &call.descriptor, &[DONT_INLINE], |code, _| {
-        let [recording, recorded, discard, unchanged] = [(); 4].map(|()| code.label());
+        let [recording, recorded, out_of_memory, discard, unchanged] = [(); 5].map(|()| code.label());
         push_site(code, number).invoke_virtual(SITE, "missed", "()Z").if_zero(Condition::Eq, unchanged);
 
         push_site(code.mark(recording), number);
@@ -37,8 +37,10 @@ pub fn sampler(site: &Site, number: i32) -> Result<Generated> {
         code.emit(Instruction::Stack(StackOp::Dup)).if_null(true, discard);
         call.forward(code);
 
-        code.handler(recording, recorded, discard, Some("java/lang/OutOfMemoryError"));
-        code.bind(discard, Frame { stack: vec![FrameType::Object(OBJECT.into())], ..call.frame() });
+        // C1 refuses a handler that a branch also leads to.
+        let one_object = Frame { stack: vec![FrameType::Object(OBJECT.into())], ..call.frame() };
+        code.handler(recording, recorded, out_of_memory, Some("java/lang/OutOfMemoryError"));
+        code.bind(out_of_memory, one_object.clone()).goto(discard).bind(discard, one_object);
         code.emit(Instruction::Stack(StackOp::Pop)).bind(unchanged, call.frame());
         call.return_outputs(code, None);
         Ok(())
@@ -47,8 +49,7 @@ pub fn sampler(site: &Site, number: i32) -> Result<Generated> {
 }
 
 fn push_site<'c, 'p>(code: &'c mut Assembler<'p>, number: i32) -> &'c mut Assembler<'p> {
-    code.get_static(hotstub_hook::HOOK_CLASS, "SITES", &format!("[L{SITE};")).int(number);
-    code.emit(Instruction::ArrayLoad(Element::Reference))
+    code.int(number).invoke_static("java/lang/HotstubAgent", "site", &format!("(I)L{SITE};"))
 }
 
 /// Pushes an `Object[]` and a `long[]`, which between them hold each argument at its position.

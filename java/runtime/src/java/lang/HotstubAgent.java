@@ -17,51 +17,50 @@ final class HotstubAgent {
 
     static native void reachedLimit(int loop, boolean winning);
 
+    static HotstubSite site(int loop) {
+        return (HotstubSite) HotstubHook.STATES[loop];
+    }
+
+    /** Compiled code holds a site as a constant, so one may be dismissed only once its class is gone. */
     static void dismiss(int loop) {
-        HotstubHook.DISMISSED[loop] = true;
+        HotstubHook.STATES[loop] = Boolean.FALSE;
     }
 
     static Object openSite(int loop, Object idle) {
         HotstubSite site = new HotstubSite(loop, (MethodHandle) idle, new HotstubLedger(loop));
-        HotstubHook.SITES[loop] = site;
+        HotstubHook.STATES[loop] = site;
         return site;
     }
 
-    /** For a loop whose class is gone, so that no compiled code can still hold the site as a constant. */
-    static void closeSite(int loop) {
-        dismiss(loop);
-        HotstubHook.SITES[loop] = null;
-    }
-
     static void install(int loop, Object handle) {
-        HotstubHook.SITES[loop].install((MethodHandle) handle);
+        site(loop).install((MethodHandle) handle);
     }
 
     static void requestSamples(int loop, int count, int afterMisses) {
-        HotstubHook.SITES[loop].requestSamples(count, afterMisses);
+        site(loop).requestSamples(count, afterMisses);
     }
 
     static int valueMisses(int loop) {
-        return HotstubHook.SITES[loop].valueMisses;
+        return site(loop).valueMisses;
     }
 
     /** Also opens a fresh ledger. */
     static boolean isLosing(int loop) {
-        HotstubLedger ledger = HotstubHook.SITES[loop].ledger;
+        HotstubLedger ledger = site(loop).ledger;
         boolean losing = ledger.isLosing();
         ledger.reset();
         return losing;
     }
 
     static boolean hasSite(int loop) {
-        return HotstubHook.SITES[loop] != null;
+        return HotstubHook.STATES[loop] instanceof HotstubSite;
     }
 
     static long calls(int loop) {
-        return HotstubHook.SITES[loop].ledger.total(HotstubLedger.CALLS);
+        return site(loop).ledger.total(HotstubLedger.CALLS);
     }
 
     static long iterations(int loop) {
-        return HotstubHook.SITES[loop].ledger.total(HotstubLedger.ITERATIONS);
+        return site(loop).ledger.total(HotstubLedger.ITERATIONS);
     }
 }

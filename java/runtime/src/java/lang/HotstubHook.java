@@ -13,13 +13,12 @@ public final class HotstubHook {
     /** The agent numbers no more loops than this. */
     private static final int CAPACITY = 1 << 16;
 
-    /** Null until a loop is hot, and from then on a constant for the JIT compilers. */
+    /**
+     * Null while a loop is counting. Then its {@link HotstubSite}, or any other object if the loop was turned down
+     * without one. Either is a constant for the JIT compilers.
+     */
     @Stable
-    static final HotstubSite[] SITES = new HotstubSite[CAPACITY];
-
-    /** Set for loops that were turned down before they got a site. */
-    @Stable
-    static final boolean[] DISMISSED = new boolean[CAPACITY];
+    static final Object[] STATES = new Object[CAPACITY];
 
     /** Entries left until the agent next hears of a loop. Races only lose counts. */
     private static final int[] FUEL = new int[CAPACITY];
@@ -38,11 +37,11 @@ public final class HotstubHook {
         if ((loop & -CAPACITY) != 0) {
             return null;
         }
-        HotstubSite site = SITES[loop];
-        if (site != null) {
-            return site.handle();
+        Object state = STATES[loop];
+        if (state != null) {
+            return state instanceof HotstubSite site ? site.handle() : null;
         }
-        return DISMISSED[loop] || --FUEL[loop] >= 0 ? null : refuel(loop, hint);
+        return --FUEL[loop] >= 0 ? null : refuel(loop, hint);
     }
 
     /** As a real call, it also stops C2 from hoisting the load of the site out of an enclosing loop. */
@@ -53,8 +52,7 @@ public final class HotstubHook {
         } catch (OutOfMemoryError | StackOverflowError linkingFailed) {
             return null;
         }
-        HotstubSite site = SITES[loop];
-        return site == null ? null : site.handle();
+        return STATES[loop] instanceof HotstubSite site ? site.handle() : null;
     }
 
     /** Links the native method, which would otherwise happen on whichever thread first enters a loop. */
