@@ -269,11 +269,17 @@ public final class Trial {
         events = 1_000_003 * events + value + 1;
     }
 
+    /**
+     * Leaves out what HotSpot varies by itself, as its compilers take over a method: the JDK's frames and messages
+     * (intrinsics skip them), and the messages of null pointers.
+     */
     void threw(Throwable thrown) {
-        StringBuilder text = new StringBuilder("threw " + thrown);
-        for (StackTraceElement frame : thrown.getStackTrace()) {
+        StackTraceElement[] frames = thrown.getStackTrace();
+        boolean stableMessage = frames[0].getModuleName() == null && !(thrown instanceof NullPointerException);
+        StringBuilder text = new StringBuilder("threw " + (stableMessage ? thrown : thrown.getClass().getName()));
+        for (StackTraceElement frame : frames) {
             if (frame.getMethodName().equals("run")) break;
-            text.append(" at ").append(frame);
+            if (frame.getModuleName() == null) text.append(" at ").append(frame);
         }
         outcome.note(text.toString());
     }
