@@ -29,6 +29,8 @@ pub struct LoopFinding {
     pub bci: u32,
     #[serde(flatten)]
     pub verdict: Verdict,
+    /// The time that the compiler took, whatever its verdict.
+    pub compile_micros: u128,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ir: Vec<Stage>,
     #[serde(skip_serializing_if = "Option::is_none")]

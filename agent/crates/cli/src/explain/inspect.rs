@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use hotstub_classfile::{Class, Code, Kind, dotted, instructions};
@@ -38,7 +40,7 @@ impl<'a> Inspector<'a> {
     /// Adds what there is to say of the selected methods, and gives their number.
     pub fn class(&mut self, name: &str, selection: &Selection, findings: &mut Findings) -> Result<usize> {
         let bytes = self.program.bytes(name).context("the class is missing")?;
-        let (plan, class, holder) = (Plan::of(bytes)?, std::rc::Rc::new(Class::parse(bytes)?), self.program.id(name));
+        let (plan, class, holder) = (Plan::of(bytes)?, Rc::new(Class::parse(bytes)?), self.program.id(name));
         let method = |index| FoundMethod { holder, class: class.clone(), index };
         let is_selected = |index: usize| selection.includes_method(&class.methods[index].name);
         for found in plan.loops().iter().filter(|found| is_selected(found.method_index)) {
@@ -54,7 +56,10 @@ impl<'a> Inspector<'a> {
     fn explain_loop(&self, method: &FoundMethod, found: &Loop) -> Result<LoopFinding> {
         let code = method.method().code.as_ref().context("the method has no code")?;
         let (mut ir, mut assembly) = (Vec::new(), None);
-        let verdict = match found.site().map(|site| self.compile(&loop_site(method.holder, code, site), &mut ir)) {
+        let start = Instant::now();
+        let outcome = found.site().map(|site| self.compile(&loop_site(method.holder, code, site), &mut ir));
+        let compile_micros = start.elapsed().as_micros();
+        let verdict = match outcome {
             Err(skip) => Verdict { status: Status::NoHook, cause: Some(skip.name()), reason: skip.to_string() },
             Ok(Err(rejection)) => rejected(&rejection),
             Ok(Ok(stub)) => {
@@ -67,6 +72,7 @@ impl<'a> Inspector<'a> {
             line: code.line_at(found.header),
             bci: found.header,
             verdict,
+            compile_micros,
             ir,
             assembly,
         })

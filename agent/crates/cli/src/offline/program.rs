@@ -10,6 +10,9 @@ use hotstub_program::{ClassId, Program};
 
 const OBJECT: &str = "java/lang/Object";
 
+/// How many subtypes to weigh as a call's receiver.
+const MAX_CANDIDATES: usize = 16;
+
 /// What usually stands behind the JDK's abstract sequences.
 const USUAL_RECEIVERS: [(&str, &str); 2] =
     [("java/lang/CharSequence", "java/lang/String"), ("java/nio/ByteBuffer", "java/nio/HeapByteBuffer")];
@@ -48,6 +51,21 @@ impl OfflineProgram {
         self.classes.borrow()[class.0 as usize].clone()
     }
 
+    /// The class itself and then its subtypes, the nearest first.
+    fn concrete_subtypes(&self, name: &str) -> Vec<ClassId> {
+        let direct = self.direct_subtypes.get_or_init(|| self.index_subtypes());
+        let (mut pending, mut seen, mut concrete) = (VecDeque::from([name]), HashSet::new(), Vec::new());
+        while let Some(name) = pending.pop_front().filter(|_| concrete.len() < MAX_CANDIDATES) {
+            let id = self.id(name);
+            if self.class(id).is_some_and(|class| is_concrete(&class)) {
+                concrete.push(id);
+            }
+            let subtypes = direct.get(name).into_iter().flatten().map(String::as_str);
+            pending.extend(subtypes.filter(|&subtype| seen.insert(subtype)));
+        }
+        concrete
+    }
+
     fn index_subtypes(&self) -> HashMap<String, Vec<String>> {
         let mut subtypes: HashMap<_, Vec<_>> = HashMap::new();
         for (name, bytes) in &self.files {
@@ -59,6 +77,15 @@ impl OfflineProgram {
         }
         subtypes
     }
+}
+
+fn is_concrete(class: &Class) -> bool {
+    !class.access.has(Access::ABSTRACT | Access::INTERFACE)
+}
+
+/// A class that holds other objects is likely to pass calls on to them, and each of those would be another guess.
+fn holds_objects(class: &Class) -> bool {
+    class.fields.iter().any(|field| !field.access.is_static() && field.descriptor.contains('L'))
 }
 
 fn is_in_jdk(name: &str) -> bool {
@@ -104,21 +131,17 @@ impl Program for OfflineProgram {
         package(first) == package(second)
     }
 
-    /// The nearest concrete subtype, and of those the first by name.
+    /// The nearest concrete subtype that is no wrapper, or else the nearest wrapper.
     fn likely_receiver(&self, declared: ClassId) -> Option<ClassId> {
+        if self.class(declared).is_some_and(|class| is_concrete(&class)) {
+            return Some(declared);
+        }
         let declared = self.name(declared);
         if let Some((_, usual)) = USUAL_RECEIVERS.iter().find(|(name, _)| *name == declared) {
             return Some(self.id(usual));
         }
-        let subtypes = self.direct_subtypes.get_or_init(|| self.index_subtypes());
-        let (mut pending, mut seen) = (VecDeque::from([&declared]), HashSet::new());
-        while let Some(name) = pending.pop_front() {
-            let id = self.id(name);
-            if self.class(id).is_some_and(|class| !class.access.has(Access::ABSTRACT | Access::INTERFACE)) {
-                return Some(id);
-            }
-            pending.extend(subtypes.get(name).into_iter().flatten().filter(|&subtype| seen.insert(subtype)));
-        }
-        None
+        let subtypes = self.concrete_subtypes(&declared);
+        let is_leaf = |&&subtype: &&ClassId| self.class(subtype).is_some_and(|class| !holds_objects(&class));
+        subtypes.iter().find(is_leaf).or(subtypes.first()).copied()
     }
 }

@@ -6,7 +6,7 @@ use hotstub_classfile::MemberRef;
 /// Whether a stub can never run the call: the JDK's collections, I/O and text building, and any constructor.
 pub(super) fn is_opaque(callee: &MemberRef<'_>) -> bool {
     let (class, name) = (&*callee.class, &*callee.name);
-    if matches!(name, "<init>" | "hasNext" | "hasMoreElements" | "iterator" | "toString" | "clone") {
+    if matches!(name, "<init>" | "iterator" | "toString" | "clone") {
         return true;
     }
     match class {

@@ -119,6 +119,7 @@ fn evaluate(
             let reaches_object = has_receiver || method.parameters.iter().any(|parameter| !parameter.is_primitive());
             let accesses = reaches_object && may_access_element(&callee.name, &method, number == Value::Cursor);
             let result = match &method.result {
+                Some(Type::Object(_) | Type::Array(_)) if callee.name.starts_with("next") => Value::VaryingObject,
                 // A method such as `ByteBuffer.put` returns its receiver.
                 Some(Type::Object(class)) if has_receiver && *class == callee.class => operands[0],
                 Some(Type::Object(_) | Type::Array(_)) => object,

@@ -55,6 +55,7 @@ fn hooked_code_verifies_and_gives_the_same_results_with_hooks_off_and_on() {
             // A hook runs once for each entry, and a re-entering one after each iteration too.
             let expected = match site.method.as_str() {
                 "rows" => 2,
+                "<init>" if fixture.name == "Shapes" => 2,
                 "encoder" | "refills" => 5,
                 "rareAllocation" => 6,
                 _ => 1,

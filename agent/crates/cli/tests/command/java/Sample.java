@@ -28,6 +28,13 @@ final class Sample {
         int get(int row);
     }
 
+    record Cached(Column inner) implements Column {
+        @Override
+        public int get(int row) {
+            return inner.get(row);
+        }
+    }
+
     record IntColumn(int[] values) implements Column {
         @Override
         public int get(int row) {

@@ -128,6 +128,28 @@ final class Shapes {
         return sum;
     }
 
+    boolean hasNext() {
+        return position < input.length;
+    }
+
+    int next() {
+        return input[position++];
+    }
+
+    String nextWord() {
+        return "word" + next();
+    }
+
+    static int primitiveIterator(Shapes numbers) {
+        int count = 0;
+        while (numbers.hasNext()) if (numbers.next() > 3) count++; //= *numbers count -> count
+        return count;
+    }
+
+    static void objectIterator(Shapes words, int[] counts) {
+        while (words.hasNext()) counts[words.nextWord().length()]++; //= object-per-iteration
+    }
+
     static int hopeless(List<String> list, String[] names, int[] values, Object[] out, Throwable cause) {
         int n = 0;
         for (int i = 0; i < list.size(); i++) n += values[i]; //= library-call
@@ -164,6 +186,7 @@ final class Shapes {
         results.add(encoder("abcd".toCharArray(), new byte[8]));
         results.add(rows(new int[][] {ints, {7}}));
         results.add(refills(new int[][] {{7}, ints}, 4));
+        results.add(primitiveIterator(new Shapes(bytes, 0)));
         System.out.println(results);
     }
 }
