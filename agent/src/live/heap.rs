@@ -1,6 +1,7 @@
 //! The sampled arguments, and the objects that they lead to.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -34,17 +35,22 @@ struct LiveObject {
     array: Option<Array>,
 }
 
+/// No object means a static field.
+type FieldOf = (Option<Bits>, FieldRef);
+
 pub struct LiveHeap<'a> {
     env: &'a Env,
     program: &'a LiveProgram<'a>,
     linker: &'a Linker,
     /// An object's handle is its position plus one.
     objects: RefCell<Vec<Rc<LiveObject>>>,
+    /// Each field is read once, so that the compiler sees one value while the program goes on changing it.
+    fields: RefCell<HashMap<FieldOf, Option<Bits>>>,
 }
 
 impl<'a> LiveHeap<'a> {
     pub fn new(env: &'a Env, program: &'a LiveProgram<'a>, linker: &'a Linker) -> Self {
-        Self { env, program, linker, objects: RefCell::default() }
+        Self { env, program, linker, objects: RefCell::default(), fields: RefCell::default() }
     }
 
     pub fn arguments(&self, sample: &Sample, inputs: &[Variable]) -> Option<Vec<Bits>> {
@@ -75,6 +81,15 @@ impl<'a> LiveHeap<'a> {
         position as Bits + 1
     }
 
+    fn read_field(&self, object: Option<Bits>, field: &FieldRef) -> Option<Bits> {
+        let live = match object {
+            Some(handle) => Some(self.get(handle)?),
+            None => None,
+        };
+        let (object, holder) = (live.as_ref().map(|live| &live.object), self.program.get(field.holder));
+        Some(self.bits(self.env.read_named(object, &holder.class, &field.name, &field.descriptor)?))
+    }
+
     fn get(&self, handle: Bits) -> Option<Rc<LiveObject>> {
         self.objects.borrow().get(usize::try_from(handle).ok()?.checked_sub(1)?).cloned()
     }
@@ -90,12 +105,7 @@ impl Heap for LiveHeap<'_> {
     }
 
     fn field(&self, object: Option<Bits>, field: &FieldRef) -> Option<Bits> {
-        let live = match object {
-            Some(handle) => Some(self.get(handle)?),
-            None => None,
-        };
-        let (object, holder) = (live.as_ref().map(|live| &live.object), self.program.get(field.holder));
-        Some(self.bits(self.env.read_named(object, &holder.class, &field.name, &field.descriptor)?))
+        *self.fields.borrow_mut().entry((object, field.clone())).or_insert_with(|| self.read_field(object, field))
     }
 
     fn array(&self, object: Bits) -> Option<ArrayInfo> {

@@ -76,6 +76,11 @@ impl HotLoop {
         self.deadline
     }
 
+    /// The size of the loop's method while it waits for an epoch, and otherwise zero.
+    pub fn resting_bytecode(&self) -> u32 {
+        self.variants.last().filter(|_| self.phase == Phase::Resting).map_or(0, |newest| newest.method_size)
+    }
+
     pub fn begin(&mut self, workshop: &mut Workshop) -> Result<()> {
         if !workshop.is_eager() {
             workshop.screen(&self.hooked)?;

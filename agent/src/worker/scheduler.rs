@@ -24,7 +24,7 @@ pub(super) fn run(agent: &'static Agent, env: &Env, inbox: &Receiver<Envelope>) 
         loops: BTreeMap::new(),
         seen: BTreeSet::new(),
         started,
-        next_epoch: started + epochs::next_after(Duration::ZERO),
+        last_epoch: started,
         next_sweep: started + SWEEP_INTERVAL,
     };
     loop {
@@ -43,7 +43,7 @@ struct Scheduler<'env> {
     /// Several threads may find the same loop hot.
     seen: BTreeSet<i32>,
     started: Instant,
-    next_epoch: Instant,
+    last_epoch: Instant,
     next_sweep: Instant,
 }
 
@@ -75,17 +75,23 @@ impl Scheduler<'_> {
         }
     }
 
+    fn next_epoch(&self) -> Instant {
+        let bytecode = self.loops.values().map(HotLoop::resting_bytecode).fold(0, u32::saturating_add);
+        self.started + epochs::next(self.last_epoch - self.started, bytecode)
+    }
+
     fn next_deadline(&self) -> Instant {
-        self.loops.values().filter_map(HotLoop::deadline).fold(self.next_epoch.min(self.next_sweep), Instant::min)
+        self.loops.values().filter_map(HotLoop::deadline).fold(self.next_epoch().min(self.next_sweep), Instant::min)
     }
 
     fn do_what_is_due(&mut self) {
-        let (now, workshop) = (Instant::now(), &mut self.workshop);
+        let now = Instant::now();
+        let (is_epoch, workshop) = (self.next_epoch() <= now, &mut self.workshop);
         for hot in self.loops.values_mut().filter(|hot| hot.deadline().is_some_and(|deadline| deadline <= now)) {
             step(hot, workshop, HotLoop::compile);
         }
-        if self.next_epoch <= now {
-            self.next_epoch = self.started + epochs::next_after(now - self.started);
+        if is_epoch {
+            self.last_epoch = now;
             self.loops.values_mut().for_each(|hot| step(hot, workshop, HotLoop::try_again));
         }
         if self.next_sweep <= now {

@@ -31,6 +31,8 @@ pub struct Variant {
     pub enter: Object,
     pub inlined: Vec<Weak>,
     pub break_even: u32,
+    /// The bytes of bytecode in the loop's method.
+    pub method_size: u32,
     pub summary: String,
 }
 
@@ -99,7 +101,8 @@ impl<'env> Workshop<'env> {
         row.compile_micros = Some(compile_time.as_micros() as u64);
         row.isa = Some(self.active.platform.isa.name().to_owned());
         row.assembly = self.agent.options.report.is_some().then(|| stub.assembly());
-        Ok(Variant { enter, inlined, break_even: stub.break_even, summary: stub.summary })
+        let method_size = self.hooked_code(&program, hooked)?.1.len() as u32;
+        Ok(Variant { enter, inlined, break_even: stub.break_even, method_size, summary: stub.summary })
     }
 
     fn target(&self) -> Result<Target> {
@@ -107,13 +110,19 @@ impl<'env> Workshop<'env> {
         Ok(Target { isa: platform.isa, linkage: calls.linkage, jdk: platform.release, eager: self.is_eager() })
     }
 
-    fn loop_site(&self, program: &LiveProgram, hooked: &HookedLoop) -> Result<LoopSite> {
+    /// The loop's class, and the bytecode of its method.
+    fn hooked_code(&self, program: &LiveProgram, hooked: &HookedLoop) -> Result<(ClassId, Vec<u8>)> {
         let site = &hooked.site;
         let class = hooked.class.find(self.env).and_then(|class| program.id_of(class)).ok_or(Error::Unloaded)?;
         let model = program.class(class).ok_or(Error::Unloaded)?;
         let code = model.method(&site.method, &site.descriptor).and_then(|method| method.code.as_ref());
         let code = code.filter(|code| code_hash(&code.bytes) == site.code_hash).ok_or(Error::CodeChanged)?;
-        let offsets = instructions(&code.bytes).map_while(|decoded| decoded.ok()).map(|(offset, _)| offset);
+        Ok((class, code.bytes.clone()))
+    }
+
+    fn loop_site(&self, program: &LiveProgram, hooked: &HookedLoop) -> Result<LoopSite> {
+        let (site, (class, bytecode)) = (&hooked.site, self.hooked_code(program, hooked)?);
+        let offsets = instructions(&bytecode).map_while(|decoded| decoded.ok()).map(|(offset, _)| offset);
         Ok(LoopSite {
             class,
             method: site.method.clone(),

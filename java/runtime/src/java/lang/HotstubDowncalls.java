@@ -56,12 +56,13 @@ final class HotstubDowncalls {
         // The last parameter came after JDK 22.
         return make.getParameterCount() == 7
                 ? make.invoke(null, abi, arguments, result, type, returnBuffer, capturedState, threadTransition)
-                : make.invoke(
-                        null, abi, arguments, result, type, returnBuffer, capturedState, threadTransition, addressPairs);
+                : make.invoke(null, abi, arguments, result, type, returnBuffer, capturedState, threadTransition,
+                        addressPairs);
     }
 
     private static MethodHandle handle(Object entryPoint) throws ReflectiveOperationException {
-        return (MethodHandle) method(Class.forName("java.lang.invoke.NativeMethodHandle"), "make").invoke(null, entryPoint);
+        Method make = method(Class.forName("java.lang.invoke.NativeMethodHandle"), "make");
+        return (MethodHandle) make.invoke(null, entryPoint);
     }
 
     private static Object argumentPlace(int position) throws ReflectiveOperationException {

@@ -9,7 +9,9 @@ final class HotstubLoaders {
 
     /** Whether the loader lives as long as the JVM, and gives every class the JDK's own {@code java.*}. */
     static boolean isBuiltIn(Object loader) {
-        return loader == null || loader == ClassLoaders.appClassLoader() || loader == ClassLoaders.platformClassLoader();
+        return loader == null
+                || loader == ClassLoaders.appClassLoader()
+                || loader == ClassLoaders.platformClassLoader();
     }
 
     static boolean isJdkModule(Object module) {
