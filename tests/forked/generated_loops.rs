@@ -2,6 +2,7 @@
 
 use hotstub_tests::differential::{Batch, Compiler};
 use hotstub_tests::jvm::Jdk;
+use hotstub_tests::project::Build;
 use hotstub_tests::tally::Tally;
 use tempfile::TempDir;
 
@@ -9,10 +10,10 @@ const LOOPS: u32 = 400;
 const TRIALS: usize = 40;
 const LEAST_PERCENT_WITH_A_STUB: usize = 80;
 
-fn compare(seed: u64, compiler: Compiler, jdk: &Jdk) {
+fn compare(seed: u64, compiler: Compiler, jdk: &Jdk, build: Build) {
     let folder = TempDir::new().unwrap();
     let batch = Batch::compile(seed, 0..LOOPS, TRIALS, compiler, folder.path());
-    let baseline = batch.baseline(jdk, &[]);
+    let baseline = batch.baseline(jdk, build, &[]);
     for options in ["", "isa=avx2"] {
         let comparison = baseline.compare(options);
         if let Some(shortest) = comparison.failures.first() {
@@ -26,15 +27,20 @@ fn compare(seed: u64, compiler: Compiler, jdk: &Jdk) {
 
 #[test]
 fn behave_as_without_the_agent_on_jdk_17() {
-    compare(1, Compiler::Javac, &Jdk::find(17));
+    compare(1, Compiler::Javac, &Jdk::find(17), Build::Release);
 }
 
 #[test]
 fn behave_as_without_the_agent_on_jdk_25() {
-    compare(2, Compiler::Javac, &Jdk::find(25));
+    compare(2, Compiler::Javac, &Jdk::find(25), Build::Release);
 }
 
 #[test]
 fn behave_as_without_the_agent_when_ecj_compiled_them() {
-    compare(3, Compiler::Ecj, Jdk::oldest());
+    compare(3, Compiler::Ecj, Jdk::oldest(), Build::Release);
+}
+
+#[test]
+fn trip_no_assertion_in_a_debug_build() {
+    compare(4, Compiler::Javac, Jdk::oldest(), Build::Debug);
 }

@@ -9,7 +9,7 @@ use hotstub_report::Loop;
 
 use crate::generator::{GeneratedLoop, generate};
 use crate::jvm::{Finished, Java, Jdk, compile_with_ecj};
-use crate::project;
+use crate::project::{self, Build};
 
 /// Exceptions must keep their messages and traces however the JIT happens to compile the two runs.
 const JVM_FLAGS: [&str; 2] = ["-Xverify:all", "-XX:-OmitStackTraceInFastThrow"];
@@ -81,8 +81,8 @@ impl Batch {
         Self { loops, seed, trials, folder }
     }
 
-    pub fn baseline(&self, jdk: &Jdk, jvm_flags: &[String]) -> Baseline<'_> {
-        let java = jdk.java(&[&self.folder.join("classes")]).flags(JVM_FLAGS).flags(jvm_flags);
+    pub fn baseline(&self, jdk: &Jdk, build: Build, jvm_flags: &[String]) -> Baseline<'_> {
+        let java = jdk.java(&[&self.folder.join("classes")]).build(build).flags(JVM_FLAGS).flags(jvm_flags);
         let outcomes = outcomes(&self.run(&java, &self.loops, None).assert_success());
         Baseline { batch: self, java, version: jdk.version, outcomes }
     }

@@ -11,7 +11,7 @@ use hotstub_report::Report;
 use tempfile::TempDir;
 use wait_timeout::ChildExt;
 
-use crate::project;
+use crate::project::{self, Build};
 
 /// Only a JVM that hangs takes this long.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -48,7 +48,12 @@ impl Jdk {
 
     pub fn java(&self, class_path: &[&Path]) -> Java {
         let class_path = std::env::join_paths(class_path).expect("paths without a colon");
-        Java { launcher: self.tool("java"), flags: vec!["-cp".into(), class_path], agent_options: None }
+        Java {
+            launcher: self.tool("java"),
+            flags: vec!["-cp".into(), class_path],
+            agent_options: None,
+            build: Build::Release,
+        }
     }
 }
 
@@ -66,12 +71,18 @@ pub struct Java {
     launcher: PathBuf,
     flags: Vec<OsString>,
     agent_options: Option<String>,
+    build: Build,
 }
 
 impl Java {
     pub fn flags<S: AsRef<OsStr>>(mut self, flags: impl IntoIterator<Item = S>) -> Self {
         self.flags.extend(flags.into_iter().map(|flag| flag.as_ref().to_owned()));
         self
+    }
+
+    /// Chooses the build of an agent that is added later.
+    pub fn build(self, build: Build) -> Self {
+        Self { build, ..self }
     }
 
     /// Adds the agent with these options, and with a report that `Finished::report` reads.
@@ -83,7 +94,8 @@ impl Java {
     /// Adds the agent with exactly these options.
     pub fn bare_agent(self, options: &str) -> Self {
         let separator = if options.is_empty() { "" } else { "=" };
-        self.flags([format!("-agentpath:{}{separator}{options}", project::agent_library().display())])
+        let library = project::agent_library(self.build).display();
+        self.flags([format!("-agentpath:{library}{separator}{options}")])
     }
 
     pub fn start<S: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = S>) -> Process {

@@ -2,27 +2,35 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use std::{env, fs};
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests are inside the repository")
 }
 
-/// The release build of the agent, as users run it. `HOTSTUB_AGENT` names another one.
-pub fn agent_library() -> &'static Path {
-    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| match env::var_os("HOTSTUB_AGENT") {
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Build {
+    /// As users run it
+    Release,
+    /// With assertions and overflow checks
+    Debug,
+}
+
+/// Builds the agent on first use, unless `HOTSTUB_AGENT` names one.
+pub fn agent_library(kind: Build) -> &'static Path {
+    static LIBRARIES: [OnceLock<PathBuf>; 2] = [const { OnceLock::new() }; 2];
+    LIBRARIES[kind as usize].get_or_init(|| match env::var_os("HOTSTUB_AGENT") {
         Some(path) => fs::canonicalize(path).expect("HOTSTUB_AGENT names a file"),
-        None => build("hotstub-agent", "libhotstub.so"),
-    });
-    &LIBRARY
+        None => build("hotstub-agent", kind).join("libhotstub.so"),
+    })
 }
 
 /// The release build of `hotstub`, with the agent beside it.
 pub fn hotstub_command() -> &'static Path {
     static COMMAND: LazyLock<PathBuf> = LazyLock::new(|| {
-        agent_library();
-        build("hotstub-cli", "hotstub")
+        agent_library(Build::Release);
+        build("hotstub-cli", Build::Release).join("hotstub")
     });
     &COMMAND
 }
@@ -44,15 +52,20 @@ pub(crate) fn path_from_script(script: &str, argument: &str) -> PathBuf {
     stdout_of(Command::new(root().join("scripts").join(script)).arg(argument)).trim_end().into()
 }
 
-fn build(package: &str, file: &str) -> PathBuf {
+/// Returns the folder that holds the result.
+fn build(package: &str, kind: Build) -> PathBuf {
+    let (profile, folder) = match kind {
+        Build::Release => ("release", "release"),
+        Build::Debug => ("dev", "debug"),
+    };
     let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), |folder| root().join(folder));
     let mut cargo = Command::new("cargo");
     // Cargo sets these for a test. Build scripts watch some of them, so passing them on would cause rebuilds.
     for (name, _) in env::vars_os().filter(|(name, _)| is_set_for_tests(&name.to_string_lossy())) {
         cargo.env_remove(name);
     }
-    stdout_of(cargo.current_dir(root()).args(["build", "--release", "--quiet", "--package", package]));
-    target.join("release").join(file)
+    stdout_of(cargo.current_dir(root()).args(["build", "--profile", profile, "--quiet", "--package", package]));
+    target.join(folder)
 }
 
 fn is_set_for_tests(variable: &str) -> bool {

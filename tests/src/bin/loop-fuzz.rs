@@ -7,7 +7,7 @@ use clap::Parser;
 use hotstub_tests::differential::{Batch, Compiler};
 use hotstub_tests::generator::generate;
 use hotstub_tests::jvm::Jdk;
-use hotstub_tests::project;
+use hotstub_tests::project::{self, Build};
 use hotstub_tests::tally::Tally;
 
 const LOOPS_PER_JVM: u32 = 250;
@@ -27,6 +27,9 @@ struct Arguments {
     trials: u16,
     #[arg(long, value_enum, default_value_t = Compiler::Javac)]
     compiler: Compiler,
+    /// Of the agent
+    #[arg(long, value_enum, default_value_t = Build::Release)]
+    build: Build,
     /// May be repeated
     #[arg(long, default_values_t = [17, 25])]
     jdk: Vec<u32>,
@@ -68,7 +71,7 @@ fn main() -> ExitCode {
         let numbers = first..end.min(first.saturating_add(LOOPS_PER_JVM));
         let batch = Batch::compile(seed, numbers.clone(), arguments.trials.into(), arguments.compiler, &folder);
         for jdk in &jdks {
-            let baseline = batch.baseline(jdk, &arguments.jvm_flag);
+            let baseline = batch.baseline(jdk, arguments.build, &arguments.jvm_flag);
             for options in &arguments.options {
                 let comparison = baseline.compare(options);
                 tally.add(&comparison.reported);
