@@ -14,7 +14,7 @@ fn compare(seed: u64, compiler: Compiler, jdk: &Jdk, build: Build) {
     let folder = TempDir::new().unwrap();
     let batch = Batch::compile(seed, 0..LOOPS, TRIALS, compiler, folder.path());
     let baseline = batch.baseline(jdk, build, &[]);
-    for options in ["", "isa=avx2"] {
+    for options in ["eager", "eager,isa=avx2"] {
         let comparison = baseline.compare(options);
         if let Some(shortest) = comparison.failures.first() {
             panic!("{} loops failed. The shortest is {shortest}", comparison.failures.len());

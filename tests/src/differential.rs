@@ -95,9 +95,9 @@ impl Batch {
 }
 
 impl Baseline<'_> {
-    /// `options` are for the agent, besides `eager`.
+    /// `options` are for the agent.
     pub fn compare(&self, options: &str) -> Comparison<'_> {
-        let options = format!("eager,exclude=harness.*,{options}").trim_end_matches(',').to_owned();
+        let options = format!("exclude=harness.*,{options}").trim_end_matches(',').to_owned();
         let java = self.java.clone().agent(&options);
         let mut comparison = Comparison { reported: Vec::new(), failures: Vec::new() };
         let mut remaining = &self.batch.loops[..];

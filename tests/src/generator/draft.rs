@@ -6,6 +6,7 @@ use std::fmt::Display;
 use fastrand::Rng;
 
 use super::GeneratedLoop;
+use super::expression::Leaves;
 use super::sequence::Sequence;
 use super::types::{Type, Value};
 
@@ -53,6 +54,7 @@ pub struct Draft {
     pub checked: bool,
     /// The sequences that are read at the index when an iteration starts, and the locals that hold what was read.
     pub inputs: Vec<(Sequence, Value)>,
+    pub leaves: Leaves,
     host: Host,
     uses_fields: bool,
     has_fields: bool,
@@ -87,6 +89,7 @@ impl Draft {
             allows_continue: false,
             checked: true,
             inputs: Vec::new(),
+            leaves: Leaves::Elements,
             has_fields: false,
             calm: Calm::Wild,
             should_compile: true,

@@ -37,6 +37,17 @@ const REAL_CONSTANTS: &[&str] =
 const DIVISORS: &[&str] = &["2", "3", "7", "8", "10", "255", "1021", "65521", "(-1)", "(-5)", "Integer.MIN_VALUE"];
 const MOST_INPUTS: usize = 3;
 
+/// What the expression that is being written is made of, which decides who evaluates it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Leaves {
+    /// The stub's vector code.
+    Elements,
+    /// The Java code in front of it.
+    Invariants,
+    /// The compiler's folder.
+    Constants,
+}
+
 impl Draft {
     pub fn first_input(&self) -> Value {
         self.inputs[0].1.clone()
@@ -125,7 +136,12 @@ impl Draft {
         match self.random.u32(..10) {
             0 => format!("({} && {})", self.comparison(0), self.comparison(0)),
             1 => format!("({} || {})", self.comparison(0), self.comparison(0)),
-            2 => format!("(!{} {} {})", self.comparison(0), self.pick(&["&", "|", "^", "&&"]), self.comparison(0)),
+            2 => format!(
+                "(!{} {} {})",
+                self.comparison(0),
+                self.pick(&["&", "|", "^", "&&", "==", "!="]),
+                self.comparison(0)
+            ),
             3..6 => self.comparison(1),
             _ => self.comparison(0),
         }
@@ -134,26 +150,57 @@ impl Draft {
     fn comparison(&mut self, depth: u32) -> String {
         let ty = self.working_type();
         let left = self.tree(ty, depth);
+        if self.percent(6) {
+            // Compilers turn this into one unsigned comparison.
+            return format!("({left} >= {} && {left} < {})", self.pick(&["0", "0", "48", "-5"]), self.operand(ty, 0));
+        }
         format!("({left} {} {})", self.pick(&["<", "<=", ">", ">=", "==", "!="]), self.operand(ty, 0))
     }
 
-    fn operand(&mut self, ty: Type, depth: u32) -> String {
+    pub fn operand(&mut self, ty: Type, depth: u32) -> String {
+        if self.leaves != Leaves::Elements {
+            return self.tree(ty, depth);
+        }
         match self.random.u32(..20) {
-            0..10 => self.fixed(ty),
+            0..8 => self.fixed(ty),
+            8..10 => self.unchanging_tree(ty),
             10 => Value::new(&self.index, Type::Int).to(ty),
             _ => self.tree(ty, depth),
         }
     }
 
+    pub fn unchanging_tree(&mut self, ty: Type) -> String {
+        self.leaves = self.pick(&[Leaves::Invariants, Leaves::Constants]);
+        let depth = self.pick(&[1, 1, 2]);
+        let tree = self.tree(ty, depth);
+        self.leaves = Leaves::Elements;
+        tree
+    }
+
+    fn leaf(&mut self, ty: Type) -> String {
+        let leaves = self.leaves;
+        match leaves {
+            Leaves::Elements => match self.element() {
+                x if x.ty == Type::Byte && self.percent(50) => Value::new(format!("({x} & 0xff)"), Type::Int).to(ty),
+                x if x.ty == Type::Int && ty == Type::Long && self.percent(30) => format!("({x} & 0xffffffffL)"),
+                x => x.to(ty),
+            },
+            Leaves::Invariants if self.percent(25) => {
+                self.feature("invariant: element of an array");
+                let element = self.element_type();
+                self.table(element, 4, "refill").get(self.pick(&["0", "3"])).to(ty)
+            }
+            Leaves::Invariants => self.fixed(ty),
+            Leaves::Constants => {
+                // The call hides the constant from javac.
+                self.member(format!("static {ty} same({ty} v) {{ return v; }}"));
+                format!("same({})", self.constant(ty))
+            }
+        }
+    }
+
     fn tree(&mut self, ty: Type, depth: u32) -> String {
-        let Some(below) = depth.checked_sub(1) else {
-            let element = self.element();
-            return match element.ty {
-                Type::Byte if self.percent(50) => Value::new(format!("({element} & 0xff)"), Type::Int).to(ty),
-                Type::Int if ty == Type::Long && self.percent(30) => format!("({element} & 0xffffffffL)"),
-                _ => element.to(ty),
-            };
-        };
+        let Some(below) = depth.checked_sub(1) else { return self.leaf(ty) };
         if self.percent(7) {
             let other = self.element_type().promoted();
             return Value::new(self.tree(other, below), other).to(ty);
@@ -167,6 +214,7 @@ impl Draft {
             41..45 => format!("Math.abs({a})"),
             45..53 => format!("({} ? {a} : {})", self.comparison(0), self.operand(ty, below)),
             53..56 => self.through_helper(ty, &a),
+            56..64 => self.library_call(ty, &a),
             _ if ty.is_real() => self.real_operation(ty, &a, below),
             _ => self.integer_operation(ty, &a, below),
         }
@@ -183,22 +231,17 @@ impl Draft {
     fn real_operation(&mut self, ty: Type, a: &str, below: u32) -> String {
         match self.random.u32(..20) {
             0 => {
-                self.hard("hard: floating-point library call");
-                let function = self.pick(&["sqrt", "floor", "ceil", "rint", "signum"]);
-                format!("(({ty}) Math.{function}({a}))")
-            }
-            1 => {
                 self.hard("hard: floating-point remainder");
                 format!("({a} % {})", self.fixed(ty))
             }
-            2..7 => format!("({a} / {})", self.operand(ty, below)),
+            1..7 => format!("({a} / {})", self.operand(ty, below)),
             // A fused multiply-add would round differently.
             _ => format!("({a} * {} + {})", self.operand(ty, below), self.operand(ty, 0)),
         }
     }
 
     fn integer_operation(&mut self, ty: Type, a: &str, below: u32) -> String {
-        match self.random.u32(..44) {
+        match self.random.u32(..42) {
             0..13 => format!("({a} {} {})", self.pick(&["&", "|", "^"]), self.operand(ty, below)),
             13..15 => format!("(~{a})"),
             15..27 => format!("({a} {} {})", self.pick(&["<<", ">>", ">>>"]), self.shift_count()),
@@ -207,14 +250,13 @@ impl Draft {
                 self.feature("operator: bitCount");
                 format!("(({ty}) {}.bitCount({a}))", ty.box_class())
             }
-            36..42 => self.division(ty, a),
-            _ => self.library_call(ty, a),
+            _ => self.division(ty, a),
         }
     }
 
-    fn shift_count(&mut self) -> String {
+    pub fn shift_count(&mut self) -> String {
         match self.random.u32(..10) {
-            0 => {
+            0 | 3 => {
                 self.feature("operator: shift by an element");
                 self.tree(Type::Int, 0)
             }
@@ -237,21 +279,5 @@ impl Draft {
         };
         self.feature("operator: division");
         format!("({a} {} {divisor})", self.pick(&["/", "%"]))
-    }
-
-    fn library_call(&mut self, ty: Type, a: &str) -> String {
-        self.hard("hard: integer library call");
-        let class = ty.box_class();
-        let call = match self.random.u32(..8) {
-            0 => format!("{class}.rotateLeft({a}, {})", self.shift_count()),
-            1 => format!("{class}.reverseBytes({a})"),
-            2 => format!("{class}.numberOf{}Zeros({a})", self.pick(&["Leading", "Trailing"])),
-            3 => format!("{class}.signum({a})"),
-            4 => format!("{class}.{}({a}, {})", self.pick(&["compare", "compareUnsigned"]), self.operand(ty, 0)),
-            5 => format!("Math.{}({a}, {})", self.pick(&["floorMod", "floorDiv"]), self.pick(DIVISORS)),
-            6 => format!("Math.{}({a}, {})", self.pick(&["addExact", "multiplyExact"]), self.operand(ty, 0)),
-            _ => format!("Float.floatToIntBits(Float.intBitsToFloat((int) {a}) + 1)"),
-        };
-        format!("(({ty}) {call})")
     }
 }

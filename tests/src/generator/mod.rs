@@ -1,11 +1,13 @@
 //! Writes random Java loops. A loop depends only on the seed and its number, and its class needs only `tests/harness`.
 //!
-//! A loop is a shape (`shape`) around one to three statements (`exits`, `reductions`, `stores`), which compute
-//! expressions (`expression`) over sequences (`sequence`). All of them record what they need in a `Draft`.
+//! A loop is a shape (`shape`) around one to three statements (`exits`, `reductions`, `stores`, `objects`), which
+//! compute expressions (`expression`, `library`) over sequences (`sequence`). All record what they need in a `Draft`.
 
 mod draft;
 mod exits;
 mod expression;
+mod library;
+mod objects;
 mod reductions;
 mod sequence;
 mod shape;
@@ -34,7 +36,8 @@ pub fn generate(seed: u64, number: u32) -> GeneratedLoop {
     let count = draft.weighted(&[(6, 1), (3, 2), (1, 3)]);
     let statements: Vec<String> = (0..count)
         .map(|_| {
-            let family = draft.weighted(&[(3, exits::KINDS), (4, reductions::KINDS), (4, stores::KINDS)]);
+            let family =
+                draft.weighted(&[(6, exits::KINDS), (8, reductions::KINDS), (9, stores::KINDS), (1, objects::KINDS)]);
             draft.write_one_of(family)
         })
         .collect();
@@ -55,7 +58,7 @@ mod tests {
     #[test]
     fn every_kind_of_statement_is_written_and_most_loops_should_compile() {
         let loops: Vec<_> = (0..2000).map(|number| generate(1, number)).collect();
-        for kind in [exits::KINDS, reductions::KINDS, stores::KINDS].concat() {
+        for kind in [exits::KINDS, reductions::KINDS, stores::KINDS, objects::KINDS].concat() {
             assert!(loops.iter().any(|generated| generated.features.contains(kind.name)), "no loop has {}", kind.name);
         }
         let expected = loops.iter().filter(|generated| generated.should_compile).count();

@@ -70,10 +70,11 @@ impl Draft {
         let integral = !element.is_real() && element != Type::Boolean;
         match self.random.u32(..100) {
             0..40 if element == Type::Char && scale == 1 && usage == Use::Read => self.text(),
-            40..50 if integral => self.buffer(element, scale, usage),
+            // Putting a NaN would show bits that are not specified.
+            40..50 if integral || element.is_real() && usage == Use::Read => self.buffer(element, scale, usage),
             50..55 => self.column(element, scale),
             55..57 => self.record(element, scale),
-            57..60 if integral && usage == Use::Read => self.through_unsafe(element, scale),
+            57..60 if integral && (usage == Use::Read || scale == 1) => self.through_unsafe(element, scale, usage),
             60 => self.static_array(element, scale),
             _ => self.array(element, scale),
         }
@@ -179,14 +180,15 @@ impl Draft {
         ));
     }
 
-    fn through_unsafe(&mut self, element: Type, scale: u32) -> Sequence {
+    fn through_unsafe(&mut self, element: Type, scale: u32, usage: Use) -> Sequence {
         self.feature("sequence: Unsafe");
         self.checked = false;
         self.member("static final sun.misc.Unsafe UNSAFE = (sun.misc.Unsafe) Trial.unsafe();".into());
         let name = self.invariant(format!("{element}[]"), "a", &new_array(element, scale));
         let base = format!("sun.misc.Unsafe.ARRAY_{}_BASE_OFFSET", element.to_string().to_uppercase());
-        let getter = format!("UNSAFE.get{}({name}, {base} + {}L * (#))", element.capitalized(), element.bytes());
-        Sequence::behind_calls(element, format!("{name}.length"), getter, None)
+        let (suffix, place) = (element.capitalized(), format!("{name}, {base} + {}L * (#)", element.bytes()));
+        let setter = (usage == Use::Write).then(|| format!("UNSAFE.put{suffix}({place}, @);"));
+        Sequence::behind_calls(element, format!("{name}.length"), format!("UNSAFE.get{suffix}({place})"), setter)
     }
 }
 

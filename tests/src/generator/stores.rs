@@ -7,7 +7,8 @@ use super::types::{Type, Value};
 pub const KINDS: &[Kind] = &[
     kind(14, "store: map", map),
     kind(6, "store: conditional", conditional),
-    kind(4, "store: saturating", saturating),
+    kind(5, "store: saturating", saturating),
+    kind(3, "store: of an unchanging expression", unchanging),
     kind(4, "store: conversion", conversion),
     kind(3, "store: update", update),
     kind(4, "store: interleaved", interleaved_stores),
@@ -81,16 +82,34 @@ fn saturating(draft: &mut Draft) -> String {
         (Type::Byte, -127, 127),
         (Type::Short, -32_768, 32_768),
     ]);
-    let sum =
-        format!("{} {} {}", draft.element().to(Type::Int), draft.pick(&["+", "-", "*"]), draft.expression(Type::Int));
+    let sum = if draft.percent(70) {
+        // Operands of the result's own width can use the saturating instructions.
+        let [x, y] = [(); 2].map(|()| draft.new_input(element)).map(|input| {
+            let is_masked = element == Type::Byte && (low == 0) == draft.percent(90);
+            if is_masked { format!("({input} & 0xff)") } else { input.text }
+        });
+        let y = if draft.percent(25) { draft.constant(Type::Int) } else { y };
+        format!("{x} {} {y}", draft.pick(&["+", "-"]))
+    } else {
+        format!("{} {} {}", draft.element().to(Type::Int), draft.pick(&["+", "-", "*"]), draft.expression(Type::Int))
+    };
     let v = draft.name("v");
     let clamp = draft.pick(&[
         format!("if ({v} > {high}) {v} = {high};\nelse if ({v} < {low}) {v} = {low};"),
         format!("{v} = Math.max({low}, Math.min({high}, {v}));"),
+        format!("{v} = Math.max({v}, {low});"),
+        format!("{v} = Math.min({v}, {high});"),
         format!("{v} = {v} < {low} ? {low} : {v} > {high} ? {high} : {v};"),
     ]);
     let store = draft.sequence(element, 1, Use::Write).set(&draft.index, &Value::new(&v, Type::Int));
     format!("int {v} = {sum};\n{clamp}\n{store}")
+}
+
+/// Shows the expression's whole value, which other statements often narrow or compare away.
+fn unchanging(draft: &mut Draft) -> String {
+    let ty = draft.pick(&[Type::Int, Type::Long, Type::Float, Type::Double]);
+    let value = Value::new(draft.unchanging_tree(ty), ty);
+    draft.array(ty, 1).set(&draft.index, &value)
 }
 
 fn conversion(draft: &mut Draft) -> String {
@@ -253,7 +272,12 @@ fn at_position(draft: &mut Draft) -> String {
         |written| draft.invariant("java.nio.ByteBuffer", "buffer", &format!("t.buffer(byte[].class, 1, 1, {written})"));
     let (input, output) = (buffer(false), buffer(true));
     let put = format!("{output}.put((byte) ({input}.get() ^ {}));", draft.expression(Type::Int));
-    if draft.percent(30) { format!("if ({}) break;\n{put}", draft.rare_condition()) } else { put }
+    match draft.random.u32(..4) {
+        0 => format!("if ({}) break;\n{put}", draft.rare_condition()),
+        1 => format!("if (!{input}.hasRemaining() || {output}.remaining() < 9) break;\n{put}"),
+        2 => format!("if ({output}.position() == {output}.capacity() - 60) break;\n{put}"),
+        _ => put,
+    }
 }
 
 /// The order of the two stores matters, and so does the load between them.
