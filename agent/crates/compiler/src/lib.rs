@@ -7,7 +7,7 @@ mod stub;
 use std::fmt::Display;
 
 pub use hotstub_frontend::LoopSite;
-use hotstub_frontend::Translation;
+use hotstub_frontend::{Translation, Translator};
 use hotstub_ir::{Entry, verify};
 pub use hotstub_ir::{Rejection, Samples};
 pub use hotstub_program::Program;
@@ -33,11 +33,12 @@ pub fn compile_and_trace(
     target: Target,
     trace: &mut dyn FnMut(&str, &dyn Display),
 ) -> Result<Stub, Rejection> {
-    let whole = hotstub_frontend::translate(site, program, samples, &[])?;
+    let translator = Translator::new(site, program, samples);
+    let whole = translator.translate()?;
     verify(&whole.body)?;
     let (Translation { body, inlined, .. }, plan) = match vectorize(whole.body.clone(), samples) {
         Ok(plan) => (whole, Ok(plan)),
-        Err(rejection) => match prune::without_rare_paths(site, program, samples, &whole.branches) {
+        Err(rejection) => match prune::without_rare_paths(&translator, &whole, samples, site.reenters) {
             Some((pruned, plan)) => (pruned, Ok(plan)),
             None => (whole, Err(rejection)),
         },

@@ -1,51 +1,43 @@
 //! When a loop does not vectorise as a whole, its usual path may. Java then runs the other iterations.
 
-use std::collections::VecDeque;
-
-use hotstub_frontend::{Edge, LoopSite, Translation, translate};
+use hotstub_frontend::{Translation, Translator};
 use hotstub_ir::{Interpreter, Loop, Samples};
-use hotstub_program::Program;
 use hotstub_vectorize::{Plan, vectorize};
 
-const MAX_ATTEMPTS: usize = 24;
-const MAX_CUTS: usize = 3;
+const MAX_CUTS: usize = 4;
 
 /// A path that a sample keeps to for this long is taken to be the usual one.
 const CONVINCING_RUN: usize = 32;
 const SAMPLES_TRIED: usize = 3;
 
-/// Cuts the fewest of `branches` that it can. Without samples, or where they are stale, a hook that is entered again
-/// gets the first path that compiles, and the judge decides.
+/// Cuts one branch after another that the samples do not take. Without samples, or where they are stale, a hook that
+/// `reenters` gets the first path that compiles after one cut, and the judge decides. The translator bounds the work.
 pub fn without_rare_paths(
-    site: &LoopSite,
-    program: &dyn Program,
+    translator: &Translator<'_>,
+    whole: &Translation,
     samples: Option<Samples<'_>>,
-    branches: &[Edge],
+    reenters: bool,
 ) -> Option<(Translation, Plan)> {
-    let mut candidates: VecDeque<Vec<Edge>> = branches.iter().map(|edge| vec![edge.clone()]).collect();
-    let mut fallback = None;
-    for _ in 0..MAX_ATTEMPTS {
-        let Some(cuts) = candidates.pop_front() else { break };
-        let Ok(pruned) = translate(site, program, samples, &cuts) else { continue };
-        let is_usual = samples.is_some_and(|samples| keeps_running(&pruned.body, samples));
-        if !is_usual && (fallback.is_some() || !site.reenters) {
-            continue;
-        }
-        match vectorize(pruned.body.clone(), samples) {
-            Ok(plan) if is_usual => return Some((pruned, plan)),
-            Ok(plan) => fallback = Some((pruned, plan)),
-            Err(_) if cuts.len() < MAX_CUTS => {
-                let deeper = pruned.branches.iter().map(|edge| [&cuts[..], std::slice::from_ref(edge)].concat());
-                candidates = if is_usual {
-                    deeper.chain(candidates).collect()
-                } else {
-                    candidates.into_iter().chain(deeper).collect()
-                };
+    let cuts_of = |translation: &Translation, accepts: &dyn Fn(&Loop) -> bool| {
+        let pruned = translation.branches.iter().filter_map(|&edge| translator.without(translation, edge).ok());
+        let mut simplest = None;
+        for pruned in pruned.filter(|pruned| accepts(&pruned.body)) {
+            match vectorize(pruned.body.clone(), samples) {
+                Ok(plan) => return Ok((pruned, plan)),
+                Err(_) => simplest = simplest.or(Some(pruned)),
             }
-            Err(_) => {}
+        }
+        Err(simplest.map(Box::new))
+    };
+    let mut pruned: Option<Box<Translation>> = None;
+    for samples in std::iter::repeat_n(samples, MAX_CUTS).flatten() {
+        match cuts_of(pruned.as_deref().unwrap_or(whole), &|body| keeps_running(body, samples)) {
+            Ok(found) => return Some(found),
+            Err(None) => break,
+            Err(simpler) => pruned = simpler,
         }
     }
-    fallback
+    reenters.then(|| cuts_of(whole, &|_| true).ok()).flatten()
 }
 
 fn keeps_running(body: &Loop, samples: Samples<'_>) -> bool {

@@ -11,10 +11,10 @@ use crate::state::{Slot, State};
 const MAX_SWITCH_CASES: usize = 128;
 
 /// One side of one branch, in one inlined copy of its method.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edge {
-    /// The calls that lead to the branch, and then the branch.
-    offsets: Vec<u32>,
+    /// Stands for the calls that lead to the branch, and for the branch.
+    place: usize,
     /// A `switch` is a chain of tests.
     test: usize,
     taken: bool,
@@ -117,9 +117,9 @@ impl Pass<'_> {
     }
 
     pub fn branch(&mut self, frame: &mut Frame<'_>, step: &Step, cases: &Cases, mut state: State) {
-        let offsets = [&self.calls[..], &[step.bci]].concat();
+        let place = self.translator.place(&self.calls, step.bci);
         for (test, &(condition, target)) in cases.tests.iter().enumerate() {
-            let edges = [true, false].map(|taken| Edge { offsets: offsets.clone(), test, taken });
+            let edges = [true, false].map(|taken| Edge { place, test, taken });
             let is_last = test + 1 == cases.tests.len();
             let leaves = [self.leaves_loop(target), is_last && self.leaves_loop(cases.otherwise)];
             let [taken, not_taken] = self.fork(state, condition, edges, leaves);
@@ -148,11 +148,11 @@ impl Pass<'_> {
             self.require(as_sampled, GuardKind::Shape);
             return only(outcome, state);
         }
-        self.findings.branches.extend(edges.iter().cloned());
+        self.findings.branches.extend(edges);
         let (condition, is_negated) = self.graph.without_not(condition);
         edges.map(|edge| {
             let mut side = State { path: state.path.after(condition, edge.taken != is_negated)?, ..state.clone() };
-            self.findings.edges.insert(edge.clone());
+            self.findings.edges.insert(edge);
             side.edges.insert(edge);
             Some(side)
         })

@@ -16,7 +16,7 @@ impl Pass<'_> {
         let found = find_field(self.program, named, &member.name, &member.descriptor)
             .filter(|found| found.access.is_static() == is_static)
             .filter(|found| self.program.may_access(method.holder, named, found.field.holder, found.access))
-            .ok_or_else(|| Rejection::Operation { what: format!("uses {}, which cannot be found", name()) })?;
+            .ok_or_else(|| Rejection::FieldNotFound { field: name() })?;
         if found.access.has(Access::VOLATILE) {
             return Err(Rejection::Volatile { field: name() });
         }

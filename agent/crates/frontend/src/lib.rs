@@ -19,4 +19,4 @@ mod translator;
 
 pub use branch::Edge;
 pub use site::LoopSite;
-pub use translator::{Translation, translate};
+pub use translator::{Translation, Translator};

@@ -9,10 +9,8 @@ use hotstub_program::{FoundMethod, Program};
 use crate::flow::{Flow, Step};
 use crate::path::Path;
 use crate::state::{FieldKey, Slot, State, malformed};
-use crate::translator::Assumptions;
+use crate::translator::{Assumptions, Translator};
 use crate::{Edge, LoopSite};
-
-const MAX_STEPS: usize = 3000;
 
 #[derive(Default)]
 pub struct Findings {
@@ -49,8 +47,7 @@ pub struct Pass<'a> {
     pub findings: Findings,
     /// The offset of each call that is being inlined, outermost first.
     pub calls: Vec<u32>,
-    header_locals: Vec<Slot>,
-    steps: usize,
+    pub translator: &'a Translator<'a>,
 }
 
 /// A method being run, and the states that wait at its instructions.
@@ -68,16 +65,10 @@ fn code_of(method: &FoundMethod) -> Result<&Code, Rejection> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(
-        graph: &'a mut Graph,
-        site: &'a LoopSite,
-        program: &'a dyn Program,
-        samples: Option<Samples<'a>>,
-        assumed: &'a Assumptions,
-        header_locals: Vec<Slot>,
-    ) -> Pass<'a> {
+    pub fn new(graph: &'a mut Graph, translator: &'a Translator<'a>, assumed: &'a Assumptions) -> Pass<'a> {
+        let &Translator { site, program, samples, .. } = translator;
         let findings = Findings { inlined: vec![site.class], ..Findings::default() };
-        Pass { graph, site, program, samples, assumed, findings, calls: Vec::new(), header_locals, steps: 0 }
+        Pass { graph, translator, site, program, samples, assumed, findings, calls: Vec::new() }
     }
 
     /// The state at the back edge, if any path gets there.
@@ -98,17 +89,15 @@ impl<'a> Pass<'a> {
         let waiting = BTreeMap::from([(0, vec![start])]);
         let mut frame = Frame { method, flow, position: 0, waiting, finished: Vec::new() };
         while let Some((position, states)) = frame.waiting.pop_first() {
+            self.translator.spend(State::merge_cost(&states))?;
             let Some(state) = State::merge(self.graph, states) else { continue };
-            self.steps += 1;
-            if self.steps > MAX_STEPS {
-                return Err(Rejection::TooLarge { what: "instructions after inlining", limit: MAX_STEPS });
-            }
             if state.path.route_count() > Path::MAX_ROUTES {
                 return Err(Rejection::TooLarge { what: "paths to one instruction", limit: Path::MAX_ROUTES });
             }
             frame.position = position;
             self.step(&mut frame, &flow.steps[position], state);
         }
+        self.translator.spend(State::merge_cost(&frame.finished))?;
         Ok(State::merge(self.graph, frame.finished))
     }
 
@@ -146,10 +135,6 @@ impl<'a> Pass<'a> {
 
     pub fn go_to(&mut self, frame: &mut Frame<'_>, target: u32, state: State) {
         if self.is_back_edge(target) {
-            let changed = |&slot: &u16| self.header_locals.get(usize::from(slot)) != Some(&state.local(slot));
-            if self.site.written_references.iter().any(changed) {
-                return self.give_up(frame, &state, Rejection::VaryingObject);
-            }
             return frame.finished.push(state);
         }
         match frame.flow.position(target) {

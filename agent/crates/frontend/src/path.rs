@@ -11,7 +11,7 @@ pub struct Path {
 }
 
 impl Path {
-    pub const MAX_ROUTES: usize = 128;
+    pub const MAX_ROUTES: usize = 64;
 
     pub fn always() -> Path {
         Path { routes: vec![Vec::new()] }
@@ -19,6 +19,10 @@ impl Path {
 
     pub fn route_count(&self) -> usize {
         self.routes.len()
+    }
+
+    pub fn decision_count(&self) -> usize {
+        self.routes.iter().map(Vec::len).sum()
     }
 
     /// `None` if earlier decisions rule this outcome out.

@@ -12,14 +12,14 @@ pub struct LoopSite {
     pub header: u32,
     /// Where the hook starts, or `header` without one. Reaching either begins the next iteration.
     pub hook: u32,
-    /// The offsets of the loop's instructions, in ascending order.
+    /// The offsets of the instructions that a stub may run, in ascending order. None of them writes a reference
+    /// to a local that is live at the header, since a stub could not hand it back.
     pub body: Vec<u32>,
     /// The locals that the hook passes, by slot.
     pub inputs: Vec<(u16, Ty)>,
     /// The locals that the hook takes back. Each is also an input.
     pub outputs: Vec<u16>,
-    /// Reference locals that are live at the header and that the loop writes. A stub cannot hand them back.
-    pub written_references: Vec<u16>,
+
     /// Whether the hook runs again after each iteration that Java runs.
     pub reenters: bool,
 }

@@ -14,8 +14,7 @@ pub enum Slot {
     Value(Node),
     /// The result of `lcmp` or its kin, kept apart so that the branch after it is one comparison.
     Order(Node, Node, Unordered),
-    /// A local that the hook does not pass, and that this iteration has not written.
-    Untouched,
+
     /// The second half of a `long` or `double`, a dead local, or a reference that differs between paths.
     Unusable,
 }
@@ -71,6 +70,16 @@ impl State {
         self.locals.get(usize::from(slot)).copied().unwrap_or(Slot::Unusable)
     }
 
+    /// Roughly the work of merging the states and running one instruction.
+    pub fn merge_cost(states: &[State]) -> usize {
+        let Some((first, others)) = states.split_first() else { return 0 };
+        let differs = |&slot: &usize| others.iter().any(|other| other.locals.get(slot) != first.locals.get(slot));
+        let values = (0..first.locals.len()).filter(differs).count()
+            + others.len().min(1) * (first.fields.len() + 2 * first.stores.len());
+        let decisions: usize = states.iter().map(|state| state.path.decision_count()).sum();
+        1 + decisions * (1 + 4 * values) / 8
+    }
+
     /// `None` for no states.
     pub fn merge(graph: &mut Graph, mut states: Vec<State>) -> Option<State> {
         if states.len() < 2 {
@@ -88,7 +97,7 @@ impl State {
             fields: fields.collect::<Option<_>>()?,
             stores: merge_stores(graph, &states)?,
             path: Path::union(states.iter().map(|state| &state.path)),
-            edges: states.iter().flat_map(|state| state.edges.iter().cloned()).collect(),
+            edges: states.iter().flat_map(|state| state.edges.iter().copied()).collect(),
             locals,
             stack,
         })

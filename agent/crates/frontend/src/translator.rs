@@ -1,6 +1,7 @@
 //! Repeats passes over the loop's body until they agree, and assembles the result.
 
-use std::collections::BTreeSet;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 
 use hotstub_ir::{ClassId, Condition, Exit, Graph, GuardKind, Home, Loop, Node, Op, Phi, Rejection, Samples, Ty};
 use hotstub_program::{FoundMethod, Program};
@@ -12,16 +13,20 @@ use crate::{Edge, LoopSite};
 
 const MAX_PASSES: usize = 16;
 
+/// For all the passes over one loop, in instructions run and decisions merged. It comes to a few milliseconds.
+const MAX_WORK: usize = 20_000;
+
 pub struct Translation {
     pub body: Loop,
     /// The classes whose code is in the loop.
     pub inlined: Vec<ClassId>,
     /// Both sides of each branch that became selects. Cutting one gives a simpler loop.
     pub branches: Vec<Edge>,
+    assumed: Assumptions,
 }
 
 /// What passes learn, and later ones assume.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Assumptions {
     pub cuts: BTreeSet<Edge>,
     pub carried_locals: Vec<u16>,
@@ -30,52 +35,77 @@ pub struct Assumptions {
     pub specialize_branches: bool,
 }
 
-/// Each of `cuts` becomes an exit.
-pub fn translate(
-    site: &LoopSite,
-    program: &dyn Program,
-    samples: Option<Samples<'_>>,
-    cuts: &[Edge],
-) -> Result<Translation, Rejection> {
-    let method = FoundMethod::declared_in(program, site.class, &site.method, &site.descriptor)
-        .ok_or_else(|| malformed("the loop's method is missing"))?;
-    let mut graph = Graph::default();
-    let mut assumed = Assumptions {
-        cuts: cuts.iter().cloned().collect(),
-        carried_locals: site.outputs.clone(),
-        ..Assumptions::default()
-    };
-    for _ in 0..MAX_PASSES {
-        let mut phis = header_phis(&mut graph, site, &method, &assumed)?;
-        let header = header_state(&mut graph, site, &method, &phis)?;
-        let mut pass = Pass::new(&mut graph, site, program, samples, &assumed, header.locals.clone());
-        let latch = pass.run_body(&method, header)?;
-        let findings = pass.findings;
+pub struct Translator<'a> {
+    pub(crate) site: &'a LoopSite,
+    pub(crate) program: &'a dyn Program,
+    pub(crate) samples: Option<Samples<'a>>,
+    places: RefCell<BTreeMap<Vec<u32>, usize>>,
+    work: Cell<usize>,
+}
 
-        let was_specializing = assumed.specialize_branches;
-        if !findings.newly_written.is_empty() {
-            assumed.carried_fields.extend(findings.newly_written);
-            continue;
-        }
-        assumed.specialize_branches = true;
-        let Some(latch) = latch else {
-            if was_specializing {
-                return Err(findings.obstacle());
-            }
-            continue;
-        };
-        close_phis(&mut graph, &mut phis, &assumed, &latch)?;
-        let dead: Vec<Edge> = findings.edges.difference(&latch.edges).cloned().collect();
-        if !was_specializing && findings.saw_invariant_branch {
-            continue;
-        }
-        if !dead.is_empty() {
-            assumed.cuts.extend(dead);
-        } else if !drop_trivial_phis(&mut assumed, &phis) {
-            return Ok(assemble(graph, site, &assumed, phis, &latch, findings));
-        }
+impl<'a> Translator<'a> {
+    pub fn new(site: &'a LoopSite, program: &'a dyn Program, samples: Option<Samples<'a>>) -> Translator<'a> {
+        Translator { site, program, samples, places: RefCell::default(), work: Cell::new(0) }
     }
-    Err(Rejection::TooLarge { what: "passes over the body", limit: MAX_PASSES })
+
+    pub fn translate(&self) -> Result<Translation, Rejection> {
+        self.settle(
+            Graph::default(),
+            Assumptions { carried_locals: self.site.outputs.clone(), ..Assumptions::default() },
+        )
+    }
+
+    /// The same loop with one of its branches as an exit.
+    pub fn without(&self, translation: &Translation, cut: Edge) -> Result<Translation, Rejection> {
+        let mut assumed = translation.assumed.clone();
+        assumed.cuts.insert(cut);
+        self.spend(translation.body.graph.node_count() / 4)?;
+        self.settle(translation.body.graph.clone(), assumed)
+    }
+
+    pub(crate) fn spend(&self, work: usize) -> Result<(), Rejection> {
+        self.work.set(self.work.get() + work);
+        if self.work.get() > MAX_WORK {
+            return Err(Rejection::TooLarge { what: "steps of translation, with calls inlined", limit: MAX_WORK });
+        }
+        Ok(())
+    }
+
+    /// A number for an instruction within a chain of calls, the same in every pass.
+    pub(crate) fn place(&self, calls: &[u32], bci: u32) -> usize {
+        let mut places = self.places.borrow_mut();
+        let next = places.len();
+        *places.entry([calls, &[bci]].concat()).or_insert(next)
+    }
+
+    fn settle(&self, mut graph: Graph, mut assumed: Assumptions) -> Result<Translation, Rejection> {
+        let site = self.site;
+        let method = FoundMethod::declared_in(self.program, site.class, &site.method, &site.descriptor)
+            .ok_or_else(|| malformed("the loop's method is missing"))?;
+        for _ in 0..MAX_PASSES {
+            let mut phis = header_phis(&mut graph, site, &method, &assumed)?;
+            let header = header_state(&mut graph, site, &method, &phis)?;
+            let mut pass = Pass::new(&mut graph, self, &assumed);
+            let latch = pass.run_body(&method, header)?;
+            let findings = pass.findings;
+            if !findings.newly_written.is_empty() {
+                assumed.carried_fields.extend(findings.newly_written);
+                continue;
+            }
+            let Some(latch) = latch else { return Err(findings.obstacle()) };
+            if !std::mem::replace(&mut assumed.specialize_branches, true) && findings.saw_invariant_branch {
+                continue;
+            }
+            close_phis(&mut graph, &mut phis, &assumed, &latch)?;
+            let dead: Vec<Edge> = findings.edges.difference(&latch.edges).copied().collect();
+            if !dead.is_empty() {
+                assumed.cuts.extend(dead);
+            } else if !drop_trivial_phis(&mut assumed, &phis) {
+                return Ok(assemble(graph, site, assumed, phis, &latch, findings));
+            }
+        }
+        Err(Rejection::TooLarge { what: "passes over the body", limit: MAX_PASSES })
+    }
 }
 
 fn input(graph: &mut Graph, site: &LoopSite, slot: u16) -> Option<Node> {
@@ -112,7 +142,7 @@ fn header_state(graph: &mut Graph, site: &LoopSite, method: &FoundMethod, phis: 
     let mut state = State {
         path: Path::always(),
         edges: BTreeSet::new(),
-        locals: vec![Slot::Untouched; max_locals.into()],
+        locals: vec![Slot::Unusable; max_locals.into()],
         stack: Vec::new(),
         fields: phis.iter().filter(|phi| phi.home != Home::Local).map(|phi| phi.node).collect(),
         stores: Vec::new(),
@@ -144,7 +174,7 @@ fn drop_trivial_phis(assumed: &mut Assumptions, phis: &[Phi]) -> bool {
 fn assemble(
     mut graph: Graph,
     site: &LoopSite,
-    assumed: &Assumptions,
+    assumed: Assumptions,
     phis: Vec<Phi>,
     latch: &State,
     mut findings: Findings,
@@ -170,5 +200,5 @@ fn assemble(
     let outputs = site.outputs.iter().filter_map(output).collect();
     let inputs: Vec<Ty> = site.inputs.iter().map(|&(_, ty)| ty).collect();
     let Findings { exits, accesses, keep_alive, inlined, branches, .. } = findings;
-    Translation { body: Loop { graph, inputs, phis, outputs, exits, accesses, keep_alive }, inlined, branches }
+    Translation { body: Loop { graph, inputs, phis, outputs, exits, accesses, keep_alive }, inlined, branches, assumed }
 }

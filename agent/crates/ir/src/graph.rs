@@ -1,6 +1,6 @@
 //! An arena of nodes in which equal computations are one node.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 
 use crate::{BinaryOp, Bits, Condition, Elem, FieldId, FieldRef, Node, Op, Region, RegionId, Stamp, Ty, UnaryOp};
 

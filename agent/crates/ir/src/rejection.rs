@@ -9,6 +9,8 @@ pub enum Rejection {
     Call { callee: String, why: String },
     #[error("{class} has not been loaded and initialised yet")]
     ClassNotReady { class: String },
+    #[error("it uses the field {field}, which hotstub cannot see or the loop may not access")]
+    FieldNotFound { field: String },
     #[error("{what} was null or missing when the loop was sampled")]
     NothingSampled { what: String },
     #[error("it uses the volatile field {field}; copy it to a local variable before the loop")]
@@ -17,7 +19,7 @@ pub enum Rejection {
     VaryingObject,
     #[error("its buffer is over a mapped file or foreign memory, where a fault in a stub would end the JVM")]
     UnsafeBuffer,
-    #[error("no path through its body leads to another iteration")]
+    #[error("for the classes and flags that were assumed, it never reaches a second iteration")]
     NeverRepeats,
     #[error("it does not step through a primitive array, string or buffer")]
     NoStream,
@@ -52,6 +54,7 @@ impl Rejection {
             Rejection::Operation { .. } => "operation",
             Rejection::Call { .. } => "call",
             Rejection::ClassNotReady { .. } => "class-not-ready",
+            Rejection::FieldNotFound { .. } => "field-not-found",
             Rejection::NothingSampled { .. } => "nothing-sampled",
             Rejection::Volatile { .. } => "volatile",
             Rejection::VaryingObject => "varying-object",

@@ -33,6 +33,12 @@ impl Affine {
         (stride.unsigned_abs() <= LARGEST_STRIDE as u64).then_some(affine)
     }
 
+    /// Whether it always has the value that `leader` had one iteration earlier.
+    pub fn follows(&self, leader: &Affine) -> bool {
+        let is_plain = self.widened.is_empty() && leader.widened.is_empty();
+        is_plain && (self.base, self.stride, self.offset + self.stride) == (leader.base, leader.stride, leader.offset)
+    }
+
     /// The value in iteration 0, with the checks that let it be used in `long` arithmetic.
     pub fn start(&self, graph: &mut Graph, checks: &mut Checks) -> Node {
         for inner in &self.widened {

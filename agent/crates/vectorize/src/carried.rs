@@ -108,9 +108,19 @@ fn form_of(graph: &mut Graph, phi: &Phi) -> Result<Form, Rejection> {
         return Ok(Form::Polynomial(factor, rest));
     }
     let assigned = assignment(graph, phi.next, phi.node);
-    assigned.map(|(when, value)| Form::Assignment { when, value }).ok_or_else(|| match graph.ty(phi.node).is_float() {
-        true => Rejection::OrderedFloat { variable: phi.name.clone() },
-        false => recurrence(phi),
+    assigned.map(|(when, value)| Form::Assignment { when, value }).ok_or_else(|| {
+        match is_float_arithmetic(graph, phi) {
+            true => Rejection::OrderedFloat { variable: phi.name.clone() },
+            false => recurrence(phi),
+        }
+    })
+}
+
+fn is_float_arithmetic(graph: &Graph, phi: &Phi) -> bool {
+    graph.reachable([phi.next]).into_iter().any(|node| {
+        graph.ty(node).is_float()
+            && matches!(graph.op(node), Op::Binary(Add | Sub | Mul, ..))
+            && graph.depends_on(node, phi.node)
     })
 }
 

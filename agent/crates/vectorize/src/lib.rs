@@ -10,9 +10,11 @@ mod idioms;
 mod induction;
 mod linear;
 mod memory;
+mod normalize;
 mod pick;
 mod plain;
 mod plan;
+mod promote;
 mod specialize;
 mod text;
 
@@ -24,7 +26,7 @@ use crate::checks::Checks;
 pub fn vectorize(mut body: Loop, samples: Option<Samples<'_>>) -> Result<Plan, Rejection> {
     let mut checks = Checks::default();
     specialize::specialize(&mut body, samples);
-    let mut finals = induction::remove_inductions(&mut body, &mut checks);
+    let mut finals = induction::remove_inductions(&mut body, samples, &mut checks);
     idioms::rewrite(&mut body, &mut checks);
     verify(&body)?;
 

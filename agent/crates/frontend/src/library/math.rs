@@ -2,7 +2,7 @@
 
 use hotstub_classfile::Unordered;
 use hotstub_ir::BinaryOp::{Add, And, Max, Min, Or, Shl, Shr, Ushr, Xor};
-use hotstub_ir::{Condition, Graph, Node, Ty, UnaryOp, semantics};
+use hotstub_ir::{ClassId, Condition, Graph, Node, Ty, UnaryOp, semantics};
 
 use super::{Call, Modelled};
 use crate::branch::order_value;
@@ -86,9 +86,12 @@ fn unsigned(graph: &mut Graph, x: Node, bits: u32, to: Ty) -> Node {
 }
 
 impl Pass<'_> {
-    pub(super) fn call_static(&mut self, call: &Call<'_>, state: &State) -> Modelled {
+    pub(super) fn call_static(&mut self, context: ClassId, call: &Call<'_>, state: &State) -> Modelled {
         if (call.class, call.name) == ("java/lang/ref/Reference", "reachabilityFence") {
             return Ok(Some(None));
+        }
+        if (call.class, call.name) == ("sun/misc/Unsafe", "isMemoryAccessWarned") {
+            return self.has_unsafe_warned(context, state).map(|warned| Some(Some(warned)));
         }
         let Some(arguments) = self.arguments(call) else { return Ok(None) };
         let graph = &mut *self.graph;
@@ -110,6 +113,7 @@ impl Pass<'_> {
             ("lang/Integer", "toUnsignedLong", &[x]) => Some(unsigned(graph, x, 32, Ty::I64)),
             ("lang/Short", "reverseBytes", &[x]) => Some(reverse_two_bytes(graph, x, true)),
             ("lang/Character", "reverseBytes", &[x]) => Some(reverse_two_bytes(graph, x, false)),
+            ("lang/Character", name, &[c]) => self.call_character(name, c, state),
             ("lang/Math" | "lang/StrictMath", name, _) => math(graph, name, &arguments),
             ("lang/Integer" | "lang/Long", name, _) => integer(graph, name, &arguments),
             ("lang/Float" | "lang/Double", name, _) => float(graph, name, &arguments),

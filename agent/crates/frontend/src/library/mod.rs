@@ -2,6 +2,7 @@
 //! whose bytecode differs between releases. Other JDK methods are inlined like any code.
 
 mod buffer;
+mod character;
 mod math;
 mod raw;
 mod text;
@@ -43,7 +44,7 @@ impl Pass<'_> {
     /// Says whether there was a model. `context` is a class from which the JDK's can be resolved.
     pub fn call_library(&mut self, context: ClassId, call: &Call<'_>, state: &mut State) -> Result<bool, Rejection> {
         let result = match call.receiver {
-            None => self.call_static(call, state)?,
+            None => self.call_static(context, call, state)?,
             Some(receiver) if text::models(call.class) => self.call_text(context, receiver, call, state)?,
             Some(receiver) if buffer::models(call.class) => self.call_buffer(context, receiver, call, state)?,
             Some(_) if raw::models(call.class) => self.call_unsafe(context, call, state)?,

@@ -1,6 +1,7 @@
 //! `Unsafe` on a primitive array is an array access, which a stub makes only within the array's bounds.
 
-use hotstub_ir::{Address, BinaryOp, ClassId, Elem, FieldRef, Rejection, Ty};
+use hotstub_ir::{Address, BinaryOp, ClassId, Elem, FieldRef, Node, Rejection, Ty};
+use hotstub_program::find_field;
 
 use super::buffer::accessed_type;
 use super::{Call, Modelled};
@@ -46,6 +47,14 @@ impl Pass<'_> {
             }
             None => Some(self.load(state, address)),
         }))
+    }
+
+    /// The JDK reads this flag as a volatile. It only ever goes from false to true, so a plain read is as good.
+    pub(super) fn has_unsafe_warned(&mut self, holder: ClassId, state: &State) -> Result<Node, Rejection> {
+        let found = find_field(self.program, holder, "memoryAccessWarned", "Z");
+        let found = found.ok_or_else(|| Rejection::Operation { what: "uses an unknown `Unsafe`".to_owned() })?;
+        let key = (None, self.graph.field_id(found.field));
+        Ok(self.read_field(state, key))
     }
 
     fn base_offset(&self, holder: ClassId, elem: Elem) -> Option<i64> {

@@ -3,15 +3,21 @@
 use hotstub_ir::BinaryOp::{Add, And, Div, Mul, MulHigh, Rem, Shl, Shr, Sub, Ushr, Xor};
 use hotstub_ir::{Condition, Graph, Node, Op, Stamp, Ty, UnaryOp};
 
+use crate::affine::Affine;
 use crate::checks::Checks;
 
 pub fn rewrite(graph: &mut Graph, node: Node, checks: &mut Checks) -> Option<Node> {
     let Op::Binary(op @ (Div | Rem), x, divisor) = graph.op(node) else { return None };
     let ty = Some(graph.ty(node)).filter(|ty| ty.is_integer())?;
-    let is_int = |node: Node| graph.stamp(node).is_within(Stamp::new((i32::MIN + 1).into(), i32::MAX.into()));
+    let are_ints =
+        graph.stamp(x).union(graph.stamp(divisor)).is_within(Stamp::new((i32::MIN + 1).into(), i32::MAX.into()));
     let quotient = match graph.as_constant(divisor) {
+        Some(constant) if constant > 0 && constant.count_ones() == 1 && counts_from_zero(graph, x, checks) => {
+            let (op, operand) = if op == Div { (Ushr, constant.trailing_zeros().into()) } else { (And, constant - 1) };
+            return Some(graph.binary_with(op, x, operand));
+        }
         Some(constant) if constant.unsigned_abs().is_power_of_two() => by_power_of_two(graph, x, constant),
-        _ if ty == Ty::I64 && !(is_int(x) && is_int(divisor)) => return None,
+        _ if ty == Ty::I64 && !are_ints => return None,
         _ => {
             let (x, divisor) = (graph.convert(Ty::I32, x), graph.convert(Ty::I32, divisor));
             let quotient = if graph.varies(divisor) {
@@ -25,6 +31,15 @@ pub fn rewrite(graph: &mut Graph, node: Node, checks: &mut Checks) -> Option<Nod
     let multiple = graph.binary(Mul, quotient, divisor);
     let result = if op == Div { quotient } else { graph.binary(Sub, x, multiple) };
     Some(with_range(graph, result, graph.stamp(node)))
+}
+
+/// A counter, as in `key[i % 4]`, is hardly ever negative; checks on entry make sure.
+fn counts_from_zero(graph: &mut Graph, x: Node, checks: &mut Checks) -> bool {
+    let Some(counter) = Affine::of(graph, x) else { return false };
+    let start = counter.start(graph, checks);
+    checks.keep_room(graph, start, -counter.stride);
+    counter.keep_below_maximum(graph, checks);
+    true
 }
 
 /// Tells the lanes again that a small remainder is small, which a difference hides.

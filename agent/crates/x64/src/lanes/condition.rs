@@ -12,7 +12,7 @@ impl Lanes<'_> {
     /// The condition in one part of the block, laid out for lanes of `bits`.
     pub(super) fn mask(&mut self, node: Node, bits: u32, part: u32) -> Mask {
         let shape = self.shape(bits);
-        let (node, is_negated) = self.graph.without_not(node);
+        let (node, is_negated) = if self.graph.varies(node) { self.graph.without_not(node) } else { (node, false) };
         let mask = if !self.graph.varies(node) {
             self.uniform_mask(node)
         } else if let Some(&known) = self.block.emitted.masks.get(&(node, bits, part)) {

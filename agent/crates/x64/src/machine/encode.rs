@@ -249,7 +249,8 @@ impl<'a> Writer<'a> {
         let needs_evex = inst.used().chain(inst.all_args().filter_map(Arg::defined)).any(|reg| reg.id >= 16);
         let code = forms::find(inst, needs_evex)
             .ok_or_else(|| Rejection::Internal { detail: format!("no encoding for {inst:?}") })?;
-        let mut instruction = Instruction::with(code);
+        let mut instruction = Instruction::default();
+        instruction.set_code(code);
         for (operand, &arg) in (0..).zip(&inst.args) {
             match (arg, arg.register()) {
                 (_, Some(reg)) => instruction.set_op_register(operand, register(reg)),

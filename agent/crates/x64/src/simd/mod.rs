@@ -132,12 +132,13 @@ impl Simd {
 
     /// Past about two thirds of the registers, a constant is better read from memory where it is used.
     fn hoist(&mut self, pattern: Vec<u8>, place: fn(&mut Simd) -> &mut Hoisted) -> Reg {
-        if let Some(&known) = place(self).constants.get(&pattern) {
+        let current = self.code.current;
+        let is_in_setup = current == self.setup.block;
+        if let Some(&known) = place(self).constants.get(&pattern).filter(|_| !is_in_setup) {
             return known;
         }
-        let (mem, current) = (self.code.pooled(&pattern), self.code.current);
-        let has_room = self.setup.constants.len() + self.preheader.constants.len() < self.by_isa(9, 20);
-        if !has_room || current == self.setup.block {
+        let mem = self.code.pooled(&pattern);
+        if is_in_setup || self.setup.constants.len() + self.preheader.constants.len() >= self.by_isa(9, 20) {
             return self.load(mem, pattern.len() as u32);
         }
         self.code.current = place(self).block;

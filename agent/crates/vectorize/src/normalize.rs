@@ -1,0 +1,94 @@
+//! Rewrites of carried values that let more of them pass as reductions.
+
+use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rewriter, Samples, Stamp, Ty, UnaryOp};
+
+use crate::checks::Checks;
+use crate::induction::Finals;
+use crate::linear::{assignment, linear, reduction};
+
+/// `ok = ok && test` branches on the flag, but is `ok &= test`.
+pub fn flag_as_reduction(body: &mut Loop, position: usize, samples: Option<Samples<'_>>, checks: &mut Checks) {
+    let (graph, phi) = (&mut body.graph, &mut body.phis[position]);
+    let is_tested = assignment(graph, phi.next, phi.node).is_none_or(|(when, _)| graph.depends_on(when, phi.node));
+    let is_an_index = body.accesses.iter().any(|access| graph.depends_on(access.address.index, phi.node));
+    let starts_as_flag =
+        samples.and_then(|samples| samples.first(graph, phi.first)).is_none_or(|first| first & !1 == 0);
+    if graph.ty(phi.node) != Ty::I32
+        || !is_tested
+        || is_an_index
+        || !starts_as_flag
+        || reduction(graph, phi.next, phi.node).is_some()
+    {
+        return;
+    }
+    let [from_clear, from_set] = [0, 1].map(|flag| {
+        let flag = graph.int(flag);
+        Rewriter::replacing([(phi.node, flag)]).substitute(graph, phi.next)
+    });
+    if ![from_clear, from_set].iter().all(|&next| graph.stamp(next).is_within(Stamp::new(0, 1))) {
+        return;
+    }
+    phi.next = match (graph.as_constant(from_clear), graph.as_constant(from_set)) {
+        (Some(0), _) => graph.binary(BinaryOp::And, phi.node, from_set),
+        (_, Some(1)) => graph.binary(BinaryOp::Or, phi.node, from_clear),
+        _ => return,
+    };
+    let is_flag = graph.compare_with(Condition::Below, phi.first, 2);
+    checks.require(graph, is_flag);
+}
+
+/// The operand of a node that keeps its low bits and fills the rest in a fixed way.
+fn narrowed_operand(graph: &Graph, node: Node) -> Option<Node> {
+    match graph.op(node) {
+        Op::Unary(UnaryOp::SignExtend8 | UnaryOp::SignExtend16, x) => Some(x),
+        _ => graph
+            .as_binary_with(BinaryOp::And, node)
+            .filter(|&(_, mask)| mask > 0 && mask & mask.wrapping_add(1) == 0)
+            .map(|(x, _)| x),
+    }
+}
+
+/// `sum = (byte) (sum + x)` may run wide, and be narrowed wherever it is read.
+pub fn defer_narrowing(body: &mut Loop, position: usize, checks: &mut Checks, finals: &mut Finals) {
+    let Phi { node: phi, first, next, .. } = body.phis[position];
+    let graph = &mut body.graph;
+    let mut arms = vec![next];
+    let mut narrowings = Vec::new();
+    while let Some(arm) = arms.pop() {
+        match graph.op(arm) {
+            Op::Select(_, x, y) if narrowings.len() + arms.len() < 16 => arms.extend([x, y]),
+            _ if arm == phi => {}
+            _ => narrowings.push(arm),
+        }
+    }
+    let Some((&example, inner)) = narrowings.first().and_then(|arm| Some((arm, narrowed_operand(graph, *arm)?))) else {
+        return;
+    };
+    let (ty, op) = (graph.ty(example), graph.op(example));
+    let narrowing_of = |x: Node| op.map_operands(|operand| if operand == inner { x } else { operand });
+    let unwrapped =
+        |graph: &Graph, node: Node| narrowed_operand(graph, node).filter(|&x| graph.op(node) == narrowing_of(x));
+    if narrowings.iter().any(|&arm| unwrapped(graph, arm).is_none()) {
+        return;
+    }
+    let wide = Rewriter::default().apply(graph, next, &mut |graph, node| {
+        unwrapped(graph, node).filter(|&x| graph.depends_on(x, phi)).unwrap_or(node)
+    });
+    let narrowed = graph.make(ty, narrowing_of(phi));
+    let is_exact = match reduction(graph, wide, phi) {
+        Some((BinaryOp::Min | BinaryOp::Max, term)) => graph.stamp(term).is_within(graph.stamp(narrowed)),
+        other => other.is_some() || linear(graph, wide, phi).is_some(),
+    };
+    if !is_exact {
+        return;
+    }
+    let narrowed_first = graph.make(ty, narrowing_of(first));
+    let starts_narrow = graph.compare(Condition::Equal, first, narrowed_first);
+    checks.require(graph, starts_narrow);
+    finals.substitute(graph, [(phi, narrowed)]);
+    // The next value is mostly read as `narrow(wide)`, which spares the lanes a second scan.
+    let narrowed_next = graph.make(ty, narrowing_of(wide));
+    let mut rewriter = Rewriter::replacing([(phi, narrowed), (next, narrowed_next)]);
+    body.map_roots(|graph, root| rewriter.substitute(graph, root));
+    body.phis[position].next = wide;
+}

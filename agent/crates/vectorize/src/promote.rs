@@ -1,0 +1,70 @@
+//! Gives a phi to a value that the loop carries through an array element.
+
+use hotstub_ir::{Access, Address, Graph, Home, Loop, Node, Op, Phi, Rewriter};
+
+use crate::affine::Affine;
+use crate::linear::assignment;
+
+/// Makes the load from `address` a phi that starts as the element at `first_index`.
+fn replace_load(body: &mut Loop, address: Address, first_index: Node, next: Node, name: String) {
+    let graph = &mut body.graph;
+    let (region, ty) = (graph.region(address.region), address.elem.ty());
+    // Numbered downwards from the top, clear of the front end's phis.
+    let numbers =
+        body.phis.iter().filter_map(|phi| if let Op::Phi(number) = graph.op(phi.node) { Some(number) } else { None });
+    let number = numbers.filter(|&number| number > u16::MAX / 2).min().map_or(u16::MAX, |lowest| lowest - 1);
+    let (node, load) = (graph.make(ty, Op::Phi(number)), graph.make(ty, Op::Load(address)));
+    let first = graph.make(ty, Op::Element(region.base, first_index, region.array));
+    body.phis.push(Phi { node, first, next, home: Home::Local, name });
+    for access in body.accesses.iter_mut().filter(|access| access.address == address) {
+        access.address.index = first_index;
+    }
+    let mut rewriter = Rewriter::replacing([(load, node)]);
+    body.map_roots(|graph, root| rewriter.substitute(graph, root));
+}
+
+fn is_whole_element(graph: &Graph, address: Address) -> bool {
+    graph.region(address.region).array == Some(address.elem) && address.scale == address.elem.size()
+}
+
+/// `if (a[i] > a[best]) best = i` gets a variable for `a[best]`, and so becomes an arg-max with a key.
+pub fn carry_best_element(body: &mut Loop, position: usize) -> Option<()> {
+    let Phi { node: best, first, next, .. } = body.phis[position];
+    let address = body.accesses.iter().map(|access| access.address).find(|address| address.index == best)?;
+    if body.stores().next().is_some() || !is_whole_element(&body.graph, address) {
+        return None;
+    }
+    let graph = &mut body.graph;
+    let (when, index) = assignment(graph, next, best)?;
+    let at_index = Address { index, ..address };
+    let [old, candidate] = [address, at_index].map(|address| graph.make(address.elem.ty(), Op::Load(address)));
+    let next = graph.select(when, candidate, old);
+    body.accesses.push(Access { address: at_index, when: graph.boolean(true), stored: None });
+    replace_load(body, address, first, next, format!("the element at {}", body.phis[position].name));
+    Some(())
+}
+
+/// `a[i] += a[i - 1]` loads what the last iteration stored. Says whether it added a phi for one such load.
+pub fn carry_stored_element(body: &mut Loop) -> bool {
+    let graph = &mut body.graph;
+    let (iteration, zero) = (graph.iteration(), graph.int(0));
+    for store in &body.accesses {
+        let Some(stored) = store.stored.filter(|_| graph.as_constant(store.when) == Some(1)) else { continue };
+        let Some(to) = Affine::of(graph, store.address.index).filter(|to| to.stride != 0) else { continue };
+        let is_only_read =
+            |address: Address| body.accesses.iter().all(|access| access.address != address || access.stored.is_none());
+        let behind = body.accesses.iter().map(|load| load.address).find(|&address| {
+            Address { index: store.address.index, ..address } == store.address
+                && is_only_read(address)
+                && is_whole_element(graph, address)
+                && Affine::of(graph, address.index).is_some_and(|from| from.follows(&to))
+        });
+        if let Some(address) = behind {
+            let first_index = Rewriter::replacing([(iteration, zero)]).substitute(graph, address.index);
+            let next = graph.narrow(address.elem, stored);
+            replace_load(body, address, first_index, next, "the element stored last".to_owned());
+            return true;
+        }
+    }
+    false
+}
