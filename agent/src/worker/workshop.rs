@@ -20,6 +20,9 @@ use crate::live::{LiveHeap, LiveProgram, Sample};
 use crate::loops::HookedLoop;
 use crate::runtime::{Linker, Sites};
 
+/// Longer loops are seldom plain enough to be screened out, and take long to compile twice.
+const SCREENED_INSTRUCTIONS: usize = 64;
+
 /// The Java objects behind a hot loop's hook.
 pub struct Hook {
     site: Object,
@@ -68,6 +71,9 @@ impl<'env> Workshop<'env> {
     pub fn screen(&self, hooked: &HookedLoop) -> Result<()> {
         let program = LiveProgram::new(self.env, &self.active.runtime);
         let (site, target) = (self.loop_site(&program, hooked)?, self.target()?);
+        if site.body.len() > SCREENED_INSTRUCTIONS {
+            return Ok(());
+        }
         match hotstub_compiler::compile(&site, &program, None, target) {
             Err(rejection @ (Rejection::LeftToC2 | Rejection::OrderedFloat { .. })) => Err(rejection.into()),
             _ => Ok(()),
@@ -132,7 +138,7 @@ impl<'env> Workshop<'env> {
             body: offsets.filter(|&offset| site.contains(offset)).collect(),
             inputs: site.inputs.iter().map(|input| (input.slot, type_of(input.kind))).collect(),
             outputs: site.outputs.iter().map(|output| output.slot).collect(),
-            written_references: Vec::new(),
+
             reenters: site.reenters,
         })
     }
@@ -149,7 +155,8 @@ impl<'env> Workshop<'env> {
         // The first sample decides what to specialise on, and it may be an odd one.
         let stub = compile(&inputs).or_else(|rejection| {
             inputs.reverse();
-            if inputs.len() > 1 { compile(&inputs) } else { Err(rejection) }
+            let depends_on_objects = rejection.may_pass_later() || matches!(rejection, Rejection::Call { .. });
+            if depends_on_objects && inputs.len() > 1 { compile(&inputs) } else { Err(rejection) }
         })?;
         let is_changing =
             |&&class: &&ClassId| changing.iter().any(|other| self.env.is_same(&program.get(class).class, other));
