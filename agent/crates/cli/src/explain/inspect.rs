@@ -139,7 +139,7 @@ fn loop_site(class: ClassId, code: &Code, site: &Site) -> LoopSite {
         body: instructions(&code.bytes).flatten().map(|(bci, _)| bci).filter(|&bci| site.contains(bci)).collect(),
         inputs: site.inputs.iter().map(|input| (input.slot, ty(input.kind))).collect(),
         outputs: site.outputs.iter().map(|output| output.slot).collect(),
-        
+
         reenters: site.reenters,
     }
 }
