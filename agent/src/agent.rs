@@ -1,11 +1,12 @@
 //! The state that all threads share, and what happens when the JVM or a hook calls the agent.
 
 use std::sync::OnceLock;
+use std::time::Instant;
 
 use hotstub_compiler::Isa;
 use hotstub_jvm::{ClassFile, Env, Events, Object, Vm};
 
-use crate::heat::{self, NEVER_AGAIN, Verdict};
+use crate::heat::{NEVER_AGAIN, Verdict};
 use crate::hooking::Hooker;
 use crate::live::Sample;
 use crate::log;
@@ -15,6 +16,7 @@ use crate::redefinitions::Redefinitions;
 use crate::reporting::Findings;
 use crate::runtime::HookRuntime;
 use crate::support::Platform;
+use crate::weight::weigh;
 use crate::worker::{Message, Worker};
 
 pub struct Agent {
@@ -63,8 +65,13 @@ impl Agent {
     /// A dormant hook has run out of fuel. Returns the new amount.
     pub fn entered(&'static self, env: &Env, number: i32, hint: Option<&Object>) -> i32 {
         let Some(hooked) = self.loops.get(number) else { return NEVER_AGAIN };
-        let weight = if !self.options.eager && hooked.heat.lock().wants_weight() { heat::weigh(env, hint) } else { 0 };
-        let verdict = hooked.heat.lock().refuel(weight, self.options.eager);
+        let now = Instant::now();
+        // Weighing calls the JVM, so it is done without the lock.
+        if hooked.heat.lock().wants_weight(now) {
+            let weight = weigh(env, hint);
+            hooked.heat.lock().set_weight(weight, now, now.elapsed());
+        }
+        let verdict = hooked.heat.lock().refuel(now, self.options.eager);
         match verdict {
             Verdict::Cold { fuel } => fuel,
             Verdict::Hot => {

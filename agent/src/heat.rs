@@ -1,25 +1,35 @@
-//! When a loop is hot: once it has been entered often, or less often on much data.
+//! When a loop is hot: once it has kept up a high rate of elements for a while.
+//!
+//! Compiling a loop costs the JVM tens of milliseconds in recompilations, so a total is no criterion: in a large
+//! program hundreds of loops reach any total, and none of them matters.
 
-use std::collections::VecDeque;
-use std::iter::successors;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use hotstub_jvm::{Env, Object, Value};
+use crate::weight::Weight;
 
 /// The fuel for a hook that need not call again.
 pub const NEVER_AGAIN: i32 = i32::MAX;
 
-/// In elements. It is a few milliseconds of a scalar loop, which is what compiling and linking a stub costs.
-const HOT_WORK: u64 = 1 << 22;
+/// Elements a second. A compiled loop needs a few percent of a core for it, and an interpreted one most of a core.
+const HOT_RATE: f64 = 25e6;
 
-/// What an entry counts for however little data it has, so that 65,536 entries make any loop hot.
-const LEAST_WEIGHT: u64 = 64;
+const WINDOW: Duration = Duration::from_millis(30);
 
-/// For a loop whose data is in static fields, where a hook cannot point to it.
-const UNKNOWN_WEIGHT: u64 = 1 << 17;
+/// How many windows in a row must have the rate.
+const HOT_WINDOWS: u32 = 3;
 
-/// How many objects to look at in search of a hint's data.
-const SEARCH_LIMIT: usize = 16;
+/// An indirect weight is believed up to this. If the rate needs more, it must also last for `DOUBTFUL_TIME`.
+const CREDIBLE_WEIGHT: u64 = 256;
+const DOUBTFUL_TIME: Duration = Duration::from_millis(400);
+
+/// What an entry counts for however little data it has. Entered that often, a hook is too dear to leave counting.
+const LEAST_WEIGHT: u64 = 16;
+
+/// Bounds the time that it takes to notice a loop whose trips have turned long.
+const MAX_FUEL: u64 = 1024;
+
+/// How many times as long as it took to weigh a hint the result is used.
+const WEIGHT_LIFETIME: u32 = 1000;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -27,11 +37,37 @@ pub enum Verdict {
     Hot,
 }
 
+/// The latest windows in a row that had the rate.
+#[derive(Default)]
+struct Streak {
+    windows: u32,
+    length: Duration,
+}
+
+impl Streak {
+    fn add(&mut self, rate: f64, window: Duration) {
+        *self = if rate >= HOT_RATE {
+            Self { windows: self.windows + 1, length: self.length + window }
+        } else {
+            Self::default()
+        };
+    }
+
+    fn lasted(&self, time: Duration) -> bool {
+        self.windows >= HOT_WINDOWS && self.length >= time
+    }
+}
+
 #[derive(Default)]
 pub struct Heat {
     entries: u64,
-    work: u64,
     fuel: u64,
+    /// When the current window opened, and the entries until then.
+    window: Option<(Instant, u64)>,
+    credible: Streak,
+    doubtful: Streak,
+    weight: Weight,
+    weight_expires: Option<Instant>,
     hot_since: Option<Instant>,
 }
 
@@ -44,85 +80,106 @@ impl Heat {
         self.hot_since
     }
 
-    /// Most loops run once or twice, and are not worth a look at their data.
-    pub fn wants_weight(&self) -> bool {
-        self.entries > 0
+    /// Whether the next [`Heat::refuel`] closes a window, and has no recent weight for it.
+    pub fn wants_weight(&self, now: Instant) -> bool {
+        self.window.is_some_and(|(opened, _)| now >= opened + WINDOW)
+            && self.weight_expires.is_none_or(|end| now >= end)
     }
 
-    /// Counts the entries since the last call, as if each had had `weight` elements.
-    pub fn refuel(&mut self, weight: u64, eager: bool) -> Verdict {
-        let (entries, weight) = (self.fuel + 1, weight.max(LEAST_WEIGHT));
-        self.entries += entries;
-        self.work += entries * weight;
-        if eager || self.work >= HOT_WORK {
-            self.hot_since.get_or_insert_with(Instant::now);
+    pub fn set_weight(&mut self, weight: Weight, now: Instant, cost: Duration) {
+        (self.weight, self.weight_expires) = (weight, Some(now + cost * WEIGHT_LIFETIME));
+    }
+
+    /// Counts the entries since the last call.
+    pub fn refuel(&mut self, now: Instant, eager: bool) -> Verdict {
+        let used = self.fuel + 1;
+        self.entries += used;
+        let (opened, entries_before) = *self.window.get_or_insert((now, self.entries));
+        let (elapsed, entries) = (now.saturating_duration_since(opened), self.entries - entries_before);
+        let entry_rate = entries as f64 / elapsed.as_secs_f64().max(f64::MIN_POSITIVE);
+        if elapsed >= WINDOW {
+            let elements = self.weight.elements.max(LEAST_WEIGHT);
+            let credible = if self.weight.is_direct { elements } else { elements.min(CREDIBLE_WEIGHT) };
+            self.credible.add(entry_rate * credible as f64, elapsed);
+            self.doubtful.add(entry_rate * elements as f64, elapsed);
+            self.window = Some((now, self.entries));
+        }
+        if eager || self.credible.lasted(Duration::ZERO) || self.doubtful.lasted(DOUBTFUL_TIME) {
+            self.hot_since.get_or_insert(now);
             self.fuel = 0;
             return Verdict::Hot;
         }
-        self.fuel = (3 * self.entries).min((HOT_WORK - self.work).div_ceil(weight)) - 1;
+        let per_window = (entry_rate * WINDOW.as_secs_f64()) as u64;
+        self.fuel = (per_window / 2).min(2 * used).min(MAX_FUEL);
         Verdict::Cold { fuel: self.fuel as i32 }
     }
-}
-
-/// The length of the longest array or buffer that the hint is, or that it leads to.
-pub fn weigh(env: &Env, hint: Option<&Object>) -> u64 {
-    let Some(hint) = hint else { return UNKNOWN_WEIGHT };
-    let mut pending = VecDeque::from_iter(env.retain(hint));
-    let mut longest = 0;
-    for _ in 0..SEARCH_LIMIT {
-        let Some(object) = pending.pop_front() else { break };
-        longest = longest.max(look_into(env, &object, &mut pending));
-    }
-    longest as u64
-}
-
-/// Returns how many elements the object itself holds, and queues the objects that it refers to.
-fn look_into(env: &Env, object: &Object, pending: &mut VecDeque<Object>) -> i32 {
-    if let Some(array) = env.as_array(object) {
-        let Some(Value::Reference(first)) = env.element(&array, 0) else { return array.length() };
-        pending.extend(first);
-        return 0;
-    }
-    let mut capacity = 0;
-    for class in successors(env.class_of(object).ok(), |class| env.superclass(class)) {
-        for field in env.fields(&class).unwrap_or_default() {
-            match env.read(Some(object), &field) {
-                // Arrays go first, so that the limit cannot hide them behind other objects.
-                Some(Value::Reference(Some(array))) if field.descriptor().starts_with('[') => pending.push_front(array),
-                Some(Value::Reference(other)) => pending.extend(other),
-                // A direct buffer has no array.
-                Some(Value::Int(value)) if field.name() == "capacity" => capacity = capacity.max(value),
-                _ => {}
-            }
-        }
-    }
-    capacity
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// The entries and the calls to the agent that it takes to turn hot.
-    fn until_hot(weight: u64) -> (u64, usize) {
-        let mut heat = Heat::default();
-        let calls = (1..).find(|_| heat.refuel(if heat.wants_weight() { weight } else { 0 }, false) == Verdict::Hot);
-        (heat.entries(), calls.unwrap())
+    /// Enters a loop at these intervals, on a clock of its own. Returns when the loop turned hot.
+    fn turns_hot(weight: Weight, intervals: impl Iterator<Item = Duration>) -> Option<Duration> {
+        let (mut heat, mut fuel, start) = (Heat::default(), 0, Instant::now());
+        let mut now = start;
+        for interval in intervals {
+            now += interval;
+            fuel -= 1;
+            if fuel < 0 {
+                if heat.wants_weight(now) {
+                    heat.set_weight(weight, now, Duration::from_micros(10));
+                }
+                match heat.refuel(now, false) {
+                    Verdict::Cold { fuel: more } => fuel = more,
+                    Verdict::Hot => return Some(now - start),
+                }
+            }
+        }
+        None
+    }
+
+    fn array(elements: u64) -> Weight {
+        Weight { elements, is_direct: true }
+    }
+
+    fn steady(nanos: u64, count: usize) -> impl Iterator<Item = Duration> {
+        std::iter::repeat_n(Duration::from_nanos(nanos), count)
     }
 
     #[test]
-    fn a_loop_over_little_data_needs_many_entries_but_few_calls() {
-        assert_eq!(until_hot(8), (65_536, 9));
+    fn a_busy_loop_is_hot_within_a_fifth_of_a_second_whatever_its_size() {
+        for (weight, nanos) in [(8, 200), (16_384, 5_000), (1_000_000, 10_000_000)] {
+            let hot_after = turns_hot(array(weight), steady(nanos, 1_000_000)).unwrap();
+            assert!(hot_after < Duration::from_millis(200), "{weight}: {hot_after:?}");
+        }
     }
 
     #[test]
-    fn a_loop_over_much_data_needs_few_entries() {
-        assert_eq!(until_hot(16_384).0, 257);
-        assert_eq!(until_hot(i32::MAX as u64).0, 4);
+    fn a_loop_that_takes_little_of_the_time_stays_cold_however_long_it_runs() {
+        assert_eq!(turns_hot(array(100), steady(100_000, 1_000_000)), None);
+    }
+
+    #[test]
+    fn a_long_array_behind_an_object_takes_longer_to_convince() {
+        let weight = Weight { elements: 1_000_000, is_direct: false };
+        let hot_after = turns_hot(weight, steady(10_000_000, 1000)).unwrap();
+        assert!((400..500).contains(&hot_after.as_millis()), "{hot_after:?}");
+    }
+
+    #[test]
+    fn a_short_burst_is_not_enough() {
+        assert_eq!(turns_hot(array(16_384), steady(5_000, 8_000).chain(steady(10_000_000, 10_000))), None);
+    }
+
+    #[test]
+    fn a_cold_loop_can_turn_hot_later() {
+        let hot_after = turns_hot(array(16_384), steady(1_000_000_000, 100).chain(steady(5_000, 100_000))).unwrap();
+        assert!((100.0..100.3).contains(&hot_after.as_secs_f64()), "{hot_after:?}");
     }
 
     #[test]
     fn eager_makes_the_first_entry_hot() {
-        assert_eq!(Heat::default().refuel(0, true), Verdict::Hot);
+        assert_eq!(Heat::default().refuel(Instant::now(), true), Verdict::Hot);
     }
 }

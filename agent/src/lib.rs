@@ -17,4 +17,5 @@ mod redefinitions;
 mod reporting;
 mod runtime;
 mod support;
+mod weight;
 mod worker;

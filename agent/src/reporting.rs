@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use hotstub_jvm::Env;
-use hotstub_report::{Loop, Report};
+use hotstub_report::{Loop, Report, Status};
 use parking_lot::Mutex;
 
 use crate::agent::Agent;
 use crate::log;
-use crate::runtime::Sites;
+use crate::runtime::{Sites, Statistics};
 
 /// No lock here is held while Java runs, so the report can be written whatever the other threads are doing.
 pub struct Findings {
@@ -21,6 +21,8 @@ pub struct Findings {
 struct State {
     notes: BTreeSet<String>,
     hot: BTreeMap<i32, Loop>,
+    /// Of the loops whose sites have gone.
+    statistics: BTreeMap<i32, Statistics>,
     unhooked: Vec<Loop>,
     call_mechanism: Option<&'static str>,
     /// Where the live counts are.
@@ -52,11 +54,8 @@ impl Findings {
         self.state.lock().unhooked.push(row);
     }
 
-    /// Keeps the counts of a loop whose site is about to go.
-    pub fn keep_counts(&self, number: i32, counts: (u64, u64)) {
-        if let Some(row) = self.state.lock().hot.get_mut(&number) {
-            (row.stub_calls, row.iterations) = counts;
-        }
+    pub fn keep_statistics(&self, number: i32, statistics: Statistics) {
+        self.state.lock().statistics.insert(number, statistics);
     }
 
     /// Replaces what is known of a hot loop.
@@ -71,8 +70,13 @@ impl Findings {
     pub fn report(&self, agent: &Agent, env: &Env) -> Report {
         let mut state = self.state.lock().clone();
         for (&number, row) in &mut state.hot {
-            if let Some(counts) = state.sites.as_ref().and_then(|sites| sites.statistics(env, number).ok()) {
-                (row.stub_calls, row.iterations) = counts;
+            let live = state.sites.as_ref().and_then(|sites| sites.statistics(env, number));
+            let Some(statistics) = live.or(state.statistics.get(&number).copied()) else { continue };
+            (row.stub_calls, row.iterations) = (statistics.calls, statistics.iterations);
+            // It lost too little to be worth the recompilation that taking it out would cause.
+            if row.status == Status::Accelerated && !statistics.has_paid_off && !agent.options.eager {
+                (row.status, row.reason) =
+                    (Status::Retired, "its trips were too few or too short to pay off".to_owned());
             }
         }
         let property = |name| agent.vm.property(name).unwrap_or_default();

@@ -99,15 +99,21 @@ impl Sites {
         env.call_static(&self.0, "isLosing", &[Int(number)])
     }
 
-    /// The calls that made progress, and the iterations that they ran. Fails for a loop without a site.
-    pub fn statistics(&self, env: &Env, number: i32) -> Result<(u64, u64)> {
-        let read = |name| env.call_static::<i64>(&self.0, name, &[Int(number)]).map(|count| count as u64);
-        if env.call_static(&self.0, "hasSite", &[Int(number)])? {
-            Ok((read("calls")?, read("iterations")?))
-        } else {
-            Err(Error::Missing("such site"))
-        }
+    /// `None` for a loop without a site.
+    pub fn statistics(&self, env: &Env, number: i32) -> Option<Statistics> {
+        let ask = |name| env.call_static::<bool>(&self.0, name, &[Int(number)]).ok();
+        let count = |name| env.call_static::<i64>(&self.0, name, &[Int(number)]).ok().map(|count| count as u64);
+        ask("hasSite").filter(|&has_site| has_site)?;
+        Some(Statistics { calls: count("calls")?, iterations: count("iterations")?, has_paid_off: ask("hasPaidOff")? })
     }
+}
+
+#[derive(Clone, Copy)]
+pub struct Statistics {
+    /// Those that made progress.
+    pub calls: u64,
+    pub iterations: u64,
+    pub has_paid_off: bool,
 }
 
 /// Defines generated classes, and makes handles to their methods.

@@ -204,8 +204,8 @@ impl HotLoop {
         if !env.is_collected(&self.hooked.class.loader) {
             return false;
         }
-        if let Ok(counts) = workshop.sites.statistics(env, number) {
-            workshop.agent.findings.keep_counts(number, counts);
+        if let Some(statistics) = workshop.sites.statistics(env, number) {
+            workshop.agent.findings.keep_statistics(number, statistics);
         }
         workshop.sites.dismiss(env, number).is_ok()
     }

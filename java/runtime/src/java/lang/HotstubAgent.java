@@ -56,6 +56,10 @@ final class HotstubAgent {
         return HotstubHook.STATES[loop] instanceof HotstubSite;
     }
 
+    static boolean hasPaidOff(int loop) {
+        return site(loop).ledger.hasPaidOff();
+    }
+
     static long calls(int loop) {
         return site(loop).ledger.total(HotstubLedger.CALLS);
     }

@@ -107,6 +107,10 @@ final class HotstubLedger {
         return overdrawn && total(BALANCE) < 0;
     }
 
+    boolean hasPaidOff() {
+        return proven || total(BALANCE) > 0;
+    }
+
     void reset() {
         for (int account = 0; account < accounts.length; account += ACCOUNT_SIZE) {
             accounts[account + BALANCE] = 0;

@@ -1,0 +1,56 @@
+//! How many elements a loop may have before it, judged by its hook's hint.
+
+use std::collections::VecDeque;
+use std::iter::successors;
+
+use hotstub_jvm::{Env, Object, Value};
+
+/// For a loop whose data is in static fields, where a hook cannot point to it.
+const UNKNOWN_WEIGHT: u64 = 1 << 18;
+
+/// How many objects to look at in search of a hint's data.
+const SEARCH_LIMIT: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+pub struct Weight {
+    pub elements: u64,
+    /// Whether the hint is the data itself. An object may well be a parser that takes a few bytes of a long text.
+    pub is_direct: bool,
+}
+
+/// The length of the longest array or buffer that the hint is, or that it leads to.
+pub fn weigh(env: &Env, hint: Option<&Object>) -> Weight {
+    let Some(hint) = hint else { return Weight { elements: UNKNOWN_WEIGHT, is_direct: false } };
+    let mut pending = VecDeque::from_iter(env.retain(hint));
+    let mut longest = 0;
+    for _ in 0..SEARCH_LIMIT {
+        let Some(object) = pending.pop_front() else { break };
+        longest = longest.max(look_into(env, &object, &mut pending));
+    }
+    let class = env.class_of(hint).and_then(|class| env.class_name(&class));
+    let is_direct = class.is_ok_and(|name| name.starts_with('[') || name == "java/lang/String");
+    Weight { elements: longest as u64, is_direct }
+}
+
+/// Returns how many elements the object itself holds, and queues the objects that it refers to.
+fn look_into(env: &Env, object: &Object, pending: &mut VecDeque<Object>) -> i32 {
+    if let Some(array) = env.as_array(object) {
+        let Some(Value::Reference(first)) = env.element(&array, 0) else { return array.length() };
+        pending.extend(first);
+        return 0;
+    }
+    let mut capacity = 0;
+    for class in successors(env.class_of(object).ok(), |class| env.superclass(class)) {
+        for field in env.fields(&class).unwrap_or_default() {
+            match env.read(Some(object), &field) {
+                // Arrays go first, so that the limit cannot hide them behind other objects.
+                Some(Value::Reference(Some(array))) if field.descriptor().starts_with('[') => pending.push_front(array),
+                Some(Value::Reference(other)) => pending.extend(other),
+                // A direct buffer has no array.
+                Some(Value::Int(value)) if field.name() == "capacity" => capacity = capacity.max(value),
+                _ => {}
+            }
+        }
+    }
+    capacity
+}
