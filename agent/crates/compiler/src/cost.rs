@@ -24,6 +24,24 @@ pub struct Economics {
     pub max_iterations: u32,
 }
 
+/// A loop that ends by a variable which it uses as a shift count, and not as an index, is filling one word with bits.
+pub fn reject_short_loop(body: &Loop) -> Result<(), Rejection> {
+    let graph = &body.graph;
+    let indices = graph.reachable(body.accesses.iter().map(|access| access.address.index));
+    let ends_by = |phi: Node| {
+        body.exits.iter().any(|exit| match graph.op(graph.without_not(exit.condition).0) {
+            Op::Compare(_, x, y) => (x == phi && !graph.varies(y)) || (y == phi && !graph.varies(x)),
+            _ => false,
+        })
+    };
+    let counts = graph.reachable(body.roots()).into_iter().filter_map(|node| match graph.op(node) {
+        Op::Binary(op, _, count) if op.is_shift() => body.phis.iter().find(|phi| phi.node == count),
+        _ => None,
+    });
+    let counter = counts.into_iter().find(|phi| !indices.contains(&phi.node) && ends_by(phi.node));
+    counter.map_or(Ok(()), |phi| Err(Rejection::FewIterations { variable: phi.name.clone() }))
+}
+
 pub fn weigh(body: &Loop, plan: &Plan, kernel: &Kernel, target: Target) -> Result<Economics, Rejection> {
     let scalar = scalar_cycles(body, plan);
     if !target.eager && kernel.cycles_per_iteration > LARGEST_USEFUL_SHARE * scalar {

@@ -12,7 +12,7 @@ use hotstub_ir::{Entry, verify};
 pub use hotstub_ir::{Rejection, Samples};
 pub use hotstub_program::Program;
 use hotstub_vectorize::vectorize;
-pub use hotstub_x64::{Isa, Linkage};
+pub use hotstub_x64::{Isa, Linkage, warm_up};
 pub use stub::{Stub, Target};
 
 /// Without `samples` the compiler guesses at classes and values, which is good enough to explain a loop.
@@ -36,6 +36,9 @@ pub fn compile_and_trace(
     let translator = Translator::new(site, program, samples);
     let whole = translator.translate()?;
     verify(&whole.body)?;
+    if !target.eager {
+        cost::reject_short_loop(&whole.body)?;
+    }
     let (Translation { body, inlined, .. }, plan) = match vectorize(whole.body.clone(), samples) {
         Ok(plan) => (whole, Ok(plan)),
         Err(rejection) => match prune::without_rare_paths(&translator, &whole, samples, site.reenters) {
@@ -46,7 +49,7 @@ pub fn compile_and_trace(
     trace("ssa", &body);
     let plan = plan?;
     trace("plan", &plan);
-    if !target.eager && plan.is_plain_enough_for_c2(target.jdk) {
+    if !target.eager && plan.is_plain_enough_for_c2(target.jdk, target.isa == Isa::Avx512) {
         return Err(Rejection::LeftToC2);
     }
     let kernel = hotstub_x64::emit(&plan, target.isa)?;

@@ -37,6 +37,8 @@ pub enum Rejection {
     NoVectorForm { what: String },
     #[error("it is too large: the limit is {limit} {what}")]
     TooLarge { what: &'static str, limit: usize },
+    #[error("`{variable}` counts the bits of one word, so it ends after a few iterations")]
+    FewIterations { variable: String },
     #[error("vector code would not be clearly faster than the scalar loop")]
     Unprofitable,
     #[error("C2 vectorises a loop this plain by itself")]
@@ -68,11 +70,17 @@ impl Rejection {
             Rejection::Dependence => "dependence",
             Rejection::NoVectorForm { .. } => "no-vector-form",
             Rejection::TooLarge { .. } => "too-large",
+            Rejection::FewIterations { .. } => "few-iterations",
             Rejection::Unprofitable => "unprofitable",
             Rejection::LeftToC2 => "left-to-c2",
             Rejection::Malformed { .. } => "malformed",
             Rejection::Internal { .. } => "internal",
         }
+    }
+
+    /// Whether it stands whatever samples would show, so that the loop need not be sampled.
+    pub fn needs_no_samples(&self) -> bool {
+        matches!(self, Rejection::LeftToC2 | Rejection::OrderedFloat { .. } | Rejection::FewIterations { .. })
     }
 
     /// Whether other samples, or the same ones later, might compile.

@@ -8,8 +8,9 @@ use crate::{Carried, Load, Plan, Store};
 const FIRST_JDK_WITH_FAST_REDUCTIONS: u32 = 21;
 
 impl Plan {
-    /// Straight-line code over whole elements of one size, all at the same index.
-    pub fn is_plain_enough_for_c2(&self, jdk: u32) -> bool {
+    /// Straight-line code over whole elements of one size, all at the same index. `counts_bits_in_lanes` says that
+    /// the processor has an instruction for that.
+    pub fn is_plain_enough_for_c2(&self, jdk: u32, counts_bits_in_lanes: bool) -> bool {
         let (graph, streams) = (self.graph(), self.streams());
         let size = streams[0].elem.size();
         let start = |position: usize| (self.pointers[streams[position].pointer].offset, streams[position].displacement);
@@ -26,6 +27,9 @@ impl Plan {
                 Op::Load(_) => matches!(self.loads.get(&node), Some(Load::Stream(_))),
                 Op::Unary(UnaryOp::SignExtend8 | UnaryOp::SignExtend16 | UnaryOp::Negate | UnaryOp::Sqrt, _) => true,
                 Op::Unary(UnaryOp::Abs, _) => is_whole_lane,
+                Op::Unary(UnaryOp::BitCount, _) => {
+                    is_whole_lane && jdk >= FIRST_JDK_WITH_FAST_REDUCTIONS && counts_bits_in_lanes
+                }
                 Op::Binary(BinaryOp::Shr | BinaryOp::Ushr, _, count) => is_whole_lane && !graph.varies(count),
                 Op::Binary(BinaryOp::Shl, _, count) => !graph.varies(count),
                 // A minimum may have been written as a branch, which C2 keeps.

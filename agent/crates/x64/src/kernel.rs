@@ -1,4 +1,5 @@
-//! The kernel's control flow: a cascade of loops over ever smaller blocks, down to single iterations.
+//! The kernel's control flow: a cascade of loops over ever smaller blocks, down to single iterations or to
+//! one masked block.
 //!
 //! A stage hands over when too few iterations are left for its block, or when the block holds an exit. So the
 //! kernel stops exactly at the first eventful iteration. A long run goes down the cascade twice, first only as far
@@ -87,8 +88,10 @@ impl Cascade<'_> {
         let unrolled = natural * [4, 2].into_iter().find(|factor| factor * weight <= 64).unwrap_or(1);
         let has_pick = self.lanes.plan.carried.iter().any(|carried| matches!(carried, Carried::Pick(_)));
         let mut sizes = vec![if has_pick { unrolled.min(MAX_SEARCHED_LANES) } else { unrolled }];
-        sizes.extend(std::iter::successors(Some(natural), |&lanes| (lanes >= 16).then_some(lanes / 4)));
-        sizes.push(1);
+        sizes.push(natural);
+        if !self.lanes.can_run_partial_blocks() {
+            sizes.extend([natural / 4, natural / 16].into_iter().filter(|&lanes| lanes >= 4).chain([1]));
+        }
         sizes.dedup();
         sizes
     }
@@ -128,6 +131,9 @@ impl Cascade<'_> {
         for &lanes in &sizes[1..] {
             self.stage(lanes, limit);
         }
+        if self.lanes.can_run_partial_blocks() {
+            self.partial_stage(limit);
+        }
         self.compare_and_jump(ConditionCode::l, limit, self.finish);
         let values = [self.values(), vec![count]].concat();
         self.lanes.simd.code.compare_and_jump(limit, ConditionCode::l, count.into(), descend, &values);
@@ -138,17 +144,27 @@ impl Cascade<'_> {
     /// The iterations up to the main stream's first aligned vector, or all of a short run.
     fn aligning_count(&mut self, count: Reg) -> Reg {
         let plan = self.lanes.plan;
-        let written = plan.stores.iter().filter(|store| matches!(store, Store::Stream { .. })).map(Store::stream);
-        let is_dense = |stream: &Stream| stream.stride.unsigned_abs().is_power_of_two();
-        let Some(stream) = written.chain(plan.streams()).find(is_dense) else { return count };
+        let written: Vec<Stream> = plan.stores.iter().map(Store::stream).collect();
+        let is_compressed = |stream: &Stream| {
+            plan.stores.iter().any(|store| matches!(store, Store::Compress { stream: same, .. } if same == stream))
+        };
+        let dense = plan
+            .streams()
+            .into_iter()
+            .filter(|stream| stream.stride.unsigned_abs().is_power_of_two() && !is_compressed(stream));
+        // A store that straddles two cache lines costs about twice what such a load does.
+        let traffic = |stream: &Stream| stream.stride.unsigned_abs() << u32::from(written.contains(stream));
+        let Some(stream) = dense.max_by_key(traffic) else { return count };
         let (speed, alignment) = (stream.stride.unsigned_abs(), self.lanes.simd.vector_bytes());
+        let aligned_from =
+            if self.lanes.can_run_partial_blocks() { ALIGNED_FROM_BYTES / 2 } else { ALIGNED_FROM_BYTES };
         let start = Mem::at(self.lanes.pointers[stream.pointer]).plus(stream.displacement);
         let code = &mut self.lanes.simd.code;
         let edge = code.address_of(start.plus(if stream.stride < 0 { speed } else { 0 }));
         let distance = if stream.stride < 0 { edge } else { code.update(Mnemonic::Neg, edge, &[]) };
         let bytes = code.update(Mnemonic::And, distance, &[Arg::Imm((alignment - 1).into())]);
         let head = code.update(Mnemonic::Shr, bytes, &[Arg::Imm(speed.ilog2().into())]);
-        code.effect(Mnemonic::Cmp, &[count.into(), Arg::Imm((ALIGNED_FROM_BYTES / speed).into())]);
+        code.effect(Mnemonic::Cmp, &[count.into(), Arg::Imm((aligned_from / speed).into())]);
         code.update(Mnemonic::Cmovl, head, &[count.into()])
     }
 
@@ -175,6 +191,26 @@ impl Cascade<'_> {
         self.lanes.leave_stage();
         self.fall_into(next, &[]);
         blocks
+    }
+
+    /// One block, of the iterations that are left before `limit` or before the exit that stopped the last stage.
+    fn partial_stage(&mut self, limit: Reg) {
+        let next = self.label(&[]);
+        self.compare_and_jump(ConditionCode::ge, limit, next);
+        let lanes = &mut self.lanes;
+        lanes.simd.preheader = Hoisted::new(lanes.simd.code.current);
+        let left = lanes.simd.code.update(Mnemonic::Sub, limit, &[lanes.block.iteration.into()]);
+        let whole = lanes.simd.code.immediate(lanes.block.lanes.into());
+        let mut count = lanes.simd.code.minimum(left, whole);
+        lanes.activate(count);
+        if let Some(exit) = lanes.plan.exit {
+            let before_exit = lanes.iterations_before(exit);
+            count = lanes.simd.code.minimum(count, before_exit);
+            lanes.activate(count);
+        }
+        lanes.block.state = [lanes.next_state(), lanes.store_all()].concat();
+        lanes.block.iteration = lanes.simd.code.update(Mnemonic::Add, count, &[lanes.block.iteration.into()]);
+        self.fall_into(next, &[]);
     }
 
     fn test_exit(&mut self, done: Label) {

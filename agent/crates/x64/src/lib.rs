@@ -27,6 +27,11 @@ pub struct Kernel {
     pub cycles_per_call: f64,
 }
 
+/// Builds the encoder's tables, which the first kernel would otherwise wait for.
+pub fn warm_up() {
+    machine::load_tables();
+}
+
 pub fn emit(plan: &Plan, isa: Isa) -> Result<Kernel, Rejection> {
     let mut built = kernel::build(plan, isa)?;
     machine::tidy(&mut built.function);

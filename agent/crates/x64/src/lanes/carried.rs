@@ -145,7 +145,7 @@ impl Lanes<'_> {
         let (mut terms, shape) = if reducer.op == BinaryOp::Add {
             self.block_sum(term)
         } else {
-            let parts = self.all_parts(term, reducer.bits);
+            let parts = self.active_parts(term, reducer.bits, reducer.identity);
             (self.tree(&parts, &mut |simd, x, y| reducer.apply(simd, x, y)), self.shape(reducer.bits))
         };
         let whole = self.whole_shape(reducer.bits);
@@ -177,6 +177,7 @@ impl Lanes<'_> {
             self.value(term, shape.bits, part),
             self.simd.splat(shape.bits, combiner.identity, shape.register_bytes()),
         );
+        let terms = self.only_active(terms, shape.bits, part, combiner.identity);
         let local = (0..shape.count.ilog2()).fold(terms, |local, step| {
             let earlier = self.simd.shift_in(identity, local, (shape.bits / 8) << step);
             combiner.apply(&mut self.simd, earlier, local)

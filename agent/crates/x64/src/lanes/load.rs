@@ -47,7 +47,10 @@ impl Lanes<'_> {
             }
             (None, Load::Stream(stream)) if stream.is_contiguous() => {
                 let from = self.lowest_address(stream, first, shape.count);
-                let loaded = self.simd.load(from, shape.used_bytes());
+                let loaded = match self.active_from(first, shape) {
+                    Some(active) => self.simd.load_under(from, shape, active.reg),
+                    None => self.simd.load(from, shape.used_bytes()),
+                };
                 Some(if self.is_reversed(stream) { self.simd.reverse_lanes(loaded, shape) } else { loaded })
             }
             _ => None,

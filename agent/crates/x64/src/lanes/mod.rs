@@ -5,7 +5,9 @@
 
 mod carried;
 mod condition;
+mod fields;
 mod load;
+mod partial;
 mod pick;
 mod store;
 mod sum;
@@ -47,6 +49,8 @@ pub struct Block {
     pub iteration: Reg,
     /// The registers of each of the plan's carried values, and then the cursor of each compress.
     pub state: Vec<Vec<Reg>>,
+    /// The lanes that run, unless all do.
+    active: Option<Mask>,
     /// While a table is prepared, its load stands for the table's entries in order.
     table: Option<(Node, Mem)>,
     emitted: Emitted,
@@ -54,7 +58,7 @@ pub struct Block {
 
 impl Block {
     pub fn new(lanes: u32, iteration: Reg, state: Vec<Vec<Reg>>) -> Block {
-        Block { lanes, iteration, state, table: None, emitted: Emitted::default() }
+        Block { lanes, iteration, state, active: None, table: None, emitted: Emitted::default() }
     }
 }
 

@@ -1,10 +1,11 @@
 //! A block's stores.
 
+use hotstub_ir::Node;
 use hotstub_vectorize::Store;
 
 use super::Lanes;
 use crate::machine::{Mem, Reg};
-use crate::simd::Mask;
+use crate::simd::{Mask, Shape};
 
 /// One part of one store, computed and waiting.
 struct Ready {
@@ -52,9 +53,14 @@ impl Lanes<'_> {
             position,
             first: part * shape.count,
             values: values.iter().map(|&value| self.value(value, shape.bits, part)).collect(),
-            mask: when.map(|when| self.mask(when, shape.bits, part)),
+            mask: self.store_mask(when, shape, part),
         });
         ready.collect()
+    }
+
+    fn store_mask(&mut self, when: Option<Node>, shape: Shape, part: u32) -> Option<Mask> {
+        let masks = [when.map(|when| self.mask(when, shape.bits, part)), self.active_from(part * shape.count, shape)];
+        masks.into_iter().flatten().reduce(|x, y| self.simd.both(x, y))
     }
 
     fn commit(&mut self, Ready { position, first, mut values, mask }: Ready, cursors: &mut [Vec<Reg>]) {

@@ -24,7 +24,7 @@ impl Lanes<'_> {
     pub(super) fn block_sum(&mut self, term: Node) -> (Reg, Shape) {
         let bits = self.graph.ty(term).bits();
         let Some(mut addends) = self.addends(term) else {
-            let parts = self.all_parts(term, bits);
+            let parts = self.active_parts(term, bits, 0);
             return (self.tree(&parts, &mut |simd, x, y| simd.add(bits, x, y)), self.shape(bits));
         };
         while addends.bits < bits {
@@ -35,7 +35,7 @@ impl Lanes<'_> {
             }
             addends = self.widen(addends);
         }
-        // Lanes wider than the type come only from sums of bytes, whose upper halves are zero.
+
         let sum = self.tree(&addends.regs, &mut |simd, x, y| simd.add(bits, x, y));
         (sum, Shape { bits, count: 8 * sum.bytes / bits })
     }
@@ -65,6 +65,7 @@ impl Lanes<'_> {
         if let Some((mnemonic, x, y, from, to)) = paired.filter(|paired| self.shape(paired.3).is_full()) {
             let regs = self.parts(from).map(|part| {
                 let (x, y) = (self.value(x, from, part), self.value(y, from, part));
+                let (x, y) = (self.only_active(x, from, part, 0), self.only_active(y, from, part, 0));
                 self.simd.op2(mnemonic, x, y)
             });
             return Some(Addends { regs: regs.collect(), bits: to, range: scaled(range, (to / from).into()) });
@@ -74,9 +75,9 @@ impl Lanes<'_> {
             let regs = self.all_parts(x, bits).into_iter().map(|x| self.simd.bit_count(8, x)).collect();
             return Some(Addends { regs, bits: 8, range: Stamp::new(0, 8) });
         }
-        let is_small_count = bits == 64 && range.is_within(Stamp::unsigned(16));
-        (bits <= graph.ty(term).bits() || is_small_count).then(|| Addends {
-            regs: self.all_parts(node, bits),
+        // Lanes of 64 bits under an `int` sum must have clear upper halves.
+        (bits <= graph.ty(term).bits() || range.low >= 0).then(|| Addends {
+            regs: self.active_parts(node, bits, 0),
             bits,
             range,
         })

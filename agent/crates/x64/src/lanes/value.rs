@@ -55,6 +55,10 @@ impl Lanes<'_> {
         if let Some(&known) = self.block.emitted.values.get(&(node, bits, part)) {
             return known;
         }
+        let source = self.graph.low_bits_source(node, bits);
+        if source != node {
+            return self.value(source, bits, part);
+        }
         let home = match (self.block.table, self.graph.op(node)) {
             (Some(_), Op::Load(address)) => address.elem.bits(),
             _ => self.widths.home(self.graph, node, bits),
@@ -105,9 +109,8 @@ impl Lanes<'_> {
         if let Some(running) = self.running_value(node, part) {
             return running;
         }
-        let source = graph.low_bits_source(node, bits);
-        if source != node {
-            return self.value(source, bits, part);
+        if let Some(fields) = self.shuffled_fields(node, bits, part) {
+            return fields;
         }
         if let Some(saturated) = saturating(graph, node).filter(|saturated| saturated.bits == bits) {
             let (x, y) = (self.value(saturated.x, bits, part), self.value(saturated.y, bits, part));

@@ -88,6 +88,11 @@ impl Builder {
         }
     }
 
+    pub fn minimum(&mut self, x: Reg, y: Reg) -> Reg {
+        self.effect(Mnemonic::Cmp, &[y.into(), x.into()]);
+        self.update(Mnemonic::Cmovl, x, &[y.into()])
+    }
+
     pub fn address_of(&mut self, mem: Mem) -> Reg {
         self.general(Mnemonic::Lea, &[mem.into()])
     }

@@ -13,6 +13,11 @@ static FORMS: LazyLock<HashMap<Mnemonic, Vec<Code>>> = LazyLock::new(|| {
     forms
 });
 
+pub fn load_tables() {
+    LazyLock::force(&FORMS);
+    std::hint::black_box((Code::Nopd.op_code(), iced_x86::Encoder::new(64)));
+}
+
 /// The shortest form. `needs_evex` says that a register is past the 16 that VEX can name.
 pub fn find(inst: &Inst, needs_evex: bool) -> Option<Code> {
     let fits = |code: &Code| {

@@ -9,5 +9,6 @@ mod tidy;
 
 pub use builder::{Builder, Label};
 pub use encode::{Encoded, encode};
+pub use forms::load_tables;
 pub use inst::{Arg, Base, Block, Class, Fill, Function, Inst, Mem, Reg, Terminator};
 pub use tidy::tidy;

@@ -2,7 +2,7 @@
 
 use hotstub_ir::BinaryOp;
 use iced_x86::ConditionCode;
-use iced_x86::Mnemonic::*;
+use iced_x86::Mnemonic::{self, *};
 
 use super::shuffle::BytePick;
 use super::{Mask, Shape, Simd, by_width, lane_bytes};
@@ -10,6 +10,8 @@ use crate::machine::{Arg, Class, Fill, Mem, Reg};
 
 /// A guess for the cost of storing a lane at a time: one lane in this many is selected, and takes a cycle.
 const LANES_PER_SELECTED: u32 = 4;
+
+const MASKED_MOVES: [Mnemonic; 4] = [Vmovdqu8, Vmovdqu16, Vmovdqu32, Vmovdqu64];
 
 impl Simd {
     /// A power of two of bytes.
@@ -23,6 +25,13 @@ impl Simd {
             8 => self.vector(Vmovq, 16, &[from.into()]),
             _ => self.vector(Vmovups, bytes, &[from.into()]),
         }
+    }
+
+    /// AVX-512 only. The lanes outside the mask are zero, and do not fault.
+    pub fn load_under(&mut self, from: Mem, shape: Shape, mask: Reg) -> Reg {
+        let loaded = self.vector(by_width(shape.bits, MASKED_MOVES), shape.register_bytes(), &[from.into()]);
+        self.code.mask_last(mask.into());
+        loaded
     }
 
     /// The low `bytes` of `x`, which may be any number.
@@ -87,7 +96,7 @@ impl Simd {
 
     fn store_under(&mut self, to: Mem, x: Reg, bits: u32, mask: Reg) {
         if self.is_wide() {
-            self.code.effect(by_width(bits, [Vmovdqu8, Vmovdqu16, Vmovdqu32, Vmovdqu64]), &[to.into(), x.into()]);
+            self.code.effect(by_width(bits, MASKED_MOVES), &[to.into(), x.into()]);
             self.code.mask_last(mask.into());
         } else {
             self.code.effect(Vpmaskmovd, &[to.into(), mask.view(x.bytes).into(), x.into()]);

@@ -1,0 +1,54 @@
+//! A block of which only the first iterations run. AVX-512's masks make that one step instead of a cascade.
+
+use hotstub_ir::Node;
+use hotstub_vectorize::{Carried, Store};
+use iced_x86::Mnemonic;
+
+use super::Lanes;
+use crate::machine::{Arg, Reg};
+use crate::simd::{Mask, Shape};
+
+impl Lanes<'_> {
+    pub fn can_run_partial_blocks(&self) -> bool {
+        let is_in_lane_order =
+            self.plan.streams().iter().all(|&stream| stream.is_contiguous() && !self.is_reversed(stream));
+        let is_single = |store: &Store| !matches!(store, Store::Stream { values, .. } if values.len() > 1);
+        self.simd.is_wide()
+            && is_in_lane_order
+            && self.plan.stores.iter().all(is_single)
+            && self.plan.carried.iter().all(|carried| matches!(carried, Carried::Reduce { .. } | Carried::Scan { .. }))
+    }
+
+    /// Limits the block to its first `count` iterations, at most 64. Lanes that were computed stay valid.
+    pub fn activate(&mut self, count: Reg) {
+        let ones = self.simd.code.immediate(-1);
+        let bits = if self.is_descending {
+            let lanes = self.simd.code.immediate(self.block.lanes.into());
+            let idle = self.simd.code.update(Mnemonic::Sub, lanes, &[count.into()]);
+            let idle = self.simd.code.general(Mnemonic::Bzhi, &[ones.into(), idle.into()]);
+            let all = self.simd.code.immediate((u64::MAX >> (64 - self.block.lanes)) as i64);
+            self.simd.code.update(Mnemonic::Xor, all, &[Arg::Use(idle)])
+        } else {
+            self.simd.code.general(Mnemonic::Bzhi, &[ones.into(), count.into()])
+        };
+        self.block.active = Some(Mask { reg: self.simd.mask_from_bits(bits), is_inverted: false });
+        self.block.emitted.scans.clear();
+    }
+
+    /// Which of the lanes from `first` on run, unless all do.
+    pub(super) fn active_from(&mut self, first: u32, shape: Shape) -> Option<Mask> {
+        self.block.active.map(|active| self.simd.widen_mask(active, 8, first, shape))
+    }
+
+    /// A part with `filler` in the lanes that do not run.
+    pub(super) fn only_active(&mut self, lanes: Reg, bits: u32, part: u32, filler: i64) -> Reg {
+        let shape = self.shape(bits);
+        let Some(active) = self.active_from(part * shape.count, shape) else { return lanes };
+        let filler = self.simd.splat(bits, filler, lanes.bytes);
+        self.simd.select(bits, active, lanes, filler)
+    }
+
+    pub(super) fn active_parts(&mut self, node: Node, bits: u32, filler: i64) -> Vec<Reg> {
+        (0..).zip(self.all_parts(node, bits)).map(|(part, lanes)| self.only_active(lanes, bits, part, filler)).collect()
+    }
+}
