@@ -25,6 +25,8 @@ pub struct Report {
     /// How many loops got a hook, hot or not.
     pub hooked_loops: u64,
     pub loops: Vec<Loop>,
+    pub profiles: Vec<Profile>,
+    pub intrinsics: Vec<Intrinsic>,
 }
 
 impl Default for Report {
@@ -39,6 +41,8 @@ impl Default for Report {
             note: None,
             hooked_loops: 0,
             loops: Vec::new(),
+            profiles: Vec::new(),
+            intrinsics: Vec::new(),
         }
     }
 }
@@ -92,4 +96,44 @@ impl fmt::Display for Status {
             Self::Rejected => "rejected",
         })
     }
+}
+
+/// A call of one of the profiles in `hotstub.profiles`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Profile {
+    pub class: String,
+    pub method: String,
+    pub line: Option<u32>,
+    /// The profile's class.
+    pub profile: String,
+    /// `constant`, `exact-class`, `reached` or `generic`.
+    pub state: String,
+    /// What the call site speculates on, or last did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    /// What ended the speculation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub broken_by: Option<String>,
+    /// The profile's own state and counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub details: Option<String>,
+}
+
+/// A method that is marked `@hotstub.Intrinsic`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Intrinsic {
+    pub class: String,
+    pub method: String,
+    pub descriptor: String,
+    pub library: String,
+    pub symbol: String,
+    pub critical: bool,
+    /// `native` if calls went to the function, `java` if they went to the Java body, or else `unused`.
+    pub status: String,
+    pub reason: String,
+    /// The first call on which the two versions disagreed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<String>,
 }

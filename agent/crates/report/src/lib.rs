@@ -1,12 +1,13 @@
-//! The report: what became of each hot loop in one run of a JVM.
+//! The stored formats: the agent's report on one run of a JVM, and the result of an experiment.
 //!
 //! A stored report must open in every later release. So fields are only ever added, every field has a default,
 //! and fields that a reader does not know are ignored.
 
+pub mod experiment;
 mod file;
 mod format;
 mod text;
 
-pub use file::Error;
-pub use format::{FORMAT_VERSION, Loop, Report, Status};
+pub use file::{Document, Error};
+pub use format::{FORMAT_VERSION, Intrinsic, Loop, Profile, Report, Status};
 pub use text::printable;
