@@ -7,7 +7,7 @@ use crate::{Error, Reader, Result};
 pub const ATTRIBUTE: &str = "StackMapTable";
 
 /// The JVM ignores the attribute in older classes.
-const FIRST_VERSION: u16 = 50;
+pub const FIRST_VERSION: u16 = 50;
 
 // Frame types. Below `SAME_WITH_ITEM` and in the 64 types from there, the type also holds the offset.
 const SAME_WITH_ITEM: u8 = 64;

@@ -69,13 +69,17 @@ impl HookCode {
 
 /// Stores the value whose bits are in the `long` on the stack.
 fn store_bits(code: &mut Assembler<'_>, output: &Variable) {
-    if output.kind.slots() == 1 {
+    from_bits(code, output.kind);
+    code.store(output.kind, output.slot);
+}
+
+pub(crate) fn from_bits(code: &mut Assembler<'_>, kind: Kind) {
+    if kind.slots() == 1 {
         code.emit(Instruction::Convert { from: Kind::Long, to: Element::Int });
     }
-    match output.kind {
+    match kind {
         Kind::Float => code.invoke_static(FLOAT, "intBitsToFloat", "(I)F"),
         Kind::Double => code.invoke_static(DOUBLE, "longBitsToDouble", "(J)D"),
         _ => code,
-    }
-    .store(output.kind, output.slot);
+    };
 }

@@ -6,16 +6,25 @@
 //! ```
 //!
 //! [`Plan::of`] decides about every loop of a class, and [`Plan::splice`] rewrites the class.
+//! [`LibraryUse`] does the same for calls of profiles and for intrinsics, and comes first.
 
+mod annotations;
 mod find;
 mod hook_code;
+mod hooked;
+mod intrinsics;
+mod library_use;
 mod plan;
+mod profiles;
 mod site;
 mod skip;
 mod splice;
 
 pub use hook_code::{HOOK_CLASS, HOOK_DESCRIPTOR, HOOK_METHOD, REQUIRED_CLASSES};
+pub use hooked::Hooked;
+pub use intrinsics::{INTRINSICS_CLASS, Intrinsic, intrinsic_handle_type, intrinsics};
+pub use library_use::LibraryUse;
 pub use plan::{Loop, Plan};
+pub use profiles::{PROFILES_CLASS, ProfileCall};
 pub use site::{Returns, Site, Variable, code_hash};
 pub use skip::Skip;
-pub use splice::Hooked;

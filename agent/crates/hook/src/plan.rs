@@ -7,8 +7,8 @@ use hotstub_classfile::{Result, instruction_length};
 
 use crate::find::{Candidate, may_loop, method_loops};
 use crate::hook_code::{HookCode, LONGEST_SITE_NUMBER};
-use crate::splice::{GOTO_LENGTH, Hooked, splice};
-use crate::{Site, Skip};
+use crate::splice::GOTO_LENGTH;
+use crate::{Hooked, Site, Skip};
 
 /// HotSpot's `FreqInlineSize`: no larger method is inlined.
 const INLINE_LIMIT: u32 = 325;
@@ -73,7 +73,7 @@ impl<'a> Plan<'a> {
     /// The class with a hook for each of [`Plan::sites`], numbered upwards from `first_number`.
     pub fn splice(&self, first_number: i32) -> Result<Hooked> {
         let candidates: Vec<_> = self.loops.iter().filter_map(|found| found.verdict.as_ref().ok()).collect();
-        splice(&self.class, &candidates, first_number)
+        Hooked::splice(&self.class, &candidates, first_number)
     }
 }
 
@@ -83,13 +83,7 @@ fn keep_within_limits(loops: &mut [Loop], code: &CodeLayout<'_>, pool_room: &mut
         return Ok(());
     }
     let size = code.bytes.len() as u32;
-    let (limit, skip) = if size <= INLINE_LIMIT {
-        (INLINE_LIMIT, Skip::InlineLimit { size, limit: INLINE_LIMIT })
-    } else if size <= COMPILE_LIMIT {
-        (COMPILE_LIMIT, Skip::CompileLimit { size, limit: COMPILE_LIMIT })
-    } else {
-        (BRANCH_LIMIT, Skip::FormatLimit)
-    };
+    let (limit, skip) = size_limit(size);
     let mut grown = size + padding_growth(code.bytes)?;
     let mut scratch = PoolBuilder::default();
     for found in loops {
@@ -106,6 +100,17 @@ fn keep_within_limits(loops: &mut [Loop], code: &CodeLayout<'_>, pool_room: &mut
         }
     }
     Ok(())
+}
+
+/// The size that a method must not outgrow, and the reason to give for a hook that would make it.
+pub(crate) fn size_limit(size: u32) -> (u32, Skip) {
+    if size <= INLINE_LIMIT {
+        (INLINE_LIMIT, Skip::InlineLimit { size, limit: INLINE_LIMIT })
+    } else if size <= COMPILE_LIMIT {
+        (COMPILE_LIMIT, Skip::CompileLimit { size, limit: COMPILE_LIMIT })
+    } else {
+        (BRANCH_LIMIT, Skip::FormatLimit)
+    }
 }
 
 /// The most that the padding of the switches can grow when they move.

@@ -86,7 +86,7 @@ impl Site {
     }
 }
 
-fn erased(kind: Kind) -> &'static str {
+pub(crate) fn erased(kind: Kind) -> &'static str {
     match kind {
         Kind::Int => "I",
         Kind::Long => "J",

@@ -54,6 +54,11 @@ impl<'p> Assembler<'p> {
         self.bytes.len()
     }
 
+    /// Says how many slots are on the stack here, for code that the previous instruction does not lead to.
+    pub fn assume_stack(&mut self, slots: usize) -> &mut Self {
+        self.adjust(self.depth, slots)
+    }
+
     /// Any instruction that has no branch target and no constant-pool index.
     pub fn emit(&mut self, instruction: Instruction) -> &mut Self {
         if let Instruction::Const(constant) = instruction {

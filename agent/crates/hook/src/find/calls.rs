@@ -3,6 +3,8 @@
 
 use hotstub_classfile::MemberRef;
 
+use crate::PROFILES_CLASS;
+
 /// Whether a stub can never run the call: the JDK's collections, I/O and text building, and any constructor.
 pub(super) fn is_opaque(callee: &MemberRef<'_>) -> bool {
     let (class, name) = (&*callee.class, &*callee.name);
@@ -22,12 +24,13 @@ pub(super) fn is_opaque(callee: &MemberRef<'_>) -> bool {
     }
 }
 
-/// The JDK's classes of operators on primitives.
+/// The JDK's classes of operators on primitives, and the filters that pass a profiled value on.
 pub(super) fn is_arithmetic(class: &str) -> bool {
-    matches!(
-        class.strip_prefix("java/lang/"),
-        Some("Math" | "StrictMath" | "Integer" | "Long" | "Short" | "Byte" | "Character" | "Float" | "Double")
-    )
+    class == PROFILES_CLASS
+        || matches!(
+            class.strip_prefix("java/lang/"),
+            Some("Math" | "StrictMath" | "Integer" | "Long" | "Short" | "Byte" | "Character" | "Float" | "Double")
+        )
 }
 
 /// Whether a method that takes no index is named like one that moves a cursor of its own, as `ByteBuffer.get()` does.

@@ -1,4 +1,4 @@
-//! Copies the bytecode, with hooks inserted and branches moved.
+//! Copies the bytecode, with code inserted and branches moved.
 
 use hotstub_classfile::opcode::*;
 use hotstub_classfile::write::Put;
@@ -6,24 +6,26 @@ use hotstub_classfile::{Error, Reader, Result, instruction_length};
 
 use super::relocation::{GOTO_LENGTH, Relocation, switch_padding};
 
-pub(super) fn rewrite(code: &[u8], relocation: &Relocation<'_>) -> Result<Vec<u8>> {
+pub(super) fn rewrite(code: &[u8], relocation: &Relocation) -> Result<Vec<u8>> {
     let mut out = Vec::with_capacity(relocation.instruction(code.len() as u32)? as usize);
     let mut reader = Reader::new(code);
     while !reader.rest().is_empty() {
         let old = reader.position() as u32;
-        if let Some(insertion) = relocation.insertion(old) {
-            if insertion.candidate.body_falls_into_header {
+        let insertion = relocation.insertion(old);
+        if let Some(insertion) = insertion {
+            if insertion.is_jumped_over {
                 out.push(GOTO);
-                out.put_short(GOTO_LENGTH + insertion.hook_length(), "a hook")?;
+                out.put_short(GOTO_LENGTH + insertion.before_length(), "a hook")?;
             }
-            out.extend_from_slice(&insertion.hook.bytes);
+            out.extend_from_slice(&insertion.before);
         }
         copy_instruction(reader.take(instruction_length(code, old)? as usize)?, old, relocation, &mut out)?;
+        out.extend(insertion.iter().flat_map(|insertion| &insertion.after));
     }
     Ok(out)
 }
 
-fn copy_instruction(instruction: &[u8], old: u32, relocation: &Relocation<'_>, out: &mut Vec<u8>) -> Result<()> {
+fn copy_instruction(instruction: &[u8], old: u32, relocation: &Relocation, out: &mut Vec<u8>) -> Result<()> {
     let new = out.len() as u32;
     let moved = |offset: i32| {
         let target = relocation.branch(old, old.wrapping_add_signed(offset))?;

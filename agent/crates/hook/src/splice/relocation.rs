@@ -1,39 +1,57 @@
-//! Where each instruction lands once the hooks are in.
+//! Where each instruction lands once code has been put around some of them.
 //!
 //! ```text
-//! boundary:  goto header     only if the body falls into the header, as in a bottom-tested loop
-//! hook:      ...             where entries and re-entering back edges lead
-//! header:    ...             the original instruction, where other back edges lead
+//! boundary:     goto instruction    only if a loop's body falls into its header, as in a bottom-tested loop
+//! entry:        before              where branches lead, unless they bypass it
+//! instruction:  the original
+//!               after
 //! ```
 
 use hotstub_classfile::opcode::{LOOKUPSWITCH, TABLESWITCH};
+use hotstub_classfile::stack_map::VerificationType;
 use hotstub_classfile::{Error, Result, instruction_length};
-
-use crate::Site;
-use crate::find::Candidate;
-use crate::hook_code::HookCode;
 
 pub(crate) const GOTO_LENGTH: u32 = 3;
 
-pub(super) struct Insertion<'c> {
-    pub candidate: &'c Candidate,
-    pub hook: HookCode,
+/// Code to put around one instruction. It changes the type of no local that the method has.
+#[derive(Default)]
+pub(crate) struct Insertion {
+    pub at: u32,
+    pub before: Vec<u8>,
+    pub after: Vec<u8>,
+    /// Whether falling in from the previous instruction bypasses `before`.
+    pub is_jumped_over: bool,
+    pub bypass: Bypass,
+    /// The branch targets within `before` or at its end, each with what is on the stack there.
+    pub frames: Vec<(u32, Option<VerificationType>)>,
+    pub max_stack: usize,
+    pub max_locals: usize,
 }
 
-pub(super) struct Relocation<'c> {
-    /// In the order of their headers.
-    insertions: Vec<Insertion<'c>>,
+/// Which branches to the instruction skip the code before it.
+#[derive(Default, PartialEq, Eq)]
+pub(crate) enum Bypass {
+    #[default]
+    None,
+    /// Those from these instructions, which are in order.
+    From(Vec<u32>),
+    All,
+}
+
+pub(crate) struct Relocation {
+    /// In the order of their instructions.
+    insertions: Vec<Insertion>,
     /// By old index, the new one of each instruction and of the code's end.
     moved: Vec<Option<u32>>,
 }
 
-impl Insertion<'_> {
-    pub fn hook_length(&self) -> u32 {
-        self.hook.bytes.len() as u32
+impl Insertion {
+    pub fn before_length(&self) -> u32 {
+        self.before.len() as u32
     }
 
-    fn length(&self) -> u32 {
-        self.hook_length() + if self.candidate.body_falls_into_header { GOTO_LENGTH } else { 0 }
+    fn lead(&self) -> u32 {
+        self.before_length() + if self.is_jumped_over { GOTO_LENGTH } else { 0 }
     }
 }
 
@@ -42,31 +60,33 @@ pub(super) fn switch_padding(bci: u32) -> u32 {
     3 - bci % 4
 }
 
-impl<'c> Relocation<'c> {
-    pub fn new(code: &[u8], insertions: Vec<Insertion<'c>>) -> Result<Self> {
+impl Relocation {
+    pub fn new(code: &[u8], insertions: Vec<Insertion>) -> Result<Self> {
         let mut relocation = Self { insertions, moved: vec![None; code.len() + 1] };
         let (mut old, mut new) = (0, 0);
         while let Some(&opcode) = code.get(old as usize) {
-            new += relocation.insertion(old).map_or(0, Insertion::length);
+            let (lead, trail) = relocation.insertion(old).map_or((0, 0), |it| (it.lead(), it.after.len() as u32));
+            new += lead;
             relocation.moved[old as usize] = Some(new);
             let length = instruction_length(code, old)?;
             new += match opcode {
                 TABLESWITCH | LOOKUPSWITCH => length - switch_padding(old) + switch_padding(new),
                 _ => length,
             };
+            new += trail;
             old += length;
         }
         relocation.moved[code.len()] = Some(new);
         Ok(relocation)
     }
 
-    pub fn insertions(&self) -> &[Insertion<'c>] {
+    pub fn insertions(&self) -> &[Insertion] {
         &self.insertions
     }
 
-    /// What goes in before the instruction at `old`.
-    pub fn insertion(&self, old: u32) -> Option<&Insertion<'c>> {
-        let found = self.insertions.binary_search_by_key(&old, |insertion| insertion.candidate.site.header);
+    /// What goes around the instruction at `old`.
+    pub fn insertion(&self, old: u32) -> Option<&Insertion> {
+        let found = self.insertions.binary_search_by_key(&old, |insertion| insertion.at);
         found.ok().map(|position| &self.insertions[position])
     }
 
@@ -75,15 +95,16 @@ impl<'c> Relocation<'c> {
         self.moved.get(old as usize).copied().flatten().ok_or(Error::BadInstruction(old))
     }
 
-    /// Where control enters the instruction: at its hook, if it has one.
+    /// Where branches and handlers enter the instruction, unless they are among the few that bypass its code.
     pub fn entry(&self, old: u32) -> Result<u32> {
-        Ok(self.instruction(old)? - self.insertion(old).map_or(0, Insertion::hook_length))
+        let entered = self.insertion(old).filter(|insertion| insertion.bypass != Bypass::All);
+        Ok(self.instruction(old)? - entered.map_or(0, Insertion::before_length))
     }
 
-    /// Where a range starts or ends. Inserted code has the line, the variables and the handlers of its header;
+    /// Where a range starts or ends. Inserted code has the line, the variables and the handlers of its instruction;
     /// HotSpot compiles no method in which a call could throw out of a `synchronized` block's handler.
     pub fn boundary(&self, old: u32) -> Result<u32> {
-        Ok(self.instruction(old)? - self.insertion(old).map_or(0, Insertion::length))
+        Ok(self.instruction(old)? - self.insertion(old).map_or(0, Insertion::lead))
     }
 
     /// The new start and length of a range.
@@ -94,27 +115,9 @@ impl<'c> Relocation<'c> {
 
     /// The new target of a branch from `source` to `target`.
     pub fn branch(&self, source: u32, target: u32) -> Result<u32> {
-        match self.insertion(target) {
-            Some(insertion) if insertion.candidate.skipping_latches.binary_search(&source).is_ok() => {
-                self.instruction(target)
-            }
+        match self.insertion(target).map(|insertion| &insertion.bypass) {
+            Some(Bypass::From(sources)) if sources.binary_search(&source).is_ok() => self.instruction(target),
             _ => self.entry(target),
         }
-    }
-
-    pub fn site(&self, candidate: &Candidate, code_hash: u64) -> Result<Site> {
-        let site = &candidate.site;
-        let (hook, header) = (self.entry(site.header)?, self.instruction(site.header)?);
-        let mut body = Vec::with_capacity(site.body.len() + 1);
-        for range in &site.body {
-            let start = self.instruction(range.start)?;
-            let end = if range.end == site.header { hook } else { self.boundary(range.end)? };
-            if start < hook && hook < end {
-                body.extend([start..hook, header..end]);
-            } else {
-                body.push(start..end);
-            }
-        }
-        Ok(Site { header, hook, body, code_hash, ..site.clone() })
     }
 }

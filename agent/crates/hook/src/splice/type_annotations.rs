@@ -5,6 +5,7 @@ use hotstub_classfile::{Error, Reader, Result};
 
 use super::relocation::Relocation;
 use super::tables::{copy_rows, put_indices};
+use crate::annotations::skip_annotation;
 
 // Target types.
 const LOCAL_VARIABLE: u8 = 0x40;
@@ -14,12 +15,9 @@ const INSTANCEOF: u8 = 0x43;
 const CAST: u8 = 0x47;
 const METHOD_REFERENCE_TYPE_ARGUMENT: u8 = 0x4b;
 
-/// Keeps a crafted annotation from overflowing the stack.
-const MAX_NESTING: usize = 64;
-
 const MALFORMED: Error = Error::Malformed("type annotation");
 
-pub(super) fn relocate(data: &[u8], relocation: &Relocation<'_>) -> Result<Vec<u8>> {
+pub(super) fn relocate(data: &[u8], relocation: &Relocation) -> Result<Vec<u8>> {
     let mut out = Vec::with_capacity(data.len());
     copy_rows(&mut Reader::new(data), &mut out, |annotation, out| {
         copy_target(annotation, relocation, out)?;
@@ -33,7 +31,7 @@ pub(super) fn relocate(data: &[u8], relocation: &Relocation<'_>) -> Result<Vec<u
     Ok(out)
 }
 
-fn copy_target(reader: &mut Reader<'_>, relocation: &Relocation<'_>, out: &mut Vec<u8>) -> Result<()> {
+fn copy_target(reader: &mut Reader<'_>, relocation: &Relocation, out: &mut Vec<u8>) -> Result<()> {
     let target_type = reader.u8()?;
     out.push(target_type);
     match target_type {
@@ -52,23 +50,4 @@ fn copy_target(reader: &mut Reader<'_>, relocation: &Relocation<'_>, out: &mut V
         _ => return Err(MALFORMED),
     }
     Ok(())
-}
-
-fn skip_annotation(reader: &mut Reader<'_>, depth: usize) -> Result<()> {
-    let _type = reader.u16()?;
-    (0..reader.u16()?).try_for_each(|_| {
-        let _name = reader.u16()?;
-        skip_value(reader, depth + 1)
-    })
-}
-
-fn skip_value(reader: &mut Reader<'_>, depth: usize) -> Result<()> {
-    match reader.u8()? {
-        _ if depth > MAX_NESTING => Err(MALFORMED),
-        b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z' | b's' | b'c' => reader.take(2).map(drop),
-        b'e' => reader.take(4).map(drop),
-        b'@' => skip_annotation(reader, depth),
-        b'[' => (0..reader.u16()?).try_for_each(|_| skip_value(reader, depth + 1)),
-        _ => Err(MALFORMED),
-    }
 }
