@@ -7,6 +7,10 @@
   <version>0</version>
   <packaging>pom</packaging>
 
+  <properties>
+    <jars.direct.only>true</jars.direct.only>
+  </properties>
+
   <build>
     <defaultGoal>dependency:copy-dependencies</defaultGoal>
     <directory>${jars.folder}.work</directory>
@@ -16,7 +20,7 @@
         <version>3.6.1</version>
         <configuration>
           <outputDirectory>${jars.folder}</outputDirectory>
-          <excludeTransitive>true</excludeTransitive>
+          <excludeTransitive>${jars.direct.only}</excludeTransitive>
           <stripVersion>true</stripVersion>
         </configuration>
       </plugin>
@@ -145,6 +149,53 @@
           <groupId>org.scala-lang</groupId>
           <artifactId>scala-library</artifactId>
           <version>2.13.12</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- For the tests of java/api. -->
+    <profile>
+      <id>junit</id>
+      <properties>
+        <jars.direct.only>false</jars.direct.only>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.junit.jupiter</groupId>
+          <artifactId>junit-jupiter</artifactId>
+          <version>5.10.2</version>
+        </dependency>
+        <dependency>
+          <groupId>org.junit.platform</groupId>
+          <artifactId>junit-platform-launcher</artifactId>
+          <version>1.10.2</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- The profiles that java/api mirrors, as an oracle and a peer. -->
+    <profile>
+      <id>truffle</id>
+      <properties>
+        <jars.direct.only>false</jars.direct.only>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.graalvm.truffle</groupId>
+          <artifactId>truffle-api</artifactId>
+          <version>25.0.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- For the benchmark of java/api. -->
+    <profile>
+      <id>jmh</id>
+      <properties>
+        <jars.direct.only>false</jars.direct.only>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.openjdk.jmh</groupId>
+          <artifactId>jmh-generator-annprocess</artifactId>
+          <version>1.37</version>
         </dependency>
       </dependencies>
     </profile>

@@ -23,7 +23,9 @@ def _parse_arguments() -> argparse.Namespace:
         "and prints Markdown tables. Progress goes to stderr.",
     )
     add = parser.add_argument
-    add("filters", nargs="*", metavar="CASE", help="part of a case's name, or 'library' (default: every case)")
+    add(
+        "filters", nargs="*", metavar="CASE", help="part of a case's name, 'library' or 'profile' (default: every case)"
+    )
     add("--jdk", type=int, action="append", help="a JDK version; may be repeated (default: 17 and 25)")
     add("--size", type=int, action="append", help="elements in each input; may be repeated (default: 16384)")
     add("--peer", choices=[*PEERS, "none"], action="append", help="may be repeated (default: ceiling)")
@@ -54,7 +56,7 @@ def _choose_cases(filters: list[str]) -> list[str]:
     def matches(text: str, case: str) -> bool:
         return text in case or text == workloads.group_of(case)
 
-    cases = workloads.loop_program().cases() + workloads.library_program().cases()
+    cases = workloads.all_cases()
     for text in filters:
         if not any(matches(text, case) for case in cases):
             raise BenchError(f"no case matches {text!r}; see --list")
@@ -69,7 +71,7 @@ def _run(arguments: argparse.Namespace) -> Results:
     for jdk in arguments.jdk or [17, 25]:
         plan += [(Row(case, jdk, size), peers) for size in sizes for case in cases]
         if arguments.full:
-            loops = [case for case in cases if workloads.group_of(case) != "library"]
+            loops = [case for case in cases if workloads.group_of(case) in workloads.LOOP_GROUPS]
             plan += [(Row(case, jdk, size), []) for size in SIZES if size not in sizes for case in loops]
 
     agent = None if arguments.no_agent else (arguments.agent or build_agent()).resolve()

@@ -20,11 +20,19 @@ class Target:
     size: int = DEFAULT_SIZE
     least_mean: float = 0.0
     least_each: float = 0.0
+    contender: str = AGENT
     over: str = BASELINE
+    # If set, `over` is timed on the case of the same family that has this name.
+    twin: str = ""
 
     def ratios(self, rows: list[Row]) -> dict[str, float]:
-        covered = (row for row in rows if row.size == self.size and self.covers(row.case))
-        return {row.case: ratio for row in covered if (ratio := row.speed_up(AGENT, self.over))}
+        nanos = {row.case: row.nanos for row in rows if row.size == self.size}
+        ratios = {}
+        for case in filter(self.covers, nanos):
+            reference = nanos.get(f"{case.partition('/')[0]}/{self.twin}" if self.twin else case, {})
+            if self.contender in nanos[case] and self.over in reference:
+                ratios[case] = reference[self.over] / nanos[case][self.contender]
+        return ratios
 
 
 def _groups(*names: str) -> Callable[[str], bool]:
@@ -33,6 +41,10 @@ def _groups(*names: str) -> Callable[[str], bool]:
 
 def _cases(*names: str) -> Callable[[str], bool]:
     return lambda case: case in names
+
+
+def _profiled(case: str) -> bool:
+    return case.endswith("/profiled")
 
 
 def targets(jdk: int) -> list[Target]:
@@ -53,4 +65,6 @@ def targets(jdk: int) -> list[Target]:
         Target("libraries", _groups("library"), 17, least_mean=4, least_each=0.95),
         Target("lang3/index-of and guava/ints-max", plain_library_loops, 2, least_each=3),
         Target("Jackson on long strings", long_strings, 2, least_each=3),
+        Target("profiled against literal, with the agent", _profiled, 3, least_each=0.85, over=AGENT, twin="literal"),
+        Target("profiled against plain, without it", _profiled, 3, least_each=0.8, contender=BASELINE, twin="plain"),
     ]

@@ -16,10 +16,13 @@ DEFAULT_SIZE = 16_384
 OLDEST_JDK = 17
 VECTOR_MODULE = "--add-modules=jdk.incubator.vector"
 LOOP_GROUPS = ("search", "reduce", "map", "object", "control")
+PROFILE_VARIANTS = ("plain", "profiled", "literal")
 
 
 def group_of(case: str) -> str:
-    family = case.partition("/")[0]
+    family, _, name = case.partition("/")
+    if name in PROFILE_VARIANTS:
+        return "profile"
     return family if family in LOOP_GROUPS else "library"
 
 
@@ -52,8 +55,8 @@ def _built(sources: Sequence[Path], recipe: str, build: Callable[[str], object])
     return folder
 
 
-def _classes(folders: Sequence[str], flags: Sequence[str] = (), jdk: int = OLDEST_JDK) -> Path:
-    sources = sorted(source for folder in folders for source in (SOURCES / folder).glob("*.java"))
+def _classes(folders: Sequence[str | Path], flags: Sequence[str] = (), jdk: int = OLDEST_JDK) -> Path:
+    sources = sorted(source for folder in folders for source in (SOURCES / folder).rglob("*.java"))
     javac = [str(jdk_home(jdk) / "bin/javac"), "-g", "-proc:none", *flags]
     return _built(sources, str(javac), lambda output: output_of([*javac, "-d", output, *sources]))
 
@@ -69,8 +72,17 @@ def library_program() -> Program:
     return Program("LibraryCases", (_classes(["common", "libraries"], ["-cp", search_path(libraries)]), *libraries))
 
 
+@cache
+def profile_program() -> Program:
+    return Program("ProfileCases", (_classes(["common", "profiles", ROOT / "java/api/src/hotstub"]),))
+
+
+def all_cases() -> list[str]:
+    return [case for program in (loop_program(), library_program(), profile_program()) for case in program.cases()]
+
+
 def program_of(case: str) -> Program:
-    return library_program() if group_of(case) == "library" else loop_program()
+    return {"library": library_program, "profile": profile_program}.get(group_of(case), loop_program)()
 
 
 @cache

@@ -1,0 +1,2 @@
+/** The running agent, and native versions of Java methods. */
+package hotstub;

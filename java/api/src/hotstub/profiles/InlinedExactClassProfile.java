@@ -1,0 +1,70 @@
+package hotstub.profiles;
+
+import hotstub.dsl.InlineSupport.InlineTarget;
+import hotstub.dsl.InlineSupport.ReferenceField;
+import hotstub.nodes.Node;
+import java.util.Objects;
+
+/** A class profile whose state is in the fields of its owner. See {@link ValueProfile#createClassProfile}. */
+public final class InlinedExactClassProfile extends InlinedStateProfile {
+    private static final InlinedExactClassProfile UNCACHED = new InlinedExactClassProfile(null);
+
+    private final ReferenceField<Class<?>> seen;
+
+    private InlinedExactClassProfile(InlineTarget target) {
+        super(target, 2, Stage.GENERIC);
+        seen = uncached ? null : target.getReference(1, Class.class);
+    }
+
+    /**
+     * Makes a profile whose state is in the fields of its owner.
+     *
+     * @param target two state bits, and a field of type {@code Class<?>}
+     * @return a profile for a static final field
+     */
+    public static InlinedExactClassProfile inline(InlineTarget target) {
+        return new InlinedExactClassProfile(Objects.requireNonNull(target));
+    }
+
+    /** {@return the shared profile that never speculates or changes} */
+    public static InlinedExactClassProfile getUncached() {
+        return UNCACHED;
+    }
+
+    /**
+     * Records a value's class. Null makes the profile generic.
+     *
+     * @param <T> the value's type
+     * @param node the owner
+     * @param value the value
+     * @return {@code value}
+     */
+    public <T> T profile(Node node, T value) {
+        int stage = stateOf(node);
+        if (stage == Stage.GENERIC || stage == Stage.SPECIALIZED && value != null && value.getClass() == seen.get(node)) {
+            return value;
+        }
+        boolean specializes = stage == Stage.UNINITIALIZED && value != null && outlives(value.getClass(), node);
+        seen.set(node, specializes ? value.getClass() : null);
+        change(node, specializes ? Stage.SPECIALIZED : Stage.GENERIC);
+        return value;
+    }
+
+    /** The owner's field is a strong reference, so it may hold only a class that the owner keeps alive anyway. */
+    private static boolean outlives(Class<?> type, Node node) {
+        for (ClassLoader loader = node.getClass().getClassLoader(); loader != null; loader = loader.getParent()) {
+            if (loader == type.getClassLoader()) return true;
+        }
+        return type.getClassLoader() == null;
+    }
+
+    @Override
+    int speculation() {
+        return Agent.ON_CLASS;
+    }
+
+    @Override
+    String describeState(Node node) {
+        return Stage.describe(stateOf(node), Formats.ofClass(seen.get(node)));
+    }
+}
