@@ -1,5 +1,6 @@
 //! What the topics share: the programs of `tests/programs`, and questions to ask of a report.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -14,9 +15,32 @@ pub fn program_sources() -> PathBuf {
     project::root().join("tests/programs")
 }
 
+/// A folder for what several tests share.
+pub fn scratch(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+/// What `hotstub.jar` holds.
+pub fn api_classes() -> &'static Path {
+    static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
+        let classes = scratch("api");
+        Jdk::oldest().compile(&project::files_under(&project::root().join("java/api/src"), "java"), &classes, &[]);
+        classes
+    });
+    &CLASSES
+}
+
+pub fn compile_against_api(name: &str, folders: &[PathBuf]) -> PathBuf {
+    let (classes, sources) = (scratch(name), folders.iter().flat_map(|folder| project::files_in(folder, "java")));
+    Jdk::oldest().compile(&sources.collect::<Vec<_>>(), &classes, &["-cp", api_classes().to_str().unwrap()]);
+    classes
+}
+
 pub fn programs() -> &'static Path {
     static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
-        let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join("programs");
+        let classes = scratch("programs");
         Jdk::oldest().compile(&project::files_in(&program_sources(), "java"), &classes, &[]);
         classes
     });

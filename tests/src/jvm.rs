@@ -23,7 +23,7 @@ pub struct Jdk {
 
 impl Jdk {
     pub fn find(version: u32) -> Self {
-        Self { version, home: project::path_from_script("find-jdk", &version.to_string()) }
+        Self { version, home: project::script_output("find-jdk", &[&version.to_string()]).into() }
     }
 
     /// The JDKs that every behaviour is tested on, the oldest first.
@@ -51,6 +51,7 @@ impl Jdk {
         Java {
             launcher: self.tool("java"),
             flags: vec!["-cp".into(), class_path],
+            variables: Vec::new(),
             agent_options: None,
             build: Build::Release,
         }
@@ -70,6 +71,7 @@ pub fn compile_with_ecj(sources: &[PathBuf], classes: &Path, level: &str) {
 pub struct Java {
     launcher: PathBuf,
     flags: Vec<OsString>,
+    variables: Vec<(String, String)>,
     agent_options: Option<String>,
     build: Build,
 }
@@ -77,6 +79,11 @@ pub struct Java {
 impl Java {
     pub fn flags<S: AsRef<OsStr>>(mut self, flags: impl IntoIterator<Item = S>) -> Self {
         self.flags.extend(flags.into_iter().map(|flag| flag.as_ref().to_owned()));
+        self
+    }
+
+    pub fn variable(mut self, name: &str, value: &str) -> Self {
+        self.variables.push((name.into(), value.into()));
         self
     }
 
@@ -104,7 +111,7 @@ impl Java {
             Some("") => self.clone().bare_agent(&format!("report={REPORT}")),
             Some(options) => self.clone().bare_agent(&format!("report={REPORT},{options}")),
         };
-        Process::start(Command::new(&java.launcher).args(&java.flags).args(arguments))
+        Process::start(Command::new(&java.launcher).envs(java.variables).args(&java.flags).args(arguments))
     }
 
     pub fn run<S: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = S>) -> Finished {

@@ -4,4 +4,5 @@ pub mod differential;
 pub mod generator;
 pub mod jvm;
 pub mod project;
+pub mod signatures;
 pub mod tally;

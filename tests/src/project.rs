@@ -37,19 +37,39 @@ pub fn hotstub_command() -> &'static Path {
 
 /// One of the sets in `tests/jars.xml`.
 pub fn jars(set: &str) -> Vec<PathBuf> {
-    files_in(&path_from_script("fetch-jars", set), "jar")
+    files_in(Path::new(&script_output("fetch-jars", &[set])), "jar")
+}
+
+/// NVRTC and nvJitLink, as a value for `LD_LIBRARY_PATH`.
+pub fn cuda_toolkit() -> String {
+    script_output("fetch-cuda", &[])
+}
+
+/// Where `libhotstub_cuda.so` is.
+pub fn cuda_library_folder() -> &'static Path {
+    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| build("hotstub-cuda", Build::Debug));
+    &FOLDER
 }
 
 pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).unwrap_or_else(|error| panic!("cannot list {}: {error}", folder.display()));
-    let mut files: Vec<_> = entries.map(|entry| entry.expect("a readable folder").path()).collect();
-    files.retain(|file| file.extension().is_some_and(|found| found == extension));
-    files.sort();
-    files
+    entries(folder).into_iter().filter(|file| file.extension().is_some_and(|found| found == extension)).collect()
 }
 
-pub(crate) fn path_from_script(script: &str, argument: &str) -> PathBuf {
-    stdout_of(Command::new(root().join("scripts").join(script)).arg(argument)).trim_end().into()
+/// Also those in folders below it.
+pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let below = entries(folder).into_iter().filter(|entry| entry.is_dir());
+    below.flat_map(|inner| files_under(&inner, extension)).chain(files_in(folder, extension)).collect()
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap_or_else(|error| panic!("cannot list {}: {error}", folder.display()));
+    let mut paths: Vec<_> = entries.map(|entry| entry.expect("a readable folder").path()).collect();
+    paths.sort();
+    paths
+}
+
+pub(crate) fn script_output(script: &str, arguments: &[&str]) -> String {
+    stdout_of(Command::new(root().join("scripts").join(script)).args(arguments)).trim_end().into()
 }
 
 /// Returns the folder that holds the result.

@@ -36,9 +36,6 @@ struct Arguments {
     /// For the agent, besides `eager`; may be repeated
     #[arg(long, default_values = ["", "isa=avx2"])]
     options: Vec<String>,
-    /// Leave it to the agent when to compile and retire; this needs some hundreds of trials
-    #[arg(long)]
-    no_eager: bool,
     /// May be repeated, as in --jvm-flag=-XX:+UseZGC
     #[arg(long)]
     jvm_flag: Vec<String>,
@@ -76,8 +73,7 @@ fn main() -> ExitCode {
         for jdk in &jdks {
             let baseline = batch.baseline(jdk, arguments.build, &arguments.jvm_flag);
             for options in &arguments.options {
-                let comparison =
-                    baseline.compare(&if arguments.no_eager { options.clone() } else { format!("eager,{options}") });
+                let comparison = baseline.compare(&format!("eager,{options}"));
                 tally.add(&comparison.reported);
                 failed += comparison.failures.len();
                 for failure in &comparison.failures {

@@ -12,7 +12,7 @@ mod reductions;
 mod sequence;
 mod shape;
 mod stores;
-mod types;
+pub(crate) mod types;
 
 use std::collections::BTreeSet;
 

@@ -1,0 +1,104 @@
+//! PTX modules to one cubin, with nvJitLink, which cudarc does not bind.
+
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::ptr;
+use std::sync::LazyLock;
+
+use libloading::Library;
+
+use crate::error::Error;
+
+const LIBRARY: &str = "libnvJitLink.so.12";
+const INPUT_PTX: c_int = 2;
+
+type Handle = *mut c_void;
+type Create = unsafe extern "C" fn(*mut Handle, u32, *const *const c_char) -> c_int;
+type AddData = unsafe extern "C" fn(Handle, c_int, *const c_char, usize, *const c_char) -> c_int;
+type Complete = unsafe extern "C" fn(Handle) -> c_int;
+type GetSize = unsafe extern "C" fn(Handle, *mut usize) -> c_int;
+type GetBytes = unsafe extern "C" fn(Handle, *mut u8) -> c_int;
+type Destroy = unsafe extern "C" fn(*mut Handle) -> c_int;
+
+struct Linker {
+    library: &'static Library,
+    handle: Handle,
+}
+
+/// Each module is a name for messages, and PTX.
+pub fn link(modules: &[(String, String)], architecture: i32) -> Result<Vec<u8>, Error> {
+    let linker = Linker::new(architecture)?;
+    for (name, ptx) in modules {
+        linker.add(name, ptx)?;
+    }
+    // SAFETY: the type is the function's, and the handle is live.
+    linker.check(unsafe { function::<Complete>(linker.library, "Complete")?(linker.handle) })?;
+    linker.fetch("LinkedCubin")
+}
+
+/// # Safety
+/// `F` must be the type that nvJitLink.h gives the function.
+unsafe fn function<F: Copy>(library: &Library, name: &str) -> Result<F, Error> {
+    // SAFETY: the caller's. Every CUDA 12 release exports the names of 12.0.
+    Ok(*unsafe { library.get::<F>(format!("__nvJitLink{name}_12_0").as_bytes()) }?)
+}
+
+impl Linker {
+    fn new(architecture: i32) -> Result<Self, Error> {
+        // SAFETY: NVIDIA's library needs nothing of the process that loads it.
+        static LOADED: LazyLock<Option<Library>> = LazyLock::new(|| unsafe { Library::new(LIBRARY) }.ok());
+        let library = LOADED.as_ref().ok_or(Error::NoToolkit { library: LIBRARY, package: "nvidia-nvjitlink-cu12" })?;
+        let option = CString::new(format!("-arch=sm_{architecture}"))?;
+        let mut linker = Self { library, handle: ptr::null_mut() };
+        // SAFETY: the type is the function's, and one option is given.
+        let status = unsafe { function::<Create>(library, "Create")?(&mut linker.handle, 1, &option.as_ptr()) };
+        linker.check(status)?;
+        Ok(linker)
+    }
+
+    fn add(&self, name: &str, ptx: &str) -> Result<(), Error> {
+        let (name, ptx) = (CString::new(name)?, CString::new(ptx)?);
+        let size = ptx.as_bytes_with_nul().len();
+        // SAFETY: the type is the function's, the handle is live, and `size` is that of `ptx`.
+        self.check(unsafe {
+            function::<AddData>(self.library, "AddData")?(self.handle, INPUT_PTX, ptx.as_ptr(), size, name.as_ptr())
+        })
+    }
+
+    /// Calls the pair of functions `Get…Size` and `Get…`.
+    fn fetch(&self, what: &str) -> Result<Vec<u8>, Error> {
+        let mut size = 0;
+        // SAFETY: the types are the functions', the handle is live, and the buffer has the size that was asked for.
+        unsafe {
+            if function::<GetSize>(self.library, &format!("Get{what}Size"))?(self.handle, &mut size) == 0 {
+                // Some releases leave a log's final NUL out of its size.
+                let mut bytes = vec![0; size + 1];
+                if function::<GetBytes>(self.library, &format!("Get{what}"))?(self.handle, bytes.as_mut_ptr()) == 0 {
+                    bytes.truncate(size);
+                    return Ok(bytes);
+                }
+            }
+        }
+        Err(Error::Log(format!("nvJitLink gave no {what}")))
+    }
+
+    fn check(&self, status: c_int) -> Result<(), Error> {
+        if status == 0 {
+            return Ok(());
+        }
+        let log = if self.handle.is_null() { Vec::new() } else { self.fetch("ErrorLog")? };
+        Err(if log.len() > 1 {
+            Error::from_log(&log)
+        } else {
+            Error::Log(format!("nvJitLink failed with status {status}"))
+        })
+    }
+}
+
+impl Drop for Linker {
+    fn drop(&mut self) {
+        if !self.handle.is_null() {
+            // SAFETY: the type is the function's, and the handle is live and not used again.
+            let _ = unsafe { function::<Destroy>(self.library, "Destroy").map(|destroy| destroy(&mut self.handle)) };
+        }
+    }
+}
