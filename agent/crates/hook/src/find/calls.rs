@@ -33,9 +33,9 @@ pub(super) fn is_arithmetic(class: &str) -> bool {
         )
 }
 
-/// Whether a method that takes no index is named like one that moves a cursor of its own, as `ByteBuffer.get()` does.
+/// Whether a method that takes no index is named like one that has a cursor of its own, as `ByteBuffer.get()` does.
 pub(super) fn moves_a_cursor(name: &str) -> bool {
-    const VERBS: [&str; 5] = ["get", "put", "read", "write", "next"];
+    const VERBS: [&str; 7] = ["get", "put", "read", "write", "next", "peek", "current"];
     const NOUNS: [&str; 7] = ["Byte", "Char", "Short", "Int", "Long", "Float", "Double"];
     let Some(rest) = VERBS.iter().find_map(|verb| name.strip_prefix(verb)) else { return false };
     rest.is_empty() || NOUNS.contains(&rest.trim_start_matches("Unsigned").trim_end_matches("LE"))
