@@ -8,7 +8,9 @@ fn main() {
     let sources = Path::new("../java/runtime/src");
     println!("cargo::rerun-if-changed={}", sources.display());
     let javac = env::var_os("JAVA_HOME").map_or_else(|| "javac".into(), |home| PathBuf::from(home).join("bin/javac"));
-    let files = fs::read_dir(sources.join("java/lang")).expect("the runtime's sources are in the repository");
+    let folders = ["java/lang", "java/lang/invoke"].map(|package| fs::read_dir(sources.join(package)));
+    let entries = folders.into_iter().flat_map(|folder| folder.expect("the runtime's sources are in the repository"));
+    let paths = entries.map(|entry| entry.expect("the runtime's sources are readable").path());
     let status = Command::new(&javac)
         // `--release` would hide the JDK's internal classes, which the runtime uses.
         .args(["-source", "17", "-target", "17", "-Xlint:all,-options", "-g:source,lines", "-encoding", "UTF-8"])
@@ -16,7 +18,7 @@ fn main() {
         .arg(format!("java.base={}", sources.display()))
         .arg("-d")
         .arg(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"))
-        .args(files.map(|file| file.expect("the runtime's sources are readable").path()))
+        .args(paths.filter(|path| path.is_file()))
         .status();
     match status {
         Ok(status) if status.success() => {}

@@ -1,6 +1,7 @@
 //! The state that all threads share, and what happens when the JVM or a hook calls the agent.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use hotstub_compiler::Isa;
@@ -8,10 +9,12 @@ use hotstub_jvm::{ClassFile, Env, Events, Object, Vm};
 
 use crate::heat::{NEVER_AGAIN, Verdict};
 use crate::hooking::Hooker;
+use crate::intrinsics::Intrinsics;
 use crate::live::Sample;
 use crate::log;
 use crate::loops::Loops;
 use crate::options::Options;
+use crate::profiles::Profiles;
 use crate::redefinitions::Redefinitions;
 use crate::reporting::Findings;
 use crate::runtime::HookRuntime;
@@ -23,11 +26,15 @@ pub struct Agent {
     pub vm: &'static Vm,
     pub options: Options,
     pub loops: Loops,
+    pub profiles: Profiles,
+    pub intrinsics: Intrinsics,
     pub findings: Findings,
     pub redefinitions: Redefinitions,
     /// Unset for good if the agent cannot work in this JVM.
     active: OnceLock<Active>,
     worker: Worker,
+    /// Whether the program has loaded the class through which it can ask for the report.
+    has_facade: AtomicBool,
 }
 
 pub struct Active {
@@ -43,6 +50,9 @@ impl Agent {
             findings: Findings::new(options.verbose),
             options,
             loops: Loops::default(),
+            profiles: Profiles::default(),
+            intrinsics: Intrinsics::default(),
+            has_facade: AtomicBool::new(false),
             redefinitions: Redefinitions::default(),
             active: OnceLock::new(),
             worker: Worker::default(),
@@ -51,6 +61,11 @@ impl Agent {
 
     pub fn active(&self) -> Option<&Active> {
         self.active.get()
+    }
+
+    /// Whether anyone may read the report, so that its details are worth their cost.
+    pub fn is_observed(&self) -> bool {
+        self.options.report.is_some() || self.has_facade.load(Ordering::Relaxed)
     }
 
     /// The error is a note for the report.
@@ -82,6 +97,11 @@ impl Agent {
         }
     }
 
+    pub fn link_intrinsic(&'static self, env: &Env, number: i32) {
+        self.worker.start(self, env);
+        self.worker.send(Message::Intrinsic(number), true);
+    }
+
     pub fn sampled(&self, env: &Env, number: i32, references: &Object, primitives: &Object) {
         if let Some(sample) = Sample::keep(env, references, primitives) {
             self.worker.send(Message::Sampled(number, sample), self.options.eager);
@@ -102,6 +122,9 @@ impl Events for Agent {
 
     fn class_file(&'static self, env: &Env, class: &ClassFile) -> Option<Vec<u8>> {
         let active = self.active()?;
+        if class.name == Some("hotstub/Hotstub") {
+            self.has_facade.store(true, Ordering::Relaxed);
+        }
         if let Some(redefined) = class.redefines {
             self.redefinitions.begin(env, redefined);
             // No stub may run the old code once the JVM has the new, so this waits.

@@ -1,4 +1,4 @@
-//! Why a hot loop has no stub.
+//! Why a hot loop has no stub, or an intrinsic no function.
 
 use hotstub_compiler::Rejection;
 
@@ -17,6 +17,10 @@ pub enum Error {
     NoExecutableMemory(std::io::Error),
     #[error("{0}")]
     NoCalls(&'static str),
+    #[error(transparent)]
+    Native(#[from] hotstub_native::Error),
+    #[error("the option disable-intrinsic names it")]
+    Disabled,
     #[error("its stub could not be linked: {0}")]
     Adapter(#[from] hotstub_adapter::Error),
     #[error("its stub could not be linked: {0}")]

@@ -43,7 +43,7 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
 
 /// # Safety
 /// `env` is the one that the JVM passed to the running native method.
-unsafe fn native<T>(env: *mut sys::JNIEnv, body: impl FnOnce(&'static Agent, &Env) -> T) -> Option<T> {
+pub unsafe fn native<T>(env: *mut sys::JNIEnv, body: impl FnOnce(&'static Agent, &Env) -> T) -> Option<T> {
     // SAFETY: the caller vouches for `env`.
     let env = unsafe { Env::from_raw(env) };
     let agent = AGENT.get()?;
@@ -87,4 +87,19 @@ unsafe extern "system" fn Java_java_lang_HotstubAgent_reachedLimit(
 ) {
     // SAFETY: the JVM passed `env`.
     unsafe { native(env, |agent, _| agent.reached_limit(number, winning != 0)) };
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_hotstub_Hotstub_agentIsActive(_: *mut sys::JNIEnv, _: sys::jclass) -> sys::jboolean {
+    AGENT.get().is_some_and(|agent| agent.active().is_some()).into()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_hotstub_Hotstub_reportJson(env: *mut sys::JNIEnv, _: sys::jclass) -> sys::jstring {
+    let report = |agent: &Agent, env: &Env| {
+        let json = agent.findings.report(agent, env).to_json().ok()?;
+        Some(env.to_returned(&env.new_string(&json).ok()?))
+    };
+    // SAFETY: the JVM passed `env`.
+    unsafe { native(env, report) }.flatten().unwrap_or(std::ptr::null_mut())
 }

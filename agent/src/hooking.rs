@@ -2,13 +2,14 @@
 
 use std::cell::Cell;
 
+use hotstub_classfile::layout::ClassLayout;
 use hotstub_classfile::{Code, NEWEST_VERSION, dotted};
-use hotstub_hook::{Plan, REQUIRED_CLASSES};
+use hotstub_hook::{INTRINSICS_CLASS, LibraryUse, PROFILES_CLASS, Plan, REQUIRED_CLASSES};
 use hotstub_jvm::{ClassFile, Env, Object, Weak};
 use parking_lot::Mutex;
 
 use crate::agent::Agent;
-use crate::loops::HookedClass;
+use crate::loops::{HookedClass, NotHooked};
 use crate::runtime::HookRuntime;
 
 thread_local! {
@@ -23,7 +24,7 @@ pub struct Hooker {
 }
 
 impl Hooker {
-    /// The class file with hooks, or `None` to leave it as it is.
+    /// The rewritten class file, or `None` to leave it as it is.
     pub fn hook(&self, agent: &Agent, runtime: &HookRuntime, env: &Env, class: &ClassFile) -> Option<Vec<u8>> {
         let loader = class.loader?;
         if class.name.is_some_and(|name| !agent.options.selects(name)) || ASKING_LOADER.get() {
@@ -33,44 +34,81 @@ impl Hooker {
             agent.findings.note("Classes for a newer Java than hotstub knows were left alone.");
             return None;
         }
-        // The JVM has the better message for a malformed class.
-        let plan = Plan::of(class.bytes).ok()?;
+        let loading = Loading { hooker: self, agent, runtime, env, loader };
+        let patched = loading.serve_library_use(class.bytes);
+        loading.hook_loops(patched.as_deref().unwrap_or(class.bytes)).or(patched)
+    }
+}
+
+/// One class on its way in. The JVM has the better message for a malformed one, so that is passed over in silence.
+struct Loading<'a> {
+    hooker: &'a Hooker,
+    agent: &'a Agent,
+    runtime: &'a HookRuntime,
+    env: &'a Env,
+    loader: &'a Object,
+}
+
+impl Loading<'_> {
+    fn hook_loops(&self, bytes: &[u8]) -> Option<Vec<u8>> {
+        let plan = Plan::of(bytes).ok()?;
         if plan.loops().iter().all(|found| found.site().is_err_and(|skip| !skip.is_size_limit())) {
             return None;
         }
-        let name = plan.class().pool.class_name(plan.class().this_class).ok()?.into_owned();
-        if !agent.options.selects(&name) || runtime.is_jdk_class(env, loader, &name).ok()? {
-            return None;
-        }
-        if agent.options.report.is_some() {
-            oversized_loops(&plan, &name).for_each(|row| agent.findings.add_unhooked(row));
+        let class = self.selected(plan.class())?;
+        if self.agent.is_observed() {
+            oversized_loops(&plan, &class.name).for_each(|row| self.agent.findings.add_unhooked(row));
         }
         plan.sites().next()?;
-        if !self.sees_hook(runtime, env, loader) {
-            agent.findings.note("Classes were left alone whose loader does not give out java.lang.HotstubHook.");
-            return None;
-        }
-        let class = HookedClass { name, loader: env.downgrade(loader).ok()? };
-        let hooked = agent.loops.add(class, &plan, runtime.capacity);
-        hooked.map_err(|why| agent.findings.note(format!("Classes were left alone because {why}."))).ok()
+        self.require_visible(&REQUIRED_CLASSES)?;
+        self.or_note(self.agent.loops.add(class, &plan, self.runtime.capacity))
     }
 
-    fn sees_hook(&self, runtime: &HookRuntime, env: &Env, loader: &Object) -> bool {
-        if runtime.is_built_in(env, Some(loader)) {
-            return true;
+    fn serve_library_use(&self, bytes: &[u8]) -> Option<Vec<u8>> {
+        let (agent, found) = (self.agent, LibraryUse::of(bytes).ok()??);
+        let class = self.selected(found.class())?;
+        let (mut first_profile, mut first_intrinsic) = (0, 0);
+        self.require_visible(&REQUIRED_CLASSES)?;
+        if found.profile_calls().next().is_some() {
+            first_profile = self.or_note(agent.profiles.add(self.env, &class.name, &found))?;
+            self.require_visible(&[PROFILES_CLASS])?;
         }
-        if self.refusing_loaders.lock().iter().any(|refusing| env.refers_to(refusing, loader)) {
-            return false;
+        if !found.intrinsics().is_empty() {
+            first_intrinsic = self.or_note(agent.intrinsics.add(self.env, class, &found))?;
+            self.require_visible(&[INTRINSICS_CLASS])?;
+        }
+        self.or_note(found.splice(first_profile, first_intrinsic).map_err(NotHooked::from))
+    }
+
+    /// `None` for the JDK's classes, and for those that the options rule out.
+    fn selected(&self, class: &ClassLayout) -> Option<HookedClass> {
+        let name = class.pool.class_name(class.this_class).ok()?.into_owned();
+        if !self.agent.options.selects(&name) || self.runtime.is_jdk_class(self.env, self.loader, &name).ok()? {
+            return None;
+        }
+        Some(HookedClass { name, loader: self.env.downgrade(self.loader).ok()? })
+    }
+
+    fn or_note<T>(&self, result: Result<T, NotHooked>) -> Option<T> {
+        result.map_err(|why| self.agent.findings.note(format!("Classes were left alone because {why}."))).ok()
+    }
+
+    fn require_visible(&self, classes: &[&str]) -> Option<()> {
+        let Self { env, loader, runtime, .. } = *self;
+        if runtime.is_built_in(env, Some(loader)) {
+            return Some(());
+        }
+        if self.hooker.refusing_loaders.lock().iter().any(|refusing| env.refers_to(refusing, loader)) {
+            return None;
         }
         ASKING_LOADER.set(true);
-        let sees = REQUIRED_CLASSES.iter().all(|name| runtime.sees(env, loader, name).unwrap_or(false));
+        let refused = classes.iter().find(|name| !runtime.sees(env, loader, name).unwrap_or(false));
         ASKING_LOADER.set(false);
-        if !sees {
-            let mut refusing = self.refusing_loaders.lock();
-            refusing.retain(|other| !env.is_collected(other));
-            refusing.extend(env.downgrade(loader));
-        }
-        sees
+        let Some(refused) = refused else { return Some(()) };
+        let mut refusing = self.hooker.refusing_loaders.lock();
+        refusing.retain(|other| !env.is_collected(other));
+        refusing.extend(env.downgrade(loader));
+        self.or_note(Err(NotHooked::Refused(dotted(refused))))
     }
 }
 

@@ -48,8 +48,12 @@ pub struct Loops(RwLock<Vec<Arc<HookedLoop>>>);
 
 #[derive(Debug, thiserror::Error)]
 pub enum NotHooked {
-    #[error("the limit of {0} hooked loops was reached")]
-    Full(usize),
+    #[error("the limit of {0} {1} was reached")]
+    Full(usize, &'static str),
+    #[error("their loader does not give out {0}")]
+    Refused(String),
+    #[error(transparent)]
+    Jvm(#[from] hotstub_jvm::Error),
     #[error("a hook did not fit: {0}")]
     Splice(#[from] hotstub_classfile::Error),
 }
@@ -67,7 +71,7 @@ impl Loops {
     pub fn add(&self, class: HookedClass, plan: &Plan, capacity: usize) -> Result<Vec<u8>, NotHooked> {
         let mut loops = self.0.write();
         if loops.len() + plan.sites().count() > capacity {
-            return Err(NotHooked::Full(capacity));
+            return Err(NotHooked::Full(capacity, "hooked loops"));
         }
         let first = loops.len() as i32;
         let (hooked, class) = (plan.splice(first)?, Arc::new(class));

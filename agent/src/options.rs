@@ -6,7 +6,8 @@ use hotstub_compiler::Isa;
 use hotstub_report::printable;
 use wildmatch::WildMatch;
 
-const VALID: &str = "report=FILE, verbose, include=PATTERN, exclude=PATTERN, eager, isa=avx2|avx512";
+const VALID: &str = "report=FILE, verbose, include=PATTERN, exclude=PATTERN, eager, isa=avx2|avx512, \
+                     check-intrinsics, disable-intrinsic=SYMBOL";
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Options {
@@ -15,6 +16,8 @@ pub struct Options {
     pub eager: bool,
     /// The widest instruction set that stubs may use.
     pub isa: Option<Isa>,
+    pub check_intrinsics: bool,
+    pub disabled_intrinsics: Vec<String>,
     include: Vec<WildMatch>,
     exclude: Vec<WildMatch>,
 }
@@ -41,11 +44,15 @@ impl Options {
         match (name, value) {
             ("verbose", None) => self.verbose = true,
             ("eager", None) => self.eager = true,
-            ("verbose" | "eager", Some(_)) => return Err("takes no value"),
-            ("report" | "include" | "exclude" | "isa", None | Some("")) => return Err("needs a value"),
+            ("check-intrinsics", None) => self.check_intrinsics = true,
+            ("verbose" | "eager" | "check-intrinsics", Some(_)) => return Err("takes no value"),
+            ("report" | "include" | "exclude" | "isa" | "disable-intrinsic", None | Some("")) => {
+                return Err("needs a value");
+            }
             ("report", Some(path)) => self.report = Some(path.replace("%p", &process.to_string()).into()),
             ("include", Some(pattern)) => self.include.push(class_pattern(pattern)),
             ("exclude", Some(pattern)) => self.exclude.push(class_pattern(pattern)),
+            ("disable-intrinsic", Some(symbol)) => self.disabled_intrinsics.push(symbol.to_owned()),
             ("isa", Some("avx2")) => self.isa = Some(Isa::Avx2),
             ("isa", Some("avx512")) => self.isa = Some(Isa::Avx512),
             ("isa", Some(_)) => return Err("names an unknown instruction set"),
@@ -58,11 +65,6 @@ impl Options {
     pub fn selects(&self, class: &str) -> bool {
         let matches = |patterns: &[WildMatch]| patterns.iter().any(|pattern| pattern.matches(class));
         (self.include.is_empty() || matches(&self.include)) && !matches(&self.exclude)
-    }
-
-    /// Whether anyone will see how often stubs ran.
-    pub fn wants_statistics(&self) -> bool {
-        self.report.is_some()
     }
 }
 
@@ -105,6 +107,7 @@ mod tests {
             ("verbose,fast", "option `fast` is unknown"),
             ("report", "option `report` needs a value"),
             ("include=", "option `include=` needs a value"),
+            ("disable-intrinsic", "option `disable-intrinsic` needs a value"),
             ("eager=yes", "option `eager=yes` takes no value"),
             ("isa=neon", "option `isa=neon` names an unknown instruction set"),
             ("a\nb", "option `a\\nb` is unknown"),

@@ -89,6 +89,8 @@ impl Findings {
             note: (!state.notes.is_empty()).then(|| Vec::from_iter(state.notes).join(" ")),
             hooked_loops: agent.loops.count() as u64,
             loops: state.hot.into_values().chain(state.unhooked).collect(),
+            profiles: agent.profiles.rows(env),
+            intrinsics: agent.intrinsics.rows(),
             ..Report::default()
         }
     }

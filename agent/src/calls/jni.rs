@@ -26,10 +26,13 @@ pub struct Callee {
 }
 
 impl Callee {
+    pub fn fits(shape: &KernelShape) -> bool {
+        shape.arrays.len() <= MAX_ARRAYS && shape.longs <= MAX_LONGS
+    }
+
     pub fn new(code: usize, shape: &KernelShape) -> Self {
-        let (arrays, longs) = (shape.arrays.len(), shape.longs);
-        assert!(arrays <= MAX_ARRAYS && longs <= MAX_LONGS, "the compiler keeps to the limits of an entry");
-        Self { code, arrays, longs }
+        assert!(Self::fits(shape), "the compiler keeps to the limits of an entry");
+        Self { code, arrays: shape.arrays.len(), longs: shape.longs }
     }
 }
 

@@ -48,6 +48,17 @@ impl Calls {
         passed_with_offset.map(|&elem| Ok((elem, linker.array_offset(env, elem)?))).collect()
     }
 
+    /// Whether code of this shape can be called as a kernel.
+    pub fn fits(shape: &KernelShape) -> bool {
+        jni::Callee::fits(shape)
+    }
+
+    /// The first argument of a call to `code`, which is never freed.
+    pub fn permanent_token(&self, code: usize, shape: &KernelShape) -> i64 {
+        let callee = || Box::into_raw(Box::new(jni::Callee::new(code, shape))).expose_provenance();
+        (if self.linkage == Linkage::Foreign { code } else { callee() }) as i64
+    }
+
     /// A method handle that calls any kernel of this shape.
     pub fn handle(&mut self, env: &Env, linker: &Linker, shape: &KernelShape) -> Result<Object> {
         if !self.handles.contains_key(shape) {

@@ -64,11 +64,8 @@ impl<'a> LiveHeap<'a> {
 
     fn bits(&self, value: Value) -> Bits {
         match value {
-            Value::Int(value) => value.into(),
-            Value::Long(value) => value,
-            Value::Float(value) => value.to_bits().into(),
-            Value::Double(value) => value.to_bits() as i64,
             Value::Reference(object) => object.map_or(0, |object| self.handle(object)),
+            primitive => primitive.bits().unwrap_or(0),
         }
     }
 

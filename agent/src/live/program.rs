@@ -63,6 +63,11 @@ impl<'a> LiveProgram<'a> {
         self.classes.borrow()[id.0 as usize].clone()
     }
 
+    /// Shows the class as `model` has it, whatever code the JVM runs.
+    pub fn assume(&self, id: ClassId, model: classfile::Class) {
+        self.get(id).model.get_or_init(|| Some(Rc::new(model)));
+    }
+
     /// Whether the class can never be unloaded.
     pub fn is_permanent(&self, id: ClassId) -> bool {
         let class = self.get(id);

@@ -2,6 +2,7 @@
 
 mod epochs;
 mod hot_loop;
+mod intrinsic;
 mod scheduler;
 mod workshop;
 
@@ -28,6 +29,8 @@ pub enum Message {
     Winning(i32),
     /// An account in a loop's ledger has run out.
     Overdrawn(i32),
+    /// This method is being called for the first time.
+    Intrinsic(i32),
     /// The code of this class is about to be replaced.
     Redefining(Object),
 }

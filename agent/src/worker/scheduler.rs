@@ -61,6 +61,8 @@ impl Scheduler<'_> {
             }
             Message::Winning(number) => self.with_loop(number, HotLoop::confirm),
             Message::Overdrawn(number) => self.with_loop(number, HotLoop::judge),
+            // After a panic the method has no handle, and so runs its Java body.
+            Message::Intrinsic(number) => _ = catch_unwind(AssertUnwindSafe(|| self.workshop.link_intrinsic(number))),
             Message::Redefining(class) => {
                 for hot in self.loops.values_mut() {
                     step(hot, &mut self.workshop, |hot, workshop| hot.forget_code_of(workshop, &class));

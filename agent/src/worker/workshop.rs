@@ -44,9 +44,9 @@ pub struct Workshop<'env> {
     pub env: &'env Env,
     pub sites: Arc<Sites>,
     pub kernels: Kernels,
-    active: &'static Active,
-    linker: Linker,
-    calls: std::result::Result<Calls, &'static str>,
+    pub active: &'static Active,
+    pub linker: Linker,
+    pub calls: std::result::Result<Calls, &'static str>,
 }
 
 impl<'env> Workshop<'env> {
@@ -106,7 +106,7 @@ impl<'env> Workshop<'env> {
         let inlined = inlined.collect::<hotstub_jvm::Result<_>>()?;
         row.compile_micros = Some(compile_time.as_micros() as u64);
         row.isa = Some(self.active.platform.isa.name().to_owned());
-        row.assembly = self.agent.options.report.is_some().then(|| stub.assembly());
+        row.assembly = self.agent.is_observed().then(|| stub.assembly());
         let method_size = self.hooked_code(&program, hooked)?.1.len() as u32;
         Ok(Variant { enter, inlined, break_even: stub.break_even, method_size, summary: stub.summary })
     }
@@ -181,16 +181,18 @@ impl<'env> Workshop<'env> {
         let kernel_handle = calls.handle(env, &self.linker, &shape)?;
         let array_offsets = calls.array_offsets(env, &self.linker, &shape)?;
         let layout = LiveLayout { env, program, linker: &self.linker, array_offsets };
-        let policy = Policy {
-            break_even: (!self.is_eager()).then_some(stub.break_even),
-            statistics: self.agent.options.wants_statistics(),
-        };
+        let policy =
+            Policy { break_even: (!self.is_eager()).then_some(stub.break_even), statistics: self.agent.is_observed() };
         let adapter = hotstub_adapter::adapter(&hooked.site, &stub.entry, kernel.token(), policy, &layout)?;
         let constants = adapter.constants.iter().map(|&constant| match constant {
             Constant::Site => env.retain(&hook.site),
             Constant::Kernel => env.retain(&kernel_handle),
             Constant::Sampler => env.retain(&hook.sampler),
             Constant::Fallback => env.retain(fallback),
+            Constant::Method(method) => {
+                let method = stub.entry.graph.method(method);
+                self.linker.hoisted(env, &program.get(method.holder).class, method)
+            }
             Constant::Class(class) | Constant::WeakClass(class) => env.retain(&program.get(class).class),
         });
         let (class, _) = self.define(&adapter, &constants.collect::<hotstub_jvm::Result<Vec<_>>>()?)?;
@@ -199,7 +201,7 @@ impl<'env> Workshop<'env> {
     }
 
     /// Returns the class and the handle to its idle method.
-    fn define(&self, generated: &Generated, constants: &[Object]) -> Result<(Class, Object)> {
+    pub fn define(&self, generated: &Generated, constants: &[Object]) -> Result<(Class, Object)> {
         let class = self.linker.define_hidden(self.env, &generated.bytes, constants)?;
         let idle = self.linker.handle(self.env, &class, IDLE_METHOD)?;
         self.env.call_static::<()>(&class, REHEARSE_METHOD, &[(&idle).into()])?;

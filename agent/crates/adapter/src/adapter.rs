@@ -50,7 +50,7 @@ pub fn adapter(site: &Site, entry: &Entry, kernel: i64, policy: Policy, layout: 
     if call.outputs.len().max(entry.results.len()) > SCRATCH_LENGTH {
         return Err(Error::TooManyResults);
     }
-    let kernel_descriptor = KernelShape::of(entry).descriptor(layout);
+    let kernel_descriptor = KernelShape::of(entry).descriptor(|elem| layout.array_offset(elem));
     let adapter = Adapter { call: &call, entry, kernel, kernel_descriptor, policy, reenters: site.reenters };
     let mut class = HiddenClass::new(ADAPTER);
     class.method(ENTER_METHOD, &call.descriptor, &[FORCE_INLINE], |code, constants| {

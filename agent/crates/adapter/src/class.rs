@@ -2,7 +2,7 @@
 
 use hotstub_classfile::write::{Assembler, ClassBuilder};
 use hotstub_classfile::{self as classfile, Access, Instruction, Kind, MethodType, StackOp};
-use hotstub_ir::ClassId;
+use hotstub_ir::{ClassId, MethodId};
 
 use crate::Result;
 
@@ -36,6 +36,8 @@ pub enum Constant {
     Sampler,
     /// A handle for arguments of another shape: the previous adapter, or else the sampler.
     Fallback,
+    /// A handle to a hoisted method, from `HotstubHoisted`.
+    Method(MethodId),
     Class(ClassId),
     /// Passed like `Class`. The generated class keeps only a weak reference.
     WeakClass(ClassId),
@@ -45,7 +47,7 @@ impl Constant {
     fn class(self) -> &'static str {
         match self {
             Self::Site => SITE,
-            Self::Kernel | Self::Sampler | Self::Fallback => HANDLE,
+            Self::Kernel | Self::Sampler | Self::Fallback | Self::Method(_) => HANDLE,
             Self::Class(_) => CLASS,
             Self::WeakClass(_) => WEAK_REFERENCE,
         }

@@ -1,12 +1,12 @@
 //! The Java type of a call to a kernel.
 
-use hotstub_classfile::Access;
 use hotstub_classfile::write::ClassBuilder;
+use hotstub_classfile::{Access, MethodType, Type};
 use hotstub_ir::{Elem, Entry};
 
+use crate::Result;
 use crate::class::OBJECT;
 use crate::memory::array_class;
-use crate::{Layout, Result};
 
 /// The agent exports its JNI symbols for this class and [`NATIVE_METHOD`].
 const NATIVE_CLASS: &str = "hotstub/Kernel";
@@ -30,8 +30,14 @@ impl KernelShape {
         }
     }
 
-    pub(crate) fn descriptor(&self, layout: &dyn Layout) -> String {
-        self.descriptor_with(|elem| match layout.array_offset(elem) {
+    /// For a user's function: its arrays, and a `long` for each parameter, which for an array is its length.
+    pub fn of_intrinsic(signature: &MethodType) -> Self {
+        Self { arrays: signature.parameters.iter().filter_map(array_elem).collect(), longs: signature.parameters.len() }
+    }
+
+    /// `array_offset` is [`Layout::array_offset`](crate::Layout::array_offset).
+    pub(crate) fn descriptor(&self, array_offset: impl Fn(Elem) -> Option<i64>) -> String {
+        self.descriptor_with(|elem| match array_offset(elem) {
             Some(_) => "Ljava/lang/Object;J".to_owned(),
             None => array_class(Some(elem)),
         })
@@ -40,6 +46,10 @@ impl KernelShape {
     fn descriptor_with(&self, array: impl Fn(Elem) -> String) -> String {
         format!("(J{}{})J", self.arrays.iter().copied().map(array).collect::<String>(), "J".repeat(self.longs))
     }
+}
+
+pub(crate) fn array_elem(parameter: &Type) -> Option<Elem> {
+    Elem::from_descriptor(parameter.descriptor().strip_prefix('[')?)
 }
 
 /// A class with one native method of this shape. Critical natives need the arrays' exact types.

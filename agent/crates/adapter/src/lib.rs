@@ -2,13 +2,16 @@
 //!
 //! - A [`sampler`] records a hook's arguments.
 //! - An [`adapter`] runs a stub's [`Entry`](hotstub_ir::Entry) as bytecode, and calls its kernel.
+//! - An [`intrinsic`] passes a method's arguments to a user's C function.
 //! - A [`native_class`] declares a kernel to JNI.
 //!
-//! The first two are hidden classes in `java.lang`, where they may use the runtime and the JIT compilers' annotations.
+//! The first three are hidden classes in `java.lang`, where they may use the runtime and the JIT compilers' annotations.
 
 mod adapter;
 mod class;
+mod hoisted;
 mod hook_call;
+mod intrinsic;
 mod kernel_call;
 mod memory;
 mod operators;
@@ -17,6 +20,7 @@ mod values;
 
 pub use adapter::{ENTER_METHOD, Policy, adapter};
 pub use class::{Constant, Generated, IDLE_METHOD, REHEARSE_METHOD};
+pub use intrinsic::{INTRINSIC_METHOD, Route, intrinsic};
 pub use kernel_call::{KernelShape, NATIVE_METHOD, native_class};
 pub use sampler::{SAMPLE_METHOD, sampler};
 

@@ -14,7 +14,7 @@ use hotstub_hook::Site;
 
 use crate::class::{DONT_INLINE, HiddenClass, OBJECT, SITE};
 use crate::hook_call::HookCall;
-use crate::operators::to_bits;
+use crate::operators::{Local, to_bits};
 use crate::{Generated, Result};
 
 /// Has the hook's type, as the class's idle method does.
@@ -32,7 +32,7 @@ pub fn sampler(site: &Site, number: i32) -> Result<Generated> {
         push_site(code, number).invoke_virtual(SITE, "missed", "()Z").if_zero(Condition::Eq, unchanged);
 
         push_site(code.mark(recording), number);
-        push_arguments(code, &call);
+        push_arguments(code, &call.inputs);
         code.invoke_virtual(SITE, "sample", "([Ljava/lang/Object;[J)Ljava/lang/invoke/MethodHandle;").mark(recorded);
         code.emit(Instruction::Stack(StackOp::Dup)).if_null(true, discard);
         call.forward(code);
@@ -53,15 +53,15 @@ fn push_site<'c, 'p>(code: &'c mut Assembler<'p>, number: i32) -> &'c mut Assemb
 }
 
 /// Pushes an `Object[]` and a `long[]`, which between them hold each argument at its position.
-fn push_arguments(code: &mut Assembler, call: &HookCall) {
-    let length = call.inputs.len() as i32;
+pub(crate) fn push_arguments(code: &mut Assembler, inputs: &[Local]) {
+    let length = inputs.len() as i32;
     code.int(length).new_reference_array(OBJECT);
-    for (position, input) in (0..).zip(&call.inputs).filter(|(_, input)| input.kind == Kind::Reference) {
+    for (position, input) in (0..).zip(inputs).filter(|(_, input)| input.kind == Kind::Reference) {
         input.load(code.emit(Instruction::Stack(StackOp::Dup)).int(position));
         code.emit(Instruction::ArrayStore(Element::Reference));
     }
     code.int(length).emit(Instruction::NewArray(LONG_ELEMENTS));
-    for (position, input) in (0..).zip(&call.inputs).filter(|(_, input)| input.kind != Kind::Reference) {
+    for (position, input) in (0..).zip(inputs).filter(|(_, input)| input.kind != Kind::Reference) {
         input.load(code.emit(Instruction::Stack(StackOp::Dup)).int(position));
         to_bits(code, input.kind);
         code.emit(Instruction::ArrayStore(Element::Long));

@@ -147,6 +147,7 @@ impl<'a, 'pool> Values<'a, 'pool> {
                 op.operands().for_each(|operand| self.push(operand));
                 operators::select(self.code, kind);
             }
+            Op::Call(method, _) => self.call_hoisted(node, method)?,
             Op::Field(object, field) => self.read_field(object, field)?,
             Op::Length(array, elem) => self.read_length(array, elem)?,
             Op::Element(array, index, elem) => self.read_element(array, index, elem)?,

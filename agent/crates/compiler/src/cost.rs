@@ -9,6 +9,9 @@ use crate::Target;
 /// C2's unrolled loops on a wide core, with every branch predicted.
 const SCALAR_OPERATIONS_PER_CYCLE: f64 = 5.0;
 
+/// The least that a call with a loop in it takes.
+const CALL_OPERATIONS: f64 = 25.0;
+
 /// A kernel must take less than this share of the scalar loop's time.
 const LARGEST_USEFUL_SHARE: f64 = 0.75;
 
@@ -86,7 +89,9 @@ fn scalar_cycles(body: &Loop, plan: &Plan) -> f64 {
         Carried::Scan { .. } => 1.0,
         _ => 0.0,
     });
-    let loads = lane_nodes.iter().filter(|node| plan.loads.contains_key(node)).count() as f64;
+    let has_call = graph.reachable(body.roots()).into_iter().any(|node| matches!(graph.op(node), Op::Call(..)));
+let operations = operations + if has_call { CALL_OPERATIONS } else { 0.0 };
+let loads = lane_nodes.iter().filter(|node| plan.loads.contains_key(node)).count() as f64;
     latency.chain([loads / 3.0]).fold(operations / SCALAR_OPERATIONS_PER_CYCLE, f64::max)
 }
 

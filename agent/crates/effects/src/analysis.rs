@@ -42,6 +42,11 @@ impl<'p> Analysis<'p> {
         Self { program, known: HashMap::new() }
     }
 
+    /// The classes whose code the answers so far rest on.
+    pub fn classes(&self) -> BTreeSet<ClassId> {
+        self.known.keys().map(|&(class, _)| class).collect()
+    }
+
     /// The effects of exactly this method, whatever may override it.
     pub fn of(&mut self, method: &FoundMethod) -> Rc<Effects> {
         let key = (method.holder, method.index);

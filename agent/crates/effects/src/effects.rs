@@ -57,6 +57,15 @@ impl Effects {
         self.worst(|_, mode| mode == Mode::Write)
     }
 
+    /// Whether calling it once more or less cannot be noticed, also when it throws.
+    pub fn is_repeatable(&self) -> bool {
+        self.write().is_none() && !self.acts_before_throwing
+    }
+
+    pub fn reads_changeable_memory(&self) -> bool {
+        self.worst(|_, mode| mode == Mode::Read).is_some()
+    }
+
     /// Everything that the method may change in objects that existed before the call.
     pub fn written(&self) -> impl Iterator<Item = &Target> {
         let writes = self.accesses.keys().filter(|key| key.0 > Location::Inaccessible && key.1 == Mode::Write);
@@ -72,6 +81,15 @@ impl Effects {
     pub fn may_write_elements(&self, element: Element) -> bool {
         self.written()
             .any(|it| matches!(it, Target::Any | Target::ElementsOfAnyType) || *it == Target::Elements(element))
+    }
+
+    /// Whether the array that is passed in `slot` may be written, also by way of a field that holds it too.
+    pub fn may_write_argument(&self, slot: u8, element: Element) -> bool {
+        self.accesses.keys().any(|(location, mode, target)| {
+            let reaches_it = *location == Location::Argument(slot) || *location >= Location::Field;
+            let fits = matches!(target, Target::Any | Target::ElementsOfAnyType) || *target == Target::Elements(element);
+            *mode == Mode::Write && reaches_it && fits
+        })
     }
 
     fn outside_arguments(&self) -> Option<&Access> {

@@ -6,6 +6,7 @@ use hotstub_classfile::{Access, InvokeKind, Kind, MemberRef, MethodType, dotted}
 use hotstub_ir::{ClassId, Elem, GuardKind, Node, Op, Rejection, Ty};
 use hotstub_program::{FoundMethod, find_method, is_subtype, select_method};
 
+
 use crate::instruction::{ty_of, value_of};
 use crate::library::{self, Call};
 use crate::pass::{Frame, Pass};
@@ -15,10 +16,6 @@ const MAX_DEPTH: usize = 12;
 
 /// What a hook calls first.
 const HOOK_CLASS: &str = "java/lang/HotstubHook";
-
-pub fn has_own_loop(method: &FoundMethod) -> Rejection {
-    Rejection::Call { callee: method.to_string(), why: "has a loop of its own".to_owned() }
-}
 
 fn refused(member: &MemberRef<'_>, why: &str) -> Rejection {
     Rejection::Call { callee: format!("{}.{}", dotted(&member.class), member.name), why: why.to_owned() }
@@ -36,7 +33,7 @@ impl Pass<'_> {
     ) -> Result<bool, Rejection> {
         let member = caller.class.pool.member(index).map_err(malformed)?;
         if member.class == HOOK_CLASS {
-            return Err(has_own_loop(caller));
+            return Err(self.repeats(caller, "has a loop of its own"));
         }
         let signature = MethodType::parse(&member.descriptor).map_err(malformed)?;
         let has_receiver = kind != InvokeKind::Static;
@@ -131,7 +128,7 @@ impl Pass<'_> {
         } else if method.code.is_none() {
             Some(if method.access.has(Access::NATIVE) { "is native" } else { "is abstract" }.to_owned())
         } else {
-            (self.calls.len() >= MAX_DEPTH).then(|| format!("is recursive, or more than {MAX_DEPTH} calls deep"))
+            (self.calls.len() >= MAX_DEPTH).then(|| format!("is more than {MAX_DEPTH} calls deep"))
         };
         if let Some(why) = why {
             return Err(Rejection::Call { callee: callee.to_string(), why });
@@ -139,13 +136,38 @@ impl Pass<'_> {
         if method.access.is_static() {
             self.require_initialized(callee.holder)?;
         }
-        if !self.findings.inlined.contains(&callee.holder) {
-            self.findings.inlined.push(callee.holder);
+        if self.callees.contains(&(callee.holder, callee.index)) {
+            return Err(self.repeats(callee, "is recursive"));
         }
+        let Some(call) = self.invariant_call(callee, &arguments) else { return self.run_inlined(callee, bci, arguments, state) };
+        let (findings, mut inlined) = (self.findings.clone(), state.clone());
+        let returns = self.run_inlined(callee, bci, arguments, &mut inlined)?;
+        if self.findings.repeating.len() > findings.repeating.len() {
+            let if_inlined = mem::replace(&mut self.findings, findings);
+            if let Some(result) = self.hoist(callee, &call, state) {
+                state.push(self.graph, result);
+                return Ok(true);
+            }
+            self.findings = if_inlined;
+        }
+        *state = inlined;
+        Ok(returns)
+    }
+
+    /// Why a path ends at a callee that loops or recurses.
+    pub fn repeats(&mut self, callee: &FoundMethod, why: &str) -> Rejection {
+        self.findings.repeating.push(callee.clone());
+Rejection::Call { callee: callee.to_string(), why: why.to_owned() }
+    }
+
+    fn run_inlined(&mut self, callee: &FoundMethod, bci: u32, arguments: Vec<Slot>, state: &mut State) -> Result<bool, Rejection> {
+        self.findings.inlined.insert(callee.holder);
         let (locals, mut stack) = (mem::replace(&mut state.locals, arguments), mem::take(&mut state.stack));
         self.calls.push(bci);
+self.callees.push((callee.holder, callee.index));
         let returned = self.run_callee(callee, state.clone());
         self.calls.pop();
+self.callees.pop();
         let Some(mut returned) = returned? else { return Ok(false) };
         stack.append(&mut returned.stack);
         *state = State { locals, stack, ..returned };

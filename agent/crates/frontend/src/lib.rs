@@ -8,6 +8,7 @@ mod branch;
 mod call;
 mod field;
 mod flow;
+mod hoist;
 mod instruction;
 mod library;
 mod memory;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hotstub_classfile::{Code, Instruction, dotted};
-use hotstub_ir::{Access, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Rejection, Samples};
+use hotstub_ir::{Access, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Phi, Rejection, Samples};
 use hotstub_program::{FoundMethod, Program};
 
 use crate::flow::{Flow, Step};
@@ -12,13 +12,17 @@ use crate::state::{FieldKey, Slot, State, malformed};
 use crate::translator::{Assumptions, Translator};
 use crate::{Edge, LoopSite};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Findings {
     pub exits: Vec<Exit>,
     /// A store stands where it first happens; its value and condition are known only at the back edge.
     pub accesses: Vec<Access>,
     pub keep_alive: Vec<Node>,
-    pub inlined: Vec<ClassId>,
+    pub inlined: BTreeSet<ClassId>,
+    /// A hoisted callee whose answer holds only while nothing is written.
+    pub hoisted_reader: Option<String>,
+    /// The callees at whose loops or recursion paths have ended.
+pub repeating: Vec<FoundMethod>,
     pub fields: Vec<FieldKey>,
     /// Fields that change although they were assumed not to.
     pub newly_written: Vec<FieldKey>,
@@ -32,9 +36,9 @@ pub struct Findings {
 
 impl Findings {
     /// Why no path reached the back edge. The obstacle furthest into the body is the one on its main path.
-    pub fn obstacle(self) -> Rejection {
-        let furthest = self.obstacles.into_iter().max_by_key(|(bci, obstacle)| (obstacle.may_pass_later(), *bci));
-        furthest.map_or(Rejection::NeverRepeats, |(_, obstacle)| obstacle)
+    pub fn obstacle(&self) -> Rejection {
+        let furthest = self.obstacles.iter().max_by_key(|(bci, obstacle)| (obstacle.may_pass_later(), *bci));
+        furthest.map_or(Rejection::NeverRepeats, |(_, obstacle)| obstacle.clone())
     }
 }
 
@@ -44,9 +48,12 @@ pub struct Pass<'a> {
     pub program: &'a dyn Program,
     pub samples: Option<Samples<'a>>,
     pub assumed: &'a Assumptions,
-    pub findings: Findings,
+    pub phis: &'a [Phi],
+pub findings: Findings,
     /// The offset of each call that is being inlined, outermost first.
     pub calls: Vec<u32>,
+/// Their methods, by class and position.
+pub callees: Vec<(ClassId, usize)>,
     pub translator: &'a Translator<'a>,
 }
 
@@ -65,10 +72,10 @@ fn code_of(method: &FoundMethod) -> Result<&Code, Rejection> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(graph: &'a mut Graph, translator: &'a Translator<'a>, assumed: &'a Assumptions) -> Pass<'a> {
+    pub fn new(graph: &'a mut Graph, translator: &'a Translator<'a>, assumed: &'a Assumptions, phis: &'a [Phi]) -> Pass<'a> {
         let &Translator { site, program, samples, .. } = translator;
-        let findings = Findings { inlined: vec![site.class], ..Findings::default() };
-        Pass { graph, translator, site, program, samples, assumed, findings, calls: Vec::new() }
+        let findings = Findings { inlined: BTreeSet::from([site.class]), ..Findings::default() };
+        Pass { graph, translator, site, program, samples, assumed, phis, findings, calls: Vec::new(), callees: Vec::new() }
     }
 
     /// The state at the back edge, if any path gets there.
@@ -142,7 +149,10 @@ impl<'a> Pass<'a> {
             Some(_) if self.calls.is_empty() => {
                 self.give_up(frame, &state, Rejection::Operation { what: "runs another loop".to_owned() });
             }
-            Some(_) => self.give_up(frame, &state, crate::call::has_own_loop(frame.method)),
+            Some(_) => {
+let obstacle = self.repeats(frame.method, "has a loop of its own");
+self.give_up(frame, &state, obstacle);
+}
             None => self.end_path(&state),
         }
     }

@@ -2,7 +2,9 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
+use hotstub_effects::{Analysis, Effects};
 use hotstub_ir::{ClassId, Condition, Exit, Graph, GuardKind, Home, Loop, Node, Op, Phi, Rejection, Samples, Ty};
 use hotstub_program::{FoundMethod, Program};
 
@@ -35,17 +37,24 @@ pub struct Assumptions {
     pub specialize_branches: bool,
 }
 
+pub struct Analyzed {
+    pub effects: Rc<Effects>,
+    /// The classes whose code the answer rests on.
+    pub classes: BTreeSet<ClassId>,
+}
+
 pub struct Translator<'a> {
     pub(crate) site: &'a LoopSite,
     pub(crate) program: &'a dyn Program,
     pub(crate) samples: Option<Samples<'a>>,
     places: RefCell<BTreeMap<Vec<u32>, usize>>,
-    work: Cell<usize>,
+    effects: RefCell<BTreeMap<(ClassId, usize), Rc<Analyzed>>>,
+work: Cell<usize>,
 }
 
 impl<'a> Translator<'a> {
     pub fn new(site: &'a LoopSite, program: &'a dyn Program, samples: Option<Samples<'a>>) -> Translator<'a> {
-        Translator { site, program, samples, places: RefCell::default(), work: Cell::new(0) }
+        Translator { site, program, samples, places: RefCell::default(), effects: RefCell::default(), work: Cell::new(0) }
     }
 
     pub fn translate(&self) -> Result<Translation, Rejection> {
@@ -71,6 +80,26 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
+    pub(crate) fn analyze(&self, method: &FoundMethod) -> Rc<Analyzed> {
+        let analyze = || {
+            let mut analysis = Analysis::new(self.program);
+            Rc::new(Analyzed { effects: analysis.of(method), classes: analysis.classes() })
+        };
+        self.effects.borrow_mut().entry((method.holder, method.index)).or_insert_with(analyze).clone()
+    }
+
+    /// Says what a callee that loops or recurses does, where that is also why it was not hoisted.
+    fn explain(&self, findings: &Findings) -> Rejection {
+        let mut obstacle = findings.obstacle();
+        if let Rejection::Call { callee, why } = &mut obstacle
+            && let Some(method) = findings.repeating.iter().find(|method| method.to_string() == *callee)
+        {
+            let effects = &self.analyze(method).effects;
+            why.extend(effects.unknown_access().or(effects.write()).map(|access| format!(", and {access}")));
+        }
+        obstacle
+    }
+
     /// A number for an instruction within a chain of calls, the same in every pass.
     pub(crate) fn place(&self, calls: &[u32], bci: u32) -> usize {
         let mut places = self.places.borrow_mut();
@@ -85,14 +114,14 @@ impl<'a> Translator<'a> {
         for _ in 0..MAX_PASSES {
             let mut phis = header_phis(&mut graph, site, &method, &assumed)?;
             let header = header_state(&mut graph, site, &method, &phis)?;
-            let mut pass = Pass::new(&mut graph, self, &assumed);
+            let mut pass = Pass::new(&mut graph, self, &assumed, &phis);
             let latch = pass.run_body(&method, header)?;
             let findings = pass.findings;
             if !findings.newly_written.is_empty() {
                 assumed.carried_fields.extend(findings.newly_written);
                 continue;
             }
-            let Some(latch) = latch else { return Err(findings.obstacle()) };
+            let Some(latch) = latch else { return Err(self.explain(&findings)) };
             if !std::mem::replace(&mut assumed.specialize_branches, true) && findings.saw_invariant_branch {
                 continue;
             }
@@ -101,7 +130,11 @@ impl<'a> Translator<'a> {
             if !dead.is_empty() {
                 assumed.cuts.extend(dead);
             } else if !drop_trivial_phis(&mut assumed, &phis) {
-                return Ok(assemble(graph, site, assumed, phis, &latch, findings));
+                let writes = !latch.stores.is_empty() || !assumed.carried_fields.is_empty();
+if let Some(callee) = findings.hoisted_reader.clone().filter(|_| writes) {
+return Err(Rejection::Call { callee, why: "cannot be inlined, and reads memory that the loop may change".to_owned() });
+}
+return Ok(assemble(graph, site, assumed, phis, &latch, findings));
             }
         }
         Err(Rejection::TooLarge { what: "passes over the body", limit: MAX_PASSES })
@@ -200,5 +233,6 @@ fn assemble(
     let outputs = site.outputs.iter().filter_map(output).collect();
     let inputs: Vec<Ty> = site.inputs.iter().map(|&(_, ty)| ty).collect();
     let Findings { exits, accesses, keep_alive, inlined, branches, .. } = findings;
-    Translation { body: Loop { graph, inputs, phis, outputs, exits, accesses, keep_alive }, inlined, branches, assumed }
+    let inlined = inlined.into_iter().collect();
+Translation { body: Loop { graph, inputs, phis, outputs, exits, accesses, keep_alive }, inlined, branches, assumed }
 }

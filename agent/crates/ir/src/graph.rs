@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap as HashMap;
 
-use crate::{BinaryOp, Bits, Condition, Elem, FieldId, FieldRef, Node, Op, Region, RegionId, Stamp, Ty, UnaryOp};
+use crate::{BinaryOp, Bits, Condition, Elem, FieldId, FieldRef, MethodId, MethodRef, Node, Op, Region, RegionId, Stamp, Ty, UnaryOp};
 
 #[derive(Clone, Debug)]
 struct NodeData {
@@ -17,7 +17,8 @@ pub struct Graph {
     nodes: Vec<NodeData>,
     numbering: HashMap<(Ty, Op), Node>,
     fields: Vec<FieldRef>,
-    regions: Vec<Region>,
+    methods: Vec<MethodRef>,
+regions: Vec<Region>,
 }
 
 impl Graph {
@@ -59,6 +60,14 @@ impl Graph {
 
     pub fn field_id(&mut self, field: FieldRef) -> FieldId {
         FieldId(position_or_push(&mut self.fields, field))
+    }
+
+    pub fn method(&self, method: MethodId) -> &MethodRef {
+        &self.methods[method.0 as usize]
+    }
+
+    pub fn method_id(&mut self, method: MethodRef) -> MethodId {
+        MethodId(position_or_push(&mut self.methods, method))
     }
 
     pub fn region_id(&mut self, region: Region) -> RegionId {

@@ -18,6 +18,9 @@ pub struct FieldId(pub(crate) u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RegionId(pub(crate) u32);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MethodId(pub(crate) u32);
+
 /// Memory that the loop indexes. Its nodes are loop-invariant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Region {
@@ -116,7 +119,7 @@ pub enum Condition {
     Below,
 }
 
-/// Some invariant nodes are *partial*: `Field`, `Length`, `Element` and integer `Div` and `Rem`
+/// Some invariant nodes are *partial*: `Field`, `Length`, `Element`, `Call` and integer `Div` and `Rem`
 /// have no value where Java would throw or the object is of another class. The stub then makes no progress.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -146,6 +149,9 @@ pub enum Op {
     /// Whether the object is a direct `ByteBuffer` over memory from `allocateDirect`: no mapped file,
     /// memory segment or foreign address, any of which could fault under a kernel.
     IsPlainDirect(Node),
+    /// What a method without side effects returns for these arguments, with the receiver first. It has no value if the
+    /// method throws. A guard that comes before its first use shows that Java would make the same call.
+    Call(MethodId, [Option<Node>; 3]),
     /// Memory as it is at the start of the iteration.
     Load(Address),
 }
@@ -164,7 +170,8 @@ impl Op {
             Op::IsExactly(object, class) => Op::IsExactly(map(object), class),
             Op::IsInstance(object, class) => Op::IsInstance(map(object), class),
             Op::IsPlainDirect(object) => Op::IsPlainDirect(map(object)),
-            Op::Load(address) => Op::Load(Address { index: map(address.index), ..address }),
+            Op::Call(method, arguments) => Op::Call(method, arguments.map(|argument| argument.map(&mut map))),
+Op::Load(address) => Op::Load(Address { index: map(address.index), ..address }),
         }
     }
 

@@ -126,3 +126,12 @@ impl FieldRef {
         self.elem().map_or(Ty::Ref, Elem::ty)
     }
 }
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MethodRef {
+    /// The class that declares the method, which is called whatever overrides it.
+    pub holder: ClassId,
+    pub name: String,
+    pub descriptor: String,
+    pub is_static: bool,
+}

@@ -71,7 +71,8 @@ fn is_well_typed(graph: &Graph, inputs: &[Ty], node: Node) -> bool {
             is_invariant(array, Ty::Ref) && is_invariant(index, Ty::I32) && elem.map_or(Ty::Ref, |elem| elem.ty()) == ty
         }
         Op::IsExactly(x, _) | Op::IsInstance(x, _) | Op::IsPlainDirect(x) => ty == Ty::Bool && is_invariant(x, Ty::Ref),
-        Op::Load(address) => address.elem.ty() == ty && graph.ty(address.index) == Ty::I32,
+        Op::Call(..) => is_number(ty) && !graph.varies(node),
+Op::Load(address) => address.elem.ty() == ty && graph.ty(address.index) == Ty::I32,
     }
 }
 
@@ -120,7 +121,7 @@ pub fn verify_entry(entry: &Entry) -> Result<(), Violation> {
         require(is_well_typed(graph, &entry.inputs, node), graph, node, "is ill-typed")?;
         let is_total = match graph.op(node) {
             Op::Result(position) => entry.results.get(usize::from(position)) == Some(&graph.ty(node)),
-            Op::Phi(_) | Op::Load(_) | Op::Field(..) | Op::Length(..) | Op::Element(..) => false,
+            Op::Phi(_) | Op::Load(_) | Op::Field(..) | Op::Length(..) | Op::Element(..) | Op::Call(..) => false,
             Op::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) => !graph.stamp(divisor).contains(0),
             _ => true,
         };

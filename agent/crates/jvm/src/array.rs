@@ -1,9 +1,10 @@
 //! Making and reading arrays.
 
 use std::ptr::null_mut;
+use std::sync::OnceLock;
 
 use crate::env::jni;
-use crate::{Env, Error, Object, Result, Value};
+use crate::{Class, Env, Error, Object, Result, Value};
 
 pub struct Array {
     object: Object,
@@ -12,7 +13,11 @@ pub struct Array {
 }
 
 impl Array {
-    /// The first character of the element type's descriptor.
+    pub fn object(&self) -> &Object {
+        &self.object
+    }
+
+    /// The descriptor of a primitive element, or `L` for any reference.
     pub fn element_tag(&self) -> char {
         self.element_tag
     }
@@ -47,9 +52,34 @@ impl Env {
         }
     }
 
+    /// A new array of zeros with the type and length of a primitive one.
+    pub fn new_array_like(&self, model: &Array) -> Result<Array> {
+        let Array { element_tag, length, .. } = *model;
+        // SAFETY: each function returns a fresh reference or null.
+        let object = unsafe {
+            self.adopt_new(match element_tag {
+                'Z' => jni!(self, NewBooleanArray, length),
+                'B' => jni!(self, NewByteArray, length),
+                'C' => jni!(self, NewCharArray, length),
+                'S' => jni!(self, NewShortArray, length),
+                'I' => jni!(self, NewIntArray, length),
+                'J' => jni!(self, NewLongArray, length),
+                'F' => jni!(self, NewFloatArray, length),
+                'D' => jni!(self, NewDoubleArray, length),
+                _ => null_mut(),
+            })
+        }?;
+        Ok(Array { object, element_tag, length })
+    }
+
     pub fn as_array(&self, object: &Object) -> Option<Array> {
-        let element_tag = self.class_name(&self.class_of(object).ok()?).ok()?.strip_prefix('[')?.chars().next()?;
-        // SAFETY: the class's name says that `object` is an array.
+        static CLASSES: OnceLock<Vec<(char, Class)>> = OnceLock::new();
+        let classes = CLASSES.get_or_init(|| {
+            let names = ["[Ljava/lang/Object;", "[J", "[B", "[I", "[C", "[S", "[F", "[D", "[Z"];
+            names.into_iter().filter_map(|name| Some((name.chars().nth(1)?, self.jdk_class(name).ok()?))).collect()
+        });
+        let &(element_tag, _) = classes.iter().find(|(_, class)| self.is_instance(object, class))?;
+        // SAFETY: `object` is an instance of an array class.
         let length = unsafe { jni!(self, GetArrayLength, object.raw()) };
         Some(Array { object: self.retain(object).ok()?, element_tag, length })
     }

@@ -4,7 +4,7 @@
 //! `NoSuchMethodError` and never a confusion of types.
 
 use crate::env::jni;
-use crate::{Class, Env, Error, Object, Result, sys};
+use crate::{Array, Class, Env, Error, Object, Result, sys};
 
 #[derive(Clone, Copy)]
 pub enum Argument<'a> {
@@ -77,15 +77,67 @@ returned!(Option<Object>, "Ljava/lang/Object;", CallStaticObjectMethodA, |env: &
     unsafe { env.adopt(raw) }
 });
 
+/// An argument of a method that takes only primitives and their arrays.
+#[derive(Clone, Copy)]
+pub enum Plain<'a> {
+    /// The type's descriptor, and the value's raw bits.
+    Primitive(char, i64),
+    Array(&'a Array),
+}
+
+const PRIMITIVES: &str = "ZBCSIJFD";
+
 impl Env {
+    /// Calls a static method whose result has the descriptor `result`. Returns raw bits, with integers extended.
+    pub fn call_plain(&self, class: &Class, name: &str, arguments: &[Plain], result: char) -> Result<i64> {
+        let (mut parameters, mut values) = (String::new(), Vec::new());
+        for argument in arguments {
+            let (prefix, tag, value) = match *argument {
+                // x86 is little-endian, so the low bits serve every narrower member of the union.
+                Plain::Primitive(tag, bits) => ("", tag, sys::jvalue { j: bits }),
+                Plain::Array(array) => ("[", array.element_tag(), sys::jvalue { l: array.object().raw() }),
+            };
+            if !PRIMITIVES.contains(tag) {
+                return Err(Error::Missing("such primitive"));
+            }
+            parameters += &format!("{prefix}{tag}");
+            values.push(value);
+        }
+        let method = self.static_method(class, name, &format!("({parameters}){result}"))?;
+        macro_rules! call {
+            ($function:ident) => {
+                // SAFETY: the method was found by the types of these arguments, and this is the function for its result.
+                unsafe { jni!(self, $function, class.raw(), method, values.as_ptr()) }
+            };
+        }
+        let bits = match result {
+            'Z' => call!(CallStaticBooleanMethodA).into(),
+            'B' => call!(CallStaticByteMethodA).into(),
+            'C' => call!(CallStaticCharMethodA).into(),
+            'S' => call!(CallStaticShortMethodA).into(),
+            'I' => call!(CallStaticIntMethodA).into(),
+            'J' => call!(CallStaticLongMethodA),
+            'F' => call!(CallStaticFloatMethodA).to_bits().into(),
+            'D' => call!(CallStaticDoubleMethodA).to_bits() as i64,
+            _ => {
+                call!(CallStaticVoidMethodA);
+                0
+            }
+        };
+        self.check().map(|()| bits)
+    }
+
+    fn static_method(&self, class: &Class, name: &str, descriptor: &str) -> Result<sys::jmethodID> {
+        // SAFETY: `class` is valid.
+        let method = unsafe { self.jni().get_static_method_id(class.raw(), name, descriptor) };
+        self.check()?;
+        method.ok_or(Error::Missing("such method"))
+    }
+
     /// Initialises `class` if that has not happened yet.
     pub fn call_static<R: Returned>(&self, class: &Class, name: &str, arguments: &[Argument]) -> Result<R> {
         let parameters: String = arguments.iter().map(Argument::descriptor).collect();
-        let descriptor = format!("({parameters}){}", R::DESCRIPTOR);
-        // SAFETY: `class` is valid.
-        let method = unsafe { self.jni().get_static_method_id(class.raw(), name, &descriptor) };
-        self.check()?;
-        let method = method.ok_or(Error::Missing("such method"))?;
+        let method = self.static_method(class, name, &format!("({parameters}){}", R::DESCRIPTOR))?;
         let arguments: Vec<_> = arguments.iter().map(Argument::raw).collect();
         // SAFETY: the method was found by the descriptor of these arguments and this result.
         unsafe { R::call(self, class, method, &arguments) }

@@ -41,6 +41,7 @@ impl Vm {
             can.set_can_get_bytecodes(true);
             can.set_can_get_constant_pool(true);
             can.set_can_get_line_numbers(true);
+            can.set_can_tag_objects(true);
             // Only to hear of other agents' retransformations, and to see class files after those agents.
             can.set_can_retransform_classes(true);
         })?;

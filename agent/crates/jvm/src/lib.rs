@@ -7,6 +7,7 @@
 mod array;
 mod call;
 mod class;
+mod elements;
 mod env;
 mod events;
 mod flags;
@@ -14,8 +15,9 @@ mod libjvm;
 mod object;
 
 pub use array::Array;
-pub use call::{Argument, Returned};
+pub use call::{Argument, Plain, Returned};
 pub use class::{Class, Field, Method};
+pub use elements::Elements;
 pub use env::{Env, Vm};
 pub use events::{ClassFile, Events};
 pub use flags::Flag;

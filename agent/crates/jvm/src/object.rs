@@ -22,6 +22,19 @@ pub enum Value {
     Reference(Option<Object>),
 }
 
+impl Value {
+    /// The raw bits, with an `int` sign-extended. `None` for a reference.
+    pub fn bits(&self) -> Option<i64> {
+        match *self {
+            Self::Int(value) => Some(value.into()),
+            Self::Long(value) => Some(value),
+            Self::Float(value) => Some(value.to_bits().into()),
+            Self::Double(value) => Some(value.to_bits() as i64),
+            Self::Reference(_) => None,
+        }
+    }
+}
+
 // SAFETY: global references are valid on every thread.
 unsafe impl Send for Object {}
 // SAFETY: as above.
@@ -96,8 +109,9 @@ impl Env {
     }
 
     pub fn retain(&self, object: &Object) -> Result<Object> {
-        // SAFETY: `object` is valid, and the new local reference is ours.
-        unsafe { self.adopt_new(jni!(self, NewLocalRef, object.0)) }
+        // SAFETY: `object` is valid.
+        let global = unsafe { jni!(self, NewGlobalRef, object.0) };
+        (!global.is_null()).then(|| Object(global)).ok_or(Error::Missing("memory for a reference"))
     }
 
     pub fn downgrade(&self, object: &Object) -> Result<Weak> {
@@ -124,6 +138,31 @@ impl Env {
     pub fn is_same(&self, left: &Object, right: &Object) -> bool {
         // SAFETY: both references are valid.
         unsafe { self.jni().is_same_object(left.0, right.0) }
+    }
+
+    /// The number that [`Env::set_tag`] gave the object, or zero.
+    pub fn tag(&self, object: &Object) -> i64 {
+        // SAFETY: `object` is valid.
+        unsafe { self.jvmti().get_tag(object.0) }.unwrap_or(0)
+    }
+
+    /// The program cannot see a tag, and it does not keep the object alive.
+    pub fn set_tag(&self, object: &Object, tag: i64) -> Result<()> {
+        // SAFETY: `object` is valid.
+        Ok(unsafe { self.jvmti().set_tag(object.0, tag) }?)
+    }
+
+    /// A reference for a native method to return.
+    pub fn to_returned(&self, object: &Object) -> sys::jobject {
+        // SAFETY: `object` is valid.
+        unsafe { jni!(self, NewLocalRef, object.0) }
+    }
+
+    /// `None` for what is not a string.
+    pub fn text(&self, object: &Object) -> Option<String> {
+        let is_string = self.is_instance(object, &self.jdk_class("java/lang/String").ok()?);
+        // SAFETY: `object` is a string.
+        is_string.then(|| unsafe { self.jni().get_string_lossy(object.0) })?
     }
 
     pub fn new_string(&self, text: &str) -> Result<Object> {

@@ -60,6 +60,10 @@ impl Report {
         Ok(serde_json::from_str(json)?)
     }
 
+    pub fn to_json(&self) -> Result<String, Error> {
+        Ok(serde_json::to_string_pretty(self)?)
+    }
+
     pub fn read(path: &Path) -> Result<Self, Error> {
         Self::from_json(&fs::read_to_string(path)?)
     }

@@ -5,8 +5,10 @@
 //! kernel stops exactly at the first eventful iteration. A long run goes down the cascade twice, first only as far
 //! as makes its main stream aligned.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
+use hotstub_ir::{Node, Rejection};
 use hotstub_vectorize::{Carried, Plan, Store, Stream};
 use iced_x86::{ConditionCode, Mnemonic};
 
@@ -35,7 +37,18 @@ struct Cascade<'a> {
     finish: Label,
 }
 
-pub fn build(plan: &Plan, isa: Isa) -> Result<Built, hotstub_ir::Rejection> {
+pub fn build(plan: &Plan, isa: Isa) -> Result<Built, Rejection> {
+    let mut shared_loads = HashSet::new();
+    loop {
+        let known = shared_loads.len();
+        let built = build_with(plan, isa, &mut shared_loads)?;
+        if shared_loads.len() == known {
+            return Ok(built);
+        }
+    }
+}
+
+fn build_with(plan: &Plan, isa: Isa, shared_loads: &mut HashSet<Node>) -> Result<Built, Rejection> {
     let entry = &plan.entry;
     let mut simd = Simd::new(isa);
     let pointer_count = entry.arrays.len() + usize::from(entry.returns_through_memory());
@@ -46,7 +59,8 @@ pub fn build(plan: &Plan, isa: Isa) -> Result<Built, hotstub_ir::Rejection> {
         (0..entry.scalars.len()).map(|position| simd.code.argument(2 + 2 * pointer_count + position)).collect();
 
     let mut lanes = Lanes::new(plan, simd, &pointers, scalars);
-    lanes.block.state = [lanes.first_state(), lanes.first_cursors()].concat();
+    lanes.shared_loads.clone_from(shared_loads);
+lanes.block.state = [lanes.first_state(), lanes.first_cursors()].concat();
     let finish = lanes.simd.code.label(&flatten(&lanes.block));
     let mut cascade = Cascade { lanes, finish };
     let sizes = cascade.block_sizes();
@@ -54,7 +68,8 @@ pub fn build(plan: &Plan, isa: Isa) -> Result<Built, hotstub_ir::Rejection> {
 
     let mut lanes = cascade.lanes;
     let result = pack_results(&mut lanes, pointers.get(entry.arrays.len()).copied());
-    lanes.failure.map_or(Ok(()), Err)?;
+    *shared_loads = lanes.shared_loads;
+lanes.failure.map_or(Ok(()), Err)?;
     Ok(Built { function: lanes.simd.code.finish(result), lanes: sizes[0], main_loop, extra_cycles })
 }
 

@@ -2,7 +2,7 @@
 
 use hotstub_classfile::Unordered;
 use hotstub_ir::BinaryOp::{Add, And, Max, Min, Or, Shl, Shr, Ushr, Xor};
-use hotstub_ir::{ClassId, Condition, Graph, Node, Ty, UnaryOp, semantics};
+use hotstub_ir::{Condition, Graph, Node, Ty, UnaryOp, semantics};
 
 use super::{Call, Modelled};
 use crate::branch::order_value;
@@ -86,13 +86,8 @@ fn unsigned(graph: &mut Graph, x: Node, bits: u32, to: Ty) -> Node {
 }
 
 impl Pass<'_> {
-    pub(super) fn call_static(&mut self, context: ClassId, call: &Call<'_>, state: &State) -> Modelled {
-        if (call.class, call.name) == ("java/lang/ref/Reference", "reachabilityFence") {
-            return Ok(Some(None));
-        }
-        if (call.class, call.name) == ("sun/misc/Unsafe", "isMemoryAccessWarned") {
-            return self.has_unsafe_warned(context, state).map(|warned| Some(Some(warned)));
-        }
+    pub(super) fn call_operator(&mut self, call: &Call<'_>, state: &State) -> Modelled {
+        
         let Some(arguments) = self.arguments(call) else { return Ok(None) };
         let graph = &mut *self.graph;
         let takes_numbers = arguments.iter().all(|&argument| graph.ty(argument) != Ty::Ref);

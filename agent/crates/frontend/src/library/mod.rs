@@ -14,6 +14,9 @@ use crate::instruction::{ty_of, value_of};
 use crate::pass::Pass;
 use crate::state::{FieldKey, Slot, State};
 
+/// What the agent calls after a profile, to tell C2 of it. `filter` gives its second argument back.
+const PROFILE_SITES: &str = "java/lang/invoke/HotstubProfiles";
+
 pub struct Call<'a> {
     /// The receiver's exact class, or the class of a static method.
     pub class: &'a str,
@@ -54,6 +57,19 @@ impl Pass<'_> {
             state.push(self.graph, value);
         }
         Ok(result.is_some())
+    }
+
+    fn call_static(&mut self, context: ClassId, call: &Call<'_>, state: &mut State) -> Modelled {
+        match (call.class, call.name) {
+            ("java/lang/ref/Reference", "reachabilityFence") | (PROFILE_SITES, "reached") => Ok(Some(None)),
+            (PROFILE_SITES, "filter") => {
+                let slots = call.signature.result_slots();
+                state.stack.extend(call.arguments.iter().skip(1).take(slots));
+                Ok(Some(None))
+            }
+            ("sun/misc/Unsafe", "isMemoryAccessWarned") => Ok(Some(Some(self.has_unsafe_warned(context, state)?))),
+            _ => self.call_operator(call, state),
+        }
     }
 
     /// `None` if an argument is an object that the loop does not track.

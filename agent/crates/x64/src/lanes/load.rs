@@ -46,6 +46,9 @@ impl Lanes<'_> {
                 Some(self.simd.load(entries.plus(first * address.elem.size()), shape.used_bytes()))
             }
             (None, Load::Stream(stream)) if stream.is_contiguous() => {
+                if *self.block.emitted.load_counts.entry(node).or_insert(shape.count) != shape.count {
+                    self.shared_loads.insert(node);
+                }
                 let from = self.lowest_address(stream, first, shape.count);
                 let loaded = match self.active_from(first, shape) {
                     Some(active) => self.simd.load_under(from, shape, active.reg),

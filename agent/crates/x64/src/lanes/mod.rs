@@ -15,7 +15,7 @@ mod table;
 mod value;
 mod width;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use hotstub_ir::{Graph, Node, Rejection, Ty};
@@ -34,6 +34,10 @@ type Part = (Node, u32, u32);
 struct Emitted {
     values: HashMap<Part, Reg>,
     masks: HashMap<Part, Mask>,
+    /// For a contiguous load, how many lanes are read at a time.
+    load_counts: HashMap<Node, u32>,
+    /// Runs of a load that are shorter than a part, by their first lanes.
+    spans: HashMap<(Node, u32), Reg>,
     /// The iteration number times a stride.
     offsets: HashMap<i32, Reg>,
     /// The block's first iteration number, in every lane of a width.
@@ -72,8 +76,11 @@ pub struct Lanes<'a> {
     pub is_descending: bool,
     /// Set when a node had no instruction. The code that follows is then only well-formed.
     pub failure: Option<Rejection>,
+    /// Loads that are wanted at several widths. They are read in whole parts and then split, since reading twice
+    /// could give an iteration two values where another thread writes. A kernel that adds one must be made again.
+    pub shared_loads: HashSet<Node>,
     widths: Widths,
-    scalars: Vec<Reg>,
+scalars: Vec<Reg>,
     broadcasts: HashMap<(Node, u32), Reg>,
     uniform_masks: HashMap<Node, Mask>,
     tables: HashMap<(Node, u32), Vec<Reg>>,
@@ -93,6 +100,7 @@ impl<'a> Lanes<'a> {
             scalars,
             pointers: Vec::new(),
             failure: None,
+shared_loads: HashSet::new(),
             broadcasts: HashMap::new(),
             uniform_masks: HashMap::new(),
             tables: HashMap::new(),

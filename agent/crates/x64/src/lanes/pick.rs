@@ -17,8 +17,7 @@ impl Lanes<'_> {
         let (any, done) = (self.test_any(pick.when), self.simd.code.label(state));
         let unchanged = self.simd.code.side_path(any);
         let payloads = self.on_side_path(|lanes| {
-            // Computing again here spares the main path from keeping every part in a register.
-            lanes.block.emitted.values.clear();
+            // Comparing again spares the main path from keeping every part's mask.
             lanes.block.emitted.masks.clear();
             lanes.winning_payloads(pick, state)
         });

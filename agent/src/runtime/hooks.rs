@@ -1,0 +1,47 @@
+//! What is defined when the JVM starts.
+
+use hotstub_classfile::dotted;
+use hotstub_jvm::{Argument, Class, Env, Object, Result};
+
+use super::define;
+
+/// The little that dormant hooks need, which is all that a program without hot loops pays for.
+pub struct HookRuntime {
+    loaders: Class,
+    /// How many loops can have a hook.
+    pub capacity: usize,
+}
+
+impl HookRuntime {
+    pub fn define(env: &Env) -> Result<Self> {
+        define!(env, "HotstubSite")?;
+        let capacity = env.call_static::<i32>(&define!(env, "HotstubHook")?, "start", &[])? as usize;
+        Ok(Self { loaders: define!(env, "HotstubLoaders")?, capacity })
+    }
+
+    /// `None` is the boot loader.
+    pub fn is_built_in(&self, env: &Env, loader: Option<&Object>) -> bool {
+        env.call_static(&self.loaders, "isBuiltIn", &[Argument::Object(loader)]).unwrap_or(false)
+    }
+
+    /// Some of the JDK's modules, such as the compiler's, belong to the application's loader.
+    pub fn is_jdk_class(&self, env: &Env, loader: &Object, name: &str) -> Result<bool> {
+        let package = name.rsplit_once('/').map_or("", |(package, _)| package);
+        let Some(module) = env.named_module(loader, package)? else { return Ok(false) };
+        env.call_static(&self.loaders, "isJdkModule", &[(&module).into()])
+    }
+
+    /// Runs the loader's code.
+    pub fn sees(&self, env: &Env, loader: &Object, jdk_class: &str) -> Result<bool> {
+        env.call_static(&self.loaders, "sees", &[loader.into(), (&env.new_string(&dotted(jdk_class))?).into()])
+    }
+
+    pub fn modules_allow(&self, env: &Env, from: &Object, named: &Object) -> bool {
+        env.call_static(&self.loaders, "modulesAllow", &[from.into(), named.into()]).unwrap_or(false)
+    }
+
+    /// Would load the nest's host.
+    pub fn are_nest_mates(&self, env: &Env, first: &Object, second: &Object) -> bool {
+        env.call_static(&self.loaders, "areNestMates", &[first.into(), second.into()]).unwrap_or(false)
+    }
+}

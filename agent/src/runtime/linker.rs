@@ -1,0 +1,65 @@
+//! What the worker needs to link a stub.
+
+use hotstub_ir::{Elem, MethodRef};
+use hotstub_jvm::Argument::Int;
+use hotstub_jvm::{Class, Env, Object, Result};
+
+use super::{call_for_object, define};
+
+/// Defines generated classes, and makes handles to their methods.
+pub struct Linker {
+    linker: Class,
+    downcalls: Class,
+    hoisted: Class,
+    buffers: Class,
+}
+
+impl Linker {
+    pub fn define(env: &Env) -> Result<Self> {
+        define!(env, "HotstubLinker$Apart")?;
+        let (linker, downcalls) = (define!(env, "HotstubLinker")?, define!(env, "HotstubDowncalls")?);
+        let (buffers, _) = (define!(env, "HotstubBuffers")?, define!(env, "HotstubOperations")?);
+        // An initialiser that overflowed the stack of one of the program's threads would fail for good.
+        for name in ["java/lang/HotstubBuffers", "java/lang/HotstubOperations"] {
+            env.jdk_class(name)?;
+        }
+        Ok(Self { linker, downcalls, hoisted: define!(env, "HotstubHoisted")?, buffers })
+    }
+
+    pub fn define_hidden(&self, env: &Env, bytes: &[u8], constants: &[Object]) -> Result<Class> {
+        let (bytes, constants) = (env.new_byte_array(bytes)?, env.new_object_array(constants)?);
+        env.as_class(call_for_object(env, &self.linker, "defineHidden", &[(&bytes).into(), (&constants).into()])?)
+    }
+
+    /// In a class loader of its own.
+    pub fn define_apart(&self, env: &Env, bytes: &[u8]) -> Result<Class> {
+        env.as_class(call_for_object(env, &self.linker, "defineApart", &[(&env.new_byte_array(bytes)?).into()])?)
+    }
+
+    pub fn handle(&self, env: &Env, class: &Object, method: &str) -> Result<Object> {
+        call_for_object(env, &self.linker, "handle", &[class.into(), (&env.new_string(method)?).into()])
+    }
+
+    pub fn hoisted(&self, env: &Env, holder: &Object, method: &MethodRef) -> Result<Object> {
+        let (name, descriptor) = (env.new_string(&method.name)?, env.new_string(&method.descriptor)?);
+        let arguments = [holder.into(), (&name).into(), (&descriptor).into(), Int(method.is_static.into())];
+        call_for_object(env, &self.hoisted, "link", &arguments)
+    }
+
+    pub fn downcall(&self, env: &Env, arrays: usize, longs: usize) -> Result<Object> {
+        call_for_object(env, &self.downcalls, "link", &[Int(arrays as i32), Int(longs as i32)])
+    }
+
+    pub fn field_offset(&self, env: &Env, holder: &Object, name: &str) -> Result<i64> {
+        env.call_static(&self.linker, "fieldOffset", &[holder.into(), (&env.new_string(name)?).into()])
+    }
+
+    pub fn array_offset(&self, env: &Env, elem: Elem) -> Result<i64> {
+        let name = env.new_string(&format!("[{}", elem.descriptor()))?;
+        env.call_static(&self.linker, "arrayBaseOffset", &[(&name).into()])
+    }
+
+    pub fn is_plain_direct(&self, env: &Env, object: &Object) -> bool {
+        env.call_static(&self.buffers, "isPlainDirect", &[object.into()]).unwrap_or(false)
+    }
+}
