@@ -90,8 +90,8 @@ fn scalar_cycles(body: &Loop, plan: &Plan) -> f64 {
         _ => 0.0,
     });
     let has_call = graph.reachable(body.roots()).into_iter().any(|node| matches!(graph.op(node), Op::Call(..)));
-let operations = operations + if has_call { CALL_OPERATIONS } else { 0.0 };
-let loads = lane_nodes.iter().filter(|node| plan.loads.contains_key(node)).count() as f64;
+    let operations = operations + if has_call { CALL_OPERATIONS } else { 0.0 };
+    let loads = lane_nodes.iter().filter(|node| plan.loads.contains_key(node)).count() as f64;
     latency.chain([loads / 3.0]).fold(operations / SCALAR_OPERATIONS_PER_CYCLE, f64::max)
 }
 

@@ -87,7 +87,8 @@ impl Effects {
     pub fn may_write_argument(&self, slot: u8, element: Element) -> bool {
         self.accesses.keys().any(|(location, mode, target)| {
             let reaches_it = *location == Location::Argument(slot) || *location >= Location::Field;
-            let fits = matches!(target, Target::Any | Target::ElementsOfAnyType) || *target == Target::Elements(element);
+            let fits =
+                matches!(target, Target::Any | Target::ElementsOfAnyType) || *target == Target::Elements(element);
             *mode == Mode::Write && reaches_it && fits
         })
     }

@@ -3,8 +3,10 @@
 use std::ops::BitOr;
 use std::rc::Rc;
 
-use hotstub_classfile::{Element, Error, Instruction, InvokeKind, Kind, Literal, MemberRef, MethodType, dotted};
-use hotstub_program::{ClassId, FoundMethod, Program, find_field, find_method};
+use hotstub_classfile::{
+    Element, Error, Instruction, InvokeKind, Kind, Literal, MemberRef, MethodType, dotted, instructions,
+};
+use hotstub_program::{ClassId, FoundMethod, HOOK_CLASS, Program, find_field, find_method};
 
 use crate::flow::{self, Step};
 use crate::origin::Origin;
@@ -217,6 +219,9 @@ impl Walk<'_> {
 
     fn call(&mut self, kind: InvokeKind, named: &MemberRef<'_>, arguments: &[Origin], is_caught: bool) -> Origin {
         let action = || format!("calls {}.{}", dotted(&named.class), named.name);
+        if self.is_part_of_hook(named) {
+            return Origin::NONE;
+        }
         if let Some(accesses) = builtin::effects_of(named) {
             for (location, mode, target) in accesses {
                 self.record(in_caller(*location, arguments), *mode, target.clone(), action);
@@ -243,6 +248,21 @@ impl Walk<'_> {
             self.unknown(format!("{} and catches what it throws", action()));
         }
         effects.result.substitute(arguments)
+    }
+
+    /// A hook's two calls do only what the loop behind them would.
+    fn is_part_of_hook(&self, named: &MemberRef<'_>) -> bool {
+        let previous_call = || {
+            let earlier = instructions(&self.found.method().code.as_ref()?.bytes).map_while(Result::ok);
+            let calls =
+                earlier.take_while(|&(bci, _)| bci < self.bci).filter_map(|(_, instruction)| match instruction {
+                    Instruction::Invoke { index, .. } => Some(index),
+                    _ => None,
+                });
+            self.found.class.pool.member(calls.last()?).ok()
+        };
+        named.class == HOOK_CLASS
+            || (named.name == "invokeExact" && previous_call().is_some_and(|call| call.class == HOOK_CLASS))
     }
 
     fn resolve(&self, kind: InvokeKind, named: &MemberRef<'_>) -> Option<FoundMethod> {

@@ -4,8 +4,7 @@ use std::mem;
 
 use hotstub_classfile::{Access, InvokeKind, Kind, MemberRef, MethodType, dotted};
 use hotstub_ir::{ClassId, Elem, GuardKind, Node, Op, Rejection, Ty};
-use hotstub_program::{FoundMethod, find_method, is_subtype, select_method};
-
+use hotstub_program::{FoundMethod, HOOK_CLASS, find_method, is_subtype, select_method};
 
 use crate::instruction::{ty_of, value_of};
 use crate::library::{self, Call};
@@ -13,9 +12,6 @@ use crate::pass::{Frame, Pass};
 use crate::state::{Slot, State, malformed};
 
 const MAX_DEPTH: usize = 12;
-
-/// What a hook calls first.
-const HOOK_CLASS: &str = "java/lang/HotstubHook";
 
 fn refused(member: &MemberRef<'_>, why: &str) -> Rejection {
     Rejection::Call { callee: format!("{}.{}", dotted(&member.class), member.name), why: why.to_owned() }
@@ -139,7 +135,9 @@ impl Pass<'_> {
         if self.callees.contains(&(callee.holder, callee.index)) {
             return Err(self.repeats(callee, "is recursive"));
         }
-        let Some(call) = self.invariant_call(callee, &arguments) else { return self.run_inlined(callee, bci, arguments, state) };
+        let Some(call) = self.invariant_call(callee, &arguments) else {
+            return self.run_inlined(callee, bci, arguments, state);
+        };
         let (findings, mut inlined) = (self.findings.clone(), state.clone());
         let returns = self.run_inlined(callee, bci, arguments, &mut inlined)?;
         if self.findings.repeating.len() > findings.repeating.len() {
@@ -157,17 +155,23 @@ impl Pass<'_> {
     /// Why a path ends at a callee that loops or recurses.
     pub fn repeats(&mut self, callee: &FoundMethod, why: &str) -> Rejection {
         self.findings.repeating.push(callee.clone());
-Rejection::Call { callee: callee.to_string(), why: why.to_owned() }
+        Rejection::Call { callee: callee.to_string(), why: why.to_owned() }
     }
 
-    fn run_inlined(&mut self, callee: &FoundMethod, bci: u32, arguments: Vec<Slot>, state: &mut State) -> Result<bool, Rejection> {
+    fn run_inlined(
+        &mut self,
+        callee: &FoundMethod,
+        bci: u32,
+        arguments: Vec<Slot>,
+        state: &mut State,
+    ) -> Result<bool, Rejection> {
         self.findings.inlined.insert(callee.holder);
         let (locals, mut stack) = (mem::replace(&mut state.locals, arguments), mem::take(&mut state.stack));
         self.calls.push(bci);
-self.callees.push((callee.holder, callee.index));
+        self.callees.push((callee.holder, callee.index));
         let returned = self.run_callee(callee, state.clone());
         self.calls.pop();
-self.callees.pop();
+        self.callees.pop();
         let Some(mut returned) = returned? else { return Ok(false) };
         stack.append(&mut returned.stack);
         *state = State { locals, stack, ..returned };

@@ -28,7 +28,8 @@ impl Pass<'_> {
     pub fn invariant_call(&self, callee: &FoundMethod, slots: &[Slot]) -> Option<InvariantCall> {
         let signature = MethodType::parse(&callee.method().descriptor).ok()?;
         let result = Elem::from_descriptor(&signature.result?.descriptor())?;
-        let values: Vec<Node> = slots.iter().filter_map(|slot| if let Slot::Value(node) = slot { Some(*node) } else { None }).collect();
+        let values: Vec<Node> =
+            slots.iter().filter_map(|slot| if let Slot::Value(node) = slot { Some(*node) } else { None }).collect();
         let is_complete = values.len() == signature.parameters.len() + usize::from(!callee.method().access.is_static());
         let is_invariant = values.iter().all(|&value| !self.graph.varies(value));
         (is_complete && is_invariant && values.len() <= 3 && signature.parameters.iter().all(needs_no_loading))
@@ -37,7 +38,7 @@ impl Pass<'_> {
 
     pub fn hoist(&mut self, callee: &FoundMethod, call: &InvariantCall, state: &State) -> Option<Node> {
         let analyzed = self.translator.analyze(callee);
-let effects = &analyzed.effects;
+        let effects = &analyzed.effects;
         // The callee might never return, so it runs only where Java's first iteration would run it.
         let is_reached = self.reached_at_first(state).filter(|_| effects.is_repeatable())?;
         self.require(is_reached, GuardKind::Safety);
@@ -47,7 +48,12 @@ let effects = &analyzed.effects;
         self.findings.inlined.extend(&analyzed.classes);
         let method = callee.method();
         let (name, descriptor) = (method.name.clone(), method.descriptor.clone());
-        let method = self.graph.method_id(MethodRef { holder: callee.holder, name, descriptor, is_static: method.access.is_static() });
+        let method = self.graph.method_id(MethodRef {
+            holder: callee.holder,
+            name,
+            descriptor,
+            is_static: method.access.is_static(),
+        });
         let result = self.graph.make(call.result.ty(), Op::Call(method, call.arguments));
         // A guard makes the call happen even if its result is not used, since it may throw.
         let ty = call.result.ty();
@@ -72,13 +78,17 @@ let effects = &analyzed.effects;
         for access in &self.findings.accesses {
             let (address, region) = (access.address, graph.region(access.address.region));
             let (index, length) = (graph.convert(Ty::I64, address.index), graph.convert(Ty::I64, region.length));
-            let (start, bytes) = (graph.binary_with(BinaryOp::Mul, index, address.scale.into()), graph.binary_with(BinaryOp::Mul, length, region.unit().into()));
+            let (start, bytes) = (
+                graph.binary_with(BinaryOp::Mul, index, address.scale.into()),
+                graph.binary_with(BinaryOp::Mul, length, region.unit().into()),
+            );
             let starts = graph.binary_with(BinaryOp::Sub, bytes, (address.elem.size() - 1).into());
             let starts = graph.binary_with(BinaryOp::Max, starts, 0);
             let is_inside = graph.compare(Condition::Below, start, starts);
             reached = graph.and(reached, is_inside);
         }
-        let at_first = Rewriter::replacing(self.phis.iter().map(|phi| (phi.node, phi.first))).substitute(graph, reached);
+        let at_first =
+            Rewriter::replacing(self.phis.iter().map(|phi| (phi.node, phi.first))).substitute(graph, reached);
         (!graph.varies(at_first)).then_some(at_first)
     }
 }

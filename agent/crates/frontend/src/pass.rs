@@ -22,7 +22,7 @@ pub struct Findings {
     /// A hoisted callee whose answer holds only while nothing is written.
     pub hoisted_reader: Option<String>,
     /// The callees at whose loops or recursion paths have ended.
-pub repeating: Vec<FoundMethod>,
+    pub repeating: Vec<FoundMethod>,
     pub fields: Vec<FieldKey>,
     /// Fields that change although they were assumed not to.
     pub newly_written: Vec<FieldKey>,
@@ -49,11 +49,11 @@ pub struct Pass<'a> {
     pub samples: Option<Samples<'a>>,
     pub assumed: &'a Assumptions,
     pub phis: &'a [Phi],
-pub findings: Findings,
+    pub findings: Findings,
     /// The offset of each call that is being inlined, outermost first.
     pub calls: Vec<u32>,
-/// Their methods, by class and position.
-pub callees: Vec<(ClassId, usize)>,
+    /// Their methods, by class and position.
+    pub callees: Vec<(ClassId, usize)>,
     pub translator: &'a Translator<'a>,
 }
 
@@ -72,10 +72,26 @@ fn code_of(method: &FoundMethod) -> Result<&Code, Rejection> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(graph: &'a mut Graph, translator: &'a Translator<'a>, assumed: &'a Assumptions, phis: &'a [Phi]) -> Pass<'a> {
+    pub fn new(
+        graph: &'a mut Graph,
+        translator: &'a Translator<'a>,
+        assumed: &'a Assumptions,
+        phis: &'a [Phi],
+    ) -> Pass<'a> {
         let &Translator { site, program, samples, .. } = translator;
         let findings = Findings { inlined: BTreeSet::from([site.class]), ..Findings::default() };
-        Pass { graph, translator, site, program, samples, assumed, phis, findings, calls: Vec::new(), callees: Vec::new() }
+        Pass {
+            graph,
+            translator,
+            site,
+            program,
+            samples,
+            assumed,
+            phis,
+            findings,
+            calls: Vec::new(),
+            callees: Vec::new(),
+        }
     }
 
     /// The state at the back edge, if any path gets there.
@@ -150,9 +166,9 @@ impl<'a> Pass<'a> {
                 self.give_up(frame, &state, Rejection::Operation { what: "runs another loop".to_owned() });
             }
             Some(_) => {
-let obstacle = self.repeats(frame.method, "has a loop of its own");
-self.give_up(frame, &state, obstacle);
-}
+                let obstacle = self.repeats(frame.method, "has a loop of its own");
+                self.give_up(frame, &state, obstacle);
+            }
             None => self.end_path(&state),
         }
     }

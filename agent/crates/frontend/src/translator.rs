@@ -49,12 +49,19 @@ pub struct Translator<'a> {
     pub(crate) samples: Option<Samples<'a>>,
     places: RefCell<BTreeMap<Vec<u32>, usize>>,
     effects: RefCell<BTreeMap<(ClassId, usize), Rc<Analyzed>>>,
-work: Cell<usize>,
+    work: Cell<usize>,
 }
 
 impl<'a> Translator<'a> {
     pub fn new(site: &'a LoopSite, program: &'a dyn Program, samples: Option<Samples<'a>>) -> Translator<'a> {
-        Translator { site, program, samples, places: RefCell::default(), effects: RefCell::default(), work: Cell::new(0) }
+        Translator {
+            site,
+            program,
+            samples,
+            places: RefCell::default(),
+            effects: RefCell::default(),
+            work: Cell::new(0),
+        }
     }
 
     pub fn translate(&self) -> Result<Translation, Rejection> {
@@ -131,10 +138,13 @@ impl<'a> Translator<'a> {
                 assumed.cuts.extend(dead);
             } else if !drop_trivial_phis(&mut assumed, &phis) {
                 let writes = !latch.stores.is_empty() || !assumed.carried_fields.is_empty();
-if let Some(callee) = findings.hoisted_reader.clone().filter(|_| writes) {
-return Err(Rejection::Call { callee, why: "cannot be inlined, and reads memory that the loop may change".to_owned() });
-}
-return Ok(assemble(graph, site, assumed, phis, &latch, findings));
+                if let Some(callee) = findings.hoisted_reader.clone().filter(|_| writes) {
+                    return Err(Rejection::Call {
+                        callee,
+                        why: "cannot be inlined, and reads memory that the loop may change".to_owned(),
+                    });
+                }
+                return Ok(assemble(graph, site, assumed, phis, &latch, findings));
             }
         }
         Err(Rejection::TooLarge { what: "passes over the body", limit: MAX_PASSES })
@@ -234,5 +244,5 @@ fn assemble(
     let inputs: Vec<Ty> = site.inputs.iter().map(|&(_, ty)| ty).collect();
     let Findings { exits, accesses, keep_alive, inlined, branches, .. } = findings;
     let inlined = inlined.into_iter().collect();
-Translation { body: Loop { graph, inputs, phis, outputs, exits, accesses, keep_alive }, inlined, branches, assumed }
+    Translation { body: Loop { graph, inputs, phis, outputs, exits, accesses, keep_alive }, inlined, branches, assumed }
 }

@@ -2,7 +2,10 @@
 
 use rustc_hash::FxHashMap as HashMap;
 
-use crate::{BinaryOp, Bits, Condition, Elem, FieldId, FieldRef, MethodId, MethodRef, Node, Op, Region, RegionId, Stamp, Ty, UnaryOp};
+use crate::{
+    BinaryOp, Bits, Condition, Elem, FieldId, FieldRef, MethodId, MethodRef, Node, Op, Region, RegionId, Stamp, Ty,
+    UnaryOp,
+};
 
 #[derive(Clone, Debug)]
 struct NodeData {
@@ -18,7 +21,7 @@ pub struct Graph {
     numbering: HashMap<(Ty, Op), Node>,
     fields: Vec<FieldRef>,
     methods: Vec<MethodRef>,
-regions: Vec<Region>,
+    regions: Vec<Region>,
 }
 
 impl Graph {

@@ -171,7 +171,7 @@ impl Op {
             Op::IsInstance(object, class) => Op::IsInstance(map(object), class),
             Op::IsPlainDirect(object) => Op::IsPlainDirect(map(object)),
             Op::Call(method, arguments) => Op::Call(method, arguments.map(|argument| argument.map(&mut map))),
-Op::Load(address) => Op::Load(Address { index: map(address.index), ..address }),
+            Op::Load(address) => Op::Load(Address { index: map(address.index), ..address }),
         }
     }
 

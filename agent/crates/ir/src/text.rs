@@ -46,7 +46,7 @@ impl Graph {
             Op::Compare(condition, ..) => format!("{} {operands}", lower(condition)),
             Op::Select(..) => format!("select {operands}"),
             Op::Call(method, _) => format!("call {}({operands})", self.method(method).name),
-Op::Element(..) => format!("element {operands}"),
+            Op::Element(..) => format!("element {operands}"),
             Op::IsExactly(_, class) => format!("isexactly {operands}, class {}", class.0),
             Op::IsInstance(_, class) => format!("isinstance {operands}, class {}", class.0),
             Op::IsPlainDirect(_) => format!("isplaindirect {operands}"),

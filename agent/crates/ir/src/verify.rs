@@ -72,7 +72,7 @@ fn is_well_typed(graph: &Graph, inputs: &[Ty], node: Node) -> bool {
         }
         Op::IsExactly(x, _) | Op::IsInstance(x, _) | Op::IsPlainDirect(x) => ty == Ty::Bool && is_invariant(x, Ty::Ref),
         Op::Call(..) => is_number(ty) && !graph.varies(node),
-Op::Load(address) => address.elem.ty() == ty && graph.ty(address.index) == Ty::I32,
+        Op::Load(address) => address.elem.ty() == ty && graph.ty(address.index) == Ty::I32,
     }
 }
 

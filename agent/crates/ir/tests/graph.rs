@@ -1,7 +1,9 @@
 //! Folding must keep every value, stamps must hold every value, and the verifier must notice a broken loop.
 
 use hotstub_ir::BinaryOp::{self, *};
-use hotstub_ir::{Address, Bits, Condition, Elem, Graph, Home, Loop, Node, Op, Phi, Region, Rewriter, Ty, UnaryOp, semantics, verify};
+use hotstub_ir::{
+    Address, Bits, Condition, Elem, Graph, Home, Loop, Node, Op, Phi, Region, Rewriter, Ty, UnaryOp, semantics, verify,
+};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -34,12 +36,14 @@ fn step() -> impl Strategy<Value = Step> {
     let recent = || 0..4usize;
     prop_oneof![
         number().prop_map(Step::Constant),
-        (select(vec![Abs, BitCount, LeadingZeros, ReverseBytes, SignExtend8, SignExtend16]), recent()).prop_map(|(op, x)| Step::Unary(op, x)),
+        (select(vec![Abs, BitCount, LeadingZeros, ReverseBytes, SignExtend8, SignExtend16]), recent())
+            .prop_map(|(op, x)| Step::Unary(op, x)),
         recent().prop_map(Step::RoundTrip),
         (binary(), recent(), recent()).prop_map(|(op, x, y)| Step::Binary(op, x, y)),
         (binary(), recent(), number()).prop_map(|(op, x, constant)| Step::WithConstant(op, x, constant)),
         (binary(), recent(), number()).prop_map(|(op, x, constant)| Step::WithConstant(op, x, constant)),
-        (condition(), any::<bool>(), [recent(), recent(), recent(), recent()]).prop_map(|(test, is_negated, operands)| Step::Select(test, is_negated, operands)),
+        (condition(), any::<bool>(), [recent(), recent(), recent(), recent()])
+            .prop_map(|(test, is_negated, operands)| Step::Select(test, is_negated, operands)),
     ]
 }
 
@@ -109,7 +113,15 @@ fn loop_with(next: impl FnOnce(&mut Graph, Node, Node) -> Node) -> Loop {
     let mut graph = Graph::default();
     let (first, array, node) = (graph.int(0), graph.make(Ty::Ref, Op::Input(0)), graph.make(Ty::I32, Op::Phi(0)));
     let phis = vec![Phi { node, first, next: next(&mut graph, node, array), home: Home::Local, name: "i".to_owned() }];
-    Loop { graph, inputs: vec![Ty::Ref], phis, outputs: vec![node], exits: Vec::new(), accesses: Vec::new(), keep_alive: Vec::new() }
+    Loop {
+        graph,
+        inputs: vec![Ty::Ref],
+        phis,
+        outputs: vec![node],
+        exits: Vec::new(),
+        accesses: Vec::new(),
+        keep_alive: Vec::new(),
+    }
 }
 
 #[test]

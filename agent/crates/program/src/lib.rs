@@ -8,6 +8,9 @@ use hotstub_classfile::{Access, Class};
 pub use hotstub_ir::ClassId;
 pub use members::{FoundField, FoundMethod, find_field, find_method, is_subtype, select_method};
 
+/// What a hook calls first, in the code of a running program.
+pub const HOOK_CLASS: &str = "java/lang/HotstubHook";
+
 /// No method may load or initialise a class. Names are in internal form (`java/lang/String`).
 pub trait Program {
     fn name(&self, class: ClassId) -> String;

@@ -60,7 +60,7 @@ fn build_with(plan: &Plan, isa: Isa, shared_loads: &mut HashSet<Node>) -> Result
 
     let mut lanes = Lanes::new(plan, simd, &pointers, scalars);
     lanes.shared_loads.clone_from(shared_loads);
-lanes.block.state = [lanes.first_state(), lanes.first_cursors()].concat();
+    lanes.block.state = [lanes.first_state(), lanes.first_cursors()].concat();
     let finish = lanes.simd.code.label(&flatten(&lanes.block));
     let mut cascade = Cascade { lanes, finish };
     let sizes = cascade.block_sizes();
@@ -69,7 +69,7 @@ lanes.block.state = [lanes.first_state(), lanes.first_cursors()].concat();
     let mut lanes = cascade.lanes;
     let result = pack_results(&mut lanes, pointers.get(entry.arrays.len()).copied());
     *shared_loads = lanes.shared_loads;
-lanes.failure.map_or(Ok(()), Err)?;
+    lanes.failure.map_or(Ok(()), Err)?;
     Ok(Built { function: lanes.simd.code.finish(result), lanes: sizes[0], main_loop, extra_cycles })
 }
 

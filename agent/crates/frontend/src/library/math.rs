@@ -87,7 +87,6 @@ fn unsigned(graph: &mut Graph, x: Node, bits: u32, to: Ty) -> Node {
 
 impl Pass<'_> {
     pub(super) fn call_operator(&mut self, call: &Call<'_>, state: &State) -> Modelled {
-        
         let Some(arguments) = self.arguments(call) else { return Ok(None) };
         let graph = &mut *self.graph;
         let takes_numbers = arguments.iter().all(|&argument| graph.ty(argument) != Ty::Ref);

@@ -80,7 +80,7 @@ pub struct Lanes<'a> {
     /// could give an iteration two values where another thread writes. A kernel that adds one must be made again.
     pub shared_loads: HashSet<Node>,
     widths: Widths,
-scalars: Vec<Reg>,
+    scalars: Vec<Reg>,
     broadcasts: HashMap<(Node, u32), Reg>,
     uniform_masks: HashMap<Node, Mask>,
     tables: HashMap<(Node, u32), Vec<Reg>>,
@@ -100,7 +100,7 @@ impl<'a> Lanes<'a> {
             scalars,
             pointers: Vec::new(),
             failure: None,
-shared_loads: HashSet::new(),
+            shared_loads: HashSet::new(),
             broadcasts: HashMap::new(),
             uniform_masks: HashMap::new(),
             tables: HashMap::new(),

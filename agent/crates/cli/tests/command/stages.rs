@@ -1,0 +1,104 @@
+//! Java in, and the compiler's stages out. After a deliberate change, `INSTA_UPDATE=always` rewrites `snapshots/`.
+
+use std::fs;
+use std::path::Path;
+
+use hotstub_tests::jvm::Jdk;
+
+use crate::support::explain;
+
+/// Each is named for what it shows, and is the body of a class.
+const CASES: [(&str, &str); 11] = [
+    (
+        "short_circuits_become_one_exit",
+        "static int find(char[] text) {
+            int i = 0;
+            while (i < text.length && text[i] != '\"' && text[i] >= ' ') i++;
+            return i;
+        }",
+    ),
+    (
+        "a_branchy_clamp_becomes_minimum_and_maximum",
+        "static void mix(short[] x, short[] y) {
+            for (int i = 0; i < x.length; i++) {
+                int sum = x[i] + y[i];
+                if (sum > 32767) sum = 32767; else if (sum < -32768) sum = -32768;
+                x[i] = (short) sum;
+            }
+        }",
+    ),
+    (
+        "a_sum_of_sums_becomes_two_sums",
+        "static int checksum(byte[] data) {
+            int a = 1, b = 0;
+            for (byte x : data) b += a += x & 0xff;
+            return b << 16 | a;
+        }",
+    ),
+    (
+        "the_best_index_gets_a_key",
+        "static int best(float[] scores) {
+            int best = 0;
+            for (int i = 1; i < scores.length; i++) if (scores[i] > scores[best]) best = i;
+            return best;
+        }",
+    ),
+    (
+        "a_field_cursor_is_carried_and_written_back",
+        "byte[] buffer; int position;
+        int peek() { return buffer[position]; }
+        void skip() { while (peek() == ' ') position++; }",
+    ),
+    (
+        "a_string_is_read_under_a_guard_on_its_coder",
+        "static int hash(CharSequence text) {
+            int hash = 0;
+            for (int i = 0; i < text.length(); i++) hash = (hash << 5) - hash + text.charAt(i);
+            return hash;
+        }",
+    ),
+    (
+        "a_path_that_throws_becomes_an_exit",
+        "static long total(int[] values) {
+            long total = 0;
+            for (int value : values) {
+                if (value < 0) throw new IllegalArgumentException(\"negative\");
+                total += value;
+            }
+            return total;
+        }",
+    ),
+    (
+        "division_by_a_constant_becomes_a_multiplication",
+        "static void scale(int[] values) { for (int i = 0; i < values.length; i++) values[i] /= 10; }",
+    ),
+    (
+        "a_cast_to_int_saturates",
+        "static void round(float[] from, int[] to) { for (int i = 0; i < from.length; i++) to[i] = (int) from[i]; }",
+    ),
+    (
+        "a_counter_needs_no_sign_for_its_remainder",
+        "static void unmask(byte[] data, byte[] key) { for (int i = 0; i < data.length; i++) data[i] ^= key[i % 4]; }",
+    ),
+    (
+        "a_shift_count_is_masked",
+        "static void shift(long[] values, byte[] by) { for (int i = 0; i < by.length; i++) values[i] >>= by[i]; }",
+    ),
+];
+
+#[test]
+fn each_stage_is_as_recorded() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stages");
+    fs::create_dir_all(&folder).unwrap();
+    let sources = CASES.map(|(name, members)| {
+        let source = folder.join(name).with_extension("java");
+        fs::write(&source, format!("class {name} {{ {members} }}")).unwrap();
+        source
+    });
+    Jdk::oldest().compile(&sources, &folder, &[]);
+    for (name, members) in CASES {
+        let stages = explain(&folder, &[name, "--ir", "--eager", "--isa", "avx2"]).assert_success().stdout;
+        assert!(stages.contains("--- plan"), "{stages}");
+        insta::assert_snapshot!(name, stages, members);
+    }
+}
