@@ -1,17 +1,20 @@
 //! Tests that run the built agent in real JVMs, each on every supported JDK.
 
 mod buffers;
+mod callees;
 mod calls;
 mod class_files;
 mod class_loaders;
 mod cuda;
 mod generated_loops;
 mod guards;
+mod intrinsics;
 mod invisibility;
 mod judge;
 mod modules;
 mod options;
 mod other_agents;
+mod profiles;
 mod real_code;
 mod report;
 mod run_command;
