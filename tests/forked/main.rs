@@ -8,6 +8,7 @@ mod class_loaders;
 mod cuda;
 mod generated_loops;
 mod guards;
+mod idioms;
 mod intrinsics;
 mod invisibility;
 mod judge;

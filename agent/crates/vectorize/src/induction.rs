@@ -6,6 +6,7 @@ use hotstub_ir::{BinaryOp, Graph, Loop, Node, Phi, Rewriter, Samples};
 
 use crate::checks::Checks;
 use crate::linear::linear;
+use crate::modular::defer_remainders;
 use crate::normalize::{defer_narrowing, flag_as_reduction};
 use crate::promote::{carry_best_element, carry_stored_element};
 
@@ -26,6 +27,7 @@ impl Finals {
 
 pub fn remove_inductions(body: &mut Loop, samples: Option<Samples<'_>>, checks: &mut Checks) -> Finals {
     let mut finals = Finals { variables: body.phis.clone(), values: body.phis.iter().map(|phi| phi.node).collect() };
+    defer_remainders(body, checks, &mut finals);
     for position in 0..body.phis.len() {
         flag_as_reduction(body, position, samples, checks);
         defer_narrowing(body, position, checks, &mut finals);

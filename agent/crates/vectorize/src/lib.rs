@@ -10,6 +10,7 @@ mod idioms;
 mod induction;
 mod linear;
 mod memory;
+mod modular;
 mod normalize;
 mod pick;
 mod plain;

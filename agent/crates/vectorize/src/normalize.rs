@@ -6,7 +6,8 @@ use crate::checks::Checks;
 use crate::induction::Finals;
 use crate::linear::{assignment, linear, reduction};
 
-/// `ok = ok && test` branches on the flag, but is `ok &= test`.
+/// `ok = ok && test` branches on the flag, but is `ok &= test`. A flag that is set only if it is clear does not
+/// depend on itself at all.
 pub fn flag_as_reduction(body: &mut Loop, position: usize, samples: Option<Samples<'_>>, checks: &mut Checks) {
     let (graph, phi) = (&mut body.graph, &mut body.phis[position]);
     let is_tested = assignment(graph, phi.next, phi.node).is_none_or(|(when, _)| graph.depends_on(when, phi.node));
@@ -29,6 +30,7 @@ pub fn flag_as_reduction(body: &mut Loop, position: usize, samples: Option<Sampl
         return;
     }
     phi.next = match (graph.as_constant(from_clear), graph.as_constant(from_set)) {
+        _ if from_clear == from_set => from_set,
         (Some(0), _) => graph.binary(BinaryOp::And, phi.node, from_set),
         (_, Some(1)) => graph.binary(BinaryOp::Or, phi.node, from_clear),
         _ => return,

@@ -40,7 +40,12 @@ impl Plan {
         let is_plain_store = |store: &Store| matches!(store, Store::Stream { when: None, .. });
         let is_plain_reduction = |carried: &Carried| match *carried {
             Carried::Reduce { op: BinaryOp::Min | BinaryOp::Max, .. } => false,
-            Carried::Reduce { term, .. } => jdk >= FIRST_JDK_WITH_FAST_REDUCTIONS && graph.ty(term).bits() == 8 * size,
+            Carried::Reduce { term, .. } => {
+                // C2 takes a reduction of bare elements not to be worth it.
+                jdk >= FIRST_JDK_WITH_FAST_REDUCTIONS
+                    && graph.ty(term).bits() == 8 * size
+                    && !self.loads.contains_key(&term)
+            }
             _ => false,
         };
         self.exit.is_none()

@@ -68,18 +68,23 @@ impl Pass<'_> {
             !self.is_clear_as_sampled(flag)
         };
         let address = self.buffer_address(class, buffer, call.class.contains("Direct"), index, elem, state)?;
-        let in_order = |pass: &mut Self, value| if is_big_endian { pass.swap_bytes(elem, value) } else { value };
-        Ok(Some(Some(match stored {
-            Some(value) => {
-                let value = in_order(self, value);
-                self.store(state, address, value);
-                buffer
-            }
-            None => {
-                let value = self.load(state, address);
-                in_order(self, value)
-            }
-        })))
+        Ok(Some(self.access_in_order(state, address, stored, is_big_endian).or(Some(buffer))))
+    }
+
+    /// Stores, or else gives the loaded value.
+    pub(super) fn access_in_order(
+        &mut self,
+        state: &mut State,
+        address: Address,
+        stored: Option<Node>,
+        is_big_endian: bool,
+    ) -> Option<Node> {
+        let value = stored.unwrap_or_else(|| self.load(state, address));
+        let value = if is_big_endian { self.swap_bytes(address.elem, value) } else { value };
+        if stored.is_some() {
+            self.store(state, address, value);
+        }
+        stored.is_none().then_some(value)
     }
 
     fn buffer_address(

@@ -6,6 +6,7 @@ mod character;
 mod math;
 mod raw;
 mod text;
+mod view;
 
 use hotstub_classfile::MethodType;
 use hotstub_ir::{ClassId, Condition, FieldRef, GuardKind, Node, Rejection};
@@ -51,7 +52,7 @@ impl Pass<'_> {
             Some(receiver) if text::models(call.class) => self.call_text(context, receiver, call, state)?,
             Some(receiver) if buffer::models(call.class) => self.call_buffer(context, receiver, call, state)?,
             Some(_) if raw::models(call.class) => self.call_unsafe(context, call, state)?,
-            Some(_) => None,
+            Some(receiver) => self.call_view(context, receiver, call, state)?,
         };
         if let Some(Some(value)) = result {
             state.push(self.graph, value);

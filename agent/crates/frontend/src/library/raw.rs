@@ -40,13 +40,7 @@ impl Pass<'_> {
         self.check_index(state, bytes, int_limit);
         let index = self.graph.convert(Ty::I32, bytes);
         let address = Address { region: self.array_region(array, array_type), index, scale: 1, elem };
-        Ok(Some(match stored {
-            Some(value) => {
-                self.store(state, address, value);
-                None
-            }
-            None => Some(self.load(state, address)),
-        }))
+        Ok(Some(self.access_in_order(state, address, stored, false)))
     }
 
     /// The JDK reads this flag as a volatile. It only ever goes from false to true, so a plain read is as good.

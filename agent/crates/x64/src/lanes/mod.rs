@@ -127,9 +127,11 @@ impl<'a> Lanes<'a> {
     /// Roughly the instructions for that many lanes.
     pub fn weight(&self) -> u32 {
         let nodes = self.plan.lane_nodes().into_iter().filter(|&node| self.graph.varies(node));
-        nodes
-            .map(|node| (self.widths.natural(node) * self.natural_lanes()).div_ceil(8 * self.simd.vector_bytes()))
-            .sum()
+        let parts = |node| (self.widths.natural(node) * self.natural_lanes()).div_ceil(8 * self.simd.vector_bytes());
+        let strided = self.plan.streams().into_iter().filter(|stream| !stream.is_contiguous());
+        let pieces =
+            strided.map(|stream| stream.stride.unsigned_abs() * self.natural_lanes() / self.simd.permute_reach());
+        nodes.map(parts).chain(pieces.map(|pieces| 2 * pieces)).sum()
     }
 
     fn shape(&self, bits: u32) -> Shape {

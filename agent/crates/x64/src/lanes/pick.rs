@@ -12,25 +12,33 @@ impl Lanes<'_> {
     /// The payloads after a block of at most 64 lanes.
     pub(super) fn pick(&mut self, pick: &Pick, state: &[Reg]) -> Vec<Reg> {
         if self.graph.as_constant(pick.when) == Some(1) {
-            return self.winning_payloads(pick, state);
+            return self.winning_payloads(pick);
         }
         let (any, done) = (self.test_any(pick.when), self.simd.code.label(state));
         let unchanged = self.simd.code.side_path(any);
         let payloads = self.on_side_path(|lanes| {
-            // Comparing again spares the main path from keeping every part's mask.
+            // The block's best beats the first value too. Comparing with that, side paths do not wait for each other.
+            let running = lanes.block.state.clone();
             lanes.block.emitted.masks.clear();
-            lanes.winning_payloads(pick, state)
+            if let Some(key) = pick.key {
+                lanes.block.emitted.values.retain(|&(node, ..), _| node != key.phi);
+                let first = lanes.broadcast(pick.payloads[0].0, lanes.graph.ty(key.phi).bits());
+                lanes.block.state.iter_mut().filter(|regs| *regs == state).for_each(|regs| regs[0] = first);
+            }
+            let payloads = lanes.winning_payloads(pick);
+            lanes.block.state = running;
+            payloads
         });
         self.simd.code.jump(done, &payloads);
         self.simd.code.bind(unchanged);
         self.simd.code.fall_into(done, state)
     }
 
-    fn winning_payloads(&mut self, pick: &Pick, state: &[Reg]) -> Vec<Reg> {
+    fn winning_payloads(&mut self, pick: &Pick) -> Vec<Reg> {
         let bits = self.graph.ty(pick.payloads[0].1).bits();
         let mut winners: Vec<Mask> = self.parts(bits).map(|part| self.mask(pick.when, bits, part)).collect();
         if let Some(key) = pick.key {
-            self.keep_best(pick, key, state[0], &mut winners);
+            self.keep_best(pick, key, &mut winners);
         }
         let winners = self.lane_bits(&winners, self.shape(bits));
         let first_wins = pick.key.is_some_and(|key| key.first_wins_ties);
@@ -47,20 +55,17 @@ impl Lanes<'_> {
         payloads.collect()
     }
 
-    /// Narrows the lanes that beat the old best to those that hold the block's best. None of them is a NaN.
-    fn keep_best(&mut self, pick: &Pick, key: Key, old_best: Reg, winners: &mut [Mask]) {
+    /// Narrows the lanes that beat the first value to those that hold the block's best. None of them is a NaN.
+    fn keep_best(&mut self, pick: &Pick, key: Key, winners: &mut [Mask]) {
         let (value, is_float) = (pick.payloads[0].1, self.graph.ty(key.phi).is_float());
         let shape = self.shape(self.graph.ty(value).bits());
         let mut better = |simd: &mut Simd, x, y| match is_float {
             true => simd.plain_extreme(key.op, shape.bits, x, y),
             false => simd.extreme(key.op, shape.bits, true, x, y),
         };
-        let keys = self.all_parts(value, shape.bits);
-        let candidates: Vec<Reg> = keys
-            .iter()
-            .zip(&*winners)
-            .map(|(&keys, &wins)| self.simd.select(shape.bits, wins, keys, old_best))
-            .collect();
+        let (keys, first) = (self.all_parts(value, shape.bits), self.broadcast(pick.payloads[0].0, shape.bits));
+        let candidates: Vec<Reg> =
+            keys.iter().zip(&*winners).map(|(&keys, &wins)| self.simd.select(shape.bits, wins, keys, first)).collect();
         let best = self.tree(&candidates, &mut better);
         let best = self.simd.across_lanes(best, shape, &mut better);
         let best = self.simd.broadcast_lane(shape.bits, best, 0);

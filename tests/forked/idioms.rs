@@ -1,0 +1,12 @@
+//! Rewrites that the loop generator does not reach.
+
+use crate::support::{assert_stubs_ran, iterations, javas, run_both_ways};
+
+#[test]
+fn modular_sums_flags_and_views_give_the_same_results() {
+    for java in javas() {
+        let report = run_both_ways(&java, &["Idioms"]).report();
+        assert_stubs_ran(&report, &["Idioms.adler", "Idioms.modularSum", "Idioms.words", "Idioms.views"]);
+        assert_eq!(iterations(&report, "Idioms.signedModularSum"), 0);
+    }
+}
