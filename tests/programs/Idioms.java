@@ -53,12 +53,32 @@ public final class Idioms {
         return folded;
     }
 
+    /** One element is widened in two ways. */
+    static String twoWidths(byte[] data) {
+        long sum = 0;
+        double least = 0;
+        for (byte x : data) {
+            sum += x & 0x7bc5_0000_0000_00faL;
+            least = Math.min(least, x);
+        }
+        return sum + " " + least;
+    }
+
+    static int[] rounded(float[] values) {
+        int[] rounded = new int[values.length];
+        for (int i = 0; i < values.length; i++) rounded[i] = Math.round(values[i]);
+        return rounded;
+    }
+
     public static void main(String[] args) {
+        System.out.println(Arrays.toString(rounded(new float[] {
+            0.49999997f, 0.5f, -0.5f, -0.50000006f, 2.5f, -2.5f, -1e-30f, 8388609f, 3e9f, -3e9f, Float.NaN,
+        })));
         Random random = new Random(1);
         for (int length : new int[] {500, 0, 1, 63, 4097, 200_000}) {
             byte[] data = new byte[length], packed = new byte[length / 4];
             random.nextBytes(data);
-            System.out.println(words(data) + " " + views(data, packed) + " " + Arrays.hashCode(packed));
+            System.out.println(twoWidths(data) + " " + words(data) + " " + views(data, packed) + " " + Arrays.hashCode(packed));
             for (int round = 0; round < 2; round++, Arrays.fill(data, (byte) -1)) {
                 for (int first : new int[] {1, 65520, 65521, -7, Integer.MAX_VALUE}) {
                     System.out.println(adler(data, first, 9) + " " + adler(data, 9, first) + " " + modularSum(data, first));

@@ -1,19 +1,31 @@
 //! Whether a stub pays, and from how many iterations. The estimates favour the scalar loop.
 
-use hotstub_ir::{BinaryOp, Graph, Loop, Node, Op, Rejection, UnaryOp};
-use hotstub_vectorize::{Carried, Plan};
+use std::collections::BTreeSet;
+
+use hotstub_ir::{BinaryOp, Graph, Loop, Node, Op, Rejection, Ty, UnaryOp};
+use hotstub_vectorize::{Carried, Plan, Store};
 use hotstub_x64::{Kernel, Linkage};
 
 use crate::Target;
+use crate::superword::Superword;
 
 /// C2's unrolled loops on a wide core, with every branch predicted.
 const SCALAR_OPERATIONS_PER_CYCLE: f64 = 5.0;
+
+/// How often the code behind a branch is taken to run.
+const SHARE_BEHIND_A_BRANCH: f64 = 0.4;
+
+/// A filter that could be predicted would not be needed: this is one miss in some fifteen iterations.
+const MISPREDICTED_OPERATIONS: f64 = 5.0;
 
 /// The least that a call with a loop in it takes.
 const CALL_OPERATIONS: f64 = 25.0;
 
 /// A kernel must take less than this share of the scalar loop's time.
 const LARGEST_USEFUL_SHARE: f64 = 0.75;
+
+/// Where C2 may have vectorised the loop too, a kernel gains little, so its call must be lost in its running time.
+const LARGEST_OVERHEAD_SHARE: f64 = 0.08;
 
 /// A call holds up safepoints, so it is kept to some tens of microseconds, also when its data comes from DRAM.
 const MAX_CYCLES_PER_CALL: f64 = 100_000.0;
@@ -45,13 +57,24 @@ pub fn reject_short_loop(body: &Loop) -> Result<(), Rejection> {
     counter.map_or(Ok(()), |phi| Err(Rejection::FewIterations { variable: phi.name.clone() }))
 }
 
-pub fn weigh(body: &Loop, plan: &Plan, kernel: &Kernel, target: Target) -> Result<Economics, Rejection> {
+pub fn weigh(
+    body: &Loop,
+    plan: &Plan,
+    kernel: &Kernel,
+    superword: Superword,
+    target: Target,
+) -> Result<Economics, Rejection> {
     let scalar = scalar_cycles(body, plan);
     if !target.eager && kernel.cycles_per_iteration > LARGEST_USEFUL_SHARE * scalar {
         return Err(Rejection::Unprofitable);
     }
     let overhead = call_cycles(plan, target.linkage) + kernel.cycles_per_call;
-    let break_even = if target.eager { 1.0 } else { overhead / (scalar - kernel.cycles_per_iteration) };
+    let against_scalar = overhead / (scalar - kernel.cycles_per_iteration);
+    let break_even = match superword {
+        _ if target.eager => 1.0,
+        Superword::Fails => against_scalar,
+        _ => against_scalar.max(overhead / (LARGEST_OVERHEAD_SHARE * kernel.cycles_per_iteration)),
+    };
     let bytes_per_iteration: u32 = plan.streams().iter().map(|stream| stream.stride.unsigned_abs()).sum();
     let affordable =
         ((MAX_CYCLES_PER_CALL / kernel.cycles_per_iteration) as u32).min(MAX_BYTES_PER_CALL / bytes_per_iteration);
@@ -71,18 +94,40 @@ fn call_cycles(plan: &Plan, linkage: Linkage) -> f64 {
     transition + for_each_array * arrays as f64 + checks + if entry.returns_through_memory() { 20.0 } else { 0.0 }
 }
 
-fn scalar_cycles(body: &Loop, plan: &Plan) -> f64 {
-    let graph = &body.graph;
-    let lane_nodes = plan.lane_nodes();
-    // Unrolling hides the counting, so only what follows from a load is charged.
-    let mut from_loads: Vec<Node> = Vec::new();
-    for node in graph.reachable(body.roots()) {
-        let op = graph.op(node);
-        if matches!(op, Op::Load(_)) || op.operands().any(|operand| from_loads.binary_search(&operand).is_ok()) {
-            from_loads.push(node);
+/// Unrolling hides the counting, so only these cost a scalar loop time. Operands come first.
+pub fn nodes_from_loads(body: &Loop) -> Vec<Node> {
+    let mut found: Vec<Node> = Vec::new();
+    for node in body.graph.reachable(body.roots()) {
+        let op = body.graph.op(node);
+        if matches!(op, Op::Load(_)) || op.operands().any(|operand| found.binary_search(&operand).is_ok()) {
+            found.push(node);
         }
     }
-    let computing: f64 = from_loads.iter().map(|&node| scalar_operations(graph, node)).sum();
+    found
+}
+
+/// The nodes that an iteration computes whichever way it branches.
+fn nodes_on_every_path(body: &Loop) -> BTreeSet<Node> {
+    let (graph, mut found, mut pending) = (&body.graph, BTreeSet::new(), body.roots());
+    while let Some(node) = pending.pop() {
+        let is_branch = matches!(graph.op(node), Op::Select(..))
+            || matches!((graph.op(node), graph.ty(node)), (Op::Binary(..), Ty::Bool));
+        if found.insert(node) {
+            pending.extend(graph.op(node).operands().take(if is_branch { 1 } else { usize::MAX }));
+        }
+    }
+    found
+}
+
+fn scalar_cycles(body: &Loop, plan: &Plan) -> f64 {
+    let (graph, lane_nodes, on_every_path) = (&body.graph, plan.lane_nodes(), nodes_on_every_path(body));
+    let share = |node: Node| match graph.op(node) {
+        Op::Select(..) => SHARE_BEHIND_A_BRANCH,
+        _ if on_every_path.contains(&node) => 1.0,
+        _ => SHARE_BEHIND_A_BRANCH,
+    };
+    let computing: f64 =
+        nodes_from_loads(body).into_iter().map(|node| share(node) * scalar_operations(graph, node)).sum();
     let operations = computing + (2 * body.stores().count() + usize::from(plan.exit.is_some())) as f64;
     let latency = plan.carried.iter().map(|carried| match carried {
         Carried::Polynomial { .. } => 2.0,
@@ -91,6 +136,8 @@ fn scalar_cycles(body: &Loop, plan: &Plan) -> f64 {
     });
     let has_call = graph.reachable(body.roots()).into_iter().any(|node| matches!(graph.op(node), Op::Call(..)));
     let operations = operations + if has_call { CALL_OPERATIONS } else { 0.0 };
+    let filters = plan.stores.iter().any(|store| matches!(store, Store::Compress { .. }));
+    let operations = operations + if filters { MISPREDICTED_OPERATIONS } else { 0.0 };
     let loads = lane_nodes.iter().filter(|node| plan.loads.contains_key(node)).count() as f64;
     latency.chain([loads / 3.0]).fold(operations / SCALAR_OPERATIONS_PER_CYCLE, f64::max)
 }
@@ -100,7 +147,7 @@ fn scalar_operations(graph: &Graph, node: Node) -> f64 {
         Op::Unary(UnaryOp::Not, _) => 0.0,
         Op::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) if graph.as_constant(divisor).is_some() => 5.0,
         Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) | Op::Unary(UnaryOp::Sqrt, _) => 20.0,
-        Op::Binary(BinaryOp::Min | BinaryOp::Max, ..) | Op::Unary(UnaryOp::Abs, _) => 2.0,
+        Op::Binary(BinaryOp::Min | BinaryOp::Max, ..) | Op::Unary(UnaryOp::Abs | UnaryOp::BitCount, _) => 2.0,
         _ if graph.ty(node).is_float() => 2.0,
         _ => 1.0,
     }

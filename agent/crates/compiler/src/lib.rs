@@ -3,6 +3,7 @@
 mod cost;
 mod prune;
 mod stub;
+mod superword;
 
 use std::fmt::Display;
 
@@ -14,6 +15,8 @@ pub use hotstub_program::Program;
 use hotstub_vectorize::vectorize;
 pub use hotstub_x64::{Isa, Linkage, warm_up};
 pub use stub::{Stub, Target};
+
+use crate::superword::Superword;
 
 /// Without `samples` the compiler guesses at classes and values, which is good enough to explain a loop.
 pub fn compile(
@@ -49,11 +52,12 @@ pub fn compile_and_trace(
     trace("ssa", &body);
     let plan = plan?;
     trace("plan", &plan);
-    if !target.eager && plan.is_plain_enough_for_c2(target.jdk, target.isa == Isa::Avx512) {
+    let superword = superword::foresee(&body, &plan, target);
+    if !target.eager && superword == Superword::Succeeds {
         return Err(Rejection::LeftToC2);
     }
     let kernel = hotstub_x64::emit(&plan, target.isa)?;
-    let economics = cost::weigh(&body, &plan, &kernel, target)?;
+    let economics = cost::weigh(&body, &plan, &kernel, superword, target)?;
     Ok(Stub {
         summary: format!("{}, {} iterations at a time", plan.summary(), kernel.lanes),
         entry: Entry { max_iterations: economics.max_iterations, ..plan.entry },

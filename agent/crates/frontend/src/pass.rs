@@ -30,6 +30,8 @@ pub struct Findings {
     pub edges: BTreeSet<Edge>,
     pub branches: Vec<Edge>,
     pub saw_invariant_branch: bool,
+    /// Whether the samples ruled out one side of a branch.
+    pub followed_sample: bool,
     /// Why paths ended, each with the offset in the loop's method where it did.
     obstacles: Vec<(u32, Rejection)>,
 }

@@ -104,7 +104,11 @@ impl<'a> Translator<'a> {
             let effects = &self.analyze(method).effects;
             why.extend(effects.unknown_access().or(effects.write()).map(|access| format!(", and {access}")));
         }
-        obstacle
+        if findings.followed_sample && !obstacle.may_pass_later() {
+            Rejection::AsSampled(Box::new(obstacle))
+        } else {
+            obstacle
+        }
     }
 
     /// A number for an instruction within a chain of calls, the same in every pass.

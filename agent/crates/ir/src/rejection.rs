@@ -13,6 +13,8 @@ pub enum Rejection {
     FieldNotFound { field: String },
     #[error("{what} was null or missing when the loop was sampled")]
     NothingSampled { what: String },
+    #[error("with the flags and fields that it had when sampled, {0}")]
+    AsSampled(Box<Rejection>),
     #[error("it uses the volatile field {field}; copy it to a local variable before the loop")]
     Volatile { field: String },
     #[error("it works on another object or array in each iteration; keep the data in one primitive array")]
@@ -58,6 +60,7 @@ impl Rejection {
             Rejection::ClassNotReady { .. } => "class-not-ready",
             Rejection::FieldNotFound { .. } => "field-not-found",
             Rejection::NothingSampled { .. } => "nothing-sampled",
+            Rejection::AsSampled(inner) => inner.name(),
             Rejection::Volatile { .. } => "volatile",
             Rejection::VaryingObject => "varying-object",
             Rejection::UnsafeBuffer => "unsafe-buffer",
@@ -85,6 +88,12 @@ impl Rejection {
 
     /// Whether other samples, or the same ones later, might compile.
     pub fn may_pass_later(&self) -> bool {
-        matches!(self, Rejection::ClassNotReady { .. } | Rejection::NothingSampled { .. } | Rejection::UnsafeBuffer)
+        matches!(
+            self,
+            Rejection::ClassNotReady { .. }
+                | Rejection::NothingSampled { .. }
+                | Rejection::UnsafeBuffer
+                | Rejection::AsSampled(_)
+        )
     }
 }

@@ -13,7 +13,6 @@ mod memory;
 mod modular;
 mod normalize;
 mod pick;
-mod plain;
 mod plan;
 mod promote;
 mod specialize;

@@ -3,7 +3,7 @@
 use iced_x86::Mnemonic;
 
 use crate::kernel::Built;
-use crate::machine::{Encoded, Inst};
+use crate::machine::{Class, Encoded, Inst};
 
 /// What vector loops reach on current cores.
 const INSTRUCTIONS_PER_CYCLE: f64 = 3.0;
@@ -13,6 +13,9 @@ fn cycles(inst: &Inst) -> f64 {
         Mnemonic::Vdivps | Mnemonic::Vdivpd | Mnemonic::Vsqrtps | Mnemonic::Vsqrtpd => 6.0,
         Mnemonic::Vpmaskmovd => 4.0,
         _ if inst.writes_memory() => 1.0,
+        // Loads and scalar work run beside the vector units.
+        Mnemonic::Vmovups => 0.5 / INSTRUCTIONS_PER_CYCLE,
+        _ if inst.defined().is_some_and(|def| def.class == Class::General) => 0.5 / INSTRUCTIONS_PER_CYCLE,
         _ => 1.0 / INSTRUCTIONS_PER_CYCLE,
     }
 }

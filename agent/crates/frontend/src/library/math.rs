@@ -17,6 +17,13 @@ fn math(graph: &mut Graph, name: &str, arguments: &[Node]) -> Option<Node> {
         ("sqrt", &[x]) => graph.unary(UnaryOp::Sqrt, x),
         ("floor", &[x]) => graph.unary(UnaryOp::Floor, x),
         ("ceil", &[x]) => graph.unary(UnaryOp::Ceil, x),
+        // In a `double`, adding the half never rounds across a whole number.
+        ("round", &[x]) if graph.ty(x) == Ty::F32 => {
+            let wide = graph.convert(Ty::F64, x);
+            let raised = graph.binary_with(Add, wide, semantics::from_f64(Ty::F64, 0.5));
+            let floor = graph.unary(UnaryOp::Floor, raised);
+            graph.convert(Ty::I32, floor)
+        }
         ("rint", &[x]) => graph.unary(UnaryOp::Rint, x),
         _ => return None,
     })

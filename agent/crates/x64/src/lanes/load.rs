@@ -45,19 +45,26 @@ impl Lanes<'_> {
             (Some((_, entries)), _) => {
                 Some(self.simd.load(entries.plus(first * address.elem.size()), shape.used_bytes()))
             }
-            (None, Load::Stream(stream)) if stream.is_contiguous() => {
-                if *self.block.emitted.load_counts.entry(node).or_insert(shape.count) != shape.count {
-                    self.shared_loads.insert(node);
-                }
-                let from = self.lowest_address(stream, first, shape.count);
-                let loaded = match self.active_from(first, shape) {
-                    Some(active) => self.simd.load_under(from, shape, active.reg),
-                    None => self.simd.load(from, shape.used_bytes()),
-                };
-                Some(if self.is_reversed(stream) { self.simd.reverse_lanes(loaded, shape) } else { loaded })
-            }
+            (None, Load::Stream(stream)) if stream.is_contiguous() => Some(self.read_once(node, stream, shape, first)),
             _ => None,
         }
+    }
+
+    fn read_once(&mut self, node: Node, stream: Stream, shape: Shape, first: u32) -> Reg {
+        if let Some(&known) = self.block.emitted.spans.get(&(node, first, shape.count)) {
+            return known;
+        }
+        if *self.block.emitted.load_counts.entry(node).or_insert(shape.count) != shape.count {
+            self.shared_loads.insert(node);
+        }
+        let from = self.lowest_address(stream, first, shape.count);
+        let loaded = match self.active_from(first, shape) {
+            Some(active) => self.simd.load_under(from, shape, active.reg),
+            None => self.simd.load(from, shape.used_bytes()),
+        };
+        let lanes = if self.is_reversed(stream) { self.simd.reverse_lanes(loaded, shape) } else { loaded };
+        self.block.emitted.spans.insert((node, first, shape.count), lanes);
+        lanes
     }
 
     pub(super) fn load(&mut self, node: Node, address: Address, shape: Shape, part: u32) -> Reg {

@@ -36,8 +36,8 @@ struct Emitted {
     masks: HashMap<Part, Mask>,
     /// For a contiguous load, how many lanes are read at a time.
     load_counts: HashMap<Node, u32>,
-    /// Runs of a load that are shorter than a part, by their first lanes.
-    spans: HashMap<(Node, u32), Reg>,
+    /// The runs that have been read, by their first lanes and their lengths.
+    spans: HashMap<(Node, u32, u32), Reg>,
     /// The iteration number times a stride.
     offsets: HashMap<i32, Reg>,
     /// The block's first iteration number, in every lane of a width.

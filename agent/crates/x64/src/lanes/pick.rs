@@ -1,6 +1,6 @@
 //! Arg-max and its kin. Most blocks hold no new best and cost one comparison; the others take a side path.
 
-use hotstub_ir::Condition;
+use hotstub_ir::{Condition, Op};
 use hotstub_vectorize::{Key, Pick};
 use iced_x86::Mnemonic;
 
@@ -36,10 +36,10 @@ impl Lanes<'_> {
 
     fn winning_payloads(&mut self, pick: &Pick) -> Vec<Reg> {
         let bits = self.graph.ty(pick.payloads[0].1).bits();
-        let mut winners: Vec<Mask> = self.parts(bits).map(|part| self.mask(pick.when, bits, part)).collect();
-        if let Some(key) = pick.key {
-            self.keep_best(pick, key, &mut winners);
-        }
+        let winners = match pick.key {
+            Some(key) => self.best_lanes(pick, key),
+            None => self.parts(bits).map(|part| self.mask(pick.when, bits, part)).collect(),
+        };
         let winners = self.lane_bits(&winners, self.shape(bits));
         let first_wins = pick.key.is_some_and(|key| key.first_wins_ties);
         let lane = self.simd.code.general(if first_wins { Mnemonic::Tzcnt } else { Mnemonic::Bsr }, &[winners.into()]);
@@ -55,26 +55,34 @@ impl Lanes<'_> {
         payloads.collect()
     }
 
-    /// Narrows the lanes that beat the first value to those that hold the block's best. None of them is a NaN.
-    fn keep_best(&mut self, pick: &Pick, key: Key, winners: &mut [Mask]) {
-        let (value, is_float) = (pick.payloads[0].1, self.graph.ty(key.phi).is_float());
+    /// Of the lanes for which `when` holds, those with the best key.
+    fn best_lanes(&mut self, pick: &Pick, key: Key) -> Vec<Mask> {
+        let ((first, value), is_float) = (pick.payloads[0], self.graph.ty(key.phi).is_float());
         let shape = self.shape(self.graph.ty(value).bits());
         let mut better = |simd: &mut Simd, x, y| match is_float {
             true => simd.plain_extreme(key.op, shape.bits, x, y),
             false => simd.extreme(key.op, shape.bits, true, x, y),
         };
-        let (keys, first) = (self.all_parts(value, shape.bits), self.broadcast(pick.payloads[0].0, shape.bits));
-        let candidates: Vec<Reg> =
-            keys.iter().zip(&*winners).map(|(&keys, &wins)| self.simd.select(shape.bits, wins, keys, first)).collect();
-        let best = self.tree(&candidates, &mut better);
+        let (keys, first) = (self.all_parts(value, shape.bits), self.broadcast(first, shape.bits));
+        let compares_only = matches!(self.graph.op(self.graph.without_not(pick.when).0), Op::Compare(..));
+        let eligible: Vec<Option<Mask>> = self
+            .parts(shape.bits)
+            .map(|part| (!compares_only).then(|| self.mask(pick.when, shape.bits, part)))
+            .collect();
+        // A NaN among the keys loses to the second operand, which is never one.
+        let best = keys.iter().zip(&eligible).fold(first, |best, (&keys, eligible)| {
+            let keys = eligible.map_or(keys, |eligible| self.simd.select(shape.bits, eligible, keys, first));
+            better(&mut self.simd, keys, best)
+        });
         let best = self.simd.across_lanes(best, shape, &mut better);
         let best = self.simd.broadcast_lane(shape.bits, best, 0);
-        for (wins, keys) in winners.iter_mut().zip(keys) {
+        let winners = keys.into_iter().zip(eligible).map(|(keys, eligible)| {
             let is_best = match is_float {
                 true => self.simd.compare_floats(Condition::Equal, shape.bits, keys, best, false),
                 false => self.simd.compare_integers(Condition::Equal, shape.bits, true, keys, best),
             };
-            *wins = self.simd.both(*wins, is_best);
-        }
+            eligible.map_or(is_best, |eligible| self.simd.both(eligible, is_best))
+        });
+        winners.collect()
     }
 }

@@ -83,13 +83,9 @@ impl Lanes<'_> {
     pub(super) fn span(&mut self, node: Node, shape: Shape, position: u32) -> Reg {
         let (first, whole) = (position * shape.count, self.shape(shape.bits).count);
         let source = self.graph.low_bits_source(node, shape.bits);
-        if whole > shape.count && !self.shared_loads.contains(&source) {
-            let known = self.block.emitted.spans.get(&(source, first)).copied();
-            let known = known.filter(|_| self.block.emitted.load_counts.get(&source) == Some(&shape.count));
-            if let Some(loaded) = known.or_else(|| self.contiguous_span(source, shape, first)) {
-                self.block.emitted.spans.insert((source, first), loaded);
-                return loaded;
-            }
+        let is_alone = whole > shape.count && !self.shared_loads.contains(&source);
+        if let Some(loaded) = is_alone.then(|| self.contiguous_span(source, shape, first)).flatten() {
+            return loaded;
         }
         let reg = self.value(node, shape.bits, first / whole);
         self.simd.extract(reg, shape, first % whole)
