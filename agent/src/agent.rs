@@ -7,7 +7,7 @@ use std::time::Instant;
 use hotstub_compiler::Isa;
 use hotstub_jvm::{ClassFile, Env, Events, Object, Vm};
 
-use crate::heat::{NEVER_AGAIN, Verdict};
+use crate::heat::{NEVER_AGAIN, Scepticism, Verdict};
 use crate::hooking::Hooker;
 use crate::intrinsics::Intrinsics;
 use crate::live::Sample;
@@ -26,6 +26,7 @@ pub struct Agent {
     pub vm: &'static Vm,
     pub options: Options,
     pub loops: Loops,
+    pub scepticism: Scepticism,
     pub profiles: Profiles,
     pub intrinsics: Intrinsics,
     pub findings: Findings,
@@ -50,6 +51,7 @@ impl Agent {
             findings: Findings::new(options.verbose),
             options,
             loops: Loops::default(),
+            scepticism: Scepticism::default(),
             profiles: Profiles::default(),
             intrinsics: Intrinsics::default(),
             has_facade: AtomicBool::new(false),
@@ -86,12 +88,16 @@ impl Agent {
             let weight = weigh(env, hint);
             hooked.heat.lock().set_weight(weight, now, now.elapsed());
         }
-        let verdict = hooked.heat.lock().refuel(now, self.options.eager);
+        let verdict = hooked.heat.lock().refuel(now, self.options.eager, &self.scepticism);
         match verdict {
             Verdict::Cold { fuel } => fuel,
             Verdict::Hot => {
                 self.worker.start(self, env);
                 self.worker.send(Message::Hot(number), self.options.eager);
+                // Each would have the method recompiled, and together they need that only once.
+                for sibling in self.loops.siblings(&hooked).iter().filter(|sibling| sibling.heat.lock().join(now)) {
+                    self.worker.send(Message::Hot(sibling.number), false);
+                }
                 NEVER_AGAIN
             }
         }

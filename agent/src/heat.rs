@@ -3,6 +3,7 @@
 //! Compiling a loop costs the JVM tens of milliseconds in recompilations, so a total is no criterion: in a large
 //! program hundreds of loops reach any total, and none of them matters.
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::weight::Weight;
@@ -30,6 +31,31 @@ const MAX_FUEL: u64 = 1024;
 
 /// How many times as long as it took to weigh a hint the result is used.
 const WEIGHT_LIFETIME: u32 = 1000;
+
+/// How many hot loops may fail to win before the next ones must stay busy for longer.
+const FREE_DISAPPOINTMENTS: u32 = 3;
+const SCEPTICISM_UNIT: Duration = Duration::from_millis(100);
+const MAX_SCEPTICISM: Duration = Duration::from_secs(3);
+
+/// Counts the hot loops that have not won. Where there are many, a busy phase says little about a loop.
+#[derive(Default)]
+pub struct Scepticism(AtomicU32);
+
+impl Scepticism {
+    pub fn turned_hot(&self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn won(&self) {
+        let _ = self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |count| count.checked_sub(1));
+    }
+
+    /// How much longer than usual a loop must keep up its rate.
+    pub fn delay(&self) -> Duration {
+        let excess = self.0.load(Ordering::Relaxed).saturating_sub(FREE_DISAPPOINTMENTS);
+        (SCEPTICISM_UNIT * excess.saturating_mul(excess)).min(MAX_SCEPTICISM)
+    }
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -90,8 +116,17 @@ impl Heat {
         (self.weight, self.weight_expires) = (weight, Some(now + cost * WEIGHT_LIFETIME));
     }
 
+    /// Makes the loop hot along with another in its method, if it has the rate just now. Returns whether it did.
+    pub fn join(&mut self, now: Instant) -> bool {
+        let joins = self.hot_since.is_none() && self.doubtful.windows > 0;
+        if joins {
+            self.hot_since = Some(now);
+        }
+        joins
+    }
+
     /// Counts the entries since the last call.
-    pub fn refuel(&mut self, now: Instant, eager: bool) -> Verdict {
+    pub fn refuel(&mut self, now: Instant, eager: bool, scepticism: &Scepticism) -> Verdict {
         let used = self.fuel + 1;
         self.entries += used;
         let (opened, entries_before) = *self.window.get_or_insert((now, self.entries));
@@ -104,8 +139,13 @@ impl Heat {
             self.doubtful.add(entry_rate * elements as f64, elapsed);
             self.window = Some((now, self.entries));
         }
-        if eager || self.credible.lasted(Duration::ZERO) || self.doubtful.lasted(DOUBTFUL_TIME) {
-            self.hot_since.get_or_insert(now);
+        let delay = scepticism.delay();
+        let is_hot = eager || self.credible.lasted(delay) || self.doubtful.lasted(DOUBTFUL_TIME + delay);
+        if is_hot && self.hot_since.is_none() {
+            self.hot_since = Some(now);
+            scepticism.turned_hot();
+        }
+        if self.hot_since.is_some() {
             self.fuel = 0;
             return Verdict::Hot;
         }
@@ -121,6 +161,14 @@ mod tests {
 
     /// Enters a loop at these intervals, on a clock of its own. Returns when the loop turned hot.
     fn turns_hot(weight: Weight, intervals: impl Iterator<Item = Duration>) -> Option<Duration> {
+        turns_hot_despite(&Scepticism::default(), weight, intervals)
+    }
+
+    fn turns_hot_despite(
+        scepticism: &Scepticism,
+        weight: Weight,
+        intervals: impl Iterator<Item = Duration>,
+    ) -> Option<Duration> {
         let (mut heat, mut fuel, start) = (Heat::default(), 0, Instant::now());
         let mut now = start;
         for interval in intervals {
@@ -130,7 +178,7 @@ mod tests {
                 if heat.wants_weight(now) {
                     heat.set_weight(weight, now, Duration::from_micros(10));
                 }
-                match heat.refuel(now, false) {
+                match heat.refuel(now, false, scepticism) {
                     Verdict::Cold { fuel: more } => fuel = more,
                     Verdict::Hot => return Some(now - start),
                 }
@@ -179,7 +227,24 @@ mod tests {
     }
 
     #[test]
+    fn only_loops_that_fail_to_win_make_the_next_ones_wait() {
+        let tenth_loop_waits = |wins: bool| {
+            let scepticism = Scepticism::default();
+            let waits = (0..10).map(|_| {
+                let waited = turns_hot_despite(&scepticism, array(16_384), steady(100_000, 100_000)).unwrap();
+                if wins {
+                    scepticism.won();
+                }
+                waited
+            });
+            Vec::from_iter(waits)[9].as_millis()
+        };
+        assert!(tenth_loop_waits(true) < 200);
+        assert!((3000..3100).contains(&tenth_loop_waits(false)));
+    }
+
+    #[test]
     fn eager_makes_the_first_entry_hot() {
-        assert_eq!(Heat::default().refuel(Instant::now(), true), Verdict::Hot);
+        assert_eq!(Heat::default().refuel(Instant::now(), true, &Scepticism::default()), Verdict::Hot);
     }
 }

@@ -63,6 +63,15 @@ impl Loops {
         self.0.read().get(usize::try_from(number).ok()?).cloned()
     }
 
+    /// The other loops of the same method, which have the numbers around this one's.
+    pub fn siblings(&self, of: &HookedLoop) -> Vec<Arc<HookedLoop>> {
+        let loops = self.0.read();
+        let (before, from) = loops.split_at(of.number as usize);
+        let is_sibling =
+            |it: &&Arc<HookedLoop>| Arc::ptr_eq(&it.class, &of.class) && it.site.method_index == of.site.method_index;
+        before.iter().rev().take_while(is_sibling).chain(from[1..].iter().take_while(is_sibling)).cloned().collect()
+    }
+
     pub fn count(&self) -> usize {
         self.0.read().len()
     }

@@ -10,6 +10,7 @@ pub struct Sites(Class);
 
 impl Sites {
     pub fn define(env: &Env) -> Result<Self> {
+        define!(env, "invoke/HotstubConstants")?;
         define!(env, "HotstubLedger")?;
         let class = define!(env, "HotstubAgent")?;
         env.call_static::<()>(&class, "start", &[])?;

@@ -52,6 +52,7 @@ pub struct HotLoop {
     deadline: Option<Instant>,
     speculate: bool,
     failures: u32,
+    has_won: bool,
 }
 
 impl HotLoop {
@@ -68,6 +69,7 @@ impl HotLoop {
             deadline: None,
             speculate: true,
             failures: 0,
+            has_won: false,
         }
     }
 
@@ -138,6 +140,9 @@ impl HotLoop {
 
     /// A loop that is being tried again counts as retired until it has won.
     pub fn confirm(&mut self, workshop: &mut Workshop) -> Result<()> {
+        if !std::mem::replace(&mut self.has_won, true) {
+            workshop.agent.scepticism.won();
+        }
         let is_on_trial = self.phase == Phase::Live && self.row.status == Status::Retired;
         if let Some(newest) = self.variants.last().filter(|_| is_on_trial) {
             self.record(workshop, Status::Accelerated, newest.summary.clone());

@@ -67,7 +67,7 @@ impl<'env> Workshop<'env> {
     }
 
     /// Fails if no sample could make the loop compile. Its hook then never needs a handle, which spares the program
-    /// the recompilations that come with one.
+    /// a sampler and a recompilation.
     pub fn screen(&self, hooked: &HookedLoop) -> Result<()> {
         let program = LiveProgram::new(self.env, &self.active.runtime);
         let (site, target) = (self.loop_site(&program, hooked)?, self.target()?);
@@ -75,7 +75,7 @@ impl<'env> Workshop<'env> {
             return Ok(());
         }
         match hotstub_compiler::compile(&site, &program, None, target) {
-            Err(rejection @ (Rejection::LeftToC2 | Rejection::OrderedFloat { .. })) => Err(rejection.into()),
+            Err(rejection) if rejection.needs_no_samples() => Err(rejection.into()),
             _ => Ok(()),
         }
     }

@@ -2,5 +2,6 @@
 
 mod filter;
 mod fixtures;
+mod library_use;
 mod limits;
 mod splicing;

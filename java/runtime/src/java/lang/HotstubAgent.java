@@ -1,13 +1,15 @@
 package java.lang;
 
+import java.lang.invoke.HotstubConstants;
 import java.lang.invoke.MethodHandle;
 
 /** The calls between the agent and the sites. The agent passes every reference as an {@code Object}. */
 final class HotstubAgent {
     private HotstubAgent() {}
 
-    /** Links the native methods here, so that the program's threads need not. */
+    /** Initialises classes and links the native methods here, so that the program's threads need not. */
     static void start() {
+        HotstubConstants.expectConstant(0, null);
         sampled(-1, null, null);
         reachedLimit(-1, false);
     }

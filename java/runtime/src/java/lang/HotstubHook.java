@@ -1,5 +1,6 @@
 package java.lang;
 
+import java.lang.invoke.HotstubConstants;
 import java.lang.invoke.MethodHandle;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
@@ -39,6 +40,7 @@ public final class HotstubHook {
         }
         Object state = STATES[loop];
         if (state != null) {
+            HotstubConstants.expectConstant(loop, state);
             return state instanceof HotstubSite site ? site.handle() : null;
         }
         return --FUEL[loop] >= 0 ? null : refuel(loop, hint);
