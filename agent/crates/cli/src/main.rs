@@ -1,14 +1,22 @@
 //! The `hotstub` command. Each subcommand is a module with its `Arguments` and an `execute` function.
 
+mod experiment;
 mod explain;
+mod header;
+mod installation;
 mod offline;
+mod report;
 mod run;
+mod view;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use hotstub_experiments::ProgramFailure;
 use hotstub_report::printable;
+
+use self::experiment::{compare, inlining, intrinsics, loops};
 
 /// Compiles hot Java loops to SIMD stubs while the program runs.
 #[derive(Parser)]
@@ -18,12 +26,30 @@ enum Command {
     Run(run::Arguments),
     /// Say for each loop in a jar, folder or class file whether it compiles, and why not
     Explain(explain::Arguments),
+    /// Measure a program with and without the agent, or under two sets of JVM flags
+    Compare(compare::Arguments),
+    /// Rank the intrinsics that a program uses by how much slower it is without each
+    Intrinsics(intrinsics::Arguments),
+    /// Say for each call whether the JIT inlined it, and why not
+    Inlining(inlining::Arguments),
+    /// Say whether C2 removed, kept or vectorised a method's loops
+    Loops(loops::Arguments),
+    /// Show an agent's report or a saved experiment, as text or as one HTML page
+    Report(report::Arguments),
+    /// Print the C prototypes for the @Intrinsic methods in a jar, folder or class file
+    Header(header::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(arguments) => run::execute(&arguments),
         Command::Explain(arguments) => explain::execute(&arguments),
+        Command::Compare(arguments) => compare::execute(&arguments),
+        Command::Intrinsics(arguments) => intrinsics::execute(&arguments),
+        Command::Inlining(arguments) => inlining::execute(&arguments),
+        Command::Loops(arguments) => loops::execute(&arguments),
+        Command::Report(arguments) => report::execute(&arguments),
+        Command::Header(arguments) => header::execute(&arguments),
     };
     outcome.unwrap_or_else(|error| {
         // A reader such as `head` may stop early.
@@ -35,8 +61,11 @@ fn main() -> ExitCode {
     })
 }
 
-/// Prints an error with its causes on one line.
+/// Prints an error with its causes on one line, and below it what the program said if it is to blame.
 fn complain(error: &anyhow::Error) {
     // If stderr is closed, there is nobody left to tell.
     let _ = writeln!(io::stderr(), "hotstub: {}", printable(&format!("{error:#}")));
+    for line in error.downcast_ref::<ProgramFailure>().into_iter().flat_map(|failure| failure.output.lines()) {
+        let _ = writeln!(io::stderr(), "  | {}", printable(&line.replace('\t', "    ")));
+    }
 }

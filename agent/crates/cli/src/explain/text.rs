@@ -2,10 +2,10 @@
 
 use std::io::{Result, Write};
 
-use hotstub_classfile::{MethodType, Type};
 use hotstub_report::printable;
 
 use super::findings::{Count, EffectsFinding, Findings, LoopFinding, MethodName};
+use crate::view::parameters;
 
 pub fn write(findings: &Findings, out: &mut impl Write) -> Result<()> {
     findings.loops.iter().try_for_each(|found| write_loop(found, out))?;
@@ -19,16 +19,8 @@ pub fn write(findings: &Findings, out: &mut impl Write) -> Result<()> {
     write_summary(&findings.summary, out)
 }
 
-/// As in Java source, with simple names for the parameters' classes.
 fn signature(name: &MethodName) -> String {
-    let simple = |parameter: &Type| parameter.to_string().rsplit('.').next().unwrap_or_default().to_owned();
-    let parameters = MethodType::parse(&name.descriptor).map(|method| method.parameters).unwrap_or_default();
-    printable(&format!(
-        "{}.{}({})",
-        name.class,
-        name.method,
-        parameters.iter().map(simple).collect::<Vec<_>>().join(", ")
-    ))
+    printable(&format!("{}.{}{}", name.class, name.method, parameters(&name.descriptor)))
 }
 
 fn write_loop(found: &LoopFinding, out: &mut impl Write) -> Result<()> {

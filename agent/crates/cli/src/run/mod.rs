@@ -13,8 +13,7 @@ use anyhow::{Context, Result, ensure};
 use hotstub_report::Report;
 
 use crate::complain;
-
-const LIBRARY: &str = "libhotstub.so";
+use crate::installation::{LIBRARY, find_library};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -46,17 +45,6 @@ pub fn execute(arguments: &Arguments) -> Result<ExitCode> {
         complain(&error);
     }
     Ok(status)
-}
-
-/// Beside the executable in a build folder, or in `../lib` of an installation.
-fn find_library() -> Result<PathBuf> {
-    let executable = std::env::current_exe().context("cannot find the hotstub executable")?;
-    let folder = executable.parent().unwrap_or(&executable);
-    let found =
-        [folder.join(LIBRARY), folder.with_file_name("lib").join(LIBRARY)].into_iter().find(|path| path.is_file());
-    found.with_context(|| {
-        format!("{LIBRARY} is neither in {} nor in ../lib; build it with cargo build", folder.display())
-    })
 }
 
 fn agent_flag(library: &Path, report: &Path, options: &[String]) -> Result<OsString> {

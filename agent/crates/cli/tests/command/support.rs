@@ -12,6 +12,10 @@ pub fn source(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/command/java").join(name).with_extension("java")
 }
 
+pub fn annotation() -> PathBuf {
+    hotstub_tests::project::root().join("java/api/src/hotstub/Intrinsic.java")
+}
+
 /// The programs in `java/`, compiled.
 pub static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("command classes");

@@ -1,0 +1,89 @@
+//! The tables of `inlining` and `loops`.
+
+use hotstub_experiments::shell_words;
+use hotstub_report::experiment::{Call, CompiledLoops, Fate, MethodLoops};
+
+use super::Style::{Code, Number, Prose, Verdict};
+use super::{Column, Row, Table, Tone, column, counted, or_blank, parameters};
+
+/// `Class.method` without the package.
+fn short(name: &str) -> &str {
+    name.rmatch_indices('.').nth(1).map_or(name, |(dot, _)| &name[dot + 1..])
+}
+
+pub fn calls(calls: &[Call]) -> Table {
+    const COLUMNS: &[Column] = &[
+        column("Caller@bytecode", Code),
+        column("Callee", Code),
+        column("Bytes", Number),
+        column("Inlined", Verdict),
+        column("Why", Prose),
+    ];
+    Table { title: "Calls", columns: COLUMNS, rows: calls.iter().map(call).collect() }
+}
+
+fn call(call: &Call) -> Row {
+    let mut why = call.reason.clone();
+    if !call.receivers.is_empty() {
+        let simple = |class: &str| class.rsplit('.').next().unwrap_or(class).to_owned();
+        let shares: Vec<_> = call.receivers.iter().map(|it| format!("{} {}%", simple(&it.class), it.percent)).collect();
+        why += &format!(": {}", shares.join(", "));
+        why += &or_blank(call.limit.map(|limit| format!("; one would need {limit}%")));
+    } else {
+        why += &or_blank(call.limit.map(|limit| format!("; the limit is {limit}")));
+    }
+    if call.compiled_in != call.caller {
+        why += &format!(" (in {})", short(&call.compiled_in));
+    }
+    let verdict =
+        format!("{}{}", if call.inlined { "yes" } else { "no" }, if call.compiler == "c1" { ", by C1" } else { "" });
+    let (caller, callee) = (format!("{}@{}", short(&call.caller), call.bci), short(&call.callee).to_owned());
+    Row {
+        cells: vec![caller, callee, or_blank(call.size), verdict, why],
+        tone: if call.inlined { Tone::Good } else { Tone::Notable },
+        remarks: call.flag.iter().map(|flag| format!("try: {}", shell_words([flag]))).collect(),
+        ..Row::default()
+    }
+}
+
+pub fn loops(methods: &[MethodLoops]) -> Table {
+    const COLUMNS: &[Column] =
+        &[column("Method", Code), column("Loops", Verdict), column("In the compiled code", Prose)];
+    let mut rows = Vec::new();
+    for method in methods {
+        let name = format!("{}{}", short(&method.method), parameters(&method.descriptor));
+        if method.compilations.first().is_none_or(|first| first.inlined_in.is_some()) {
+            let details = if method.compilations.is_empty() { "" } else { "C2 compiled it only inside its callers" };
+            let cells = vec![name.clone(), method.fate.to_string(), details.into()];
+            rows.push(Row { cells, tone: tone(method.fate), ..Row::default() });
+        }
+        rows.extend(method.compilations.iter().map(|compiled| compilation(&name, compiled)));
+    }
+    Table { title: "Loops", columns: COLUMNS, rows }
+}
+
+fn compilation(method: &str, compiled: &CompiledLoops) -> Row {
+    let name = compiled.inlined_in.as_ref().map_or(method.into(), |caller| format!("  inlined in {}", short(caller)));
+    let mut details = match compiled.machine_loops {
+        0 => "no loop".into(),
+        count => counted(count, "loop"),
+    };
+    if !compiled.lines.is_empty() {
+        let lines: Vec<_> = compiled.lines.iter().map(u32::to_string).collect();
+        details += &format!(" from line {}", lines.join(", "));
+    }
+    details += &or_blank(compiled.vector_bits.map(|bits| format!(", with {bits}-bit vectors")));
+    if compiled.osr {
+        details += " (on-stack replacement)";
+    }
+    let cells = vec![name, compiled.fate.to_string(), details];
+    Row { cells, tone: tone(compiled.fate), assembly: compiled.assembly.clone(), ..Row::default() }
+}
+
+fn tone(fate: Fate) -> Tone {
+    match fate {
+        Fate::Vectorised => Tone::Good,
+        Fate::Removed => Tone::Notable,
+        Fate::Kept | Fate::NotCompiled => Tone::Plain,
+    }
+}

@@ -1,0 +1,109 @@
+//! The tables of the agent's report.
+
+use std::cmp::Reverse;
+
+use hotstub_report::{Intrinsic, Loop, Profile, Report, Status};
+
+use super::Style::{Code, Number, Prose, Verdict};
+use super::{Column, Row, Table, Tone, View, column, or_blank, parameters};
+
+impl View {
+    pub fn of_report(report: &Report) -> Self {
+        let accelerated = report.loops.iter().filter(|hot| hot.status == Status::Accelerated).count();
+        let loops = format!("{} hooked, {} hot, {accelerated} accelerated", report.hooked_loops, report.loops.len());
+        let stubs: Vec<_> = report.isa.iter().chain(&report.call_mechanism).map(String::as_str).collect();
+        let facts =
+            [("JVM", report.jvm.clone()), ("CPU", report.cpu.clone()), ("Stubs", stubs.join(", ")), ("Loops", loops)];
+        let tables = [hot_loops(&report.loops), profiles(&report.profiles), intrinsics(&report.intrinsics)];
+        Self::new("What the agent did", facts.into(), tables, Vec::from_iter(report.note.clone()))
+    }
+}
+
+fn place(class: &str, method: &str, line: Option<u32>) -> String {
+    format!("{class}.{method}{}", or_blank(line.map(|line| format!(":{line}"))))
+}
+
+/// With commas between the thousands.
+fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}
+
+fn hot_loops(loops: &[Loop]) -> Table {
+    const COLUMNS: &[Column] = &[
+        column("Loop", Code),
+        column("Entries", Number),
+        column("Iterations in stubs", Number),
+        column("Status", Verdict),
+        column("Reason", Prose),
+    ];
+    // Nothing counts the iterations that Java runs, so there the entries stand in for them.
+    let heat = |hot: &Loop| hot.iterations.max(hot.entries);
+    let scale = |heat: u64| (heat as f64).ln_1p();
+    let hottest = scale(loops.iter().map(heat).max().unwrap_or(0).max(1));
+    let mut loops: Vec<_> = loops.iter().collect();
+    loops.sort_by_key(|hot| Reverse(heat(hot)));
+    let row = |hot: &Loop| Row {
+        cells: vec![
+            place(&hot.class, &hot.method, hot.line),
+            grouped(hot.entries),
+            grouped(hot.iterations),
+            hot.status.to_string(),
+            hot.reason.clone(),
+        ],
+        tone: match hot.status {
+            Status::Accelerated => Tone::Good,
+            Status::Rejected => Tone::Notable,
+            Status::LeftToC2 | Status::Retired => Tone::Plain,
+        },
+        heat: Some(scale(heat(hot)) / hottest),
+        assembly: hot.assembly.clone(),
+        ..Row::default()
+    };
+    Table { title: "Loops by heat", columns: COLUMNS, rows: loops.into_iter().map(row).collect() }
+}
+
+fn profiles(profiles: &[Profile]) -> Table {
+    const COLUMNS: &[Column] =
+        &[column("Call site", Code), column("Profile", Code), column("State", Verdict), column("Value", Prose)];
+    let row = |site: &Profile| Row {
+        cells: vec![
+            place(&site.class, &site.method, site.line),
+            site.profile.clone(),
+            site.state.clone(),
+            or_blank(site.value.as_ref()),
+        ],
+        tone: if site.broken_by.is_some() {
+            Tone::Notable
+        } else if site.value.is_some() {
+            Tone::Good
+        } else {
+            Tone::Plain
+        },
+        remarks: site.broken_by.iter().map(|cause| format!("broken by: {cause}")).chain(site.details.clone()).collect(),
+        ..Row::default()
+    };
+    Table { title: "Profiles", columns: COLUMNS, rows: profiles.iter().map(row).collect() }
+}
+
+fn intrinsics(intrinsics: &[Intrinsic]) -> Table {
+    const COLUMNS: &[Column] =
+        &[column("Method", Code), column("Function", Code), column("Status", Verdict), column("Reason", Prose)];
+    let row = |own: &Intrinsic| Row {
+        cells: vec![
+            format!("{}.{}{}", own.class, own.method, parameters(&own.descriptor)),
+            format!("{} in {}{}", own.symbol, own.library, if own.critical { ", critical" } else { "" }),
+            own.status.clone(),
+            own.reason.clone(),
+        ],
+        tone: if own.difference.is_some() {
+            Tone::Notable
+        } else if own.status == "native" {
+            Tone::Good
+        } else {
+            Tone::Plain
+        },
+        remarks: Vec::from_iter(own.difference.clone()),
+        ..Row::default()
+    };
+    Table { title: "The program's own intrinsics", columns: COLUMNS, rows: intrinsics.iter().map(row).collect() }
+}
