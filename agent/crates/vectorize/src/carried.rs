@@ -8,10 +8,7 @@ use crate::induction::Finals;
 use crate::linear::{Linear, assignment, linear, reduction};
 use crate::memory::Memory;
 use crate::pick;
-use crate::plan::{Carried, Key, Pick, Store, lane_nodes};
-
-/// A sum of a running sum weighs each term by its iteration, which then has to fit a 16-bit lane.
-const MAX_WEIGHTED_ITERATIONS: u32 = 1 << 15;
+use crate::plan::{Carried, Key, Pick, Plan, Store, lane_nodes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -235,7 +232,7 @@ impl Classified {
 
     /// Over `n` iterations, the values before each add up to `n * first + (n - 1) * sum(x) - sum(k * x)`.
     fn sum_of_running_sum(&mut self, graph: &mut Graph, first: Node, term: Node) -> Node {
-        self.max_iterations = MAX_WEIGHTED_ITERATIONS;
+        self.max_iterations = Plan::MAX_WEIGHTED_ITERATIONS;
         let (ty, iteration) = (graph.ty(term), graph.iteration());
         let weight = graph.unary(UnaryOp::SignExtend16, iteration);
         let weight = graph.convert(ty, weight);

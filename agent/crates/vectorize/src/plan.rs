@@ -156,6 +156,9 @@ impl Carried {
 }
 
 impl Plan {
+    /// A sum of a running sum weighs each term by its iteration. That then fits a 16-bit lane, also in the lanes of a
+    /// last block that lie past the end.
+    pub const MAX_WEIGHTED_ITERATIONS: u32 = (1 << 15) - 256;
     pub fn graph(&self) -> &Graph {
         &self.entry.graph
     }

@@ -162,7 +162,7 @@ impl Writer<'_> {
             let address = self.stream();
             self.load(address);
         }
-        if self.chance(4) {
+        if self.chance(3) {
             self.look_up();
         }
         for _ in 0..self.rng.u32(0..3) {
@@ -266,7 +266,8 @@ impl Writer<'_> {
 
     fn carry(&mut self) {
         let ty = pick(self.rng, &NUMBERS);
-        let (first, term, condition) = (self.input(Input::Number(ty)), self.expression(ty, 2), self.condition(1));
+        let depth = self.rng.u32(0..3);
+        let (first, term, condition) = (self.input(Input::Number(ty)), self.expression(ty, depth), self.condition(1));
         let op = if ty.is_float() {
             pick(self.rng, &[Min, Max])
         } else {

@@ -9,10 +9,11 @@ use crate::machine::{Arg, Mem, Reg};
 use crate::simd::Shape;
 
 impl Lanes<'_> {
-    /// Where the block's iteration number `iteration` is in a stream.
-    fn element(&mut self, stream: Stream, iteration: u32) -> Mem {
-        let start =
-            Mem::at(self.pointers[stream.pointer]).plus(stream.displacement).plus(iteration as i32 * stream.stride);
+    /// Where a lane's element of a stream is.
+    pub(super) fn lane_address(&mut self, stream: Stream, lane: u32) -> Mem {
+        let start = Mem::at(self.pointers[stream.pointer])
+            .plus(stream.displacement)
+            .plus(self.step_of(lane) * i64::from(stream.stride));
         if matches!(stream.stride, 1 | 2 | 4 | 8) {
             return start.indexed(self.block.iteration, stream.stride as u32);
         }
@@ -21,10 +22,6 @@ impl Lanes<'_> {
         let offset = offset.unwrap_or_else(|| self.simd.code.general(Mnemonic::Imul, &factors));
         self.block.emitted.offsets.insert(stream.stride, offset);
         start.indexed(offset, 1)
-    }
-
-    pub(super) fn lane_address(&mut self, stream: Stream, lane: u32) -> Mem {
-        self.element(stream, if self.is_descending { self.block.lanes - 1 - lane } else { lane })
     }
 
     /// Whether a stream's addresses fall as the lanes rise.

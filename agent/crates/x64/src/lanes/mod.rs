@@ -38,6 +38,8 @@ struct Emitted {
     load_counts: HashMap<Node, u32>,
     /// The runs that have been read, by their first lanes and their lengths.
     spans: HashMap<(Node, u32, u32), Reg>,
+    /// For a register of bytes, the sum of each eight.
+    byte_sums: HashMap<Reg, Reg>,
     /// The iteration number times a stride.
     offsets: HashMap<i32, Reg>,
     /// The block's first iteration number, in every lane of a width.
@@ -136,6 +138,11 @@ impl<'a> Lanes<'a> {
 
     fn shape(&self, bits: u32) -> Shape {
         Shape { bits, count: self.block.lanes.min(8 * self.simd.vector_bytes() / bits) }
+    }
+
+    /// How many iterations after the block's first a lane's is.
+    fn step_of(&self, lane: u32) -> i64 {
+        (if self.is_descending { self.block.lanes - 1 - lane } else { lane }).into()
     }
 
     fn parts(&self, bits: u32) -> Range<u32> {

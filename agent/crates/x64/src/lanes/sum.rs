@@ -1,11 +1,12 @@
 //! Adds up a block's terms in the narrowest lanes that cannot overflow, and widens as late as possible.
 
 use hotstub_ir::{BinaryOp, Node, Op, Stamp, Ty, UnaryOp};
+use hotstub_vectorize::Plan;
 use iced_x86::Mnemonic::{Vpmaddubsw, Vpmaddwd, Vpmuldq, Vpsadbw};
 
 use super::Lanes;
-use crate::machine::Reg;
-use crate::simd::Shape;
+use crate::machine::{Mem, Reg};
+use crate::simd::{Shape, lane_bytes};
 
 /// Registers whose lanes, all of them together, add up to the wanted sum.
 struct Addends {
@@ -29,8 +30,9 @@ impl Lanes<'_> {
         };
         while addends.bits < bits {
             while addends.regs.len() > 1 && scaled(addends.range, 2).lane_bits() <= addends.bits {
+                let mut add = |x, y| self.simd.add(addends.bits, x, y);
                 addends.regs =
-                    addends.regs.chunks(2).map(|pair| self.simd.add(addends.bits, pair[0], pair[1])).collect();
+                    addends.regs.chunks(2).filter_map(|pair| pair.iter().copied().reduce(&mut add)).collect();
                 addends.range = scaled(addends.range, 2);
             }
             addends = self.widen(addends);
@@ -49,6 +51,13 @@ impl Lanes<'_> {
         };
         let range = graph.stamp(node);
         let fits = |x: Node, lanes: Stamp| graph.stamp(x).is_within(lanes) && self.widths.floor(x) <= lanes.lane_bits();
+        if let Op::Binary(BinaryOp::Mul, x, y) = graph.op(node)
+            && let Some((bytes, _)) =
+                [(x, y), (y, x)].into_iter().find(|&(x, y)| fits(x, Stamp::unsigned(8)) && self.is_iteration(y))
+            && self.shape(8).is_full()
+        {
+            return Some(self.weighted_by_iteration(bytes));
+        }
         let paired = match graph.op(node) {
             Op::Unary(UnaryOp::Abs, difference) => match graph.op(difference) {
                 Op::Binary(BinaryOp::Sub, x, y) if fits(x, Stamp::unsigned(8)) && fits(y, Stamp::unsigned(8)) => {
@@ -83,16 +92,58 @@ impl Lanes<'_> {
         })
     }
 
+    /// Whether the node is the iteration number, known to fit 16 bits.
+    fn is_iteration(&self, node: Node) -> bool {
+        let is_unchanged = self.graph.stamp(node) == Stamp::signed(16)
+            && self.plan.entry.max_iterations <= Plan::MAX_WEIGHTED_ITERATIONS;
+        is_unchanged && self.graph.op(self.graph.low_bits_source(node, 16)) == Op::Iteration
+    }
+
+    /// `k * x` over a run of lanes is their middle `k` times the sum of `x`, plus each `x` times its distance from
+    /// the middle. Those distances fit a byte, and their products in pairs fit 16 bits.
+    fn weighted_by_iteration(&mut self, x: Node) -> Addends {
+        const RUN: u32 = 128;
+        let (shape, parts) = (self.shape(8), self.active_parts(x, 8, 0));
+        let (run, bytes) = (self.block.lanes.min(RUN), shape.register_bytes());
+        let mut regs = Vec::new();
+        for (first, parts) in (0..).step_by(run as usize).zip(parts.chunks((run / shape.count) as usize)) {
+            let middle = self.step_of(first).min(self.step_of(first + run - 1)) + i64::from(run / 2);
+            for (start, &part) in (first..).step_by(shape.count as usize).zip(parts) {
+                let distances = lane_bytes(8, (start..start + shape.count).map(|lane| self.step_of(lane) - middle));
+                let (distances, ones) = (self.simd.constant(distances, bytes), self.simd.splat(16, 1, bytes));
+                let pairs = self.simd.op2(Vpmaddubsw, part, distances);
+                regs.push(self.simd.op2(Vpmaddwd, pairs, ones));
+            }
+            let sums: Vec<Reg> = parts.iter().map(|&part| self.byte_sums(part)).collect();
+            let sums = self.tree(&sums, &mut |simd, x, y| simd.add(64, x, y));
+            let middle = self.simd.code.address_of(Mem::at(self.block.iteration).plus(middle));
+            let middle = self.simd.broadcast(32, middle);
+            regs.push(self.simd.op2(Vpmaddwd, sums, middle));
+        }
+        Addends { regs, bits: 32, range: Stamp::signed(29) }
+    }
+
+    fn byte_sums(&mut self, x: Reg) -> Reg {
+        let sums = self.block.emitted.byte_sums.get(&x).copied().unwrap_or_else(|| {
+            let zero = self.simd.splat(8, 0, x.bytes);
+            self.simd.op2(Vpsadbw, zero, x)
+        });
+        self.block.emitted.byte_sums.insert(x, sums);
+        sums
+    }
+
     /// Adds neighbouring lanes into wider ones.
     fn widen(&mut self, Addends { regs, bits, range }: Addends) -> Addends {
         let to = if bits == 8 && range.low >= 0 { 64 } else { 2 * bits };
         let regs = regs.into_iter().map(|x| {
+            if bits == 8 && range.low >= 0 {
+                return self.byte_sums(x);
+            }
             let simd = &mut self.simd;
             match (bits, range.is_within(Stamp::signed(bits))) {
                 (8, _) => {
-                    let (mnemonic, constant) = if range.low >= 0 { (Vpsadbw, 0) } else { (Vpmaddubsw, 1) };
-                    let constant = simd.splat(8, constant, x.bytes);
-                    simd.op2(mnemonic, constant, x)
+                    let ones = simd.splat(8, 1, x.bytes);
+                    simd.op2(Vpmaddubsw, ones, x)
                 }
                 (16, true) => {
                     let ones = simd.splat(16, 1, x.bytes);

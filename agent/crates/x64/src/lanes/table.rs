@@ -1,6 +1,6 @@
 //! Small tables, which each call reads into registers and indexes by shuffles.
 
-use hotstub_ir::{BinaryOp, Elem, Node, Op};
+use hotstub_ir::{BinaryOp, Elem, Node, Op, Stamp};
 use hotstub_vectorize::{Load, Plan};
 use iced_x86::Mnemonic;
 
@@ -71,9 +71,37 @@ impl Lanes<'_> {
     }
 
     pub(super) fn look_up(&mut self, load: Node, index: Node, bits: u32, part: u32) -> Reg {
+        if bits == 16 && !self.simd.is_wide() {
+            return self.look_up_by_bytes(load, index, part);
+        }
         let pieces = self.over_entries((load, bits), load, |lanes| lanes.all_parts(load, bits));
         let index = self.value(index, bits, part);
         self.simd.look_up(bits, &pieces, index)
+    }
+
+    /// AVX2 shuffles only bytes, so it finds the low and the high bytes of two parts' entries apart, and joins them.
+    fn look_up_by_bytes(&mut self, load: Node, index: Node, part: u32) -> Reg {
+        let low_bytes = self.over_entries((load, 8), load, |lanes| lanes.all_parts(load, 8));
+        let high_bytes = self.over_entries((load, 16), load, |lanes| {
+            let shape = lanes.shape(8);
+            let parts = lanes.parts(8).map(|part| {
+                let (low, high) = lanes.halves(shape, part, |lanes, part| {
+                    let entries = lanes.value(load, 16, part);
+                    lanes.simd.shift(BinaryOp::Ushr, 16, entries, 8)
+                });
+                lanes.simd.truncate(low, high, 16, Stamp::unsigned(8))
+            });
+            parts.collect()
+        });
+        // Unpacking works within halves of a register; this order of quarters makes up for that.
+        let index = self.value(index, 8, part / 2);
+        let index = self.simd.op_immediate(Mnemonic::Vpermq, index.view(32), 0b11_01_10_00);
+        let [low, high] = [low_bytes, high_bytes].map(|pieces| self.simd.look_up(8, &pieces, index));
+        let parts = [Mnemonic::Vpunpcklbw, Mnemonic::Vpunpckhbw].map(|mnemonic| self.simd.op2(mnemonic, low, high));
+        if self.block.lanes >= 32 {
+            self.block.emitted.values.insert((load, 16, part ^ 1), parts[(part as usize ^ 1) % 2]);
+        }
+        parts[part as usize % 2]
     }
 
     /// A mask over lanes of 8 bits.

@@ -132,8 +132,8 @@ impl Lanes<'_> {
         let first = first.unwrap_or_else(|| self.simd.broadcast(shape.bits, self.block.iteration));
         self.block.emitted.iterations.insert(shape.bits, first);
         let lanes = part * shape.count..(part + 1) * shape.count;
-        let steps = lanes.map(|lane| i64::from(if self.is_descending { self.block.lanes - 1 - lane } else { lane }));
-        let steps = self.simd.constant(lane_bytes(shape.bits, steps), shape.register_bytes());
+        let steps = lane_bytes(shape.bits, lanes.map(|lane| self.step_of(lane)));
+        let steps = self.simd.constant(steps, shape.register_bytes());
         self.simd.add(shape.bits, first.view(shape.register_bytes()), steps)
     }
 

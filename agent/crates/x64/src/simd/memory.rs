@@ -81,6 +81,15 @@ impl Simd {
     /// Lane 0 of each value, then lane 1 of each, and so on.
     pub fn store_interleaved(&mut self, to: Mem, values: &[Reg], shape: Shape) {
         let (size, ways, reach) = (shape.bits / 8, values.len() as u32, self.permute_reach());
+        if let (&[x, y], true) = (values, shape.used_bytes() > reach) {
+            let low = self.op2(by_width(shape.bits, [Vpunpcklbw, Vpunpcklwd, Vpunpckldq, Vpunpcklqdq]), x, y);
+            let high = self.op2(by_width(shape.bits, [Vpunpckhbw, Vpunpckhwd, Vpunpckhdq, Vpunpckhqdq]), x, y);
+            for (offset, halves) in [(0, 0x20), (32, 0x31)] {
+                let mixed = self.op2_immediate(Vperm2i128, low, high, halves);
+                self.store(to.plus(offset), mixed, 32);
+            }
+            return;
+        }
         let total = shape.used_bytes().min(reach) * ways;
         for start in (0..total).step_by(reach as usize) {
             let bytes = reach.min(total - start);

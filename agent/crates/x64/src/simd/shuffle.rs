@@ -176,7 +176,7 @@ impl Simd {
         halves.map(|(part, half)| self.op2_immediate(Vperm2i128, part, part, 0x11 * half)).collect()
     }
 
-    /// A lane whose index is past the table gets anything. AVX2 has no form for 64 bits.
+    /// A lane whose index is past the table gets anything. AVX2 has forms for 8 and 32 bits only.
     pub fn look_up(&mut self, bits: u32, pieces: &[Reg], index: Reg) -> Reg {
         let bytes = if self.is_wide() || bits == 32 { index.bytes.max(pieces[0].bytes).max(32) } else { index.bytes };
         let wide_index = index.view(bytes);
@@ -196,8 +196,9 @@ impl Simd {
                 (pieces.iter().map(|&piece| self.op2(mnemonic, wide_index, piece)).collect(), 8)
             }
             _ => {
-                let control = self.byte_control(bits, index, pieces.len());
-                (pieces.iter().map(|&piece| self.op2(Vpshufb, piece.view(bytes), control)).collect(), 128 / bits)
+                // A byte number with its top bit set would give zero.
+                let control = if pieces.len() > 8 { self.and_with(8, index, 15) } else { index };
+                (pieces.iter().map(|&piece| self.op2(Vpshufb, piece.view(bytes), control)).collect(), 16)
             }
         };
         let mut bit = entries;
@@ -208,16 +209,5 @@ impl Simd {
             bit *= 2;
         }
         found[0].view(index.bytes)
-    }
-
-    /// Turns indices of 8 or 16 bits into `vpshufb`'s byte numbers, which must have their top bits clear.
-    fn byte_control(&mut self, bits: u32, index: Reg, pieces: usize) -> Reg {
-        if bits == 8 {
-            return if pieces > 8 { self.and_with(8, index, 15) } else { index };
-        }
-        let within = if pieces > 1 { self.and_with(16, index, 7) } else { index };
-        let (both_bytes, second_byte) = (self.splat(16, 0x0202, index.bytes), self.splat(16, 0x0100, index.bytes));
-        let doubled = self.multiply(16, within, both_bytes);
-        self.add(16, doubled, second_byte)
     }
 }
