@@ -52,7 +52,7 @@ fn worth(group: &[Worth]) -> Row {
     let first = &group[0];
     let (name, method) = match group {
         [only] => (only.id.clone(), only.method.clone()),
-        _ => (counted(group.len(), "other"), "all of these off at once".into()),
+        _ => (format!("{} together", group.len()), "all of these off at once".into()),
     };
     let mut row = row(name, first.slowdown, first.interval, first.verdict.to_string(), method);
     if first.at_least {

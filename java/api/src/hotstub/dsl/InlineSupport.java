@@ -1,7 +1,9 @@
 package hotstub.dsl;
 
 import hotstub.nodes.Node;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles.Lookup;
+import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
 import java.util.List;
 
@@ -16,18 +18,19 @@ import java.util.List;
  * }</pre>
  */
 public final class InlineSupport {
+    // These are records because HotSpot treats the fields of a constant record as constants, and only a constant
+    // handle is as fast as the field that it stands for. Fast paths use method handles: a VarHandle that is not a
+    // constant compiles to so much code that HotSpot then refuses to inline the profile where it is one.
+
     private InlineSupport() {}
 
-    /** The fields for one profile, in the order that its {@code inline} method gives. */
-    public static final class InlineTarget {
-        private final Class<?> targetClass;
-        private final List<InlinableField> fields;
-
-        private InlineTarget(Class<?> targetClass, List<InlinableField> fields) {
-            this.targetClass = targetClass;
-            this.fields = fields;
-        }
-
+    /**
+     * The fields for one profile.
+     *
+     * @param targetClass the profile's class
+     * @param fields in the order that its {@code inline} method gives
+     */
+    public record InlineTarget(Class<?> targetClass, List<InlinableField> fields) {
         /**
          * Gathers the fields.
          *
@@ -70,7 +73,7 @@ public final class InlineSupport {
          */
         public StateField getState(int index, int bits) {
             StateField field = getPrimitive(index, StateField.class);
-            if (field.length < bits) throw mismatch(index, "a StateField of at least " + bits + " bits");
+            if (field.length() < bits) throw mismatch(index, "a StateField of at least " + bits + " bits");
             return field;
         }
 
@@ -86,7 +89,7 @@ public final class InlineSupport {
         @SuppressWarnings("unchecked")
         public <V> ReferenceField<V> getReference(int index, Class<?> type) {
             ReferenceField<?> field = getPrimitive(index, ReferenceField.class);
-            if (field.handle.varType() != type) throw mismatch(index, "a ReferenceField of " + type.getName());
+            if (field.type() != type) throw mismatch(index, "a ReferenceField of " + type.getName());
             return (ReferenceField<V>) field;
         }
 
@@ -96,38 +99,17 @@ public final class InlineSupport {
     }
 
     /** A field of an owner. */
-    public abstract static class InlinableField {
-        final VarHandle handle;
+    public sealed interface InlinableField {}
 
-        InlinableField(VarHandle handle) {
-            this.handle = handle;
-        }
-
-        static VarHandle find(Lookup lookup, String name, Class<?> type) {
-            Class<?> owner = lookup.lookupClass();
-            try {
-                VarHandle handle = lookup.findVarHandle(owner, name, type);
-                if (Node.class.isAssignableFrom(owner) && handle.isAccessModeSupported(VarHandle.AccessMode.SET)) return handle;
-                throw new IllegalArgumentException(owner.getName() + " must extend Node, and " + name + " cannot be final");
-            } catch (ReflectiveOperationException e) {
-                throw new IllegalArgumentException(owner.getName() + " has no instance field " + type.getTypeName() + " " + name, e);
-            }
-        }
-    }
-
-    /** Some of the bits of an {@code int} field, which several profiles can share. */
-    public static final class StateField extends InlinableField {
-        private final int offset;
-        private final int length;
-        private final int mask;
-
-        private StateField(VarHandle handle, int offset, int length) {
-            super(handle);
-            this.offset = offset;
-            this.length = length;
-            mask = -1 >>> Integer.SIZE - length << offset;
-        }
-
+    /**
+     * Some of the bits of an {@code int} field, which several profiles can share.
+     *
+     * @param handle the whole field
+     * @param getter reads the whole field of a {@link Node}
+     * @param offset the lowest of the bits
+     * @param length their number
+     */
+    public record StateField(VarHandle handle, MethodHandle getter, int offset, int length) implements InlinableField {
         /**
          * Finds the field.
          *
@@ -136,7 +118,8 @@ public final class InlineSupport {
          * @return its accessor
          */
         public static StateField create(Lookup lookup, String name) {
-            return new StateField(find(lookup, name, int.class), 0, Integer.SIZE);
+            VarHandle handle = find(lookup, name, int.class);
+            return new StateField(handle, getterOf(handle), 0, Integer.SIZE);
         }
 
         /**
@@ -150,7 +133,7 @@ public final class InlineSupport {
             if (firstBit < 0 || bits < 1 || bits > length - firstBit) {
                 throw new IllegalArgumentException(bits + " bits from bit " + firstBit + " do not fit in " + length);
             }
-            return new StateField(handle, offset + firstBit, bits);
+            return new StateField(handle, getter, offset + firstBit, bits);
         }
 
         /**
@@ -160,7 +143,11 @@ public final class InlineSupport {
          * @return the value
          */
         public int get(Node node) {
-            return ((int) handle.get(node) & mask) >>> offset;
+            try {
+                return ((int) getter.invokeExact(node) & mask()) >>> offset;
+            } catch (Throwable thrown) {
+                throw unchecked(thrown);
+            }
         }
 
         /**
@@ -171,19 +158,24 @@ public final class InlineSupport {
          */
         public void set(Node node, int value) {
             // The other bits may belong to a profile that another thread is changing.
-            int old;
+            int mask = mask(), old;
             do {
                 old = (int) handle.getVolatile(node);
             } while (!handle.compareAndSet(node, old, old & ~mask | value << offset & mask));
         }
+
+        private int mask() {
+            return -1 >>> Integer.SIZE - length << offset;
+        }
     }
 
-    /** A {@code byte} field of an owner. */
-    public static final class ByteField extends InlinableField {
-        private ByteField(Lookup lookup, String name) {
-            super(find(lookup, name, byte.class));
-        }
-
+    /**
+     * A {@code byte} field of an owner.
+     *
+     * @param getter reads the field of a {@link Node}
+     * @param setter writes it
+     */
+    public record ByteField(MethodHandle getter, MethodHandle setter) implements InlinableField {
         /**
          * Finds the field.
          *
@@ -192,7 +184,8 @@ public final class InlineSupport {
          * @return its accessor
          */
         public static ByteField create(Lookup lookup, String name) {
-            return new ByteField(lookup, name);
+            VarHandle handle = find(lookup, name, byte.class);
+            return new ByteField(getterOf(handle), setterOf(handle));
         }
 
         /**
@@ -202,7 +195,11 @@ public final class InlineSupport {
          * @return the value
          */
         public byte get(Node node) {
-            return (byte) handle.get(node);
+            try {
+                return (byte) getter.invokeExact(node);
+            } catch (Throwable thrown) {
+                throw unchecked(thrown);
+            }
         }
 
         /**
@@ -212,16 +209,21 @@ public final class InlineSupport {
          * @param value the value
          */
         public void set(Node node, byte value) {
-            handle.set(node, value);
+            try {
+                setter.invokeExact(node, value);
+            } catch (Throwable thrown) {
+                throw unchecked(thrown);
+            }
         }
     }
 
-    /** An {@code int} field of an owner. */
-    public static final class IntField extends InlinableField {
-        private IntField(Lookup lookup, String name) {
-            super(find(lookup, name, int.class));
-        }
-
+    /**
+     * An {@code int} field of an owner.
+     *
+     * @param getter reads the field of a {@link Node}
+     * @param setter writes it
+     */
+    public record IntField(MethodHandle getter, MethodHandle setter) implements InlinableField {
         /**
          * Finds the field.
          *
@@ -230,7 +232,8 @@ public final class InlineSupport {
          * @return its accessor
          */
         public static IntField create(Lookup lookup, String name) {
-            return new IntField(lookup, name);
+            VarHandle handle = find(lookup, name, int.class);
+            return new IntField(getterOf(handle), setterOf(handle));
         }
 
         /**
@@ -240,7 +243,11 @@ public final class InlineSupport {
          * @return the value
          */
         public int get(Node node) {
-            return (int) handle.get(node);
+            try {
+                return (int) getter.invokeExact(node);
+            } catch (Throwable thrown) {
+                throw unchecked(thrown);
+            }
         }
 
         /**
@@ -250,16 +257,21 @@ public final class InlineSupport {
          * @param value the value
          */
         public void set(Node node, int value) {
-            handle.set(node, value);
+            try {
+                setter.invokeExact(node, value);
+            } catch (Throwable thrown) {
+                throw unchecked(thrown);
+            }
         }
     }
 
-    /** A {@code long} field of an owner. */
-    public static final class LongField extends InlinableField {
-        private LongField(Lookup lookup, String name) {
-            super(find(lookup, name, long.class));
-        }
-
+    /**
+     * A {@code long} field of an owner.
+     *
+     * @param getter reads the field of a {@link Node}
+     * @param setter writes it
+     */
+    public record LongField(MethodHandle getter, MethodHandle setter) implements InlinableField {
         /**
          * Finds the field.
          *
@@ -268,7 +280,8 @@ public final class InlineSupport {
          * @return its accessor
          */
         public static LongField create(Lookup lookup, String name) {
-            return new LongField(lookup, name);
+            VarHandle handle = find(lookup, name, long.class);
+            return new LongField(getterOf(handle), setterOf(handle));
         }
 
         /**
@@ -278,7 +291,11 @@ public final class InlineSupport {
          * @return the value
          */
         public long get(Node node) {
-            return (long) handle.get(node);
+            try {
+                return (long) getter.invokeExact(node);
+            } catch (Throwable thrown) {
+                throw unchecked(thrown);
+            }
         }
 
         /**
@@ -288,7 +305,11 @@ public final class InlineSupport {
          * @param value the value
          */
         public void set(Node node, long value) {
-            handle.set(node, value);
+            try {
+                setter.invokeExact(node, value);
+            } catch (Throwable thrown) {
+                throw unchecked(thrown);
+            }
         }
     }
 
@@ -296,12 +317,11 @@ public final class InlineSupport {
      * A reference field of an owner.
      *
      * @param <T> its type
+     * @param type its type
+     * @param getter reads the field of a {@link Node}
+     * @param setter writes it
      */
-    public static final class ReferenceField<T> extends InlinableField {
-        private ReferenceField(VarHandle handle) {
-            super(handle);
-        }
-
+    public record ReferenceField<T>(Class<?> type, MethodHandle getter, MethodHandle setter) implements InlinableField {
         /**
          * Finds the field.
          *
@@ -312,7 +332,8 @@ public final class InlineSupport {
          * @return its accessor
          */
         public static <T> ReferenceField<T> create(Lookup lookup, String name, Class<? super T> type) {
-            return new ReferenceField<>(find(lookup, name, type));
+            VarHandle handle = find(lookup, name, type);
+            return new ReferenceField<>(type, getterOf(handle), setterOf(handle));
         }
 
         /**
@@ -323,7 +344,11 @@ public final class InlineSupport {
          */
         @SuppressWarnings("unchecked")
         public T get(Node node) {
-            return (T) handle.get(node);
+            try {
+                return (T) getter.invokeExact(node);
+            } catch (Throwable thrown) {
+                throw unchecked(thrown);
+            }
         }
 
         /**
@@ -333,7 +358,41 @@ public final class InlineSupport {
          * @param value the value
          */
         public void set(Node node, T value) {
-            handle.set(node, value);
+            try {
+                setter.invokeExact(node, value);
+            } catch (Throwable thrown) {
+                throw unchecked(thrown);
+            }
         }
+    }
+
+    private static VarHandle find(Lookup lookup, String name, Class<?> type) {
+        Class<?> owner = lookup.lookupClass();
+        try {
+            VarHandle handle = lookup.findVarHandle(owner, name, type);
+            if (Node.class.isAssignableFrom(owner) && handle.isAccessModeSupported(VarHandle.AccessMode.SET)) return handle;
+            throw new IllegalArgumentException(owner.getName() + " must extend Node, and " + name + " cannot be final");
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalArgumentException(owner.getName() + " has no instance field " + type.getTypeName() + " " + name, e);
+        }
+    }
+
+    private static MethodHandle getterOf(VarHandle field) {
+        return forAnyNode(field.toMethodHandle(VarHandle.AccessMode.GET));
+    }
+
+    private static MethodHandle setterOf(VarHandle field) {
+        return forAnyNode(field.toMethodHandle(VarHandle.AccessMode.SET));
+    }
+
+    private static MethodHandle forAnyNode(MethodHandle access) {
+        MethodType erased = access.type().erase();
+        return access.asType(erased.changeParameterType(0, Node.class));
+    }
+
+    /** A field access throws only for a null or for the wrong owner. */
+    private static RuntimeException unchecked(Throwable thrown) {
+        if (thrown instanceof Error error) throw error;
+        return (RuntimeException) thrown;
     }
 }

@@ -2,14 +2,28 @@ package hotstub.profiles;
 
 import hotstub.dsl.InlineSupport.InlineTarget;
 import hotstub.nodes.Node;
-import java.util.Objects;
 
 /** A {@link BranchProfile} whose state is in the fields of its owner. */
-public final class InlinedBranchProfile extends InlinedStateProfile {
+public class InlinedBranchProfile extends InlinedStateProfile {
     private static final InlinedBranchProfile UNCACHED = new InlinedBranchProfile(null);
     private static final int VISITED = 1;
 
-    private InlinedBranchProfile(InlineTarget target) {
+    /** See {@link HiddenCopies}. */
+    static final class Bound extends InlinedBranchProfile {
+        private final InlineTarget target;
+
+        Bound(InlineTarget target) {
+            super(target);
+            this.target = target;
+        }
+
+        @Override
+        InlineTarget target() {
+            return target;
+        }
+    }
+
+    InlinedBranchProfile(InlineTarget target) {
         super(target, 1, VISITED);
     }
 
@@ -20,7 +34,7 @@ public final class InlinedBranchProfile extends InlinedStateProfile {
      * @return a profile for a static final field
      */
     public static InlinedBranchProfile inline(InlineTarget target) {
-        return new InlinedBranchProfile(Objects.requireNonNull(target));
+        return HiddenCopies.instantiate(Bound.class, InlinedBranchProfile.class, target);
     }
 
     /** {@return the shared profile that never speculates or changes} */

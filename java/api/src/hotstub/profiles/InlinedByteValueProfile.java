@@ -3,17 +3,29 @@ package hotstub.profiles;
 import hotstub.dsl.InlineSupport.ByteField;
 import hotstub.dsl.InlineSupport.InlineTarget;
 import hotstub.nodes.Node;
-import java.util.Objects;
 
 /** A {@link ByteValueProfile} whose state is in the fields of its owner. */
-public final class InlinedByteValueProfile extends InlinedStateProfile {
+public class InlinedByteValueProfile extends InlinedStateProfile {
     private static final InlinedByteValueProfile UNCACHED = new InlinedByteValueProfile(null);
 
-    private final ByteField seen;
+    /** See {@link HiddenCopies}. */
+    static final class Bound extends InlinedByteValueProfile {
+        private final InlineTarget target;
 
-    private InlinedByteValueProfile(InlineTarget target) {
+        Bound(InlineTarget target) {
+            super(target);
+            this.target = target;
+        }
+
+        @Override
+        InlineTarget target() {
+            return target;
+        }
+    }
+
+    InlinedByteValueProfile(InlineTarget target) {
         super(target, 2, Stage.GENERIC);
-        seen = uncached ? null : target.getPrimitive(1, ByteField.class);
+        if (!uncached) target.getPrimitive(1, ByteField.class);
     }
 
     /**
@@ -23,7 +35,7 @@ public final class InlinedByteValueProfile extends InlinedStateProfile {
      * @return a profile for a static final field
      */
     public static InlinedByteValueProfile inline(InlineTarget target) {
-        return new InlinedByteValueProfile(Objects.requireNonNull(target));
+        return HiddenCopies.instantiate(Bound.class, InlinedByteValueProfile.class, target);
     }
 
     /** {@return the shared profile that never speculates or changes} */
@@ -40,8 +52,8 @@ public final class InlinedByteValueProfile extends InlinedStateProfile {
      */
     public byte profile(Node node, byte value) {
         int stage = stateOf(node);
-        if (stage != Stage.GENERIC && (stage == Stage.UNINITIALIZED || value != seen.get(node))) {
-            seen.set(node, value);
+        if (stage != Stage.GENERIC && (stage == Stage.UNINITIALIZED || value != seen().get(node))) {
+            seen().set(node, value);
             change(node, Stage.after(stage));
         }
         return value;
@@ -49,6 +61,10 @@ public final class InlinedByteValueProfile extends InlinedStateProfile {
 
     @Override
     String describeState(Node node) {
-        return Stage.describe(stateOf(node), "value == (byte)" + seen.get(node));
+        return Stage.describe(stateOf(node), "value == (byte)" + seen().get(node));
+    }
+
+    private ByteField seen() {
+        return (ByteField) field(1);
     }
 }

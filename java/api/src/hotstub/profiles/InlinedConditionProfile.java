@@ -2,14 +2,28 @@ package hotstub.profiles;
 
 import hotstub.dsl.InlineSupport.InlineTarget;
 import hotstub.nodes.Node;
-import java.util.Objects;
 
 /** A {@link ConditionProfile} whose state is in the fields of its owner. */
-public final class InlinedConditionProfile extends InlinedStateProfile {
+public class InlinedConditionProfile extends InlinedStateProfile {
     private static final InlinedConditionProfile UNCACHED = new InlinedConditionProfile(null);
     private static final int WAS_TRUE = 1, WAS_FALSE = 2;
 
-    private InlinedConditionProfile(InlineTarget target) {
+    /** See {@link HiddenCopies}. */
+    static final class Bound extends InlinedConditionProfile {
+        private final InlineTarget target;
+
+        Bound(InlineTarget target) {
+            super(target);
+            this.target = target;
+        }
+
+        @Override
+        InlineTarget target() {
+            return target;
+        }
+    }
+
+    InlinedConditionProfile(InlineTarget target) {
         super(target, 2, WAS_TRUE | WAS_FALSE);
     }
 
@@ -20,7 +34,7 @@ public final class InlinedConditionProfile extends InlinedStateProfile {
      * @return a profile for a static final field
      */
     public static InlinedConditionProfile inline(InlineTarget target) {
-        return new InlinedConditionProfile(Objects.requireNonNull(target));
+        return HiddenCopies.instantiate(Bound.class, InlinedConditionProfile.class, target);
     }
 
     /** {@return the shared profile that never speculates or changes} */

@@ -3,19 +3,30 @@ package hotstub.profiles;
 import hotstub.dsl.InlineSupport.InlineTarget;
 import hotstub.dsl.InlineSupport.IntField;
 import hotstub.nodes.Node;
-import java.util.Objects;
 
 /** A {@link CountingConditionProfile} whose state is in the fields of its owner. */
-public final class InlinedCountingConditionProfile extends InlinedProfile {
+public class InlinedCountingConditionProfile extends InlinedProfile {
     private static final InlinedCountingConditionProfile UNCACHED = new InlinedCountingConditionProfile(null);
 
-    private final IntField trues;
-    private final IntField falses;
+    /** See {@link HiddenCopies}. */
+    static final class Bound extends InlinedCountingConditionProfile {
+        private final InlineTarget target;
 
-    private InlinedCountingConditionProfile(InlineTarget target) {
+        Bound(InlineTarget target) {
+            super(target);
+            this.target = target;
+        }
+
+        @Override
+        InlineTarget target() {
+            return target;
+        }
+    }
+
+    InlinedCountingConditionProfile(InlineTarget target) {
         super(target);
-        trues = uncached ? null : target.getPrimitive(0, IntField.class);
-        falses = uncached ? null : target.getPrimitive(1, IntField.class);
+        if (!uncached) target.getPrimitive(0, IntField.class);
+        if (!uncached) target.getPrimitive(1, IntField.class);
     }
 
     /**
@@ -25,7 +36,7 @@ public final class InlinedCountingConditionProfile extends InlinedProfile {
      * @return a profile for a static final field
      */
     public static InlinedCountingConditionProfile inline(InlineTarget target) {
-        return new InlinedCountingConditionProfile(Objects.requireNonNull(target));
+        return HiddenCopies.instantiate(Bound.class, InlinedCountingConditionProfile.class, target);
     }
 
     /** {@return the shared profile that never speculates or changes} */
@@ -42,7 +53,7 @@ public final class InlinedCountingConditionProfile extends InlinedProfile {
      */
     public boolean profile(Node node, boolean value) {
         if (uncached) return value;
-        IntField counter = value ? trues : falses;
+        IntField counter = value ? trues() : falses();
         int count = counter.get(node);
         if (count < Counts.CONDITION_LIMIT) counter.set(node, count + 1);
         if (count == 0) Agent.tell(this, false);
@@ -56,7 +67,7 @@ public final class InlinedCountingConditionProfile extends InlinedProfile {
      * @return true if so, or if the profile is disabled or uncached
      */
     public boolean wasTrue(Node node) {
-        return uncached || trues.get(node) != 0;
+        return uncached || trues().get(node) != 0;
     }
 
     /**
@@ -66,23 +77,31 @@ public final class InlinedCountingConditionProfile extends InlinedProfile {
      * @return true if so, or if the profile is disabled or uncached
      */
     public boolean wasFalse(Node node) {
-        return uncached || falses.get(node) != 0;
+        return uncached || falses().get(node) != 0;
     }
 
     @Override
     void generalize(Node node) {
-        if (!wasTrue(node)) trues.set(node, 1);
-        if (!wasFalse(node)) falses.set(node, 1);
+        if (!wasTrue(node)) trues().set(node, 1);
+        if (!wasFalse(node)) falses().set(node, 1);
     }
 
     @Override
     void forget(Node node) {
-        trues.set(node, 0);
-        falses.set(node, 0);
+        trues().set(node, 0);
+        falses().set(node, 0);
     }
 
     @Override
     String describeState(Node node) {
-        return Formats.ofCounts(trues.get(node), falses.get(node));
+        return Formats.ofCounts(trues().get(node), falses().get(node));
+    }
+
+    private IntField trues() {
+        return (IntField) field(0);
+    }
+
+    private IntField falses() {
+        return (IntField) field(1);
     }
 }

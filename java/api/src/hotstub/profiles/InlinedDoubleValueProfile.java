@@ -3,17 +3,29 @@ package hotstub.profiles;
 import hotstub.dsl.InlineSupport.InlineTarget;
 import hotstub.dsl.InlineSupport.LongField;
 import hotstub.nodes.Node;
-import java.util.Objects;
 
 /** A {@link DoubleValueProfile} whose state is in the fields of its owner. */
-public final class InlinedDoubleValueProfile extends InlinedStateProfile {
+public class InlinedDoubleValueProfile extends InlinedStateProfile {
     private static final InlinedDoubleValueProfile UNCACHED = new InlinedDoubleValueProfile(null);
 
-    private final LongField seen;
+    /** See {@link HiddenCopies}. */
+    static final class Bound extends InlinedDoubleValueProfile {
+        private final InlineTarget target;
 
-    private InlinedDoubleValueProfile(InlineTarget target) {
+        Bound(InlineTarget target) {
+            super(target);
+            this.target = target;
+        }
+
+        @Override
+        InlineTarget target() {
+            return target;
+        }
+    }
+
+    InlinedDoubleValueProfile(InlineTarget target) {
         super(target, 2, Stage.GENERIC);
-        seen = uncached ? null : target.getPrimitive(1, LongField.class);
+        if (!uncached) target.getPrimitive(1, LongField.class);
     }
 
     /**
@@ -23,7 +35,7 @@ public final class InlinedDoubleValueProfile extends InlinedStateProfile {
      * @return a profile for a static final field
      */
     public static InlinedDoubleValueProfile inline(InlineTarget target) {
-        return new InlinedDoubleValueProfile(Objects.requireNonNull(target));
+        return HiddenCopies.instantiate(Bound.class, InlinedDoubleValueProfile.class, target);
     }
 
     /** {@return the shared profile that never speculates or changes} */
@@ -41,8 +53,8 @@ public final class InlinedDoubleValueProfile extends InlinedStateProfile {
     public double profile(Node node, double value) {
         long bits = Double.doubleToRawLongBits(value);
         int stage = stateOf(node);
-        if (stage != Stage.GENERIC && (stage == Stage.UNINITIALIZED || bits != seen.get(node))) {
-            seen.set(node, bits);
+        if (stage != Stage.GENERIC && (stage == Stage.UNINITIALIZED || bits != seen().get(node))) {
+            seen().set(node, bits);
             change(node, Stage.after(stage));
         }
         return value;
@@ -50,6 +62,10 @@ public final class InlinedDoubleValueProfile extends InlinedStateProfile {
 
     @Override
     String describeState(Node node) {
-        return Stage.describe(stateOf(node), Formats.ofDouble(seen.get(node)));
+        return Stage.describe(stateOf(node), Formats.ofDouble(seen().get(node)));
+    }
+
+    private LongField seen() {
+        return (LongField) field(1);
     }
 }

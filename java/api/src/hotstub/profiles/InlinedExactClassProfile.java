@@ -3,17 +3,29 @@ package hotstub.profiles;
 import hotstub.dsl.InlineSupport.InlineTarget;
 import hotstub.dsl.InlineSupport.ReferenceField;
 import hotstub.nodes.Node;
-import java.util.Objects;
 
 /** A class profile whose state is in the fields of its owner. See {@link ValueProfile#createClassProfile}. */
-public final class InlinedExactClassProfile extends InlinedStateProfile {
+public class InlinedExactClassProfile extends InlinedStateProfile {
     private static final InlinedExactClassProfile UNCACHED = new InlinedExactClassProfile(null);
 
-    private final ReferenceField<Class<?>> seen;
+    /** See {@link HiddenCopies}. */
+    static final class Bound extends InlinedExactClassProfile {
+        private final InlineTarget target;
 
-    private InlinedExactClassProfile(InlineTarget target) {
+        Bound(InlineTarget target) {
+            super(target);
+            this.target = target;
+        }
+
+        @Override
+        InlineTarget target() {
+            return target;
+        }
+    }
+
+    InlinedExactClassProfile(InlineTarget target) {
         super(target, 2, Stage.GENERIC);
-        seen = uncached ? null : target.getReference(1, Class.class);
+        if (!uncached) target.getReference(1, Class.class);
     }
 
     /**
@@ -23,7 +35,7 @@ public final class InlinedExactClassProfile extends InlinedStateProfile {
      * @return a profile for a static final field
      */
     public static InlinedExactClassProfile inline(InlineTarget target) {
-        return new InlinedExactClassProfile(Objects.requireNonNull(target));
+        return HiddenCopies.instantiate(Bound.class, InlinedExactClassProfile.class, target);
     }
 
     /** {@return the shared profile that never speculates or changes} */
@@ -41,11 +53,11 @@ public final class InlinedExactClassProfile extends InlinedStateProfile {
      */
     public <T> T profile(Node node, T value) {
         int stage = stateOf(node);
-        if (stage == Stage.GENERIC || stage == Stage.SPECIALIZED && value != null && value.getClass() == seen.get(node)) {
+        if (stage == Stage.GENERIC || stage == Stage.SPECIALIZED && value != null && value.getClass() == seen().get(node)) {
             return value;
         }
         boolean specializes = stage == Stage.UNINITIALIZED && value != null && outlives(value.getClass(), node);
-        seen.set(node, specializes ? value.getClass() : null);
+        seen().set(node, specializes ? value.getClass() : null);
         change(node, specializes ? Stage.SPECIALIZED : Stage.GENERIC);
         return value;
     }
@@ -65,6 +77,11 @@ public final class InlinedExactClassProfile extends InlinedStateProfile {
 
     @Override
     String describeState(Node node) {
-        return Stage.describe(stateOf(node), Formats.ofClass(seen.get(node)));
+        return Stage.describe(stateOf(node), Formats.ofClass(seen().get(node)));
+    }
+
+    @SuppressWarnings("unchecked")
+    private ReferenceField<Class<?>> seen() {
+        return (ReferenceField<Class<?>>) field(1);
     }
 }

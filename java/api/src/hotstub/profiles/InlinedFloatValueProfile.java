@@ -3,17 +3,29 @@ package hotstub.profiles;
 import hotstub.dsl.InlineSupport.InlineTarget;
 import hotstub.dsl.InlineSupport.IntField;
 import hotstub.nodes.Node;
-import java.util.Objects;
 
 /** A {@link FloatValueProfile} whose state is in the fields of its owner. */
-public final class InlinedFloatValueProfile extends InlinedStateProfile {
+public class InlinedFloatValueProfile extends InlinedStateProfile {
     private static final InlinedFloatValueProfile UNCACHED = new InlinedFloatValueProfile(null);
 
-    private final IntField seen;
+    /** See {@link HiddenCopies}. */
+    static final class Bound extends InlinedFloatValueProfile {
+        private final InlineTarget target;
 
-    private InlinedFloatValueProfile(InlineTarget target) {
+        Bound(InlineTarget target) {
+            super(target);
+            this.target = target;
+        }
+
+        @Override
+        InlineTarget target() {
+            return target;
+        }
+    }
+
+    InlinedFloatValueProfile(InlineTarget target) {
         super(target, 2, Stage.GENERIC);
-        seen = uncached ? null : target.getPrimitive(1, IntField.class);
+        if (!uncached) target.getPrimitive(1, IntField.class);
     }
 
     /**
@@ -23,7 +35,7 @@ public final class InlinedFloatValueProfile extends InlinedStateProfile {
      * @return a profile for a static final field
      */
     public static InlinedFloatValueProfile inline(InlineTarget target) {
-        return new InlinedFloatValueProfile(Objects.requireNonNull(target));
+        return HiddenCopies.instantiate(Bound.class, InlinedFloatValueProfile.class, target);
     }
 
     /** {@return the shared profile that never speculates or changes} */
@@ -41,8 +53,8 @@ public final class InlinedFloatValueProfile extends InlinedStateProfile {
     public float profile(Node node, float value) {
         int bits = Float.floatToRawIntBits(value);
         int stage = stateOf(node);
-        if (stage != Stage.GENERIC && (stage == Stage.UNINITIALIZED || bits != seen.get(node))) {
-            seen.set(node, bits);
+        if (stage != Stage.GENERIC && (stage == Stage.UNINITIALIZED || bits != seen().get(node))) {
+            seen().set(node, bits);
             change(node, Stage.after(stage));
         }
         return value;
@@ -50,6 +62,10 @@ public final class InlinedFloatValueProfile extends InlinedStateProfile {
 
     @Override
     String describeState(Node node) {
-        return Stage.describe(stateOf(node), Formats.ofFloat(seen.get(node)));
+        return Stage.describe(stateOf(node), Formats.ofFloat(seen().get(node)));
+    }
+
+    private IntField seen() {
+        return (IntField) field(1);
     }
 }

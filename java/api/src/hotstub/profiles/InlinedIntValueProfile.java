@@ -3,17 +3,29 @@ package hotstub.profiles;
 import hotstub.dsl.InlineSupport.InlineTarget;
 import hotstub.dsl.InlineSupport.IntField;
 import hotstub.nodes.Node;
-import java.util.Objects;
 
 /** A {@link IntValueProfile} whose state is in the fields of its owner. */
-public final class InlinedIntValueProfile extends InlinedStateProfile {
+public class InlinedIntValueProfile extends InlinedStateProfile {
     private static final InlinedIntValueProfile UNCACHED = new InlinedIntValueProfile(null);
 
-    private final IntField seen;
+    /** See {@link HiddenCopies}. */
+    static final class Bound extends InlinedIntValueProfile {
+        private final InlineTarget target;
 
-    private InlinedIntValueProfile(InlineTarget target) {
+        Bound(InlineTarget target) {
+            super(target);
+            this.target = target;
+        }
+
+        @Override
+        InlineTarget target() {
+            return target;
+        }
+    }
+
+    InlinedIntValueProfile(InlineTarget target) {
         super(target, 2, Stage.GENERIC);
-        seen = uncached ? null : target.getPrimitive(1, IntField.class);
+        if (!uncached) target.getPrimitive(1, IntField.class);
     }
 
     /**
@@ -23,7 +35,7 @@ public final class InlinedIntValueProfile extends InlinedStateProfile {
      * @return a profile for a static final field
      */
     public static InlinedIntValueProfile inline(InlineTarget target) {
-        return new InlinedIntValueProfile(Objects.requireNonNull(target));
+        return HiddenCopies.instantiate(Bound.class, InlinedIntValueProfile.class, target);
     }
 
     /** {@return the shared profile that never speculates or changes} */
@@ -40,8 +52,8 @@ public final class InlinedIntValueProfile extends InlinedStateProfile {
      */
     public int profile(Node node, int value) {
         int stage = stateOf(node);
-        if (stage != Stage.GENERIC && (stage == Stage.UNINITIALIZED || value != seen.get(node))) {
-            seen.set(node, value);
+        if (stage != Stage.GENERIC && (stage == Stage.UNINITIALIZED || value != seen().get(node))) {
+            seen().set(node, value);
             change(node, Stage.after(stage));
         }
         return value;
@@ -49,6 +61,10 @@ public final class InlinedIntValueProfile extends InlinedStateProfile {
 
     @Override
     String describeState(Node node) {
-        return Stage.describe(stateOf(node), "value == (int)" + seen.get(node));
+        return Stage.describe(stateOf(node), "value == (int)" + seen().get(node));
+    }
+
+    private IntField seen() {
+        return (IntField) field(1);
     }
 }

@@ -3,17 +3,29 @@ package hotstub.profiles;
 import hotstub.dsl.InlineSupport.InlineTarget;
 import hotstub.dsl.InlineSupport.LongField;
 import hotstub.nodes.Node;
-import java.util.Objects;
 
 /** A {@link LongValueProfile} whose state is in the fields of its owner. */
-public final class InlinedLongValueProfile extends InlinedStateProfile {
+public class InlinedLongValueProfile extends InlinedStateProfile {
     private static final InlinedLongValueProfile UNCACHED = new InlinedLongValueProfile(null);
 
-    private final LongField seen;
+    /** See {@link HiddenCopies}. */
+    static final class Bound extends InlinedLongValueProfile {
+        private final InlineTarget target;
 
-    private InlinedLongValueProfile(InlineTarget target) {
+        Bound(InlineTarget target) {
+            super(target);
+            this.target = target;
+        }
+
+        @Override
+        InlineTarget target() {
+            return target;
+        }
+    }
+
+    InlinedLongValueProfile(InlineTarget target) {
         super(target, 2, Stage.GENERIC);
-        seen = uncached ? null : target.getPrimitive(1, LongField.class);
+        if (!uncached) target.getPrimitive(1, LongField.class);
     }
 
     /**
@@ -23,7 +35,7 @@ public final class InlinedLongValueProfile extends InlinedStateProfile {
      * @return a profile for a static final field
      */
     public static InlinedLongValueProfile inline(InlineTarget target) {
-        return new InlinedLongValueProfile(Objects.requireNonNull(target));
+        return HiddenCopies.instantiate(Bound.class, InlinedLongValueProfile.class, target);
     }
 
     /** {@return the shared profile that never speculates or changes} */
@@ -40,8 +52,8 @@ public final class InlinedLongValueProfile extends InlinedStateProfile {
      */
     public long profile(Node node, long value) {
         int stage = stateOf(node);
-        if (stage != Stage.GENERIC && (stage == Stage.UNINITIALIZED || value != seen.get(node))) {
-            seen.set(node, value);
+        if (stage != Stage.GENERIC && (stage == Stage.UNINITIALIZED || value != seen().get(node))) {
+            seen().set(node, value);
             change(node, Stage.after(stage));
         }
         return value;
@@ -49,6 +61,10 @@ public final class InlinedLongValueProfile extends InlinedStateProfile {
 
     @Override
     String describeState(Node node) {
-        return Stage.describe(stateOf(node), "value == (long)" + seen.get(node));
+        return Stage.describe(stateOf(node), "value == (long)" + seen().get(node));
+    }
+
+    private LongField seen() {
+        return (LongField) field(1);
     }
 }

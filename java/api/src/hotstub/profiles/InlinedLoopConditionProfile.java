@@ -4,19 +4,30 @@ import hotstub.dsl.InlineSupport.InlineTarget;
 import hotstub.dsl.InlineSupport.IntField;
 import hotstub.dsl.InlineSupport.LongField;
 import hotstub.nodes.Node;
-import java.util.Objects;
 
 /** A {@link LoopConditionProfile} whose state is in the fields of its owner. */
-public final class InlinedLoopConditionProfile extends InlinedProfile {
+public class InlinedLoopConditionProfile extends InlinedProfile {
     private static final InlinedLoopConditionProfile UNCACHED = new InlinedLoopConditionProfile(null);
 
-    private final LongField trues;
-    private final IntField falses;
+    /** See {@link HiddenCopies}. */
+    static final class Bound extends InlinedLoopConditionProfile {
+        private final InlineTarget target;
 
-    private InlinedLoopConditionProfile(InlineTarget target) {
+        Bound(InlineTarget target) {
+            super(target);
+            this.target = target;
+        }
+
+        @Override
+        InlineTarget target() {
+            return target;
+        }
+    }
+
+    InlinedLoopConditionProfile(InlineTarget target) {
         super(target);
-        trues = uncached ? null : target.getPrimitive(0, LongField.class);
-        falses = uncached ? null : target.getPrimitive(1, IntField.class);
+        if (!uncached) target.getPrimitive(0, LongField.class);
+        if (!uncached) target.getPrimitive(1, IntField.class);
     }
 
     /**
@@ -26,7 +37,7 @@ public final class InlinedLoopConditionProfile extends InlinedProfile {
      * @return a profile for a static final field
      */
     public static InlinedLoopConditionProfile inline(InlineTarget target) {
-        return new InlinedLoopConditionProfile(Objects.requireNonNull(target));
+        return HiddenCopies.instantiate(Bound.class, InlinedLoopConditionProfile.class, target);
     }
 
     /** {@return the shared profile that never speculates or changes} */
@@ -70,16 +81,16 @@ public final class InlinedLoopConditionProfile extends InlinedProfile {
     }
 
     private boolean addTrues(Node node, long amount) {
-        long count = trues.get(node);
+        long count = trues().get(node);
         if (count + amount < 0) return false;
-        trues.set(node, count + amount);
+        trues().set(node, count + amount);
         if (count == 0 && amount > 0) Agent.tell(this, false);
         return true;
     }
 
     private void addFalse(Node node) {
-        int count = falses.get(node);
-        if (count < Integer.MAX_VALUE) falses.set(node, count + 1);
+        int count = falses().get(node);
+        if (count < Integer.MAX_VALUE) falses().set(node, count + 1);
         if (count == 0) Agent.tell(this, false);
     }
 
@@ -95,7 +106,7 @@ public final class InlinedLoopConditionProfile extends InlinedProfile {
      * @return true if so, or if the profile is disabled or uncached
      */
     public boolean wasTrue(Node node) {
-        return uncached || trues.get(node) != 0;
+        return uncached || trues().get(node) != 0;
     }
 
     /**
@@ -105,23 +116,31 @@ public final class InlinedLoopConditionProfile extends InlinedProfile {
      * @return true if so, or if the profile is disabled or uncached
      */
     public boolean wasFalse(Node node) {
-        return uncached || falses.get(node) != 0;
+        return uncached || falses().get(node) != 0;
     }
 
     @Override
     void generalize(Node node) {
-        if (!wasTrue(node)) trues.set(node, 1);
-        if (!wasFalse(node)) falses.set(node, 1);
+        if (!wasTrue(node)) trues().set(node, 1);
+        if (!wasFalse(node)) falses().set(node, 1);
     }
 
     @Override
     void forget(Node node) {
-        trues.set(node, 0);
-        falses.set(node, 0);
+        trues().set(node, 0);
+        falses().set(node, 0);
     }
 
     @Override
     String describeState(Node node) {
-        return Formats.ofCounts(trues.get(node), falses.get(node));
+        return Formats.ofCounts(trues().get(node), falses().get(node));
+    }
+
+    private LongField trues() {
+        return (LongField) field(0);
+    }
+
+    private IntField falses() {
+        return (IntField) field(1);
     }
 }

@@ -1,5 +1,6 @@
 package hotstub.profiles;
 
+import hotstub.dsl.InlineSupport.InlinableField;
 import hotstub.dsl.InlineSupport.InlineTarget;
 import hotstub.nodes.Node;
 
@@ -7,6 +8,7 @@ import hotstub.nodes.Node;
 public abstract class InlinedProfile {
     final boolean uncached;
 
+    /** The constructors of subclasses only check the target, which is null for the uncached profile. */
     InlinedProfile(InlineTarget target) {
         uncached = target == null;
     }
@@ -40,12 +42,24 @@ public abstract class InlinedProfile {
      * @return the kind of profile and the state
      */
     public final String toString(Node node) {
-        return getClass().getSimpleName() + "(" + (uncached ? "DISABLED" : describeState(node)) + ")";
+        return name() + "(" + (uncached ? "DISABLED" : describeState(node)) + ")";
     }
 
     @Override
     public final String toString() {
-        return getClass().getSimpleName() + "(INLINED)";
+        return name() + "(INLINED)";
+    }
+
+    private String name() {
+        return (uncached ? getClass() : getClass().getSuperclass()).getSimpleName();
+    }
+
+    InlineTarget target() {
+        return null;
+    }
+
+    final InlinableField field(int index) {
+        return target().fields().get(index);
     }
 
     /** See {@link Agent#speculation}. */

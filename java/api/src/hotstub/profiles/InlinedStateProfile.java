@@ -6,32 +6,35 @@ import hotstub.nodes.Node;
 
 /** An inlined profile whose first field is some state bits, which start at zero. */
 abstract class InlinedStateProfile extends InlinedProfile {
-    private final StateField state;
     private final int genericState;
 
     InlinedStateProfile(InlineTarget target, int bits, int genericState) {
         super(target);
-        state = uncached ? null : target.getState(0, bits);
+        if (!uncached) target.getState(0, bits);
         this.genericState = genericState;
     }
 
     /** The uncached profile has no fields, and is generic for every owner. */
     final int stateOf(Node node) {
-        return uncached ? genericState : state.get(node);
+        return uncached ? genericState : state().get(node);
     }
 
     final void change(Node node, int next) {
-        state.set(node, next);
+        state().set(node, next);
         Agent.tell(this, false);
     }
 
     @Override
     final void generalize(Node node) {
-        state.set(node, genericState);
+        state().set(node, genericState);
     }
 
     @Override
     final void forget(Node node) {
-        state.set(node, 0);
+        state().set(node, 0);
+    }
+
+    private StateField state() {
+        return (StateField) field(0);
     }
 }
