@@ -5,15 +5,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use hotstub_compiler::Isa;
+use hotstub_hook::HOOK_CLASS;
 use hotstub_jvm::{ClassFile, Env, Events, Object, Vm};
+use hotstub_options::Options;
 
 use crate::heat::{NEVER_AGAIN, Scepticism, Verdict};
 use crate::hooking::Hooker;
 use crate::intrinsics::Intrinsics;
 use crate::live::Sample;
-use crate::log;
 use crate::loops::Loops;
-use crate::options::Options;
+use crate::perf_map::PerfMap;
 use crate::profiles::Profiles;
 use crate::redefinitions::Redefinitions;
 use crate::reporting::Findings;
@@ -21,6 +22,7 @@ use crate::runtime::HookRuntime;
 use crate::support::Platform;
 use crate::weight::weigh;
 use crate::worker::{Message, Worker};
+use crate::{log, preloaded};
 
 pub struct Agent {
     pub vm: &'static Vm,
@@ -31,11 +33,14 @@ pub struct Agent {
     pub intrinsics: Intrinsics,
     pub findings: Findings,
     pub redefinitions: Redefinitions,
+    pub perf_map: Option<PerfMap>,
     /// Unset for good if the agent cannot work in this JVM.
     active: OnceLock<Active>,
     worker: Worker,
     /// Whether the program has loaded the class through which it can ask for the report.
     has_facade: AtomicBool,
+    /// Whether a copy of the library from another path came first.
+    is_spare: AtomicBool,
 }
 
 pub struct Active {
@@ -49,12 +54,14 @@ impl Agent {
         Self {
             vm,
             findings: Findings::new(options.verbose),
+            perf_map: options.perf_map.then(PerfMap::default),
             options,
             loops: Loops::default(),
             scepticism: Scepticism::default(),
             profiles: Profiles::default(),
             intrinsics: Intrinsics::default(),
             has_facade: AtomicBool::new(false),
+            is_spare: AtomicBool::new(false),
             redefinitions: Redefinitions::default(),
             active: OnceLock::new(),
             worker: Worker::default(),
@@ -67,16 +74,25 @@ impl Agent {
 
     /// Whether anyone may read the report, so that its details are worth their cost.
     pub fn is_observed(&self) -> bool {
-        self.options.report.is_some() || self.has_facade.load(Ordering::Relaxed)
+        !self.options.reports.is_empty() || self.has_facade.load(Ordering::Relaxed)
     }
 
     /// The error is a note for the report.
     fn activate(&self, env: &Env) -> Result<(), String> {
         let failed = |error| format!("Nothing was compiled: the agent could not start, because {error}.");
         let platform = Platform::choose(self.vm.java_release().map_err(failed)?, Isa::detect(), self.options.isa)?;
+        if self.vm.has_debugger() {
+            return Err(
+                "Nothing was compiled: the JVM has a debugger's agent, and stubs would skip breakpoints.".into()
+            );
+        }
         let runtime = HookRuntime::define(env).map_err(failed)?;
-        self.active.get_or_init(|| Active { platform, runtime, hooker: Hooker::default() });
-        self.vm.watch_class_files().map_err(failed)
+        let active = self.active.get_or_init(|| Active { platform, runtime, hooker: Hooker::default() });
+        self.vm.watch_class_files().map_err(failed)?;
+        if platform.release >= preloaded::FIRST_RELEASE && self.vm.has_aot_cache() {
+            preloaded::hook(env, &self.options, &active.runtime)?;
+        }
+        Ok(())
     }
 
     /// A dormant hook has run out of fuel. Returns the new amount.
@@ -121,7 +137,10 @@ impl Agent {
 
 impl Events for Agent {
     fn started(&'static self, env: &Env) {
-        if let Err(note) = self.activate(env) {
+        if env.loaded_class(None, HOOK_CLASS).is_some() {
+            self.is_spare.store(true, Ordering::Relaxed);
+            log::line("the JVM was given two copies of libhotstub.so; the second and its options are ignored");
+        } else if let Err(note) = self.activate(env) {
             self.findings.note(note);
         }
     }
@@ -140,9 +159,17 @@ impl Events for Agent {
     }
 
     fn exiting(&'static self, env: &Env) {
-        let Some(path) = &self.options.report else { return };
-        if let Err(error) = self.findings.report(self, env).write(path) {
-            log::line(format_args!("cannot write the report {}: {error}", path.display()));
+        if let Some(perf_map) = &self.perf_map {
+            perf_map.restore();
+        }
+        if self.options.reports.is_empty() || self.is_spare.load(Ordering::Relaxed) {
+            return;
+        }
+        let report = self.findings.report(self, env);
+        for path in &self.options.reports {
+            if let Err(error) = report.write(path) {
+                log::line(format_args!("cannot write the report {}: {error}", path.display()));
+            }
         }
     }
 }

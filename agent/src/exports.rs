@@ -6,12 +6,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use hotstub_jvm::{Env, Object, Vm, sys};
+use hotstub_options::Options;
+use parking_lot::Mutex;
 
 use crate::agent::Agent;
 use crate::heat::NEVER_AGAIN;
 use crate::log;
-use crate::options::Options;
 
+static OPTIONS: Mutex<Option<Options>> = Mutex::new(None);
 static AGENT: OnceLock<Agent> = OnceLock::new();
 
 #[unsafe(no_mangle)]
@@ -19,21 +21,20 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
     log::report_panics_in_one_line();
     // SAFETY: the JVM passes null or a C string.
     let options = if options.is_null() { c"" } else { unsafe { CStr::from_ptr(options) } };
-    let options = match Options::parse(&options.to_string_lossy(), std::process::id()) {
-        Ok(options) => options,
-        Err(bad) => {
-            log::line(bad);
-            return sys::JNI_ERR;
-        }
-    };
-    if AGENT.get().is_some() {
-        log::line("the agent was given twice; only the first one's options count");
+    // The JVM calls this once for each flag that names the library.
+    let mut gathered = OPTIONS.lock();
+    let is_first = gathered.is_none();
+    if let Err(bad) = gathered.get_or_insert_default().add(&options.to_string_lossy(), std::process::id()) {
+        log::line(bad);
+        return sys::JNI_ERR;
+    }
+    if !is_first {
         return sys::JNI_OK;
     }
     let loaded = catch_unwind(AssertUnwindSafe(|| {
         // SAFETY: this is the pointer that the JVM passed to `Agent_OnLoad`.
         let vm = unsafe { Vm::connect(vm) }?;
-        vm.listen(AGENT.get_or_init(|| Agent::new(vm, options)))
+        vm.listen(|vm| AGENT.get_or_init(|| Agent::new(vm, OPTIONS.lock().take().unwrap_or_default())))
     }));
     if let Ok(Err(error)) = loaded {
         log::line(format_args!("the program runs without the agent: {error}"));

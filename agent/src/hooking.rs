@@ -9,6 +9,7 @@ use hotstub_jvm::{ClassFile, Env, Object, Weak};
 use parking_lot::Mutex;
 
 use crate::agent::Agent;
+use crate::log;
 use crate::loops::{HookedClass, NotHooked};
 use crate::runtime::HookRuntime;
 
@@ -51,6 +52,7 @@ struct Loading<'a> {
 
 impl Loading<'_> {
     fn hook_loops(&self, bytes: &[u8]) -> Option<Vec<u8>> {
+        log::panic_if_asked("hooker");
         let plan = Plan::of(bytes).ok()?;
         if plan.loops().iter().all(|found| found.site().is_err_and(|skip| !skip.is_size_limit())) {
             return None;

@@ -23,7 +23,8 @@ struct State {
     hot: BTreeMap<i32, Loop>,
     /// Of the loops whose sites have gone.
     statistics: BTreeMap<i32, Statistics>,
-    unhooked: Vec<Loop>,
+    /// By place, since many loaders may define one class.
+    unhooked: BTreeMap<(String, String), Loop>,
     call_mechanism: Option<&'static str>,
     /// Where the live counts are.
     sites: Option<Arc<Sites>>,
@@ -51,7 +52,7 @@ impl Findings {
     }
 
     pub fn add_unhooked(&self, row: Loop) {
-        self.state.lock().unhooked.push(row);
+        self.state.lock().unhooked.insert((row.place(), row.descriptor.clone()), row);
     }
 
     pub fn keep_statistics(&self, number: i32, statistics: Statistics) {
@@ -62,8 +63,7 @@ impl Findings {
     pub fn record(&self, number: i32, row: &Loop) {
         self.state.lock().hot.insert(number, row.clone());
         if self.verbose {
-            let line = row.line.map(|line| format!(":{line}")).unwrap_or_default();
-            log::line(format_args!("{}.{}{line} {}: {}", row.class, row.method, row.status, row.reason));
+            log::line(format_args!("{} {}: {}", row.place(), row.status, row.reason));
         }
     }
 
@@ -88,7 +88,7 @@ impl Findings {
             call_mechanism: state.call_mechanism.map(str::to_owned),
             note: (!state.notes.is_empty()).then(|| Vec::from_iter(state.notes).join(" ")),
             hooked_loops: agent.loops.count() as u64,
-            loops: state.hot.into_values().chain(state.unhooked).collect(),
+            loops: state.hot.into_values().chain(state.unhooked.into_values()).collect(),
             profiles: agent.profiles.rows(env),
             intrinsics: agent.intrinsics.rows(),
             ..Report::default()

@@ -14,6 +14,7 @@ fn a_call_is_hoisted_only_when_nothing_could_tell() {
         assert_stubs_ran(&report, &["Callees.classes", "Callees.cases", "Callees.undoDeltas"]);
         for (method, why) in [
             ("Callees.hasSideEffect", "writes the static field Callees.calls"),
+            ("Callees.actsWhenItCatches", "catches an exception"),
             ("Callees.readsWhatItWrites", "may change"),
         ] {
             assert_eq!(iterations(&report, method), 0);

@@ -33,6 +33,21 @@ public final class Callees {
         return sum;
     }
 
+    static int totalOrZero(int[] values, int count) {
+        try {
+            return total(values, count);
+        } catch (ArrayIndexOutOfBoundsException e) {
+            calls++;
+            return 0;
+        }
+    }
+
+    static int actsWhenItCatches(int[] values, int[] others, int count) {
+        int above = 0;
+        for (int value : values) if (value > totalOrZero(others, count)) above++;
+        return above;
+    }
+
     static int recursive(int[] values, int n) {
         int above = 0;
         for (int value : values) if (value > fibonacci(n)) above++;
@@ -104,6 +119,7 @@ public final class Callees {
             callees.weights[0] += round;
             System.out.println(recursive(values, round + 1) + " " + callees.readsFields(values, round > 3));
             System.out.println(hasSideEffect(values, 100 * round) + " " + calls);
+            System.out.println(actsWhenItCatches(values, callees.weights, round + 2) + " " + calls);
             System.out.println(mayNotReturn(values, 12 * round) + " " + mayNotReturn(new int[0], 0));
             try {
                 System.out.println(ignoresResult(values, 60 * round));

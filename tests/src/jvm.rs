@@ -150,7 +150,9 @@ impl Process {
         let [stdout, stderr] = ["out", "err"].map(|name| File::create(streams.path().join(name)).expect("a new file"));
         let description = format!("{command:?}");
         for variable in ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"] {
-            command.env_remove(variable);
+            if command.get_envs().all(|(name, _)| name != variable) {
+                command.env_remove(variable);
+            }
         }
         command.env("LC_ALL", "C.UTF-8").current_dir(&folder).stdin(input).stdout(stdout).stderr(stderr);
         let child = command.spawn().unwrap_or_else(|error| panic!("cannot start {description}: {error}"));

@@ -158,6 +158,10 @@ impl Method {
         }
         let end = self.result.map(|ty| format!("return {};", from_digest(ty, &c_type(ty)))).unwrap_or_default();
         let result = self.result.map_or("void".into(), c_type);
-        format!("{result} {}({}) {{ calls++; uint64_t h = 1; (void) h; {body} {end} }}\n", self.name, declared.join(", "))
+        format!(
+            "{result} {}({}) {{ calls++; uint64_t h = 1; (void) h; {body} {end} }}\n",
+            self.name,
+            declared.join(", ")
+        )
     }
 }

@@ -1,5 +1,7 @@
 //! The kernels in memory: a limit on their size, and their release.
 
+use std::ops::Range;
+
 use hotstub_adapter::KernelShape;
 use hotstub_compiler::Linkage;
 use hotstub_exec::Executable;
@@ -7,6 +9,7 @@ use hotstub_jvm::{Env, Weak};
 
 use super::jni::Callee;
 use crate::error::{Error, Result};
+use crate::log;
 
 const LIMIT_MEGABYTES: usize = 16;
 const PAGE: usize = 4096;
@@ -18,6 +21,10 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    pub fn addresses(&self) -> Range<usize> {
+        self.code.address()..self.code.address() + self.code.code().len()
+    }
+
     /// The first argument of a call from Java.
     pub fn token(&self) -> i64 {
         self.callee.as_deref().map_or(self.code.address(), |callee| std::ptr::from_ref(callee).expose_provenance())
@@ -36,7 +43,8 @@ impl Kernels {
         if mapped + code.len() > LIMIT_MEGABYTES << 20 {
             return Err(Error::CodeLimit(LIMIT_MEGABYTES));
         }
-        let code = Executable::new(code).map_err(Error::NoExecutableMemory)?;
+        let code = Executable::new(code).map_err(Error::NoExecutableMemory);
+        let code = code.inspect_err(|error| log::fault(format_args!("loops stay in Java, because {error}")))?;
         let callee = (linkage != Linkage::Foreign).then(|| Box::new(Callee::new(code.address(), shape)));
         Ok(Kernel { code, callee })
     }

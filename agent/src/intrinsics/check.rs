@@ -17,6 +17,12 @@ thread_local! {
     static IN_JAVA_BODY: Cell<bool> = const { Cell::new(false) };
 }
 
+/// Only the place goes into the report, which holds none of the program's data.
+struct Difference {
+    place: String,
+    values: String,
+}
+
 /// While a Java body runs for a check, every intrinsic must decline.
 pub fn is_in_java_body() -> bool {
     IN_JAVA_BODY.get()
@@ -31,10 +37,12 @@ pub fn run_both(method: &Method, call: &mut Call) -> Option<i64> {
     });
     let twins: Vec<_> = twins.collect::<hotstub_jvm::Result<_>>().ok()?;
     let (class, arguments) = (method.class.find(env)?, arguments_text(call));
-    let report = |difference: String| {
-        let text = format!("with the arguments ({arguments}), {difference}");
-        if method.difference.set(text.clone()).is_ok() {
-            log::line(format_args!("{} differs from the C function {}: {text}", method.name(), method.declared.symbol));
+    let report = |Difference { place, values }| {
+        if method.difference.set(format!("{place} differs")).is_ok() {
+            let (name, symbol) = (method.name(), &method.declared.symbol);
+            log::line(format_args!(
+                "{name} differs from the C function {symbol}: with the arguments ({arguments}), {place} is {values}"
+            ));
         }
     };
 
@@ -45,9 +53,11 @@ pub fn run_both(method: &Method, call: &mut Call) -> Option<i64> {
         env.call_plain(&class, &method.declared.method, &plain_arguments(call, &twins), result_type.map_or('V', tag));
     IN_JAVA_BODY.set(false);
     // Running the body again on the real arrays gives the program the exception, with its own stack trace.
-    let from_java = from_java.map_err(|error| report(format!("C returned, but in Java {error}"))).ok()?;
-    if let Some(difference) = result_type.and_then(|result| contrast(result, from_java, from_c)) {
-        report(format!("the result is {difference}"));
+    let thrown =
+        |error| Difference { place: "the outcome".into(), values: format!("a return in C, but in Java {error}") };
+    let from_java = from_java.map_err(|error| report(thrown(error))).ok()?;
+    if let Some(values) = result_type.and_then(|result| contrast(result, from_java, from_c)) {
+        report(Difference { place: "the result".into(), values });
     }
     for (position, twin) in twins.iter().enumerate() {
         let from_java = env.copy_elements(twin).ok()?;
@@ -75,13 +85,13 @@ fn contrast(declared: &Type, from_java: i64, from_c: i64) -> Option<String> {
     })
 }
 
-fn first_difference(call: &Call, array: usize, from_java: &Elements) -> Option<String> {
+fn first_difference(call: &Call, array: usize, from_java: &Elements) -> Option<Difference> {
     let position =
         call.arguments.iter().position(|argument| matches!(*argument, Argument::Array(it) if it == array))?;
     let Type::Array(element) = &call.signature.parameters[position] else { return None };
     (0..from_java.length()).find_map(|index| {
-        let difference = contrast(element, from_java.bits(index) as i64, call.arrays[array].copy.bits(index) as i64)?;
-        Some(format!("element {index} of argument {} is {difference}", position + 1))
+        let values = contrast(element, from_java.bits(index) as i64, call.arrays[array].copy.bits(index) as i64)?;
+        Some(Difference { place: format!("element {index} of argument {}", position + 1), values })
     })
 }
 

@@ -166,6 +166,11 @@ impl HotLoop {
             return Ok(());
         }
         self.phase = Phase::Live;
+        // The samples may have shown a path that is not the usual one.
+        if !self.has_won && self.variants.iter().any(|variant| variant.follows_one_path) {
+            self.variants.clear();
+            self.samples_wanted = SAMPLES;
+        }
         self.install(workshop)?;
         if self.samples_wanted == 0 {
             return Ok(());

@@ -99,7 +99,10 @@ impl Scheduler<'_> {
         if self.next_sweep <= now {
             self.next_sweep = now + SWEEP_INTERVAL;
             self.loops.retain(|_, hot| !hot.close_if_unloaded(workshop));
-            workshop.kernels.free_unused(workshop.env);
+            // A perf map can give an address only one name.
+            if workshop.agent.perf_map.is_none() {
+                workshop.kernels.free_unused(workshop.env);
+            }
         }
     }
 }

@@ -7,16 +7,17 @@ use std::time::Instant;
 use hotstub_adapter::{
     Constant, ENTER_METHOD, Generated, IDLE_METHOD, KernelShape, Layout, Policy, REHEARSE_METHOD, SAMPLE_METHOD,
 };
-use hotstub_classfile::{Kind, dotted, instructions};
+use hotstub_classfile::dotted;
 use hotstub_compiler::{LoopSite, Program, Rejection, Samples, Stub, Target};
 use hotstub_hook::code_hash;
-use hotstub_ir::{ClassId, Elem, FieldRef, Ty};
+use hotstub_ir::{ClassId, Elem, FieldRef};
 use hotstub_jvm::{Class, Env, Object, Weak};
 
 use crate::agent::{Active, Agent};
 use crate::calls::{Calls, Kernels};
 use crate::error::{Error, Result};
 use crate::live::{LiveHeap, LiveProgram, Sample};
+use crate::log;
 use crate::loops::HookedLoop;
 use crate::runtime::{Linker, Sites};
 
@@ -34,6 +35,7 @@ pub struct Variant {
     pub enter: Object,
     pub inlined: Vec<Weak>,
     pub break_even: u32,
+    pub follows_one_path: bool,
     /// The bytes of bytecode in the loop's method.
     pub method_size: u32,
     pub summary: String,
@@ -59,6 +61,7 @@ impl<'env> Workshop<'env> {
             Err(why) => agent.findings.note(format!("Nothing was compiled: {why}.")),
         }
         agent.findings.count_with(sites.clone());
+        hotstub_compiler::warm_up();
         Ok(Self { agent, env, sites, kernels: Kernels::default(), active, linker, calls })
     }
 
@@ -106,9 +109,10 @@ impl<'env> Workshop<'env> {
         let inlined = inlined.collect::<hotstub_jvm::Result<_>>()?;
         row.compile_micros = Some(compile_time.as_micros() as u64);
         row.isa = Some(self.active.platform.isa.name().to_owned());
-        row.assembly = self.agent.is_observed().then(|| stub.assembly());
+        row.assembly = (self.agent.is_observed() && !stub.has_sampled_values()).then(|| stub.assembly());
         let method_size = self.hooked_code(&program, hooked)?.1.len() as u32;
-        Ok(Variant { enter, inlined, break_even: stub.break_even, method_size, summary: stub.summary })
+        let Stub { break_even, follows_one_path, summary, .. } = stub;
+        Ok(Variant { enter, inlined, break_even, follows_one_path, method_size, summary })
     }
 
     fn target(&self) -> Result<Target> {
@@ -122,28 +126,17 @@ impl<'env> Workshop<'env> {
         let class = hooked.class.find(self.env).and_then(|class| program.id_of(class)).ok_or(Error::Unloaded)?;
         let model = program.class(class).ok_or(Error::Unloaded)?;
         let code = model.method(&site.method, &site.descriptor).and_then(|method| method.code.as_ref());
-        let code = code.filter(|code| code_hash(&code.bytes) == site.code_hash).ok_or(Error::CodeChanged)?;
-        Ok((class, code.bytes.clone()))
+        let code = code.filter(|code| code_hash(&code.bytes, &model.pool).is_ok_and(|hash| hash == site.code_hash));
+        Ok((class, code.ok_or(Error::CodeChanged)?.bytes.clone()))
     }
 
     fn loop_site(&self, program: &LiveProgram, hooked: &HookedLoop) -> Result<LoopSite> {
-        let (site, (class, bytecode)) = (&hooked.site, self.hooked_code(program, hooked)?);
-        let offsets = instructions(&bytecode).map_while(|decoded| decoded.ok()).map(|(offset, _)| offset);
-        Ok(LoopSite {
-            class,
-            method: site.method.clone(),
-            descriptor: site.descriptor.clone(),
-            header: site.header,
-            hook: site.hook,
-            body: offsets.filter(|&offset| site.contains(offset)).collect(),
-            inputs: site.inputs.iter().map(|input| (input.slot, type_of(input.kind))).collect(),
-            outputs: site.outputs.iter().map(|output| output.slot).collect(),
-
-            reenters: site.reenters,
-        })
+        let (class, bytecode) = self.hooked_code(program, hooked)?;
+        Ok(hotstub_compiler::loop_site(class, &bytecode, &hooked.site))
     }
 
     fn compile(&self, program: &LiveProgram, hooked: &HookedLoop, samples: &[Sample], speculate: bool) -> Result<Stub> {
+        log::panic_if_asked("compiler");
         let changing = self.agent.redefinitions.unfinished(self.env);
         let (site, target) = (self.loop_site(program, hooked)?, self.target()?);
         let heap = LiveHeap::new(self.env, program, &self.linker);
@@ -196,6 +189,9 @@ impl<'env> Workshop<'env> {
             Constant::Class(class) | Constant::WeakClass(class) => env.retain(&program.get(class).class),
         });
         let (class, _) = self.define(&adapter, &constants.collect::<hotstub_jvm::Result<Vec<_>>>()?)?;
+        if let Some(perf_map) = &self.agent.perf_map {
+            perf_map.add(kernel.addresses(), &format!("hotstub {}", hooked.row().place()));
+        }
         self.kernels.keep_while_alive(kernel, env.downgrade(&class)?);
         Ok(self.linker.handle(env, &class, ENTER_METHOD)?)
     }
@@ -206,16 +202,6 @@ impl<'env> Workshop<'env> {
         let idle = self.linker.handle(self.env, &class, IDLE_METHOD)?;
         self.env.call_static::<()>(&class, REHEARSE_METHOD, &[(&idle).into()])?;
         Ok((class, idle))
-    }
-}
-
-fn type_of(kind: Kind) -> Ty {
-    match kind {
-        Kind::Int => Ty::I32,
-        Kind::Long => Ty::I64,
-        Kind::Float => Ty::F32,
-        Kind::Double => Ty::F64,
-        Kind::Reference => Ty::Ref,
     }
 }
 

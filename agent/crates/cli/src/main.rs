@@ -12,7 +12,8 @@ mod view;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 use hotstub_experiments::ProgramFailure;
 use hotstub_report::printable;
 
@@ -38,6 +39,10 @@ enum Command {
     Report(report::Arguments),
     /// Print the C prototypes for the @Intrinsic methods in a jar, folder or class file
     Header(header::Arguments),
+    /// Print the path of the agent, for -agentpath
+    AgentPath,
+    /// Print the completions of this command for a shell
+    Completions { shell: Shell },
 }
 
 fn main() -> ExitCode {
@@ -50,6 +55,8 @@ fn main() -> ExitCode {
         Command::Loops(arguments) => loops::execute(&arguments),
         Command::Report(arguments) => report::execute(&arguments),
         Command::Header(arguments) => header::execute(&arguments),
+        Command::AgentPath => installation::print_library(),
+        Command::Completions { shell } => print_completions(shell),
     };
     outcome.unwrap_or_else(|error| {
         // A reader such as `head` may stop early.
@@ -59,6 +66,14 @@ fn main() -> ExitCode {
         complain(&error);
         ExitCode::FAILURE
     })
+}
+
+fn print_completions(shell: Shell) -> anyhow::Result<ExitCode> {
+    // The generator would panic at a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "hotstub", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 /// Prints an error with its causes on one line, and below it what the program said if it is to blame.

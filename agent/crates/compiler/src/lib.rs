@@ -2,6 +2,7 @@
 
 mod cost;
 mod prune;
+mod site;
 mod stub;
 mod superword;
 
@@ -14,6 +15,7 @@ pub use hotstub_ir::{Rejection, Samples};
 pub use hotstub_program::Program;
 use hotstub_vectorize::vectorize;
 pub use hotstub_x64::{Isa, Linkage, warm_up};
+pub use site::loop_site;
 pub use stub::{Stub, Target};
 
 use crate::superword::Superword;
@@ -42,7 +44,9 @@ pub fn compile_and_trace(
     if !target.eager {
         cost::reject_short_loop(&whole.body)?;
     }
-    let (Translation { body, inlined, .. }, plan) = match vectorize(whole.body.clone(), samples) {
+    let planned = vectorize(whole.body.clone(), samples);
+    let follows_one_path = planned.is_err();
+    let (Translation { body, inlined, .. }, plan) = match planned {
         Ok(plan) => (whole, Ok(plan)),
         Err(rejection) => match prune::without_rare_paths(&translator, &whole, samples, site.reenters) {
             Some((pruned, plan)) => (pruned, Ok(plan)),
@@ -65,5 +69,6 @@ pub fn compile_and_trace(
         kernel: kernel.bytes,
         code_length: kernel.code_length,
         inlined,
+        follows_one_path,
     })
 }

@@ -8,7 +8,6 @@ const MAX_CUTS: usize = 4;
 
 /// A path that a sample keeps to for this long is taken to be the usual one.
 const CONVINCING_RUN: usize = 32;
-const SAMPLES_TRIED: usize = 3;
 
 /// Cuts one branch after another that the samples do not take. Without samples, or where they are stale, a hook that
 /// `reenters` gets the first path that compiles after one cut, and the judge decides. The translator bounds the work.
@@ -41,7 +40,6 @@ pub fn without_rare_paths(
 }
 
 fn keeps_running(body: &Loop, samples: Samples<'_>) -> bool {
-    let interpreters =
-        samples.inputs.iter().take(SAMPLES_TRIED).filter_map(|inputs| Interpreter::new(body, samples.heap, inputs));
-    interpreters.into_iter().any(|mut interpreter| interpreter.run(CONVINCING_RUN) == CONVINCING_RUN)
+    let mut interpreters = samples.inputs.iter().filter_map(|inputs| Interpreter::new(body, samples.heap, inputs));
+    interpreters.any(|mut interpreter| interpreter.run(CONVINCING_RUN) == CONVINCING_RUN)
 }

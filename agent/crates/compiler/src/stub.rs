@@ -1,6 +1,6 @@
 //! What the compiler is asked for, and what it gives.
 
-use hotstub_ir::{ClassId, Entry};
+use hotstub_ir::{Check, ClassId, Condition, Entry, GuardKind, Op};
 use hotstub_x64::{Isa, Linkage};
 
 #[derive(Clone, Copy, Debug)]
@@ -24,11 +24,24 @@ pub struct Stub {
     pub break_even: u32,
     /// The classes whose code is in the stub, with the loop's own. Redefining one must retire it.
     pub inlined: Vec<ClassId>,
+    /// Whether it leaves to Java some paths that were taken to be rare.
+    pub follows_one_path: bool,
     /// What the stub does, for the report: "search, 64 lanes".
     pub summary: String,
 }
 
 impl Stub {
+    /// Whether a value of the program's, such as a stride, is built into the code.
+    pub fn has_sampled_values(&self) -> bool {
+        let graph = &self.entry.graph;
+        self.entry.checks.iter().any(|&check| match (check, graph.op(check.node())) {
+            (Check::Guard(_, GuardKind::Value), Op::Compare(Condition::Equal, x, y)) => {
+                graph.as_constant(x).or(graph.as_constant(y)).is_some()
+            }
+            _ => false,
+        })
+    }
+
     pub fn assembly(&self) -> String {
         hotstub_x64::disassemble(&self.kernel[..self.code_length])
     }

@@ -80,6 +80,15 @@ impl Walk<'_> {
                 }
             }
         }
+        // A running JVM shows no exception tables, so its handlers look like dead code.
+        for (step, _) in steps.iter().zip(&stacks).filter(|(_, stack)| stack.is_none()) {
+            self.effects.acts_before_throwing = true;
+            if step.returns {
+                self.bci = step.bci;
+                self.unknown("catches an exception".into());
+                break;
+            }
+        }
         Ok(())
     }
 

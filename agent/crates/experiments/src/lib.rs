@@ -12,6 +12,6 @@ pub mod loops;
 mod measure;
 mod pattern;
 
-pub use lab::{Agent, JavaCommand, Lab, ProgramFailure, shell_words};
+pub use lab::{Agent, JavaCommand, Jvm, Lab, ProgramFailure, shell_words};
 pub use measure::{Metric, Timing};
 pub use pattern::MethodPattern;

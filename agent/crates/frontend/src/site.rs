@@ -19,7 +19,6 @@ pub struct LoopSite {
     pub inputs: Vec<(u16, Ty)>,
     /// The locals that the hook takes back. Each is also an input.
     pub outputs: Vec<u16>,
-
     /// Whether the hook runs again after each iteration that Java runs.
     pub reenters: bool,
 }

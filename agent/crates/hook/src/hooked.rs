@@ -30,12 +30,19 @@ impl Hooked {
                 hook(candidate, number, &mut splicer.pool)
             });
             let relocation = Relocation::new(code.bytes, insertions.collect::<Result<_>>()?)?;
-            let hash = code_hash(&splicer.rewrite(&code, &relocation)?);
+            splicer.rewrite(&code, &relocation)?;
             for candidate in of_method {
-                sites.push(moved_site(&candidate.site, &relocation, hash)?);
+                sites.push(moved_site(&candidate.site, &relocation)?);
             }
         }
-        Ok(Self { bytes: splicer.finish()?, sites })
+        let bytes = splicer.finish()?;
+        let hooked = ClassLayout::parse(&bytes)?;
+        for of_method in sites.chunk_by_mut(|a, b| a.method_index == b.method_index) {
+            let code = hooked.code(&hooked.methods[of_method[0].method_index])?.ok_or(Error::Malformed("method"))?;
+            let hash = code_hash(code.bytes, &hooked.pool)?;
+            of_method.iter_mut().for_each(|site| site.code_hash = hash);
+        }
+        Ok(Self { bytes, sites })
     }
 }
 
@@ -53,7 +60,7 @@ fn hook(candidate: &Candidate, number: i32, pool: &mut PoolBuilder) -> Result<In
     })
 }
 
-fn moved_site(site: &Site, relocation: &Relocation, code_hash: u64) -> Result<Site> {
+fn moved_site(site: &Site, relocation: &Relocation) -> Result<Site> {
     let (hook, header) = (relocation.entry(site.header)?, relocation.instruction(site.header)?);
     let mut body = Vec::with_capacity(site.body.len() + 1);
     for range in &site.body {
@@ -65,5 +72,5 @@ fn moved_site(site: &Site, relocation: &Relocation, code_hash: u64) -> Result<Si
             body.push(start..end);
         }
     }
-    Ok(Site { header, hook, body, code_hash, ..site.clone() })
+    Ok(Site { header, hook, body, ..site.clone() })
 }

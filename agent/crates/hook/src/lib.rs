@@ -9,6 +9,7 @@
 //! [`LibraryUse`] does the same for calls of profiles and for intrinsics, and comes first.
 
 mod annotations;
+mod code_hash;
 mod find;
 mod hook_code;
 mod hooked;
@@ -20,11 +21,12 @@ mod site;
 mod skip;
 mod splice;
 
+pub use code_hash::code_hash;
 pub use hook_code::{HOOK_CLASS, HOOK_DESCRIPTOR, HOOK_METHOD, REQUIRED_CLASSES};
 pub use hooked::Hooked;
 pub use intrinsics::{INTRINSICS_CLASS, Intrinsic, intrinsic_handle_type, intrinsics};
 pub use library_use::LibraryUse;
 pub use plan::{Loop, Plan};
 pub use profiles::{PROFILES_CLASS, ProfileCall};
-pub use site::{Returns, Site, Variable, code_hash};
+pub use site::{Returns, Site, Variable};
 pub use skip::Skip;

@@ -1,4 +1,3 @@
-use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
 
 use hotstub_classfile::{Kind, Type};
@@ -27,7 +26,7 @@ pub struct Site {
     pub hint: Option<usize>,
     /// Whether some back edge leads to the hook, so that a stub resumes after Java has run an unusual iteration.
     pub reenters: bool,
-    /// The [`code_hash`] of the method.
+    /// The [`code_hash`](crate::code_hash) of the method with its hooks, and zero in a plan.
     pub code_hash: u64,
 }
 
@@ -94,11 +93,4 @@ pub(crate) fn erased(kind: Kind) -> &'static str {
         Kind::Double => "D",
         Kind::Reference => "Ljava/lang/Object;",
     }
-}
-
-/// Identifies a method's bytecode within one process, to notice that another agent has changed it.
-pub fn code_hash(code: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(code);
-    hasher.finish()
 }

@@ -91,6 +91,25 @@ impl Env {
         unsafe { self.adopt_class(find(self.raw(), Object::raw_or_null(loader), name.raw())) }.ok()
     }
 
+    /// Array classes included.
+    pub fn loaded_classes(&self) -> Result<Vec<Class>> {
+        // SAFETY: JVMTI returns fresh references to classes.
+        self.jvmti().get_loaded_classes()?.into_iter().map(|class| unsafe { self.adopt_class(class) }).collect()
+    }
+
+    /// False for array classes and hidden ones.
+    pub fn is_modifiable(&self, class: &Class) -> bool {
+        // SAFETY: `class` is valid.
+        unsafe { self.jvmti().is_modifiable_class(class.raw()) }.unwrap_or(false)
+    }
+
+    /// Sends the classes through [`Events::class_file`](crate::Events::class_file) again, and links them.
+    pub fn retransform(&self, classes: &[Class]) -> Result<()> {
+        let classes: Vec<_> = classes.iter().map(|class| class.raw()).collect();
+        // SAFETY: the references are to classes, and outlive the call.
+        Ok(unsafe { self.jvmti().retransform_classes(&classes) }?)
+    }
+
     pub fn class_of(&self, object: &Object) -> Result<Class> {
         // SAFETY: `object` is valid, and the result is a fresh reference to a class.
         unsafe { self.adopt_class(jni!(self, GetObjectClass, object.raw())) }

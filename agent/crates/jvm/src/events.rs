@@ -30,19 +30,22 @@ pub trait Events: Sync {
     fn exiting(&'static self, env: &Env);
 }
 
-static EVENTS: OnceLock<&'static dyn Events> = OnceLock::new();
+/// Gives the handlers. It is first called once every agent has been loaded.
+type Listener = fn(&'static Vm) -> &'static dyn Events;
+
+static LISTENER: OnceLock<Listener> = OnceLock::new();
 
 impl Vm {
     /// Must be called while the agent is being loaded.
-    pub fn listen(&self, events: &'static dyn Events) -> Result<()> {
-        EVENTS.get_or_init(|| events);
+    pub fn listen(&self, listener: Listener) -> Result<()> {
+        LISTENER.get_or_init(|| listener);
         let jvmti = self.jvmti();
         jvmti.add_capabilities_with(|can| {
             can.set_can_get_bytecodes(true);
             can.set_can_get_constant_pool(true);
             can.set_can_get_line_numbers(true);
             can.set_can_tag_objects(true);
-            // Only to hear of other agents' retransformations, and to see class files after those agents.
+            // Also to hear of other agents' retransformations, and to see class files after those agents.
             can.set_can_retransform_classes(true);
         })?;
         let mut callbacks = jvmtiEventCallbacks::default();
@@ -64,8 +67,8 @@ impl Vm {
 unsafe fn dispatch<T>(env: *mut sys::JNIEnv, handle: impl FnOnce(&'static dyn Events, &Env) -> T) -> Option<T> {
     // SAFETY: the caller vouches for `env`.
     let env = unsafe { Env::from_raw(env) };
-    let events = *EVENTS.get()?;
-    catch_unwind(AssertUnwindSafe(|| handle(events, &env))).ok()
+    let listener = LISTENER.get()?;
+    catch_unwind(AssertUnwindSafe(|| handle(listener(Vm::get()), &env))).ok()
 }
 
 unsafe extern "system" fn started(_: *mut jvmtiEnv, env: *mut sys::JNIEnv, _: sys::jthread) {

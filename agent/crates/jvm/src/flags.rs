@@ -34,6 +34,11 @@ impl Vm {
     pub fn gc_locker_retry_allocation_count(&self) -> Option<Flag<usize>> {
         find_flag(c"GCLockerRetryAllocationCount")
     }
+
+    /// `-XX:AOTCache`, which exists from JDK 24.
+    pub fn has_aot_cache(&self) -> bool {
+        find_flag::<*const c_char>(c"AOTCache").is_some_and(|path| !path.get().is_null())
+    }
 }
 
 fn find_flag<T>(wanted: &CStr) -> Option<Flag<T>> {

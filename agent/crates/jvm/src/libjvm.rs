@@ -1,4 +1,4 @@
-//! Symbols that HotSpot's library exports beside JNI and JVMTI.
+//! What the JDK's native libraries offer beside JNI and JVMTI.
 
 use std::ffi::{CStr, c_void};
 use std::mem::MaybeUninit;
@@ -20,6 +20,17 @@ pub(crate) fn symbol(name: &CStr) -> Option<NonNull<c_void>> {
         let address = libc::dlsym(handle.as_ptr(), name.as_ptr());
         libc::dlclose(handle.as_ptr());
         NonNull::new(address)
+    }
+}
+
+impl Vm {
+    /// Whether the JDK's debugging agent has been loaded, before this agent or after it.
+    pub fn has_debugger(&self) -> bool {
+        // SAFETY: with RTLD_NOLOAD nothing is loaded or run, and the extra handle is closed again.
+        unsafe {
+            let handle = libc::dlopen(c"libjdwp.so".as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+            !handle.is_null() && libc::dlclose(handle) == 0
+        }
     }
 }
 

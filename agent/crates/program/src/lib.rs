@@ -1,12 +1,14 @@
 //! The compiler's view of a program's classes: a running JVM's, or those in some jars.
 
 mod members;
+mod offline;
 
 use std::rc::Rc;
 
 use hotstub_classfile::{Access, Class};
 pub use hotstub_ir::ClassId;
 pub use members::{FoundField, FoundMethod, find_field, find_method, is_subtype, select_method};
+pub use offline::OfflineProgram;
 
 /// What a hook calls first, in the code of a running program.
 pub const HOOK_CLASS: &str = "java/lang/HotstubHook";

@@ -73,6 +73,14 @@ pub struct Loop {
     pub assembly: Option<String>,
 }
 
+impl Loop {
+    /// `com.example.Parser.skip:42`
+    pub fn place(&self) -> String {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        format!("{}.{}{line}", self.class, self.method)
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
@@ -133,7 +141,7 @@ pub struct Intrinsic {
     /// `native` if calls went to the function, `java` if they went to the Java body, or else `unused`.
     pub status: String,
     pub reason: String,
-    /// The first call on which the two versions disagreed.
+    /// Where the two versions first disagreed, without the values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<String>,
 }

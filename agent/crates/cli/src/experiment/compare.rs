@@ -2,9 +2,10 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::{Common, Measuring, agent};
+use crate::installation::LIBRARY;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -29,8 +30,19 @@ pub fn execute(arguments: &Arguments) -> Result<ExitCode> {
     let baseline = split(arguments.baseline.as_deref().unwrap_or_default())?;
     let candidate = match &arguments.candidate {
         Some(flags) => split(flags)?,
-        None => [baseline.clone(), vec![agent(java.take_agent(), &arguments.options)?.flag()]].concat(),
+        None => {
+            require_no_agent_in_environment()?;
+            [baseline.clone(), vec![agent(java.take_agent(), &arguments.options)?.flag()]].concat()
+        }
     };
     let timing = arguments.measuring.timing();
     arguments.common.conduct(java, |lab| hotstub_experiments::compare::run(lab, &timing, baseline, candidate))
+}
+
+fn require_no_agent_in_environment() -> Result<()> {
+    for variable in ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"] {
+        let has_agent = std::env::var_os(variable).is_some_and(|flags| flags.to_string_lossy().contains(LIBRARY));
+        ensure!(!has_agent, "{variable} would give the baseline the agent too; run this with `env -u {variable}`");
+    }
+    Ok(())
 }

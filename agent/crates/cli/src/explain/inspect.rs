@@ -6,17 +6,15 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use hotstub_classfile::{Class, Code, Kind, dotted, instructions};
-use hotstub_compiler::{Isa, Linkage, LoopSite, Rejection, Stub, Target, compile_and_trace};
+use hotstub_classfile::{Class, dotted};
+use hotstub_compiler::{Isa, Linkage, LoopSite, Rejection, Stub, Target, compile_and_trace, loop_site};
 use hotstub_effects::Analysis;
-use hotstub_hook::{Loop, Plan, Site};
-use hotstub_ir::Ty;
-use hotstub_program::{ClassId, FoundMethod, Program};
+use hotstub_hook::{Loop, Plan};
+use hotstub_program::{FoundMethod, OfflineProgram, Program};
 
 use super::Arguments;
 use super::findings::{EffectsFinding, Findings, LoopFinding, MethodName, Obstacle, Stage, Status, Verdict};
 use super::selection::Selection;
-use crate::offline::OfflineProgram;
 
 pub struct Inspector<'a> {
     program: &'a OfflineProgram,
@@ -57,7 +55,7 @@ impl<'a> Inspector<'a> {
         let code = method.method().code.as_ref().context("the method has no code")?;
         let (mut ir, mut assembly) = (Vec::new(), None);
         let start = Instant::now();
-        let outcome = found.site().map(|site| self.compile(&loop_site(method.holder, code, site), &mut ir));
+        let outcome = found.site().map(|site| self.compile(&loop_site(method.holder, &code.bytes, site), &mut ir));
         let compile_micros = start.elapsed().as_micros();
         let verdict = match outcome {
             Err(skip) => Verdict { status: Status::NoHook, cause: Some(skip.name()), reason: skip.to_string() },
@@ -120,26 +118,4 @@ fn rejected(rejection: &Rejection) -> Verdict {
         _ => (Status::Rejected, Some(rejection.name()), rejection.to_string()),
     };
     Verdict { status, cause, reason }
-}
-
-fn loop_site(class: ClassId, code: &Code, site: &Site) -> LoopSite {
-    let ty = |kind| match kind {
-        Kind::Int => Ty::I32,
-        Kind::Long => Ty::I64,
-        Kind::Float => Ty::F32,
-        Kind::Double => Ty::F64,
-        Kind::Reference => Ty::Ref,
-    };
-    LoopSite {
-        class,
-        method: site.method.clone(),
-        descriptor: site.descriptor.clone(),
-        header: site.header,
-        hook: site.hook,
-        body: instructions(&code.bytes).flatten().map(|(bci, _)| bci).filter(|&bci| site.contains(bci)).collect(),
-        inputs: site.inputs.iter().map(|input| (input.slot, ty(input.kind))).collect(),
-        outputs: site.outputs.iter().map(|output| output.slot).collect(),
-
-        reenters: site.reenters,
-    }
 }

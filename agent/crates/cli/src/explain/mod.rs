@@ -13,12 +13,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hotstub_compiler::Isa;
+use hotstub_program::OfflineProgram;
 
 use self::findings::Findings;
 use self::inspect::Inspector;
 use self::selection::Selection;
 use crate::complain;
-use crate::offline::{ClassFiles, OfflineProgram, read_neighbours, read_path};
+use crate::offline::{ClassFiles, read_neighbours, read_path};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -44,7 +44,7 @@ fn hot_loops(loops: &[Loop]) -> Table {
     loops.sort_by_key(|hot| Reverse(heat(hot)));
     let row = |hot: &Loop| Row {
         cells: vec![
-            place(&hot.class, &hot.method, hot.line),
+            hot.place(),
             grouped(hot.entries),
             grouped(hot.iterations),
             hot.status.to_string(),

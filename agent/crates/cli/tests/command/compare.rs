@@ -1,10 +1,13 @@
 //! `hotstub compare`, on a program that reports a made-up cost.
 
-use hotstub_tests::jvm::{Finished, Jdk};
+use std::process::Command;
+
+use hotstub_tests::jvm::{Finished, Jdk, Process};
 use hotstub_tests::project::{self, Build};
 use serde_json::{Value, json};
 
 use crate::lab::{BY_COST, experiment, json};
+use crate::support::{HOTSTUB, assert_fails_with};
 
 fn compare(arguments: &[&str], program: &[&str]) -> Finished {
     experiment(Jdk::oldest(), &[&["compare", "--rounds", "4"], &BY_COST[..], arguments].concat(), program)
@@ -61,4 +64,11 @@ fn a_bad_metric_or_a_failing_candidate_is_named() {
     fails_with(&["--metric", "nothing"], "no line of the output matches");
     fails_with(&["--metric", "cost"], "`cost`, which is not a positive number");
     fails_with(&[], "with -Dbad: the program failed");
+}
+
+#[test]
+fn an_agent_in_the_environment_is_refused() {
+    let mut command = Command::new(HOTSTUB);
+    command.args(["compare", "--", "java", "Main"]).env("JAVA_TOOL_OPTIONS", "-agentpath:/opt/libhotstub.so");
+    assert_fails_with(&Process::start(&mut command).finish(), "env -u JAVA_TOOL_OPTIONS");
 }

@@ -80,3 +80,19 @@ fn mistakes_get_one_line() {
     fs::remove_file(installation.path().join("lib/libhotstub.so")).unwrap();
     assert_fails_with(&attempt(&[], "java"), "libhotstub.so is neither in");
 }
+
+#[test]
+fn agent_path_names_the_library_even_through_a_link() {
+    let (installation, elsewhere) = (install(), TempDir::new().unwrap());
+    let link = elsewhere.path().join("hotstub");
+    std::os::unix::fs::symlink(installation.path().join("bin/hotstub"), &link).unwrap();
+    let run = Process::start(Command::new(link).arg("agent-path")).finish().assert_success();
+    assert_eq!(run.stdout, format!("{}/lib/libhotstub.so\n", installation.path().canonicalize().unwrap().display()));
+}
+
+#[test]
+fn bash_completes_a_subcommand() {
+    let script = r#"source <("$0" completions bash); COMP_WORDS=(hotstub expl) COMP_CWORD=1; _hotstub hotstub expl hotstub
+        echo "${COMPREPLY[@]}""#;
+    assert_eq!(Process::start(Command::new("bash").args(["-c", script, HOTSTUB])).finish().stdout, "explain\n");
+}

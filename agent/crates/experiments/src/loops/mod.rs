@@ -9,7 +9,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use hotstub_report::experiment::{Fate, Findings};
 
-use self::survey::{MAX_METHODS, Survey};
+use self::survey::MAX_METHODS;
+pub use self::survey::Survey;
 use crate::lab::{Ending, Run};
 use crate::{Lab, MethodPattern};
 

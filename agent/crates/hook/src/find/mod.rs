@@ -20,7 +20,7 @@ use self::declared::Declarations;
 use self::filter::Body;
 use self::graph::{BlockId, Graph};
 use self::loops::NaturalLoop;
-use crate::{HOOK_CLASS, Loop, Site, Skip, code_hash};
+use crate::{HOOK_CLASS, Loop, Site, Skip};
 
 type ClassPool<'a> = Pool<&'a [u8]>;
 
@@ -156,7 +156,7 @@ impl Method<'_, '_> {
             outputs: variables(&body.outputs)?,
             hint: body.inputs.iter().position(|input| input.kind == Kind::Reference && Some(input.slot) == body.hint),
             reenters: skipping.len() < natural.back_edges,
-            code_hash: code_hash(self.code.bytes),
+            code_hash: 0,
         };
         Ok(Candidate {
             site,

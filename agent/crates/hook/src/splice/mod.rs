@@ -29,8 +29,7 @@ impl<'c, 'a> Splicer<'c, 'a> {
         self.class.code(&self.class.methods[method_index])?.ok_or(Error::Malformed("method"))
     }
 
-    /// Returns the method's new bytecode.
-    pub fn rewrite(&mut self, code: &CodeLayout<'a>, relocation: &Relocation) -> Result<Vec<u8>> {
+    pub fn rewrite(&mut self, code: &CodeLayout<'a>, relocation: &Relocation) -> Result<()> {
         let bytecode = code::rewrite(code.bytes, relocation)?;
         let attribute = self.code_attribute(code, &bytecode, relocation)?;
         let length_offset = code.span.start - size_of::<u32>();
@@ -38,7 +37,7 @@ impl<'c, 'a> Splicer<'c, 'a> {
         self.after_pool.put_u32(attribute.len() as u32);
         self.after_pool.extend_from_slice(&attribute);
         self.copied = code.span.end;
-        Ok(bytecode)
+        Ok(())
     }
 
     pub fn finish(self) -> Result<Vec<u8>> {

@@ -70,9 +70,10 @@ fn a_hooked_site_covers_the_same_instructions_lines_and_variables() {
     for fixture in &*FIXTURES {
         let (plan, hooked) = (Plan::of(&fixture.bytes).unwrap(), hooked(fixture));
         for (before, after) in plan.sites().zip(&hooked.sites) {
+            let pool = ClassLayout::parse(&hooked.bytes).unwrap().pool;
+            assert_eq!(code_hash(&code_of(&hooked.bytes, after).bytes, &pool).unwrap(), after.code_hash);
             let body = |bytes: &[u8], site: &Site| {
                 let code = code_of(bytes, site);
-                assert_eq!(code_hash(&code.bytes), site.code_hash);
                 let all = instructions(&code.bytes).map(Result::unwrap);
                 let inside = all.filter(|(bci, it)| site.contains(*bci) && !matches!(it, Instruction::Goto(_)));
                 let names =

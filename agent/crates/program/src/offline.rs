@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use hotstub_classfile::layout::ClassLayout;
 use hotstub_classfile::{Access, Class};
-use hotstub_program::{ClassId, Program};
+
+use crate::{ClassId, Program};
 
 const OBJECT: &str = "java/lang/Object";
 

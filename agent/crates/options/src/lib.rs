@@ -2,20 +2,21 @@
 
 use std::path::PathBuf;
 
-use hotstub_compiler::Isa;
 use hotstub_report::printable;
+use hotstub_x64::Isa;
 use wildmatch::WildMatch;
 
-const VALID: &str = "report=FILE, verbose, include=PATTERN, exclude=PATTERN, eager, isa=avx2|avx512, \
+const VALID: &str = "report=FILE, verbose, include=PATTERN, exclude=PATTERN, eager, isa=avx2|avx512, perf-map, \
                      check-intrinsics, disable-intrinsic=SYMBOL";
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Options {
-    pub report: Option<PathBuf>,
+    pub reports: Vec<PathBuf>,
     pub verbose: bool,
     pub eager: bool,
     /// The widest instruction set that stubs may use.
     pub isa: Option<Isa>,
+    pub perf_map: bool,
     pub check_intrinsics: bool,
     pub disabled_intrinsics: Vec<String>,
     include: Vec<WildMatch>,
@@ -30,13 +31,11 @@ pub struct BadOption {
 }
 
 impl Options {
-    /// `process` stands in for `%p` in the report's path.
-    pub fn parse(text: &str, process: u32) -> Result<Self, BadOption> {
-        let mut options = Self::default();
-        for option in text.split(',').filter(|option| !option.is_empty()) {
-            options.apply(option, process).map_err(|problem| BadOption { option: option.to_owned(), problem })?;
-        }
-        Ok(options)
+    /// Adds the options of one `-agentpath` flag. `process` stands in for `%p` in a report's path.
+    pub fn add(&mut self, text: &str, process: u32) -> Result<(), BadOption> {
+        text.split(',').filter(|option| !option.is_empty()).try_for_each(|option| {
+            self.apply(option, process).map_err(|problem| BadOption { option: option.to_owned(), problem })
+        })
     }
 
     fn apply(&mut self, option: &str, process: u32) -> Result<(), &'static str> {
@@ -45,11 +44,12 @@ impl Options {
             ("verbose", None) => self.verbose = true,
             ("eager", None) => self.eager = true,
             ("check-intrinsics", None) => self.check_intrinsics = true,
-            ("verbose" | "eager" | "check-intrinsics", Some(_)) => return Err("takes no value"),
+            ("perf-map", None) => self.perf_map = true,
+            ("verbose" | "eager" | "perf-map" | "check-intrinsics", Some(_)) => return Err("takes no value"),
             ("report" | "include" | "exclude" | "isa" | "disable-intrinsic", None | Some("")) => {
                 return Err("needs a value");
             }
-            ("report", Some(path)) => self.report = Some(path.replace("%p", &process.to_string()).into()),
+            ("report", Some(path)) => self.reports.push(path.replace("%p", &process.to_string()).into()),
             ("include", Some(pattern)) => self.include.push(class_pattern(pattern)),
             ("exclude", Some(pattern)) => self.exclude.push(class_pattern(pattern)),
             ("disable-intrinsic", Some(symbol)) => self.disabled_intrinsics.push(symbol.to_owned()),
@@ -77,7 +77,9 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Options {
-        Options::parse(text, 42).unwrap()
+        let mut options = Options::default();
+        options.add(text, 42).unwrap();
+        options
     }
 
     #[test]
@@ -89,7 +91,7 @@ mod tests {
     #[test]
     fn the_report_path_keeps_its_text_and_gets_the_process_id() {
         let options = parse("verbose,report=my café/a=b-%p.json,isa=avx2");
-        assert_eq!(options.report, Some("my café/a=b-42.json".into()));
+        assert_eq!(options.reports, [PathBuf::from("my café/a=b-42.json")]);
         assert_eq!((options.verbose, options.eager, options.isa), (true, false, Some(Isa::Avx2)));
     }
 
@@ -112,7 +114,8 @@ mod tests {
             ("isa=neon", "option `isa=neon` names an unknown instruction set"),
             ("a\nb", "option `a\\nb` is unknown"),
         ] {
-            assert_eq!(Options::parse(text, 1).unwrap_err().to_string(), format!("{start}; the options are {VALID}"));
+            let error = Options::default().add(text, 1).unwrap_err();
+            assert_eq!(error.to_string(), format!("{start}; the options are {VALID}"));
         }
     }
 }

@@ -1,0 +1,3 @@
+#![cfg_attr(fuzzing, no_main)]
+
+hotstub_fuzz::target!(logs);
