@@ -21,7 +21,7 @@ use crate::reporting::Findings;
 use crate::runtime::HookRuntime;
 use crate::support::Platform;
 use crate::weight::weigh;
-use crate::worker::{Message, Worker};
+use crate::worker::{Message, Suspect, Worker};
 use crate::{log, preloaded};
 
 pub struct Agent {
@@ -107,13 +107,16 @@ impl Agent {
         let verdict = hooked.heat.lock().refuel(now, self.options.eager, &self.scepticism);
         match verdict {
             Verdict::Cold { fuel } => fuel,
+            Verdict::Busy { fuel } => {
+                if let Ok(suspect) = Suspect::here(env, number) {
+                    self.worker.start(self, env);
+                    self.worker.send(Message::Busy(suspect), false);
+                }
+                fuel
+            }
             Verdict::Hot => {
                 self.worker.start(self, env);
                 self.worker.send(Message::Hot(number), self.options.eager);
-                // Each would have the method recompiled, and together they need that only once.
-                for sibling in self.loops.siblings(&hooked).iter().filter(|sibling| sibling.heat.lock().join(now)) {
-                    self.worker.send(Message::Hot(sibling.number), false);
-                }
                 NEVER_AGAIN
             }
         }
@@ -159,6 +162,7 @@ impl Events for Agent {
     }
 
     fn exiting(&'static self, env: &Env) {
+        self.worker.stop();
         if let Some(perf_map) = &self.perf_map {
             perf_map.restore();
         }

@@ -1,4 +1,5 @@
-//! When a loop is hot: once it has kept up a high rate of elements for a while.
+//! When a loop is busy: once it has kept up a high rate of elements for a while. The worker's lookout then decides
+//! whether it is hot.
 //!
 //! Compiling a loop costs the JVM tens of milliseconds in recompilations, so a total is no criterion: in a large
 //! program hundreds of loops reach any total, and none of them matters.
@@ -6,38 +7,34 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::weight::Weight;
-
 /// The fuel for a hook that need not call again.
 pub const NEVER_AGAIN: i32 = i32::MAX;
 
 /// Elements a second. A compiled loop needs a few percent of a core for it, and an interpreted one most of a core.
-const HOT_RATE: f64 = 25e6;
+const BUSY_RATE: f64 = 25e6;
 
 const WINDOW: Duration = Duration::from_millis(30);
 
 /// How many windows in a row must have the rate.
-const HOT_WINDOWS: u32 = 3;
+const BUSY_WINDOWS: u32 = 3;
 
-/// An indirect weight is believed up to this. If the rate needs more, it must also last for `DOUBTFUL_TIME`.
-const CREDIBLE_WEIGHT: u64 = 256;
-const DOUBTFUL_TIME: Duration = Duration::from_millis(400);
+/// The least busy time between two requests to the lookout. Later gaps are as long as all the time before them.
+const SHORTEST_GAP: Duration = Duration::from_millis(250);
+
+/// After this much busy time a loop is hot whatever the lookout saw, since a mistake is then cheap by comparison.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// What an entry counts for however little data it has. Entered that often, a hook is too dear to leave counting.
 const LEAST_WEIGHT: u64 = 16;
 
-/// Bounds the time that it takes to notice a loop whose trips have turned long.
-const MAX_FUEL: u64 = 1024;
+/// Bounds the time that it takes to notice a loop whose trips have turned long. The period is a prime, so that it
+/// does not keep meeting the same entry of a repeating pattern.
+const MAX_FUEL: u64 = 1020;
 
 /// How many times as long as it took to weigh a hint the result is used.
 const WEIGHT_LIFETIME: u32 = 1000;
 
-/// How many hot loops may fail to win before the next ones must stay busy for longer.
-const FREE_DISAPPOINTMENTS: u32 = 3;
-const SCEPTICISM_UNIT: Duration = Duration::from_millis(100);
-const MAX_SCEPTICISM: Duration = Duration::from_secs(3);
-
-/// Counts the hot loops that have not won. Where there are many, a busy phase says little about a loop.
+/// Counts the hot loops that have not won. Where there are many, being busy says little about a loop.
 #[derive(Default)]
 pub struct Scepticism(AtomicU32);
 
@@ -50,38 +47,21 @@ impl Scepticism {
         let _ = self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |count| count.checked_sub(1));
     }
 
-    /// How much longer than usual a loop must keep up its rate.
-    pub fn delay(&self) -> Duration {
-        let excess = self.0.load(Ordering::Relaxed).saturating_sub(FREE_DISAPPOINTMENTS);
-        (SCEPTICISM_UNIT * excess.saturating_mul(excess)).min(MAX_SCEPTICISM)
+    fn patience(&self) -> Duration {
+        PATIENCE * (1 + self.0.load(Ordering::Relaxed))
     }
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Verdict {
-    Cold { fuel: i32 },
+    Cold {
+        fuel: i32,
+    },
+    /// The lookout should watch this thread.
+    Busy {
+        fuel: i32,
+    },
     Hot,
-}
-
-/// The latest windows in a row that had the rate.
-#[derive(Default)]
-struct Streak {
-    windows: u32,
-    length: Duration,
-}
-
-impl Streak {
-    fn add(&mut self, rate: f64, window: Duration) {
-        *self = if rate >= HOT_RATE {
-            Self { windows: self.windows + 1, length: self.length + window }
-        } else {
-            Self::default()
-        };
-    }
-
-    fn lasted(&self, time: Duration) -> bool {
-        self.windows >= HOT_WINDOWS && self.length >= time
-    }
 }
 
 #[derive(Default)]
@@ -90,11 +70,15 @@ pub struct Heat {
     fuel: u64,
     /// When the current window opened, and the entries until then.
     window: Option<(Instant, u64)>,
-    credible: Streak,
-    doubtful: Streak,
-    weight: Weight,
+    /// The latest windows in a row that had the rate.
+    streak: u32,
+    /// The length of all windows that had it.
+    busy_time: Duration,
+    /// The busy time from which to ask the lookout again.
+    next_request: Duration,
+    weight: u64,
     weight_expires: Option<Instant>,
-    hot_since: Option<Instant>,
+    weighing_cost: Duration,
 }
 
 impl Heat {
@@ -102,8 +86,9 @@ impl Heat {
         self.entries
     }
 
-    pub fn hot_since(&self) -> Option<Instant> {
-        self.hot_since
+    /// Whether the last window had the rate.
+    pub fn is_busy(&self) -> bool {
+        self.streak > 0
     }
 
     /// Whether the next [`Heat::refuel`] closes a window, and has no recent weight for it.
@@ -112,17 +97,12 @@ impl Heat {
             && self.weight_expires.is_none_or(|end| now >= end)
     }
 
-    pub fn set_weight(&mut self, weight: Weight, now: Instant, cost: Duration) {
-        (self.weight, self.weight_expires) = (weight, Some(now + cost * WEIGHT_LIFETIME));
-    }
-
-    /// Makes the loop hot along with another in its method, if it has the rate just now. Returns whether it did.
-    pub fn join(&mut self, now: Instant) -> bool {
-        let joins = self.hot_since.is_none() && self.doubtful.windows > 0;
-        if joins {
-            self.hot_since = Some(now);
-        }
-        joins
+    pub fn set_weight(&mut self, weight: u64, now: Instant, cost: Duration) {
+        // Long and short data may take turns, as values and keys do.
+        self.weight = weight.max(self.weight / 4 * 3);
+        // One high cost may only mean that the thread was descheduled.
+        self.weight_expires = Some(now + cost.min(self.weighing_cost) * WEIGHT_LIFETIME);
+        self.weighing_cost = cost;
     }
 
     /// Counts the entries since the last call.
@@ -133,25 +113,26 @@ impl Heat {
         let (elapsed, entries) = (now.saturating_duration_since(opened), self.entries - entries_before);
         let entry_rate = entries as f64 / elapsed.as_secs_f64().max(f64::MIN_POSITIVE);
         if elapsed >= WINDOW {
-            let elements = self.weight.elements.max(LEAST_WEIGHT);
-            let credible = if self.weight.is_direct { elements } else { elements.min(CREDIBLE_WEIGHT) };
-            self.credible.add(entry_rate * credible as f64, elapsed);
-            self.doubtful.add(entry_rate * elements as f64, elapsed);
+            if entry_rate * self.weight.max(LEAST_WEIGHT) as f64 >= BUSY_RATE {
+                (self.streak, self.busy_time) = (self.streak.saturating_add(1), self.busy_time + elapsed);
+            } else {
+                self.streak = 0;
+            }
             self.window = Some((now, self.entries));
         }
-        let delay = scepticism.delay();
-        let is_hot = eager || self.credible.lasted(delay) || self.doubtful.lasted(DOUBTFUL_TIME + delay);
-        if is_hot && self.hot_since.is_none() {
-            self.hot_since = Some(now);
-            scepticism.turned_hot();
-        }
-        if self.hot_since.is_some() {
+        let has_streak = self.streak >= BUSY_WINDOWS;
+        if eager || has_streak && self.busy_time >= scepticism.patience() {
             self.fuel = 0;
             return Verdict::Hot;
         }
         let per_window = (entry_rate * WINDOW.as_secs_f64()) as u64;
         self.fuel = (per_window / 2).min(2 * used).min(MAX_FUEL);
-        Verdict::Cold { fuel: self.fuel as i32 }
+        let fuel = self.fuel as i32;
+        if !has_streak || self.busy_time < self.next_request {
+            return Verdict::Cold { fuel };
+        }
+        self.next_request = self.busy_time + self.busy_time.max(SHORTEST_GAP);
+        Verdict::Busy { fuel }
     }
 }
 
@@ -159,18 +140,16 @@ impl Heat {
 mod tests {
     use super::*;
 
-    /// Enters a loop at these intervals, on a clock of its own. Returns when the loop turned hot.
-    fn turns_hot(weight: Weight, intervals: impl Iterator<Item = Duration>) -> Option<Duration> {
-        turns_hot_despite(&Scepticism::default(), weight, intervals)
+    #[derive(Debug, Default, PartialEq)]
+    struct Millis {
+        busy: Vec<u128>,
+        hot: Option<u128>,
     }
 
-    fn turns_hot_despite(
-        scepticism: &Scepticism,
-        weight: Weight,
-        intervals: impl Iterator<Item = Duration>,
-    ) -> Option<Duration> {
+    /// Enters a loop at these intervals, on a clock of its own.
+    fn verdicts_despite(scepticism: &Scepticism, weight: u64, intervals: impl Iterator<Item = Duration>) -> Millis {
         let (mut heat, mut fuel, start) = (Heat::default(), 0, Instant::now());
-        let mut now = start;
+        let (mut now, mut busy) = (start, Vec::new());
         for interval in intervals {
             now += interval;
             fuel -= 1;
@@ -178,17 +157,21 @@ mod tests {
                 if heat.wants_weight(now) {
                     heat.set_weight(weight, now, Duration::from_micros(10));
                 }
-                match heat.refuel(now, false, scepticism) {
-                    Verdict::Cold { fuel: more } => fuel = more,
-                    Verdict::Hot => return Some(now - start),
-                }
+                fuel = match heat.refuel(now, false, scepticism) {
+                    Verdict::Cold { fuel } => fuel,
+                    Verdict::Busy { fuel } => {
+                        busy.push((now - start).as_millis());
+                        fuel
+                    }
+                    Verdict::Hot => return Millis { busy, hot: Some((now - start).as_millis()) },
+                };
             }
         }
-        None
+        Millis { busy, hot: None }
     }
 
-    fn array(elements: u64) -> Weight {
-        Weight { elements, is_direct: true }
+    fn verdicts(weight: u64, intervals: impl Iterator<Item = Duration>) -> Millis {
+        verdicts_despite(&Scepticism::default(), weight, intervals)
     }
 
     fn steady(nanos: u64, count: usize) -> impl Iterator<Item = Duration> {
@@ -196,51 +179,50 @@ mod tests {
     }
 
     #[test]
-    fn a_busy_loop_is_hot_within_a_fifth_of_a_second_whatever_its_size() {
+    fn a_loop_is_busy_within_a_fifth_of_a_second_whatever_its_size() {
         for (weight, nanos) in [(8, 200), (16_384, 5_000), (1_000_000, 10_000_000)] {
-            let hot_after = turns_hot(array(weight), steady(nanos, 1_000_000)).unwrap();
-            assert!(hot_after < Duration::from_millis(200), "{weight}: {hot_after:?}");
+            assert!(verdicts(weight, steady(nanos, 1_000_000)).busy[0] < 200, "{weight}");
         }
     }
 
     #[test]
     fn a_loop_that_takes_little_of_the_time_stays_cold_however_long_it_runs() {
-        assert_eq!(turns_hot(array(100), steady(100_000, 1_000_000)), None);
-    }
-
-    #[test]
-    fn a_long_array_behind_an_object_takes_longer_to_convince() {
-        let weight = Weight { elements: 1_000_000, is_direct: false };
-        let hot_after = turns_hot(weight, steady(10_000_000, 1000)).unwrap();
-        assert!((400..500).contains(&hot_after.as_millis()), "{hot_after:?}");
+        assert_eq!(verdicts(100, steady(100_000, 1_000_000)), Millis::default());
     }
 
     #[test]
     fn a_short_burst_is_not_enough() {
-        assert_eq!(turns_hot(array(16_384), steady(5_000, 8_000).chain(steady(10_000_000, 10_000))), None);
+        assert_eq!(verdicts(16_384, steady(5_000, 8_000).chain(steady(10_000_000, 10_000))), Millis::default());
     }
 
     #[test]
-    fn a_cold_loop_can_turn_hot_later() {
-        let hot_after = turns_hot(array(16_384), steady(1_000_000_000, 100).chain(steady(5_000, 100_000))).unwrap();
-        assert!((100.0..100.3).contains(&hot_after.as_secs_f64()), "{hot_after:?}");
+    fn a_cold_loop_can_turn_busy_later() {
+        let busy_after = verdicts(16_384, steady(1_000_000_000, 100).chain(steady(5_000, 100_000))).busy[0];
+        assert!((100_000..100_300).contains(&busy_after), "{busy_after}");
+    }
+
+    #[test]
+    fn the_lookout_is_asked_ever_more_rarely_until_patience_runs_out() {
+        let Millis { busy, hot } = verdicts(1_000_000, steady(10_000_000, 2000));
+        assert_eq!((busy, hot), (vec![100, 370, 730, 1450, 2890, 5770], Some(10_030)));
     }
 
     #[test]
     fn only_loops_that_fail_to_win_make_the_next_ones_wait() {
-        let tenth_loop_waits = |wins: bool| {
-            let scepticism = Scepticism::default();
-            let waits = (0..10).map(|_| {
-                let waited = turns_hot_despite(&scepticism, array(16_384), steady(100_000, 100_000)).unwrap();
-                if wins {
-                    scepticism.won();
-                }
-                waited
-            });
-            Vec::from_iter(waits)[9].as_millis()
-        };
-        assert!(tenth_loop_waits(true) < 200);
-        assert!((3000..3100).contains(&tenth_loop_waits(false)));
+        let scepticism = Scepticism::default();
+        (0..3).for_each(|_| scepticism.turned_hot());
+        scepticism.won();
+        assert_eq!(verdicts_despite(&scepticism, 1_000_000, steady(10_000_000, 9000)).hot, Some(30_010));
+    }
+
+    #[test]
+    fn one_short_hint_or_one_slow_weighing_does_not_hide_a_loop() {
+        let (mut heat, start) = (Heat::default(), Instant::now());
+        heat.refuel(start, false, &Scepticism::default());
+        heat.set_weight(2048, start, Duration::from_millis(5));
+        assert!(heat.wants_weight(start + WINDOW));
+        heat.set_weight(4, start + WINDOW, Duration::from_micros(10));
+        assert_eq!(heat.weight, 1536);
     }
 
     #[test]

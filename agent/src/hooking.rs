@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use hotstub_classfile::layout::ClassLayout;
-use hotstub_classfile::{Code, NEWEST_VERSION, dotted};
+use hotstub_classfile::{NEWEST_VERSION, dotted};
 use hotstub_hook::{INTRINSICS_CLASS, LibraryUse, PROFILES_CLASS, Plan, REQUIRED_CLASSES};
 use hotstub_jvm::{ClassFile, Env, Object, Weak};
 use parking_lot::Mutex;
@@ -22,6 +22,8 @@ thread_local! {
 pub struct Hooker {
     /// Kept so that no loader is asked twice for what it refuses.
     refusing_loaders: Mutex<Vec<Weak>>,
+    /// The last loader that gave out all that a hook needs. Classes tend to come in runs from one loader.
+    willing_loader: Mutex<Option<Weak>>,
 }
 
 impl Hooker {
@@ -33,6 +35,15 @@ impl Hooker {
         }
         if major_version(class.bytes)? > NEWEST_VERSION {
             agent.findings.note("Classes for a newer Java than hotstub knows were left alone.");
+            return None;
+        }
+        // Asking is cheaper than scanning where the answer is likely to be yes.
+        let may_be_the_jdks = |name: &&str| ["com/sun/", "java", "jdk/", "sun/"].iter().any(|it| name.starts_with(it));
+        if class
+            .name
+            .filter(may_be_the_jdks)
+            .is_some_and(|name| runtime.is_jdk_class(env, loader, name).unwrap_or(true))
+        {
             return None;
         }
         let loading = Loading { hooker: self, agent, runtime, env, loader };
@@ -62,7 +73,7 @@ impl Loading<'_> {
             oversized_loops(&plan, &class.name).for_each(|row| self.agent.findings.add_unhooked(row));
         }
         plan.sites().next()?;
-        self.require_visible(&REQUIRED_CLASSES)?;
+        self.require_hooks_visible()?;
         self.or_note(self.agent.loops.add(class, &plan, self.runtime.capacity))
     }
 
@@ -70,7 +81,7 @@ impl Loading<'_> {
         let (agent, found) = (self.agent, LibraryUse::of(bytes).ok()??);
         let class = self.selected(found.class())?;
         let (mut first_profile, mut first_intrinsic) = (0, 0);
-        self.require_visible(&REQUIRED_CLASSES)?;
+        self.require_hooks_visible()?;
         if found.profile_calls().next().is_some() {
             first_profile = self.or_note(agent.profiles.add(self.env, &class.name, &found))?;
             self.require_visible(&[PROFILES_CLASS])?;
@@ -93,6 +104,15 @@ impl Loading<'_> {
 
     fn or_note<T>(&self, result: Result<T, NotHooked>) -> Option<T> {
         result.map_err(|why| self.agent.findings.note(format!("Classes were left alone because {why}."))).ok()
+    }
+
+    fn require_hooks_visible(&self) -> Option<()> {
+        let willing = &self.hooker.willing_loader;
+        if !willing.lock().as_ref().is_some_and(|willing| self.env.refers_to(willing, self.loader)) {
+            self.require_visible(&REQUIRED_CLASSES)?;
+            *willing.lock() = self.env.downgrade(self.loader).ok();
+        }
+        Some(())
     }
 
     fn require_visible(&self, classes: &[&str]) -> Option<()> {
@@ -127,7 +147,7 @@ fn oversized_loops<'a>(plan: &'a Plan, class_name: &'a str) -> impl Iterator<Ite
             class: dotted(class_name),
             method: class.pool.utf8(method.name).ok()?.into(),
             descriptor: class.pool.utf8(method.descriptor).ok()?.into(),
-            line: Code::read(class, &class.code(method).ok()??).ok()?.line_at(found.header),
+            line: class.line_at(&class.code(method).ok()??, found.header),
             reason: skip.to_string(),
             ..Default::default()
         })

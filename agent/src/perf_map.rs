@@ -7,6 +7,7 @@ use std::os::unix::fs::OpenOptionsExt;
 
 use hotstub_report::printable;
 use parking_lot::Mutex;
+use rustix::fs::OFlags;
 
 use crate::log;
 
@@ -37,7 +38,12 @@ impl PerfMap {
 fn edit(change: impl FnOnce(&mut File) -> io::Result<()>) {
     // `perf` knows no other folder. Anyone can write there, so a link is not followed.
     let path = format!("/tmp/perf-{}.map", std::process::id());
-    let file = OpenOptions::new().read(true).append(true).create(true).custom_flags(libc::O_NOFOLLOW).open(&path);
+    let file = OpenOptions::new()
+        .read(true)
+        .append(true)
+        .create(true)
+        .custom_flags(OFlags::NOFOLLOW.bits() as i32)
+        .open(&path);
     if let Err(error) = file.and_then(|mut file| change(&mut file)) {
         log::fault(format_args!("cannot write {path}: {error}"));
     }

@@ -11,25 +11,16 @@ const UNKNOWN_WEIGHT: u64 = 1 << 18;
 /// How many objects to look at in search of a hint's data.
 const SEARCH_LIMIT: usize = 16;
 
-#[derive(Clone, Copy, Default)]
-pub struct Weight {
-    pub elements: u64,
-    /// Whether the hint is the data itself. An object may well be a parser that takes a few bytes of a long text.
-    pub is_direct: bool,
-}
-
 /// The length of the longest array or buffer that the hint is, or that it leads to.
-pub fn weigh(env: &Env, hint: Option<&Object>) -> Weight {
-    let Some(hint) = hint else { return Weight { elements: UNKNOWN_WEIGHT, is_direct: false } };
+pub fn weigh(env: &Env, hint: Option<&Object>) -> u64 {
+    let Some(hint) = hint else { return UNKNOWN_WEIGHT };
     let mut pending = VecDeque::from_iter(env.retain(hint));
     let mut longest = 0;
     for _ in 0..SEARCH_LIMIT {
         let Some(object) = pending.pop_front() else { break };
         longest = longest.max(look_into(env, &object, &mut pending));
     }
-    let class = env.class_of(hint).and_then(|class| env.class_name(&class));
-    let is_direct = class.is_ok_and(|name| name.starts_with('[') || name == "java/lang/String");
-    Weight { elements: longest as u64, is_direct }
+    longest as u64
 }
 
 /// Returns how many elements the object itself holds, and queues the objects that it refers to.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use hotstub_tests::jvm::{Jdk, compile_with_ecj};
 use tempfile::TempDir;
 
-use crate::support::{PLAIN_LOOPS, assert_stubs_ran, program_sources, run_both_ways};
+use crate::support::{PLAIN_LOOPS, assert_stubs_ran, program_sources, programs, run_both_ways};
 
 fn assert_accelerated(jdks: &[Jdk], major_version: u8, compile: impl Fn(&[PathBuf], &Path)) {
     let classes = TempDir::new().unwrap();
@@ -31,4 +31,18 @@ fn version_50_has_optional_stack_maps() {
 fn the_newest_version_without_debug_information() {
     let newest = &Jdk::supported()[1..];
     assert_accelerated(newest, 69, |sources, classes| newest[0].compile(sources, classes, &["-g:none"]));
+}
+
+#[test]
+fn a_class_for_a_newer_java_is_left_to_the_jvm_and_noted() {
+    let classes = TempDir::new().unwrap();
+    let mut bytes = fs::read(programs().join("PlainLoops.class")).unwrap();
+    bytes[7] = 99;
+    fs::write(classes.path().join("PlainLoops.class"), bytes).unwrap();
+    for jdk in Jdk::supported() {
+        let java = jdk.java(&[classes.path()]);
+        let run = java.clone().agent("eager").run(["PlainLoops"]);
+        assert_eq!(run.stderr, java.run(["PlainLoops"]).stderr);
+        assert!(run.report().note.is_some_and(|note| note.contains("newer Java")));
+    }
 }

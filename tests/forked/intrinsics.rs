@@ -81,7 +81,8 @@ fn checking_reports_the_first_difference_and_keeps_javas_results() {
         assert_eq!(run.stdout, java.run(["Rules"]).stdout);
         assert_eq!(run.stderr.lines().filter(|line| line.contains("who")).count(), 1, "{}", run.stderr);
         let report = run.report();
-        assert!(entry(&report, "who").difference.is_some() && entry(&report, "scribble").difference.is_some());
+        assert_eq!(entry(&report, "who").difference.as_deref(), Some("the result differs"));
+        assert!(entry(&report, "scribble").difference.is_some());
         assert_eq!(entry(&report, "incrementThenRead").difference, None);
     }
 }

@@ -73,3 +73,19 @@ fn isa_limits_the_stubs_to_avx2() {
         }
     }
 }
+
+#[test]
+fn the_perf_map_names_each_stub_beside_the_jvms_own_methods() {
+    for java in javas() {
+        let java = java.flags(["-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit"]);
+        let process = java.agent("eager,perf-map").start(["PlainLoops"]);
+        let path = format!("/tmp/perf-{}.map", process.id());
+        process.finish().assert_success();
+        let map = std::fs::read_to_string(&path).unwrap();
+        std::fs::remove_file(path).unwrap();
+        assert!(map.contains("Interpreter"), "{map}");
+        for method in PLAIN_LOOPS {
+            assert_eq!(map.matches(&format!(" hotstub {method}:")).count(), 1, "{map}");
+        }
+    }
+}

@@ -88,3 +88,15 @@ fn an_unwritable_path_costs_one_line_and_not_the_program() {
         assert!(run.stderr.contains("/dev/null/report.json"), "{}", run.stderr);
     }
 }
+
+#[test]
+fn holds_none_of_the_programs_values() {
+    const SECRET: u32 = 0x5ec2_e7a1;
+    for java in javas() {
+        let run = java.flags([format!("-Dsecret={SECRET}")]).agent("eager").run(["Secrets"]).assert_success();
+        assert_stubs_ran(&run.report(), &["Secrets.countKeys", "Secrets.mask", "Secrets.quotients", "Secrets.hash"]);
+        assert_eq!(entry(&run.report(), "Secrets.quotients").assembly, None);
+        let json = fs::read_to_string(run.folder.path().join("report.json")).unwrap().to_lowercase();
+        assert!(!json.contains(&SECRET.to_string()) && !json.contains(&format!("{SECRET:x}")), "{json}");
+    }
+}

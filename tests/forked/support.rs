@@ -11,6 +11,15 @@ use hotstub_tests::project;
 pub const PLAIN_LOOPS: [&str; 4] =
     ["PlainLoops.hash", "PlainLoops.indexOf", "PlainLoops.skipLine", "PlainLoops.toLowerCase"];
 
+pub const TOUR_LOOPS: [&str; 6] = [
+    "PlainLoops.hash",
+    "PlainLoops.toLowerCase",
+    "Tour.skipLine",
+    "Tour.countSpaces",
+    "Tour.findLineEnd",
+    "Tour.spread",
+];
+
 pub fn program_sources() -> PathBuf {
     project::root().join("tests/programs")
 }
@@ -45,6 +54,17 @@ pub fn programs() -> &'static Path {
         classes
     });
     &CLASSES
+}
+
+/// The programs that need outside jars, and then those jars.
+pub fn library_class_path() -> Vec<&'static Path> {
+    static ENTRIES: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
+        let (classes, jars) = (scratch("library programs"), ["agents", "corpus"].map(project::jars).concat());
+        let sources = project::files_in(&program_sources().join("libraries"), "java");
+        Jdk::oldest().compile(&sources, &classes, &["-cp", std::env::join_paths(&jars).unwrap().to_str().unwrap()]);
+        [vec![classes], jars].concat()
+    });
+    ENTRIES.iter().map(PathBuf::as_path).collect()
 }
 
 /// A command for each supported JDK, with the programs on its class path.

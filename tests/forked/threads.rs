@@ -1,6 +1,6 @@
 //! Stubs beside other threads and the collector.
 
-use crate::support::{assert_stubs_ran, javas};
+use crate::support::{TOUR_LOOPS, assert_stubs_ran, javas};
 
 #[test]
 fn pinned_arrays_cause_no_false_out_of_memory_error() {
@@ -19,5 +19,39 @@ fn a_conditional_store_leaves_another_threads_elements_alone() {
             assert_eq!(run.stdout, "0 wrong\n");
             assert_stubs_ran(&run.report(), &["SharedArray.incrementOwn"]);
         }
+    }
+}
+
+/// C2 may read the field once and spin for ever, so the interpreter shows what a stub does.
+#[test]
+fn a_stub_that_spins_on_a_plain_field_sees_it_change() {
+    for java in javas() {
+        let mut process = java.flags(["-Xint"]).agent("eager,verbose").start(["Spinning"]);
+        process.wait_for_log(&["Spinning.spin", "accelerated"]);
+        process.cue("stop");
+        assert_stubs_ran(&process.finish().assert_success().report(), &["Spinning.spin"]);
+    }
+}
+
+#[test]
+fn an_exit_during_compilation_is_clean() {
+    for java in javas() {
+        let mut stubs = Vec::new();
+        for micros in ["0", "3000", "10000", "30000"] {
+            let run = java.clone().agent("eager").run(["Exiting", micros]);
+            assert_eq!((run.code(), run.stdout.as_str(), run.stderr.as_str()), (Some(3), "", ""));
+            stubs.push(run.report().loops.len());
+        }
+        assert!(stubs.iter().any(|&count| count < TOUR_LOOPS.len()), "no exit came early enough: {stubs:?}");
+    }
+}
+
+/// HotSpot would otherwise wait 0.3 s for it.
+#[test]
+fn the_worker_has_left_before_the_jvm_looks_for_threads_in_native_code() {
+    for java in javas() {
+        let java = java.flags(["-Xlog:os+thread"]).agent("eager");
+        // The exit waits only briefly, so on a loaded machine the worker can be late.
+        assert!((0..10).any(|_| java.run(["Ending", "exit"]).stdout.contains("JavaThread detaching")));
     }
 }

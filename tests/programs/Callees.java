@@ -35,7 +35,9 @@ public final class Callees {
 
     static int totalOrZero(int[] values, int count) {
         try {
-            return total(values, count);
+            int sum = 0;
+            for (int i = 0; i < count; i++) sum += values[i];
+            return sum;
         } catch (ArrayIndexOutOfBoundsException e) {
             calls++;
             return 0;

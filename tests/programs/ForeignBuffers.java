@@ -12,7 +12,16 @@ public final class ForeignBuffers {
         try (FileChannel file = FileChannel.open(
                 Path.of("mapped"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
             scanViews(file.map(FileChannel.MapMode.READ_WRITE, 0, SIZE));
-            scanViews(file.map(FileChannel.MapMode.READ_ONLY, 0, SIZE));
+            ByteBuffer readOnly = file.map(FileChannel.MapMode.READ_ONLY, 0, SIZE);
+            scanViews(readOnly);
+            file.truncate(0);
+            try {
+                countZeros(readOnly);
+                // The JVM may throw a little later than the access.
+                Thread.sleep(10);
+            } catch (InternalError e) {
+                System.out.println("the file is gone");
+            }
         }
         if (Runtime.version().feature() >= 22) {
             Class<?> arenaType = Class.forName("java.lang.foreign.Arena");

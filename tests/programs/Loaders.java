@@ -1,6 +1,8 @@
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.WeakReference;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -34,13 +36,27 @@ public final class Loaders {
 
     public static void main(String[] args) throws Exception {
         WeakReference<ClassLoader> loader = runIn(args[0].equals("allow-list") ? ALLOWED::contains : name -> name.startsWith("java."));
-        if (args[0].equals("collected")) {
+        if (args[0].equals("freed")) {
+            long kernels = kernelPages();
+            for (int tries = 0; kernelPages() > 0 && tries < 300; tries++) {
+                System.gc();
+                Thread.sleep(200);
+            }
+            System.out.println(kernels + " pages, then " + kernelPages());
+        } else if (args[0].equals("collected")) {
             for (int tries = 0; loader.get() != null && tries < 300; tries++) {
                 System.gc();
                 Thread.sleep(20);
             }
             System.out.println(loader.get() == null ? "collected" : "kept alive");
         }
+    }
+
+    /** Only the agent has nameless mappings that are executable and not writable. */
+    private static long kernelPages() throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/maps")).stream().map(line -> line.split("[- ]+"))
+                .filter(fields -> fields.length == 7 && fields[3].equals("xp"))
+                .mapToLong(fields -> (Long.parseLong(fields[1], 16) - Long.parseLong(fields[0], 16)) / 4096).sum();
     }
 
     private static WeakReference<ClassLoader> runIn(Predicate<String> visible) throws ReflectiveOperationException {

@@ -26,6 +26,12 @@ impl Jdk {
         Self { version, home: project::script_output("find-jdk", &[&version.to_string()]).into() }
     }
 
+    /// A runtime that `jlink` made from this JDK.
+    pub fn linked(&self, home: &Path, modules: &str) -> Self {
+        self.run_tool("jlink", ["--add-modules".as_ref(), modules.as_ref(), "--output".as_ref(), home.as_os_str()]);
+        Self { version: self.version, home: home.into() }
+    }
+
     /// The JDKs that every behaviour is tested on, the oldest first.
     pub fn supported() -> &'static [Self] {
         static JDKS: LazyLock<[Jdk; 2]> = LazyLock::new(|| [Jdk::find(17), Jdk::find(25)]);
@@ -38,6 +44,11 @@ impl Jdk {
 
     pub fn tool(&self, name: &str) -> PathBuf {
         self.home.join("bin").join(name)
+    }
+
+    /// Runs one of the JDK's tools, which must succeed.
+    pub fn run_tool<S: AsRef<OsStr>>(&self, name: &str, arguments: impl IntoIterator<Item = S>) -> Finished {
+        Process::start(Command::new(self.tool(name)).args(arguments)).finish().assert_success()
     }
 
     pub fn compile(&self, sources: &[PathBuf], classes: &Path, flags: &[&str]) {

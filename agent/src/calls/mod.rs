@@ -3,6 +3,7 @@
 mod jni;
 mod kernels;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use hotstub_adapter::{KernelShape, NATIVE_METHOD, native_class};
@@ -14,24 +15,21 @@ pub use kernels::Kernels;
 use crate::error::{Error, Result};
 use crate::runtime::Linker;
 
-/// The first release whose downcalls can take arrays. From here on, G1 also collects around a pinned array.
-const FIRST_WITH_CRITICAL_DOWNCALLS: u32 = 22;
-
 /// By default an allocation gives up after two collections that a pinned array held off, and throws an
 /// `OutOfMemoryError` although the heap has room (JDK-8192647).
 const GC_LOCKER_RETRIES: usize = 10_000;
 
 pub struct Calls {
     pub linkage: Linkage,
-    handles: HashMap<KernelShape, Object>,
+    handles: RefCell<HashMap<KernelShape, Object>>,
 }
 
 impl Calls {
     /// Picks the cheapest safe way, and sets the JVM's flags for it.
     pub fn prepare(env: &Env, vm: &Vm, linker: &Linker, release: u32) -> std::result::Result<Self, &'static str> {
-        let has_downcalls = release >= FIRST_WITH_CRITICAL_DOWNCALLS && linker.downcall(env, 1, 1).is_ok();
+        let has_downcalls = Linkage::usual(release) == Linkage::Foreign && linker.downcall(env, 1, 1).is_ok();
         let linkage = if has_downcalls { Linkage::Foreign } else { prepare_jni(vm)? };
-        Ok(Self { linkage, handles: HashMap::new() })
+        Ok(Self { linkage, handles: RefCell::default() })
     }
 
     pub fn name(&self) -> &'static str {
@@ -60,16 +58,17 @@ impl Calls {
     }
 
     /// A method handle that calls any kernel of this shape.
-    pub fn handle(&mut self, env: &Env, linker: &Linker, shape: &KernelShape) -> Result<Object> {
-        if !self.handles.contains_key(shape) {
+    pub fn handle(&self, env: &Env, linker: &Linker, shape: &KernelShape) -> Result<Object> {
+        let mut handles = self.handles.borrow_mut();
+        if !handles.contains_key(shape) {
             let handle = if self.linkage == Linkage::Foreign {
                 linker.downcall(env, shape.arrays.len(), shape.longs)?
             } else {
                 linker.handle(env, &*linker.define_apart(env, &native_class(shape)?)?, NATIVE_METHOD)?
             };
-            self.handles.insert(shape.clone(), handle);
+            handles.insert(shape.clone(), handle);
         }
-        env.retain(&self.handles[shape]).map_err(Error::from)
+        env.retain(&handles[shape]).map_err(Error::from)
     }
 }
 

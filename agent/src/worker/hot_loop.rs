@@ -40,6 +40,7 @@ enum Phase {
 
 pub struct HotLoop {
     hooked: Arc<HookedLoop>,
+    hot_since: Instant,
     row: hotstub_report::Loop,
     phase: Phase,
     hook: Option<Hook>,
@@ -56,10 +57,11 @@ pub struct HotLoop {
 }
 
 impl HotLoop {
-    pub fn new(hooked: Arc<HookedLoop>) -> Self {
+    pub fn new(hooked: Arc<HookedLoop>, hot_since: Instant) -> Self {
         Self {
             row: hooked.row(),
             hooked,
+            hot_since,
             phase: Phase::Live,
             hook: None,
             variants: Vec::new(),
@@ -121,8 +123,7 @@ impl HotLoop {
                 let summary = variant.summary.clone();
                 self.variants.push(variant);
                 self.install(workshop)?;
-                let waited = self.hooked.heat.lock().hot_since().map(|since| since.elapsed().as_millis() as u64);
-                self.row.hot_to_running_millis = self.row.hot_to_running_millis.or(waited);
+                self.row.hot_to_running_millis.get_or_insert(self.hot_since.elapsed().as_millis() as u64);
                 self.record(workshop, Status::Accelerated, summary);
                 self.request_samples(workshop, MISSES_BEFORE_SAMPLING)
             }

@@ -15,7 +15,7 @@ use crate::live::LiveProgram;
 use crate::log;
 
 impl Workshop<'_> {
-    pub fn link_intrinsic(&mut self, number: i32) {
+    pub fn link_intrinsic(&self, number: i32) {
         let (agent, env) = (self.agent, self.env);
         let Some(method) = agent.intrinsics.get(number).filter(|method| method.linked.get().is_none()) else { return };
         let Some(signature) = method.signature() else { return };
@@ -34,7 +34,7 @@ impl Workshop<'_> {
         }
     }
 
-    fn link_function(&mut self, number: i32, method: &Method, signature: &MethodType) -> Result<(Linked, Object)> {
+    fn link_function(&self, number: i32, method: &Method, signature: &MethodType) -> Result<(Linked, Object)> {
         let (env, options, declared) = (self.env, &self.agent.options, &method.declared);
         if options.disabled_intrinsics.contains(&declared.symbol) {
             return Err(Error::Disabled);
@@ -43,7 +43,7 @@ impl Workshop<'_> {
         let shape = KernelShape::of_intrinsic(signature);
         let is_direct = declared.critical && !options.check_intrinsics && Calls::fits(&shape);
 
-        let (linked, generated, constants) = if let Some(calls) = self.calls.as_mut().ok().filter(|_| is_direct) {
+        let (linked, generated, constants) = if let Some(calls) = is_direct.then(|| self.calls().ok()).flatten() {
             let function = Function::new(symbol, signature, Arguments::AsKernel)?;
             let offsets = calls.array_offsets(env, &self.linker, &shape)?;
             let kernel = calls.permanent_token(function.address(), &shape);

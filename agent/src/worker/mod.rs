@@ -1,8 +1,9 @@
-//! The agent's one thread. It starts when the first loop turns hot, and owns every hot loop.
+//! The agent's one thread. It starts when the first loop turns busy, and owns every hot loop.
 
 mod epochs;
 mod hot_loop;
 mod intrinsic;
+mod lookout;
 mod scheduler;
 mod workshop;
 
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 use hotstub_jvm::{Env, Object};
 
+pub use self::lookout::Suspect;
 use crate::agent::Agent;
 use crate::live::Sample;
 
@@ -22,7 +24,12 @@ const STACK_SIZE: usize = 16 << 20;
 /// A sender stops waiting after this, in case a debugger has suspended the worker or it needs the sender's lock.
 const PATIENCE: Duration = Duration::from_secs(20);
 
+/// Long enough for an idle worker to leave.
+const PATIENCE_AT_EXIT: Duration = Duration::from_millis(5);
+
 pub enum Message {
+    /// A loop has the rate of a hot one.
+    Busy(Suspect),
     Hot(i32),
     Sampled(i32, Sample),
     /// An account in a loop's ledger has filled up.
@@ -33,6 +40,7 @@ pub enum Message {
     Intrinsic(i32),
     /// The code of this class is about to be replaced.
     Redefining(Object),
+    Exit,
 }
 
 /// Dropping it wakes a sender that waits.
@@ -66,11 +74,21 @@ impl Worker {
 
     /// Does nothing if the worker has not been started.
     pub fn send(&self, message: Message, wait: bool) {
+        self.deliver(message, wait.then_some(PATIENCE));
+    }
+
+    /// An exiting JVM waits 0.3 s for an attached thread that is in native code, as an idle worker is.
+    pub fn stop(&self) {
+        self.deliver(Message::Exit, Some(PATIENCE_AT_EXIT));
+    }
+
+    fn deliver(&self, message: Message, patience: Option<Duration>) {
         let Some(Some((sender, worker))) = self.0.get() else { return };
         let (handled, woken) = channel();
+        let is_sent = sender.send(Envelope { message, _handled: handled }).is_ok();
         // The worker itself can run hooked code, in another agent's class transformer.
-        if sender.send(Envelope { message, _handled: handled }).is_ok() && wait && thread::current().id() != *worker {
-            let _ = woken.recv_timeout(PATIENCE);
+        if let Some(patience) = patience.filter(|_| is_sent && thread::current().id() != *worker) {
+            let _ = woken.recv_timeout(patience);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The worker's main loop: messages from the program's threads, and the things that are due.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -9,6 +10,7 @@ use hotstub_compiler::Rejection;
 use hotstub_jvm::Env;
 
 use super::hot_loop::HotLoop;
+use super::lookout::Lookout;
 use super::workshop::Workshop;
 use super::{Envelope, Message, epochs};
 use crate::agent::Agent;
@@ -17,21 +19,29 @@ use crate::error::Result;
 /// How often to look for unloaded classes and unused kernels.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
 
-pub(super) fn run(agent: &'static Agent, env: &Env, inbox: &Receiver<Envelope>) -> hotstub_jvm::Result<()> {
+/// Returns the message that ended it, whose sender waits until the thread has been detached.
+pub(super) fn run(
+    agent: &'static Agent,
+    env: &Env,
+    inbox: &Receiver<Envelope>,
+) -> hotstub_jvm::Result<Option<Envelope>> {
     let started = Instant::now();
-    let mut scheduler = Scheduler {
+    // Never dropped, since the program's threads may be in its kernels until the process ends.
+    let mut scheduler = ManuallyDrop::new(Scheduler {
         workshop: Workshop::open(agent, env)?,
+        lookout: Lookout::default(),
         loops: BTreeMap::new(),
         seen: BTreeSet::new(),
         started,
         last_epoch: started,
         next_sweep: started + SWEEP_INTERVAL,
-    };
+    });
     loop {
         match inbox.recv_timeout(scheduler.next_deadline().saturating_duration_since(Instant::now())) {
+            Ok(last @ Envelope { message: Message::Exit, .. }) => return Ok(Some(last)),
             Ok(Envelope { message, _handled }) => scheduler.handle(message),
             Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            Err(RecvTimeoutError::Disconnected) => return Ok(None),
         }
         scheduler.do_what_is_due();
     }
@@ -39,6 +49,7 @@ pub(super) fn run(agent: &'static Agent, env: &Env, inbox: &Receiver<Envelope>) 
 
 struct Scheduler<'env> {
     workshop: Workshop<'env>,
+    lookout: Lookout,
     loops: BTreeMap<i32, HotLoop>,
     /// Several threads may find the same loop hot.
     seen: BTreeSet<i32>,
@@ -50,12 +61,8 @@ struct Scheduler<'env> {
 impl Scheduler<'_> {
     fn handle(&mut self, message: Message) {
         match message {
-            Message::Hot(number) => {
-                if let Some(hooked) = self.workshop.agent.loops.get(number).filter(|_| self.seen.insert(number)) {
-                    self.loops.insert(number, HotLoop::new(hooked));
-                    self.with_loop(number, HotLoop::begin);
-                }
-            }
+            Message::Busy(suspect) => self.lookout.watch(suspect),
+            Message::Hot(number) => self.begin(number, Instant::now()),
             Message::Sampled(number, sample) => {
                 self.with_loop(number, |hot, workshop| hot.add_sample(workshop, sample))
             }
@@ -63,10 +70,26 @@ impl Scheduler<'_> {
             Message::Overdrawn(number) => self.with_loop(number, HotLoop::judge),
             // After a panic the method has no handle, and so runs its Java body.
             Message::Intrinsic(number) => _ = catch_unwind(AssertUnwindSafe(|| self.workshop.link_intrinsic(number))),
+            Message::Exit => {}
             Message::Redefining(class) => {
                 for hot in self.loops.values_mut() {
                     step(hot, &mut self.workshop, |hot, workshop| hot.forget_code_of(workshop, &class));
                 }
+            }
+        }
+    }
+
+    fn begin(&mut self, number: i32, hot_since: Instant) {
+        let loops = &self.workshop.agent.loops;
+        let Some(hooked) = loops.get(number).filter(|_| !self.seen.contains(&number)) else { return };
+        self.workshop.agent.scepticism.turned_hot();
+        // Each would have the method recompiled, and together they need that only once.
+        let siblings = loops.siblings(&hooked).into_iter().filter(|sibling| sibling.heat.lock().is_busy());
+        for hooked in siblings.chain([hooked]) {
+            let number = hooked.number;
+            if self.seen.insert(number) {
+                self.loops.insert(number, HotLoop::new(hooked, hot_since));
+                self.with_loop(number, HotLoop::begin);
             }
         }
     }
@@ -83,10 +106,14 @@ impl Scheduler<'_> {
     }
 
     fn next_deadline(&self) -> Instant {
-        self.loops.values().filter_map(HotLoop::deadline).fold(self.next_epoch().min(self.next_sweep), Instant::min)
+        let deadlines = self.loops.values().filter_map(HotLoop::deadline).chain(self.lookout.deadline());
+        deadlines.fold(self.next_epoch().min(self.next_sweep), Instant::min)
     }
 
     fn do_what_is_due(&mut self) {
+        for suspect in self.lookout.look(self.workshop.env) {
+            self.begin(suspect.number, suspect.since);
+        }
         let now = Instant::now();
         let (is_epoch, workshop) = (self.next_epoch() <= now, &mut self.workshop);
         for hot in self.loops.values_mut().filter(|hot| hot.deadline().is_some_and(|deadline| deadline <= now)) {

@@ -1,17 +1,19 @@
 //! Compiles a loop from the running program, and links the result into the JVM.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::Duration;
 
 use hotstub_adapter::{
     Constant, ENTER_METHOD, Generated, IDLE_METHOD, KernelShape, Layout, Policy, REHEARSE_METHOD, SAMPLE_METHOD,
 };
 use hotstub_classfile::dotted;
-use hotstub_compiler::{LoopSite, Program, Rejection, Samples, Stub, Target};
+use hotstub_compiler::{Linkage, LoopSite, Program, Rejection, Samples, Stub, Target};
 use hotstub_hook::code_hash;
 use hotstub_ir::{ClassId, Elem, FieldRef};
 use hotstub_jvm::{Class, Env, Object, Weak};
+use rustix::time::{ClockId, clock_gettime};
 
 use crate::agent::{Active, Agent};
 use crate::calls::{Calls, Kernels};
@@ -20,6 +22,7 @@ use crate::live::{LiveHeap, LiveProgram, Sample};
 use crate::log;
 use crate::loops::HookedLoop;
 use crate::runtime::{Linker, Sites};
+use crate::support::Platform;
 
 /// Longer loops are seldom plain enough to be screened out, and take long to compile twice.
 const SCREENED_INSTRUCTIONS: usize = 64;
@@ -48,21 +51,26 @@ pub struct Workshop<'env> {
     pub kernels: Kernels,
     pub active: &'static Active,
     pub linker: Linker,
-    pub calls: std::result::Result<Calls, &'static str>,
+    /// Prepared for the first stub, since the first downcall takes a quarter of a second to link.
+    calls: OnceCell<std::result::Result<Calls, &'static str>>,
 }
 
 impl<'env> Workshop<'env> {
     pub fn open(agent: &'static Agent, env: &'env Env) -> hotstub_jvm::Result<Self> {
         let active = agent.active().ok_or(hotstub_jvm::Error::Missing("hooks"))?;
         let (sites, linker) = (Arc::new(Sites::define(env)?), Linker::define(env)?);
-        let calls = Calls::prepare(env, agent.vm, &linker, active.platform.release);
-        match &calls {
-            Ok(calls) => agent.findings.set_call_mechanism(calls.name()),
-            Err(why) => agent.findings.note(format!("Nothing was compiled: {why}.")),
-        }
         agent.findings.count_with(sites.clone());
-        hotstub_compiler::warm_up();
-        Ok(Self { agent, env, sites, kernels: Kernels::default(), active, linker, calls })
+        Ok(Self { agent, env, sites, kernels: Kernels::default(), active, linker, calls: OnceCell::new() })
+    }
+
+    pub fn calls(&self) -> Result<&Calls> {
+        let prepare = || {
+            let findings = &self.agent.findings;
+            Calls::prepare(self.env, self.agent.vm, &self.linker, self.active.platform.release)
+                .inspect(|calls| findings.set_call_mechanism(calls.name()))
+                .inspect_err(|why| findings.note(format!("Nothing was compiled: {why}.")))
+        };
+        self.calls.get_or_init(prepare).as_ref().map_err(|why| Error::NoCalls(why))
     }
 
     pub fn is_eager(&self) -> bool {
@@ -84,6 +92,7 @@ impl<'env> Workshop<'env> {
     }
 
     pub fn open_hook(&self, hooked: &HookedLoop) -> Result<Hook> {
+        hotstub_compiler::warm_up();
         let (class, idle) = self.define(&hotstub_adapter::sampler(&hooked.site, hooked.number)?, &[])?;
         let sampler = self.linker.handle(self.env, &class, SAMPLE_METHOD)?;
         Ok(Hook { site: self.sites.open(self.env, hooked.number, &idle)?, sampler })
@@ -99,10 +108,10 @@ impl<'env> Workshop<'env> {
         speculate: bool,
         row: &mut hotstub_report::Loop,
     ) -> Result<Variant> {
-        let started = Instant::now();
+        let started = processor_time();
         let program = LiveProgram::new(self.env, &self.active.runtime);
         let stub = self.compile(&program, hooked, samples, speculate)?;
-        let compile_time = started.elapsed();
+        let compile_time = processor_time() - started;
         let enter =
             self.link(&program, hooked, &stub, hook, previous.map_or(&hook.sampler, |variant| &variant.enter))?;
         let inlined = stub.inlined.iter().map(|&class| self.env.downgrade(&program.get(class).class));
@@ -116,8 +125,9 @@ impl<'env> Workshop<'env> {
     }
 
     fn target(&self) -> Result<Target> {
-        let (platform, calls) = (self.active.platform, self.calls.as_ref().map_err(|why| Error::NoCalls(why))?);
-        Ok(Target { isa: platform.isa, linkage: calls.linkage, jdk: platform.release, eager: self.is_eager() })
+        let Platform { isa, release } = self.active.platform;
+        let linkage = if self.calls.get().is_some() { self.calls()?.linkage } else { Linkage::usual(release) };
+        Ok(Target { isa, linkage, jdk: release, eager: self.is_eager() })
     }
 
     /// The loop's class, and the bytecode of its method.
@@ -169,7 +179,7 @@ impl<'env> Workshop<'env> {
         fallback: &Object,
     ) -> Result<Object> {
         let (env, shape) = (self.env, KernelShape::of(&stub.entry));
-        let calls = self.calls.as_mut().map_err(|why| Error::NoCalls(why))?;
+        let calls = self.calls()?;
         let kernel = self.kernels.map(&stub.kernel, &shape, calls.linkage)?;
         let kernel_handle = calls.handle(env, &self.linker, &shape)?;
         let array_offsets = calls.array_offsets(env, &self.linker, &shape)?;
@@ -203,6 +213,11 @@ impl<'env> Workshop<'env> {
         self.env.call_static::<()>(&class, REHEARSE_METHOD, &[(&idle).into()])?;
         Ok((class, idle))
     }
+}
+
+/// Of this thread, which often waits for a core while the JIT compilers are busy.
+fn processor_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
 struct LiveLayout<'a> {

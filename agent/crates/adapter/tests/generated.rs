@@ -28,7 +28,7 @@ impl Layout for Jvm {
 
 /// The hook passes an object and `i`, and takes `i` back.
 fn site() -> Site {
-    let variable = |slot, kind| Variable { slot, kind, name: None, declared: None };
+    let variable = |slot, kind| Variable { slot, kind };
     Site {
         method_index: 0,
         method: "scan".into(),

@@ -104,6 +104,18 @@ impl<'a> ClassLayout<'a> {
         let attributes = Attributes::read(&mut reader)?;
         Ok(Some(CodeLayout { max_stack, max_locals, bytes, handlers, attributes, span: attribute.span }))
     }
+
+    /// The source line of a bytecode index.
+    pub fn line_at(&self, code: &CodeLayout<'a>, bci: u32) -> Option<u32> {
+        let is_table = |attribute: &Attribute<'_>| self.pool.raw_utf8(attribute.name) == Ok(b"LineNumberTable");
+        let rows = code
+            .attributes
+            .clone()
+            .filter(is_table)
+            .flat_map(|table| table.data.get(2..).unwrap_or_default().as_chunks().0);
+        let lines = rows.map(|&row| u32::from_be_bytes(row)).map(|row| (row >> 16, row & 0xffff));
+        lines.filter(|&(start, _)| start <= bci).max_by_key(|&(start, _)| start).map(|(_, line)| line)
+    }
 }
 
 impl<'a> MemberLayout<'a> {

@@ -135,10 +135,16 @@ impl<B: AsRef<[u8]>> Pool<B> {
 
     /// The field or method that an instruction names.
     pub fn member(&self, index: u16) -> Result<MemberRef<'_>> {
-        let mut reader = self.tagged(index, &[tag::FIELD, tag::METHOD, tag::INTERFACE_METHOD])?;
-        let class = self.class_name(reader.u16()?)?;
-        let (name, descriptor) = self.name_and_type(reader.u16()?)?;
+        let [class, name, descriptor] = self.raw_member(index)?.map(simd_cesu8::mutf8::decode_lossy);
         Ok(MemberRef { class, name, descriptor })
+    }
+
+    /// A member's class, name and descriptor, still in modified UTF-8.
+    pub fn raw_member(&self, index: u16) -> Result<[&[u8]; 3]> {
+        let mut member = self.tagged(index, &[tag::FIELD, tag::METHOD, tag::INTERFACE_METHOD])?;
+        let class = self.tagged(member.u16()?, &[tag::CLASS])?.u16()?;
+        let mut signature = self.tagged(member.u16()?, &[tag::NAME_AND_TYPE])?;
+        Ok([self.raw_utf8(class)?, self.raw_utf8(signature.u16()?)?, self.raw_utf8(signature.u16()?)?])
     }
 
     /// The descriptor of a member reference, an `invokedynamic` or a dynamic constant, still in modified UTF-8.
@@ -147,11 +153,6 @@ impl<B: AsRef<[u8]>> Pool<B> {
         let second_operand = |mut reader: Reader<'_>| reader.u32().map(|both| both as u16);
         let name_and_type = second_operand(self.tagged(index, &tags)?)?;
         self.raw_utf8(second_operand(self.tagged(name_and_type, &[tag::NAME_AND_TYPE])?)?)
-    }
-
-    fn name_and_type(&self, index: u16) -> Result<(Cow<'_, str>, Cow<'_, str>)> {
-        let mut reader = self.tagged(index, &[tag::NAME_AND_TYPE])?;
-        Ok((self.utf8(reader.u16()?)?, self.utf8(reader.u16()?)?))
     }
 
     pub fn literal(&self, index: u16) -> Result<Literal<'_>> {

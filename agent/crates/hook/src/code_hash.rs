@@ -1,20 +1,21 @@
 //! Notices that another agent has changed a method.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
+use foldhash::quality::FixedState;
 use hotstub_classfile::opcode::*;
 use hotstub_classfile::{Literal, Pool, Reader, Result, instruction_length};
 
 /// Identifies a method's bytecode within one process. A constant counts by its value, because the JVM renumbers the
 /// pool of a class that it redefines.
 pub fn code_hash(code: &[u8], pool: &Pool<impl AsRef<[u8]>>) -> Result<u64> {
-    let (mut hasher, mut bci, mut hashed) = (DefaultHasher::new(), 0, 0);
+    let (mut hasher, mut bci, mut hashed) = (FixedState::default().build_hasher(), 0, 0);
     while let Some(&opcode) = code.get(bci) {
         let mut operand = Reader::at(code, bci + 1);
         match opcode {
             LDC => hash_literal(pool.literal(operand.u8()?.into())?, &mut hasher),
             LDC_W | LDC2_W => hash_literal(pool.literal(operand.u16()?)?, &mut hasher),
-            GETSTATIC..=INVOKEINTERFACE => pool.member(operand.u16()?)?.hash(&mut hasher),
+            GETSTATIC..=INVOKEINTERFACE => pool.raw_member(operand.u16()?)?.hash(&mut hasher),
             INVOKEDYNAMIC => pool.raw_descriptor(operand.u16()?)?.hash(&mut hasher),
             NEW | ANEWARRAY | CHECKCAST | INSTANCEOF | MULTIANEWARRAY => {
                 pool.class_name(operand.u16()?)?.hash(&mut hasher)
@@ -31,7 +32,7 @@ pub fn code_hash(code: &[u8], pool: &Pool<impl AsRef<[u8]>>) -> Result<u64> {
     Ok(hasher.finish())
 }
 
-fn hash_literal(literal: Literal<'_>, hasher: &mut DefaultHasher) {
+fn hash_literal(literal: Literal<'_>, hasher: &mut impl Hasher) {
     std::mem::discriminant(&literal).hash(hasher);
     match literal {
         Literal::Int(value) => value.hash(hasher),

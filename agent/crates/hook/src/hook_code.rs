@@ -16,9 +16,6 @@ pub(crate) const OBJECT: &str = "java/lang/Object";
 const FLOAT: &str = "java/lang/Float";
 const DOUBLE: &str = "java/lang/Double";
 
-/// Site numbers from here on take the most bytes to push.
-pub(crate) const LONGEST_SITE_NUMBER: i32 = i16::MAX as i32;
-
 /// Straight-line code whose branches all lead to its last instruction: a `pop` of the one reference that every path
 /// leaves on the stack. That needs no new local, and a single new frame.
 pub(crate) struct HookCode {
@@ -27,6 +24,30 @@ pub(crate) struct HookCode {
 }
 
 impl HookCode {
+    /// The length of the hook if its number takes three bytes to push, which is the most.
+    pub fn length(site: &Site) -> u32 {
+        let access = |variable: &Variable| match variable.slot {
+            0..=3 => 1,
+            4..=255 => 2,
+            _ => 4,
+        };
+        let store_bits = |output: &Variable| {
+            let is_floating = matches!(output.kind, Kind::Float | Kind::Double);
+            u32::from(output.kind.slots() == 1) + 3 * u32::from(is_floating) + access(output)
+        };
+        let results = match site.returns() {
+            Returns::Nothing => 1,
+            Returns::Value(_) => 1 + access(&site.outputs[0]),
+            Returns::Pair => 5 + site.outputs.iter().map(store_bits).sum::<u32>(),
+            Returns::Array => {
+                4 + (0..).zip(&site.outputs).map(|(i, it)| 3 + u32::from(i > 5) + store_bits(it)).sum::<u32>()
+            }
+        };
+        14 + site.hint.map_or(1, |hint| access(&site.inputs[hint]))
+            + site.inputs.iter().map(access).sum::<u32>()
+            + results
+    }
+
     pub fn new(site: &Site, number: i32, pool: &mut PoolBuilder) -> Result<Self> {
         let mut code = Assembler::new(pool);
         let done = code.label();
@@ -63,7 +84,9 @@ impl HookCode {
             code.constant(Constant::Null);
         }
         code.mark(done).emit(Instruction::Stack(StackOp::Pop));
-        code.finish().map(|code| Self { bytes: code.bytes, max_stack: code.max_stack })
+        let code = code.finish()?;
+        debug_assert!((0..=2).contains(&(i64::from(Self::length(site)) - code.bytes.len() as i64)));
+        Ok(Self { bytes: code.bytes, max_stack: code.max_stack })
     }
 }
 

@@ -26,7 +26,7 @@ pub use hook_code::{HOOK_CLASS, HOOK_DESCRIPTOR, HOOK_METHOD, REQUIRED_CLASSES};
 pub use hooked::Hooked;
 pub use intrinsics::{INTRINSICS_CLASS, Intrinsic, intrinsic_handle_type, intrinsics};
 pub use library_use::LibraryUse;
-pub use plan::{Loop, Plan};
+pub use plan::{INLINE_LIMIT, Loop, Plan};
 pub use profiles::{PROFILES_CLASS, ProfileCall};
 pub use site::{Returns, Site, Variable};
 pub use skip::Skip;

@@ -1,5 +1,7 @@
 //! What a class asks of the agent through hotstub's Java library: profiles and intrinsics.
 
+use std::sync::LazyLock;
+
 use hotstub_classfile::layout::ClassLayout;
 use hotstub_classfile::{Error, Result};
 use memchr::memmem;
@@ -19,9 +21,10 @@ pub struct LibraryUse<'a> {
 impl<'a> LibraryUse<'a> {
     /// `None`, after one pass over the bytes, for nearly every class.
     pub fn of(class_file: &'a [u8]) -> Result<Option<Self>> {
+        static PACKAGE: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("hotstub/"));
         let mentions = |text: &str| memmem::find(class_file, text.as_bytes()).is_some();
         // Another agent may hand back a class that has been rewritten already.
-        if !mentions("hotstub/") || mentions(PROFILES_CLASS) || mentions(INTRINSICS_CLASS) {
+        if PACKAGE.find(class_file).is_none() || mentions(PROFILES_CLASS) || mentions(INTRINSICS_CLASS) {
             return Ok(None);
         }
         let class = ClassLayout::parse(class_file)?;

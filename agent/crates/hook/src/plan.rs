@@ -6,12 +6,12 @@ use hotstub_classfile::write::PoolBuilder;
 use hotstub_classfile::{Result, instruction_length};
 
 use crate::find::{Candidate, may_loop, method_loops};
-use crate::hook_code::{HookCode, LONGEST_SITE_NUMBER};
+use crate::hook_code::HookCode;
 use crate::splice::GOTO_LENGTH;
 use crate::{Hooked, Site, Skip};
 
 /// HotSpot's `FreqInlineSize`: no larger method is inlined.
-const INLINE_LIMIT: u32 = 325;
+pub const INLINE_LIMIT: u32 = 325;
 /// HotSpot's `HugeMethodLimit`: no larger method is compiled.
 const COMPILE_LIMIT: u32 = 8000;
 /// In a method of this size, every branch fits its 16 bits.
@@ -85,11 +85,9 @@ fn keep_within_limits(loops: &mut [Loop], code: &CodeLayout<'_>, pool_room: &mut
     let size = code.bytes.len() as u32;
     let (limit, skip) = size_limit(size);
     let mut grown = size + padding_growth(code.bytes)?;
-    let mut scratch = PoolBuilder::default();
     for found in loops {
         let Ok(candidate) = &found.verdict else { continue };
-        let hook = HookCode::new(&candidate.site, LONGEST_SITE_NUMBER, &mut scratch)?;
-        let length = hook.bytes.len() as u32 + if candidate.body_falls_into_header { GOTO_LENGTH } else { 0 };
+        let length = HookCode::length(&candidate.site) + if candidate.body_falls_into_header { GOTO_LENGTH } else { 0 };
         if grown + length > limit {
             found.verdict = Err(skip.clone());
         } else if *pool_room < CONSTANTS_PER_HOOK {

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use hotstub_classfile::{Kind, Type};
+use hotstub_classfile::Kind;
 
 /// A loop that gets a hook. Bytecode indices are those of the code that the site came with: the original code in a
 /// [`Plan`](crate::Plan), and the hooked code in a [`Hooked`](crate::Hooked).
@@ -31,14 +31,10 @@ pub struct Site {
 }
 
 /// A local variable at a loop's header.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Variable {
     pub slot: u16,
     pub kind: Kind,
-    /// Known if the class was compiled with `-g`.
-    pub name: Option<String>,
-    /// What the class file says of its type. Debugging tables are not verified, so this is only a guess.
-    pub declared: Option<Type>,
 }
 
 /// How a hook's handle returns the outputs. Wherever one travels in a `long`, a `float` or `double` is its raw bits.

@@ -13,6 +13,7 @@ mod events;
 mod flags;
 mod libjvm;
 mod object;
+mod thread;
 
 pub use array::Array;
 pub use call::{Argument, Plain, Returned};
@@ -23,6 +24,7 @@ pub use events::{ClassFile, Events};
 pub use flags::Flag;
 pub use jvmti_bindings::sys::jni as sys;
 pub use object::{Object, Value, Weak};
+pub use thread::Frame;
 
 use jvmti_bindings::sys::jvmti::jvmtiError;
 

@@ -28,7 +28,7 @@ impl Carried {
     fn kind(&self) -> String {
         match self {
             Carried::Reduce { op, .. } => reduction_name(*op).to_owned(),
-            Carried::Polynomial { factor, .. } => format!("polynomial in {factor}"),
+            Carried::Polynomial { .. } => "polynomial".to_owned(),
             Carried::Scan { op, .. } => format!("running {}", reduction_name(*op)),
             Carried::Previous { .. } => "previous value".to_owned(),
             Carried::Pick(pick) => {
@@ -39,7 +39,7 @@ impl Carried {
 }
 
 impl Plan {
-    /// Such as "search + map".
+    /// Such as "search + map". It goes into reports, so it names no value.
     pub fn summary(&self) -> String {
         let stores =
             self.stores.iter().map(|store| if matches!(store, Store::Compress { .. }) { "compress" } else { "map" });
@@ -95,6 +95,10 @@ impl Display for Plan {
                 }
             }
         }
-        self.carried.iter().try_for_each(|carried| writeln!(out, "  {} of {}", carried.kind(), names(carried.roots())))
+        self.carried.iter().try_for_each(|carried| {
+            let factor =
+                if let Carried::Polynomial { factor, .. } = carried { format!(" in {factor}") } else { String::new() };
+            writeln!(out, "  {}{factor} of {}", carried.kind(), names(carried.roots()))
+        })
     }
 }

@@ -45,3 +45,14 @@ pub enum Linkage {
     /// JNI, through a function that pins each array.
     Jni,
 }
+
+impl Linkage {
+    /// The cheapest that a JDK release has. Downcalls can take arrays from 22 on.
+    pub fn usual(release: u32) -> Self {
+        match release {
+            ..=17 => Self::CriticalJni,
+            18..=21 => Self::Jni,
+            22.. => Self::Foreign,
+        }
+    }
+}

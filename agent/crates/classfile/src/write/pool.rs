@@ -1,4 +1,8 @@
-use std::collections::HashMap;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 use super::Put;
 use crate::pool::tag;
@@ -9,7 +13,9 @@ use crate::{Error, Result};
 pub struct PoolBuilder {
     count: usize,
     bytes: Vec<u8>,
-    known: HashMap<Vec<u8>, u16>,
+    /// Each shared entry's place in `bytes`, and its index.
+    known: HashTable<(Range<usize>, u16)>,
+    hasher: RandomState,
     text_too_long: bool,
 }
 
@@ -22,7 +28,13 @@ impl Default for PoolBuilder {
 impl PoolBuilder {
     /// Continues a pool whose `constant_pool_count` is `count`.
     pub fn after(count: u16) -> Self {
-        Self { count: count.into(), bytes: Vec::new(), known: HashMap::new(), text_too_long: false }
+        Self {
+            count: count.into(),
+            bytes: Vec::new(),
+            known: HashTable::new(),
+            hasher: RandomState::default(),
+            text_too_long: false,
+        }
     }
 
     /// How many more indices are free.
@@ -41,21 +53,30 @@ impl PoolBuilder {
         Ok(())
     }
 
-    fn append(&mut self, entry: &[u8]) -> u16 {
+    /// Returns the entry's place in `bytes`.
+    fn write_entry(&mut self, tag: u8, parts: &[&[u8]]) -> Range<usize> {
+        let start = self.bytes.len();
+        self.bytes.push(tag);
+        parts.iter().for_each(|part| self.bytes.extend_from_slice(part));
+        start..self.bytes.len()
+    }
+
+    fn next_index(&mut self, tag: u8) -> u16 {
         let index = self.count as u16;
-        self.count += if matches!(entry[0], tag::LONG | tag::DOUBLE) { 2 } else { 1 };
-        self.bytes.extend_from_slice(entry);
+        self.count += if matches!(tag, tag::LONG | tag::DOUBLE) { 2 } else { 1 };
         index
     }
 
     fn intern(&mut self, tag: u8, parts: &[&[u8]]) -> u16 {
-        let mut entry = vec![tag];
-        parts.iter().for_each(|part| entry.extend_from_slice(part));
-        if let Some(&index) = self.known.get(&entry) {
+        let place = self.write_entry(tag, parts);
+        let entry = &self.bytes[place.clone()];
+        let hash = self.hasher.hash_one(entry);
+        if let Some(&(_, index)) = self.known.find(hash, |(known, _)| self.bytes[known.clone()] == *entry) {
+            self.bytes.truncate(place.start);
             return index;
         }
-        let index = self.append(&entry);
-        self.known.insert(entry, index);
+        let index = self.next_index(tag);
+        self.known.insert_unique(hash, (place, index), |(known, _)| self.hasher.hash_one(&self.bytes[known.clone()]));
         index
     }
 
@@ -116,6 +137,7 @@ impl PoolBuilder {
     /// A method reference that no other instruction shares, so that the JVM links it separately.
     pub fn unshared_method(&mut self, class: &str, name: &str, descriptor: &str) -> u16 {
         let operands = self.member_operands(class, name, descriptor);
-        self.append(&[&[tag::METHOD], &operands[..]].concat())
+        self.write_entry(tag::METHOD, &[&operands]);
+        self.next_index(tag::METHOD)
     }
 }

@@ -26,12 +26,7 @@ pub struct Inspector<'a> {
 impl<'a> Inspector<'a> {
     pub fn new(program: &'a OfflineProgram, arguments: &'a Arguments) -> Self {
         let isa = arguments.isa.or_else(Isa::detect).unwrap_or(Isa::Avx2);
-        let linkage = match arguments.jdk {
-            ..=17 => Linkage::CriticalJni,
-            18..=21 => Linkage::Jni,
-            22.. => Linkage::Foreign,
-        };
-        let target = Target { isa, linkage, jdk: arguments.jdk, eager: arguments.eager };
+        let target = Target { isa, linkage: Linkage::usual(arguments.jdk), jdk: arguments.jdk, eager: arguments.eager };
         Self { program, arguments, target, effects: Analysis::new(program) }
     }
 

@@ -1,8 +1,10 @@
 //! What a class file says of the stack and the locals at a loop's header.
 
+use std::iter::repeat_n;
+
 use hotstub_classfile::layout::{ClassLayout, CodeLayout};
 use hotstub_classfile::stack_map::{self, FrameLocals, StackMapFrame, VerificationType};
-use hotstub_classfile::{Code, Kind, MethodType, Type};
+use hotstub_classfile::{Kind, MethodType, Type};
 
 use super::Local;
 use super::graph::{BlockId, Graph};
@@ -11,23 +13,20 @@ use crate::{Skip, Variable};
 pub(super) struct Declarations<'m, 'a> {
     class: &'m ClassLayout<'a>,
     graph: &'m Graph,
-    tables: Code,
     /// The receiver and the parameters.
     arguments: Vec<Entry>,
     frames: Option<Vec<StackMapFrame>>,
 }
 
-pub(super) struct AtHeader<'d> {
-    tables: &'d Code,
-    bci: u32,
+pub(super) struct AtHeader {
     locals: Vec<Entry>,
 }
 
 /// A local in a frame.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 enum Entry {
-    Typed(Type),
-    Untyped,
+    OneSlot,
+    TwoSlots,
     Uninitialized,
 }
 
@@ -43,27 +42,24 @@ impl<'m, 'a> Declarations<'m, 'a> {
         let receiver = if frames.is_some() && class.pool.raw_utf8(method.name)? == b"<init>" {
             Entry::Uninitialized
         } else {
-            Entry::Typed(Type::Object(class.pool.class_name(class.this_class)?.into()))
+            Entry::OneSlot
         };
         let parameters = MethodType::parse(&class.pool.utf8(method.descriptor)?)?.parameters;
         let receiver = (!method.access.is_static()).then_some(receiver);
-        let arguments = receiver.into_iter().chain(parameters.into_iter().map(Entry::Typed)).collect();
-        Ok(Self { class, graph, tables: Code::read(class, code)?, arguments, frames })
-    }
-
-    pub fn line_at(&self, bci: u32) -> Option<u32> {
-        self.tables.line_at(bci)
+        let entry = |it: &Type| if it.kind().slots() == 2 { Entry::TwoSlots } else { Entry::OneSlot };
+        let arguments = receiver.into_iter().chain(parameters.iter().map(entry)).collect();
+        Ok(Self { class, graph, arguments, frames })
     }
 
     /// Fails unless the operand stack is empty there.
-    pub fn at_header(&self, header: BlockId) -> Result<AtHeader<'_>, Skip> {
+    pub fn at_header(&self, header: BlockId) -> Result<AtHeader, Skip> {
         let bci = self.graph.start(header);
         let (locals, depth) = match &self.frames {
             Some(frames) => self.frame_at(frames, bci)?,
             // The verifier of code without frames allows no uninitialised object at a loop's header.
             None => (self.arguments.clone(), self.stack_depth(header)?),
         };
-        if depth == 0 { Ok(AtHeader { tables: &self.tables, bci, locals }) } else { Err(Skip::InsideExpression) }
+        if depth == 0 { Ok(AtHeader { locals }) } else { Err(Skip::InsideExpression) }
     }
 
     fn frame_at(&self, frames: &[StackMapFrame], bci: u32) -> Result<(Vec<Entry>, usize), Skip> {
@@ -78,26 +74,13 @@ impl<'m, 'a> Declarations<'m, 'a> {
                 FrameLocals::Full(all) => (0, &all[..]),
             };
             locals.truncate(kept);
-            for &declared in added {
-                locals.push(self.entry(declared)?);
-            }
+            locals.extend(added.iter().map(|declared| match declared {
+                VerificationType::Long | VerificationType::Double => Entry::TwoSlots,
+                VerificationType::UninitializedThis | VerificationType::Uninitialized(_) => Entry::Uninitialized,
+                _ => Entry::OneSlot,
+            }));
         }
         Ok((locals, frames[last].stack.len()))
-    }
-
-    fn entry(&self, declared: VerificationType) -> Result<Entry, Skip> {
-        Ok(match declared {
-            VerificationType::Top | VerificationType::Null => Entry::Untyped,
-            VerificationType::Int => Entry::Typed(Type::Int),
-            VerificationType::Float => Entry::Typed(Type::Float),
-            VerificationType::Long => Entry::Typed(Type::Long),
-            VerificationType::Double => Entry::Typed(Type::Double),
-            VerificationType::UninitializedThis | VerificationType::Uninitialized(_) => Entry::Uninitialized,
-            VerificationType::Object(index) => match self.class.pool.class_name(index)? {
-                array if array.starts_with('[') => Entry::Typed(Type::parse(&array)?),
-                name => Entry::Typed(Type::Object(name.into())),
-            },
-        })
     }
 
     fn stack_depth(&self, wanted: BlockId) -> Result<usize, Skip> {
@@ -121,30 +104,14 @@ impl<'m, 'a> Declarations<'m, 'a> {
     }
 }
 
-impl AtHeader<'_> {
+impl AtHeader {
     /// Fails if a hook could not pass `local` to its handle.
-    pub fn variable(&self, local: Local) -> Result<Variable, Skip> {
-        let in_frame = match self.entry(local.slot) {
-            Some(Entry::Uninitialized) if local.kind == Kind::Reference => return Err(Skip::Uninitialized),
-            Some(Entry::Typed(declared)) => Some(declared.clone()),
-            _ => None,
-        };
-        let in_table = self.tables.local(local.slot, self.bci);
-        let declared = in_table.and_then(|variable| Type::parse(&variable.descriptor).ok()).or(in_frame);
-        Ok(Variable {
-            slot: local.slot,
-            kind: local.kind,
-            name: in_table.map(|variable| variable.name.clone()),
-            declared: declared.filter(|declared| declared.kind() == local.kind),
-        })
-    }
-
-    fn entry(&self, wanted: u16) -> Option<&Entry> {
-        let mut slot = 0;
-        self.locals.iter().find(|entry| {
-            let found = slot == usize::from(wanted);
-            slot += if let Entry::Typed(declared) = entry { declared.kind().slots().into() } else { 1 };
-            found
-        })
+    pub fn variable(&self, Local { slot, kind }: Local) -> Result<Variable, Skip> {
+        let mut slots =
+            self.locals.iter().flat_map(|&entry| repeat_n(entry, 1 + usize::from(entry == Entry::TwoSlots)));
+        if kind == Kind::Reference && slots.nth(slot.into()) == Some(Entry::Uninitialized) {
+            return Err(Skip::Uninitialized);
+        }
+        Ok(Variable { slot, kind })
     }
 }

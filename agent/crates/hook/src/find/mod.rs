@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use hotstub_classfile::layout::{ClassLayout, CodeLayout};
 use hotstub_classfile::opcode::*;
-use hotstub_classfile::{Instruction, Kind, Pool, Reader, instruction_length};
+use hotstub_classfile::{Instruction, InvokeKind, Kind, Pool, Reader, instruction_length};
 
 use self::declared::Declarations;
 use self::filter::Body;
@@ -121,7 +121,9 @@ impl Method<'_, '_> {
 
     fn has_hooks(&self) -> bool {
         self.graph.all_instructions().any(|instruction| match *instruction {
-            Instruction::Invoke { index, .. } => self.class.pool.member(index).is_ok_and(|it| it.class == HOOK_CLASS),
+            Instruction::Invoke { kind: InvokeKind::Static, index } => {
+                self.class.pool.raw_member(index).is_ok_and(|[class, ..]| class == HOOK_CLASS.as_bytes())
+            }
             _ => false,
         })
     }
@@ -148,7 +150,7 @@ impl Method<'_, '_> {
             method_index: self.index,
             method: class.pool.utf8(method.name)?.into(),
             descriptor: class.pool.utf8(method.descriptor)?.into(),
-            line: declarations.line_at(header),
+            line: class.line_at(self.code, header),
             header,
             hook: header,
             body: ranges(graph, &body.blocks),

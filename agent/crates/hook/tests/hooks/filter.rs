@@ -1,12 +1,12 @@
 use std::fs;
 
-use hotstub_classfile::{Class, Type};
+use hotstub_classfile::{Class, Code};
 use hotstub_hook::{Plan, Site, Skip, Variable};
 
 use crate::fixtures::{FIXTURES, source};
 
-fn describe(site: &Site) -> String {
-    let name = |variable: &Variable| variable.name.clone().unwrap();
+fn describe(site: &Site, code: &Code) -> String {
+    let name = |variable: &Variable| code.local_name(variable.slot, site.header).unwrap().to_owned();
     let star = |position| if site.hint == Some(position) { "*" } else { "" };
     let inputs = site.inputs.iter().enumerate().map(|(position, input)| format!("{}{}", star(position), name(input)));
     let words: Vec<_> = inputs.chain(["->".into()]).chain(site.outputs.iter().map(name)).collect();
@@ -22,23 +22,15 @@ fn each_loop_gets_the_verdict_in_its_comment() {
         let class = Class::parse(&fixture.bytes).unwrap();
         let plan = Plan::of(&fixture.bytes).unwrap();
         let verdicts = plan.loops().iter().map(|found| {
-            let line = class.methods[found.method_index].code.as_ref().unwrap().line_at(found.header).unwrap();
-            (line, found.site().map_or_else(|skip| skip.name().into(), describe))
+            let code = class.methods[found.method_index].code.as_ref().unwrap();
+            let line = code.line_at(found.header);
+            assert!(found.site().iter().all(|site| site.line == line));
+            (line.unwrap(), found.site().map_or_else(|skip| skip.name().into(), |site| describe(site, code)))
         });
         let mut verdicts: Vec<(u32, String)> = verdicts.collect();
         verdicts.sort();
         assert_eq!(verdicts, commented.collect::<Vec<_>>(), "{} by {}", fixture.name, fixture.compiler);
     }
-}
-
-#[test]
-fn inputs_have_their_declared_types() {
-    let plan = Plan::of(&FIXTURES[0].bytes).unwrap();
-    let site = plan.sites().find(|site| site.method == "tableIsNotTheHint").unwrap();
-    let declared: Vec<_> =
-        site.inputs.iter().filter_map(|input| input.declared.as_ref().map(Type::to_string)).collect();
-    assert_eq!(declared, ["int[]", "java.lang.String", "int"]);
-    assert_eq!(site.handle_descriptor(), "(Ljava/lang/Object;Ljava/lang/Object;I)I");
 }
 
 #[test]

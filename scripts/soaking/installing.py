@@ -1,0 +1,87 @@
+"""Installs hotstub in the two ways of docs/install.md, and runs that page's snippets as they stand."""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmark.tools import ROOT, BenchError, jars, jdk_home, output_of, search_path
+
+from .support import SOURCES, Finding, Settings, programs, run
+
+
+def _snippet(heading: str) -> str:
+    page = (ROOT / "docs/install.md").read_text(encoding="utf-8")
+    found = re.search(rf"^#+ {re.escape(heading)}\n.*?^```\w+\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    if not found:
+        raise BenchError(f"docs/install.md has no snippet under {heading}")
+    return found[1]
+
+
+def _accelerated(what: str, reports: list[Path]) -> Finding:
+    loops = [loop for report in reports for loop in json.loads(report.read_text(encoding="utf-8"))["loops"]]
+    iterations = sum(loop["iterations"] for loop in loops)
+    return Finding(what, f"stubs ran {iterations:,} iterations", "a stub runs", iterations > 0)
+
+
+def _path_with(*folders: Path) -> str:
+    return os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+
+
+def snippets(_: Settings) -> Iterator[Finding]:
+    output_of([ROOT / "scripts/package"])
+    (tarball,) = (ROOT / "dist").glob("hotstub-*.tar.gz")
+    maven = shutil.which("mvn") or f"{output_of([ROOT / 'scripts/conda-install', 'maven'])}/bin/mvn"
+    gradle = Path(output_of([ROOT / "scripts/conda-install", "gradle=9"]))
+    with tempfile.TemporaryDirectory(prefix="un dossier à part ") as scratch:
+        run(["tar", "xzf", tarball], Path(scratch))
+        home, jdk = Path(scratch, tarball.name.removesuffix(".tar.gz")), jdk_home(25)
+        project = shutil.copytree(SOURCES / "project", Path(scratch, "project"))
+        variables = {"PATH": _path_with(home / "bin", jdk / "bin"), "JAVA_HOME": str(jdk), "LC_ALL": "C.UTF-8"}
+        variables["HOTSTUB_AGENT"] = run(["hotstub", "agent-path"], project, variables).output.strip()
+
+        pom = project / "pom.xml"
+        pom.write_text(pom.read_text("utf-8").replace("<!-- The snippet -->", _snippet("Maven Surefire")), "utf-8")
+        run([maven, "--batch-mode", "--quiet", "test"], project, variables)
+        yield _accelerated("Maven Surefire", list(project.glob("target/hotstub-*.json")))
+
+        script = project / "build.gradle"
+        script.write_text(script.read_text("utf-8") + _snippet("Gradle"), "utf-8")
+        run(
+            [gradle / "bin/gradle", "--no-daemon", "--offline", f"-Pjunit={jars('junit')[0].parent}", "test"],
+            project,
+            variables,
+        )
+        yield _accelerated("Gradle", list(project.glob("build/hotstub-*.json")))
+
+        classes, jmh = project / "jmh-classes", search_path(jars("jmh"))
+        run(
+            ["javac", "-proc:full", "-cp", jmh, "-d", classes, *project.glob("src/[mj]*/java/*/*.java")],
+            project,
+            variables,
+        )
+        manifest = project / "manifest"
+        manifest.write_text("Class-Path:" + "\n ".join(f" {jar.as_uri()}" for jar in jars("jmh")) + "\n", "utf-8")
+        for name, main in [("benchmarks.jar", "org.openjdk.jmh.Main"), ("app.jar", "sample.Lines")]:
+            run(["jar", "cfme", name, manifest, main, "-C", classes, "."], project, variables)
+        for heading in ["JMH", "JAVA_TOOL_OPTIONS"]:
+            run(["bash", "-e", "-c", _snippet(heading)], project, variables)
+            reports = list(project.glob("hotstub-*.json"))
+            yield _accelerated(heading, reports)
+            for report in reports:
+                report.unlink()
+
+
+def cargo_install(_: Settings) -> Iterator[Finding]:
+    """Installs what has been committed."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        run(["git", "clone", "--quiet", ROOT, "checkout"], folder)
+        run(["cargo", "install", "--locked", "--root", folder, "--git", (folder / "checkout").as_uri()], folder)
+        shutil.rmtree(folder / "checkout")
+        command = ["hotstub", "run", "--report", "report.json", "--", "java", "-cp", str(programs()), "Scanning"]
+        run(command, folder, {"PATH": _path_with(folder / "bin", jdk_home(17) / "bin"), "XDG_DATA_HOME": scratch})
+        yield _accelerated("cargo install", [folder / "report.json"])

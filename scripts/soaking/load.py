@@ -1,0 +1,40 @@
+"""Stubs back to back on huge arrays, beside a thread that allocates in a tight heap."""
+
+import json
+import re
+from collections.abc import Iterator
+from statistics import quantiles
+
+from .support import BUILD, Finding, Settings, agent_flag, java, run
+
+
+def _reaching_millis(jdk: int, flags: list[str]) -> list[float]:
+    """An OutOfMemoryError ends the program, and so the check."""
+    log = BUILD / "safepoints.log"
+    run(
+        [
+            *java(jdk),
+            "-Xmx192m",
+            "-XX:+ExitOnOutOfMemoryError",
+            f'-Xlog:safepoint:file="{log}"::filecount=0',
+            *flags,
+            "Pressure",
+        ]
+    )
+    return [int(nanos) / 1e6 for nanos in re.findall(r"Reaching safepoint: (\d+) ns", log.read_text(encoding="utf-8"))]
+
+
+def safepoints(settings: Settings) -> Iterator[Finding]:
+    report = BUILD / "pressure.json"
+    for jdk in settings.jdks:
+        for collector in ["G1", "Parallel", "Serial"]:
+            flag = f"-XX:+Use{collector}GC"
+            plain, hooked = (_reaching_millis(jdk, [flag, *more]) for more in ([], [agent_flag(f"report={report}")]))
+            iterations = sum(loop["iterations"] for loop in json.loads(report.read_text(encoding="utf-8"))["loops"])
+            without, within = (quantiles(times, n=100)[94] for times in (plain, hooked))
+            yield Finding(
+                f"Time to safepoint, {collector}, JDK {jdk}",
+                f"{within:.2f} ms against {without:.2f} ms; stubs ran {iterations / 1e9:.0f} billion iterations",
+                "95th percentile under 1 ms more",
+                within - without < 1 and iterations > 0,
+            )

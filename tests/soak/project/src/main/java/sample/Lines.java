@@ -1,0 +1,22 @@
+package sample;
+
+public final class Lines {
+    private Lines() {}
+
+    public static void main(String[] args) {
+        System.out.println(countForASecond());
+    }
+
+    static int countForASecond() {
+        byte[] text = "a line\n".repeat(2000).getBytes();
+        int lines = 0;
+        for (long end = System.nanoTime() + 1_000_000_000; System.nanoTime() < end; ) lines = count(text);
+        return lines;
+    }
+
+    private static int count(byte[] text) {
+        int lines = 0;
+        for (byte b : text) if (b == '\n') lines++;
+        return lines;
+    }
+}
