@@ -352,6 +352,11 @@
           <artifactId>memoryfilesystem</artifactId>
           <version>2.8.0</version>
         </dependency>
+        <dependency>
+          <groupId>org.openjdk.jmh</groupId>
+          <artifactId>jmh-core</artifactId>
+          <version>1.37</version>
+        </dependency>
       </dependencies>
     </profile>
   </profiles>

@@ -17,7 +17,9 @@ use hotstub_program::{FoundMethod, OfflineProgram};
 macro_rules! target {
     ($check:ident) => {
         #[cfg(fuzzing)]
-        libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = $crate::$check(input));
+        libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+            $crate::$check(input);
+        });
 
         #[cfg(not(fuzzing))]
         fn main() -> std::io::Result<()> {

@@ -58,15 +58,13 @@ def _cargo_fuzz() -> Path:
 
 def fuzz_targets(settings: Settings) -> Iterator[Finding]:
     _seed_corpora()
+    # The code under test is safe Rust, so a sanitiser would only slow it down.
+    flags = ["--sanitizer=none", "--codegen-units=16", "--debug-assertions"]
+    run([_cargo_fuzz(), "build", *flags])
     for target in run([_cargo_fuzz(), "list"]).output.split():
-        # The code under test is safe Rust, so a sanitiser would only slow it down.
-        command = [str(_cargo_fuzz()), "run", "--sanitizer=none", "--codegen-units=16", "--debug-assertions", target]
-        limits = [
-            f"-max_total_time={settings.fuzz_seconds}",
-            "-timeout=10",
-            "-max_len=300000" if target == "logs" else "-max_len=16000",
-        ]
-        output = run([*command, "--", *limits], statuses=(0, 1)).output
+        longest = 300_000 if target == "logs" else 16_000
+        limits = [f"-max_total_time={settings.fuzz_seconds}", "-timeout=10", f"-max_len={longest}"]
+        output = run([_cargo_fuzz(), "run", *flags, target, "--", *limits], statuses=(0, 1)).output
         done = re.search(r"Done (\d+) runs in (\d+) second", output)
         measured = f"{int(done[1]):,} inputs in {done[2]} s" if done else f"see fuzz/artifacts/{target}"
         yield Finding(f"Fuzzing {target}", measured, "no finding", done is not None)

@@ -9,7 +9,7 @@ from .support import BUILD, Finding, Settings, agent_flag, java, run
 
 
 def _reaching_millis(jdk: int, flags: list[str]) -> list[float]:
-    """An OutOfMemoryError ends the program, and so the check."""
+    """Of the second half of the safepoints, when the loops have their stubs. An OutOfMemoryError ends the check."""
     log = BUILD / "safepoints.log"
     run(
         [
@@ -21,7 +21,8 @@ def _reaching_millis(jdk: int, flags: list[str]) -> list[float]:
             "Pressure",
         ]
     )
-    return [int(nanos) / 1e6 for nanos in re.findall(r"Reaching safepoint: (\d+) ns", log.read_text(encoding="utf-8"))]
+    times = re.findall(r"Reaching safepoint: (\d+) ns", log.read_text(encoding="utf-8"))
+    return [int(nanos) / 1e6 for nanos in times[len(times) // 2 :]]
 
 
 def safepoints(settings: Settings) -> Iterator[Finding]:

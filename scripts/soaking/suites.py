@@ -17,6 +17,9 @@ OPENED = [
     f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in ("lang", "lang.reflect", "util", "time", "io")
 ]
 
+# Some of Compress's tests need an OSGi container.
+SELECTION = ["--include-classname=.*Test", "--exclude-package=org.apache.commons.compress.osgi"]
+
 
 def _outcomes(jdk: int, tests: Path, flags: list[str]) -> dict[str, str]:
     """Each test's name, with `passed`, `failure`, `error` or `skipped`."""
@@ -37,7 +40,7 @@ def _outcomes(jdk: int, tests: Path, flags: list[str]) -> dict[str, str]:
             *flags,
         ]
         console = ["org.junit.platform.console.ConsoleLauncher", "execute", "--details=none", "--reports-dir=results"]
-        run([*launcher, *console, "--include-classname=.*Test", f"--scan-classpath={classes}"], folder, statuses=(0, 1))
+        run([*launcher, *console, *SELECTION, f"--scan-classpath={classes}"], folder, statuses=(0, 1))
         outcomes = {}
         for results in (folder / "results").glob("*.xml"):
             for case in ElementTree.parse(results).iter("testcase"):

@@ -16,9 +16,20 @@ pub struct LiveClass {
     name: String,
     loader: Option<Object>,
     model: OnceCell<Option<Rc<classfile::Class>>>,
+    fields: OnceCell<Option<Vec<classfile::Field>>>,
+    signatures: OnceCell<Option<Vec<(String, String)>>>,
 }
 
 impl LiveClass {
+    fn fields(&self, env: &Env) -> Option<&[classfile::Field]> {
+        let model = |field: &hotstub_jvm::Field| classfile::Field {
+            name: field.name().to_owned(),
+            descriptor: field.descriptor().to_owned(),
+            access: Access(field.access()),
+        };
+        self.fields.get_or_init(|| Some(env.fields(&self.class).ok()?.iter().map(model).collect())).as_deref()
+    }
+
     fn package(&self) -> &str {
         self.name.rsplit_once('/').map_or("", |(package, _)| package)
     }
@@ -54,7 +65,14 @@ impl<'a> LiveProgram<'a> {
         let known = classes.iter().position(|known| known.name == name && self.env.is_same(&known.class, &class));
         if known.is_none() {
             let loader = self.env.class_loader(&class).ok()?;
-            classes.push(Rc::new(LiveClass { class, name, loader, model: OnceCell::new() }));
+            classes.push(Rc::new(LiveClass {
+                class,
+                name,
+                loader,
+                model: OnceCell::new(),
+                fields: OnceCell::new(),
+                signatures: OnceCell::new(),
+            }));
         }
         Some(ClassId(known.unwrap_or(classes.len() - 1) as u32))
     }
@@ -77,18 +95,13 @@ impl<'a> LiveProgram<'a> {
     fn read(&self, id: ClassId) -> Option<classfile::Class> {
         let (env, live) = (self.env, self.get(id));
         let (count, pool) = env.constant_pool(&live.class).ok()?;
-        let fields = env.fields(&live.class).ok()?.into_iter().map(|field| classfile::Field {
-            name: field.name().to_owned(),
-            descriptor: field.descriptor().to_owned(),
-            access: Access(field.access()),
-        });
         Some(classfile::Class {
             name: live.name.clone(),
             access: Access(env.class_access(&live.class).ok()?),
             super_name: self.superclass(id).map(|superclass| self.name(superclass)),
             interfaces: self.interfaces(id).into_iter().map(|interface| self.name(interface)).collect(),
             pool: ConstantPool::parse(count, &pool).ok()?,
-            fields: fields.collect(),
+            fields: live.fields(env)?.to_vec(),
             methods: env.methods(&live.class).ok()?.into_iter().map(method_model).collect(),
         })
     }
@@ -146,6 +159,18 @@ impl Program for LiveProgram<'_> {
 
     fn class(&self, class: ClassId) -> Option<Rc<classfile::Class>> {
         self.get(class).model.get_or_init(|| self.read(class).map(Rc::new)).clone()
+    }
+
+    fn field_access(&self, class: ClassId, name: &str, descriptor: &str) -> Option<Access> {
+        let live = self.get(class);
+        Some(live.fields(self.env)?.iter().find(|field| field.name == name && field.descriptor == descriptor)?.access)
+    }
+
+    fn may_declare_method(&self, class: ClassId, name: &str, descriptor: &str) -> bool {
+        let live = self.get(class);
+        let signatures = || live.signatures.get_or_init(|| self.env.method_signatures(&live.class).ok());
+        live.model.get().is_some()
+            || signatures().as_ref().is_none_or(|all| all.iter().any(|it| it.0 == name && it.1 == descriptor))
     }
 
     fn resolve(&self, from: ClassId, name: &str) -> Option<ClassId> {

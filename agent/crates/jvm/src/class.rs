@@ -194,6 +194,16 @@ impl Env {
         }
     }
 
+    /// The name and descriptor of each method that `class` itself declares.
+    pub fn method_signatures(&self, class: &Class) -> Result<Vec<(String, String)>> {
+        let jvmti = self.jvmti();
+        // SAFETY: `class` is valid, and keeps the ids of its methods valid.
+        unsafe {
+            let signature = |id| Ok(jvmti.get_method_name(id).map(|(name, descriptor, _)| (name, descriptor))?);
+            jvmti.get_class_methods(class.raw())?.into_iter().map(signature).collect()
+        }
+    }
+
     pub fn methods(&self, class: &Class) -> Result<Vec<Method>> {
         let jvmti = self.jvmti();
         // SAFETY: `class` is valid, and keeps the ids of its methods valid.

@@ -20,6 +20,17 @@ pub trait Program {
     /// `None` if only the name is known, as for the JDK's classes when there is no JVM.
     fn class(&self, class: ClassId) -> Option<Rc<Class>>;
 
+    /// The flags of a field that `class` itself declares. A search passes many classes whose code it does not need,
+    /// so this and the next can be answered without reading it.
+    fn field_access(&self, class: ClassId, name: &str, descriptor: &str) -> Option<Access> {
+        Some(self.class(class)?.field(name, descriptor)?.access)
+    }
+
+    /// False only if `class` itself declares no such method.
+    fn may_declare_method(&self, _class: ClassId, _name: &str, _descriptor: &str) -> bool {
+        true
+    }
+
     /// The class that code in `from` means by `name`, if it is loaded. That includes `from` itself when it is
     /// hidden, and the boot classes under `java/`, `jdk/` and `sun/` even if `from` has not used them yet.
     fn resolve(&self, from: ClassId, name: &str) -> Option<ClassId>;

@@ -26,7 +26,7 @@ pub struct FoundMethod {
 
 impl FoundMethod {
     pub fn declared_in(program: &dyn Program, holder: ClassId, name: &str, descriptor: &str) -> Option<FoundMethod> {
-        let class = program.class(holder)?;
+        let class = program.may_declare_method(holder, name, descriptor).then(|| program.class(holder))??;
         let index = class.methods.iter().position(|method| method.name == name && method.descriptor == descriptor)?;
         Some(FoundMethod { holder, class, index })
     }
@@ -78,7 +78,7 @@ pub fn is_subtype(program: &dyn Program, class: ClassId, supertype: ClassId) -> 
 
 pub fn find_field(program: &dyn Program, class: ClassId, name: &str, descriptor: &str) -> Option<FoundField> {
     let declared_in = |holder: ClassId| {
-        let access = program.class(holder)?.field(name, descriptor)?.access;
+        let access = program.field_access(holder, name, descriptor)?;
         Some(FoundField {
             field: FieldRef { holder, name: name.to_owned(), descriptor: descriptor.to_owned() },
             access,
