@@ -204,7 +204,7 @@ mod tests {
     #[test]
     fn the_lookout_is_asked_ever_more_rarely_until_patience_runs_out() {
         let Millis { busy, hot } = verdicts(1_000_000, steady(10_000_000, 2000));
-        assert_eq!((busy, hot), (vec![100, 370, 730, 1450, 2890, 5770], Some(10_030)));
+        assert_eq!((busy, hot), (vec![120, 400, 800, 1600, 3200, 6400], Some(10_040)));
     }
 
     #[test]
@@ -212,7 +212,7 @@ mod tests {
         let scepticism = Scepticism::default();
         (0..3).for_each(|_| scepticism.turned_hot());
         scepticism.won();
-        assert_eq!(verdicts_despite(&scepticism, 1_000_000, steady(10_000_000, 9000)).hot, Some(30_010));
+        assert_eq!(verdicts_despite(&scepticism, 1_000_000, steady(10_000_000, 9000)).hot, Some(30_040));
     }
 
     #[test]

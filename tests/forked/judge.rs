@@ -28,3 +28,15 @@ fn a_stub_that_loses_is_retired_and_comes_back_when_trips_turn_long() {
         assert_stubs_ran(&report, &["PlainLoops.indexOf"]);
     }
 }
+
+#[test]
+fn a_new_stub_does_not_inherit_the_debt_of_its_sampler() {
+    for java in javas() {
+        let mut process = java.agent("verbose").start(["Encoding"]);
+        process.wait_for_log(&["Encoding.encode", "accelerated"]);
+        process.cue("finish");
+        let run = process.finish().assert_success();
+        assert!(!run.stderr.contains("retired"), "{}", run.stderr);
+        assert_stubs_ran(&run.report(), &["Encoding.encode"]);
+    }
+}

@@ -22,6 +22,7 @@ final class HotstubLedger {
     private static final int BALANCE = 8;
     static final int CALLS = 9;
     static final int ITERATIONS = 10;
+    private static final int PERIOD = 11;
 
     /** The most credit and the most debt: about the milliseconds that changing the target would cost. */
     private static final long LIMIT = 1 << 22;
@@ -36,10 +37,16 @@ final class HotstubLedger {
     @Stable
     private boolean proven;
 
-    /** Whether the agent has been told, since the last reset, that an account filled up or ran out. */
-    private boolean filled;
+    /**
+     * A balance counts only in the period in which it was written. Clearing the balances would not do: a thread in the
+     * middle of an update would put its old debt back, and so retire a new stub.
+     */
+    private volatile int period = 1;
 
-    private boolean overdrawn;
+    /** The latest periods in which the agent was told that an account filled up, and that one ran out. */
+    private int filledIn;
+
+    private int overdrawnIn;
 
     HotstubLedger(int loop) {
         this.loop = loop;
@@ -61,16 +68,23 @@ final class HotstubLedger {
 
     @ForceInline
     void settle(long gain) {
-        int index = account() + BALANCE;
-        long balance = accounts[index];
+        int account = account();
+        int now = period;
+        long balance = balance(account, now);
         if (gain >= 0 && balance >= LIMIT) {
             return;
         }
         balance += gain;
-        accounts[index] = Math.min(balance, LIMIT);
-        if (balance >= LIMIT ? !filled : balance < -LIMIT && !overdrawn) {
-            reachedLimit(balance > 0);
+        accounts[account + BALANCE] = Math.min(balance, LIMIT);
+        accounts[account + PERIOD] = now;
+        if (balance >= LIMIT ? filledIn != now : balance < -LIMIT && overdrawnIn != now) {
+            reachedLimit(balance > 0, now);
         }
+    }
+
+    @ForceInline
+    private long balance(int account, int now) {
+        return accounts[account + PERIOD] == now ? accounts[account + BALANCE] : 0;
     }
 
     /** The trip was too short to try. A stub that has proved itself pays for the test and nothing more. */
@@ -87,36 +101,41 @@ final class HotstubLedger {
     }
 
     @DontInline
-    private void reachedLimit(boolean winning) {
+    private void reachedLimit(boolean winning, int now) {
         if (winning) {
             proven = true;
-            filled = true;
+            filledIn = now;
         } else {
-            overdrawn = true;
+            overdrawnIn = now;
         }
         try {
             HotstubAgent.reachedLimit(loop, winning);
         } catch (OutOfMemoryError | StackOverflowError notDelivered) {
             // The caller may have progress to hand back, so nothing may be thrown.
-            overdrawn = false;
+            overdrawnIn = 0;
         }
     }
 
     /** Whether one account ran out and the others do not make up for it. */
     boolean isLosing() {
-        return overdrawn && total(BALANCE) < 0;
+        return overdrawnIn == period && totalBalance() < 0;
     }
 
     boolean hasPaidOff() {
-        return proven || total(BALANCE) > 0;
+        return proven || totalBalance() > 0;
     }
 
+    /** Only the agent's thread calls this. */
     void reset() {
+        period++;
+    }
+
+    private long totalBalance() {
+        long total = 0;
         for (int account = 0; account < accounts.length; account += ACCOUNT_SIZE) {
-            accounts[account + BALANCE] = 0;
+            total += balance(account, period);
         }
-        filled = false;
-        overdrawn = false;
+        return total;
     }
 
     long total(int column) {

@@ -37,9 +37,10 @@ final class HotstubSite extends MutableCallSite {
 
     /** Null turns the hook off. */
     void install(MethodHandle handle) {
-        ledger.reset();
         setTarget(handle == null ? idle : handle);
         syncAll(new MutableCallSite[] {this});
+        // Until now the old target was running up its own debt.
+        ledger.reset();
     }
 
     void requestSamples(int count, int afterMisses) {
