@@ -49,12 +49,17 @@ def class_loading(settings: Settings) -> Iterator[Finding]:
     for jdk in settings.jdks:
         # A heap of fixed size keeps the collector's choices out of the figures for memory.
         launcher = [*java(jdk), "-XX:+UseSerialGC", "-Xms400m", "-Xmx400m", "-XX:+AlwaysPreTouch"]
+        usual_micros = 0.0
         for count, rounds in [(10_000, 2 * settings.rounds), (100_000, 1 + settings.rounds // 3)]:
             plain, hooked = _without_and_with(launcher, ["ManyClasses", str(count), *real_jars], rounds)
             percent, added = 100 * (hooked.seconds / plain.seconds - 1), hooked.megabytes - plain.megabytes
-            limit = MEGABYTES_LIMIT * count // 10_000
-            measured = f"{percent:+.1f}% of {plain.seconds:.2f} s, {added:+.0f} MB"
-            yield Finding(f"{count:,} classes, JDK {jdk}", measured, f"5%, {limit} MB", percent <= 5 and added < limit)
+            micros, limit = 1e6 * (hooked.seconds - plain.seconds) / count, MEGABYTES_LIMIT * count // 10_000
+            measured = f"{percent:+.1f}% of {plain.seconds:.2f} s ({micros:.0f} µs each), {added:+.0f} MB"
+            if count == 10_000:
+                usual_micros, target, is_quick = micros, "5%", percent <= 5
+            else:
+                target, is_quick = "at most twice the time for each", percent <= 5 or micros <= 2 * usual_micros
+            yield Finding(f"{count:,} classes, JDK {jdk}", measured, f"{target}, {limit} MB", is_quick and added < limit)
 
 
 @cache

@@ -10,9 +10,12 @@ use hotstub_jvm::{Env, Frame, Object};
 
 const INTERVAL: Duration = Duration::from_millis(2);
 
-/// Whichever count is reached first decides, so a loop needs a fifth of the thread's time.
 const HITS: u32 = 15;
-const MISSES: u32 = 60;
+
+/// A look spins while the thread waits for a core, so a watch that finds nothing ends early. Each hit extends it, which
+/// lets through a loop with about a fifth of the thread's time.
+const FIRST_MISSES: u32 = 10;
+const MISSES_PER_HIT: u32 = 4;
 
 /// Ends the watch on a thread that is mostly waiting.
 const MAX_LOOKS: u32 = 150;
@@ -72,6 +75,10 @@ impl Suspect {
             None => {}
         }
     }
+
+    fn is_cleared(&self) -> bool {
+        self.misses >= FIRST_MISSES + MISSES_PER_HIT * self.hits || self.looks >= MAX_LOOKS
+    }
 }
 
 #[derive(Default)]
@@ -101,7 +108,7 @@ impl Lookout {
         }
         self.last_look = Some(Instant::now());
         let hot = self.suspects.extract_if(.., |suspect| suspect.hits >= HITS).collect();
-        self.suspects.retain(|suspect| suspect.misses < MISSES && suspect.looks < MAX_LOOKS);
+        self.suspects.retain(|suspect| !suspect.is_cleared());
         hot
     }
 }
