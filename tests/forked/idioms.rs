@@ -7,7 +7,7 @@ fn modular_sums_flags_and_views_give_the_same_results() {
     for java in javas() {
         let report = run_both_ways(&java, &["Idioms"]).report();
         assert_stubs_ran(&report, &["Idioms.adler", "Idioms.modularSum", "Idioms.words", "Idioms.views"]);
-        assert_stubs_ran(&report, &["Idioms.twoWidths", "Idioms.rounded"]);
+        assert_stubs_ran(&report, &["Idioms.twoWidths", "Idioms.rounded", "Idioms.foldedIndex"]);
         assert_eq!(iterations(&report, "Idioms.signedModularSum"), 0);
     }
 }

@@ -70,7 +70,17 @@ public final class Idioms {
         return rounded;
     }
 
+    /** The index folds to 0, and the sum is at first left alone. With one branch cut, neither holds. */
+    static int foldedIndex(boolean[] flags, boolean[] table) {
+        int sum = 0;
+        for (boolean flag : flags) sum += table[(flag ? 1 : 0) - (flag ? 1 : 0) >> (flag ? 1 : 0) & 1] ? 1 : 0;
+        return sum;
+    }
+
     public static void main(String[] args) {
+        for (boolean counts : new boolean[] {false, true}) {
+            System.out.println(foldedIndex(new boolean[500], new boolean[] {counts, false}));
+        }
         System.out.println(Arrays.toString(rounded(new float[] {
             0.49999997f, 0.5f, -0.5f, -0.50000006f, 2.5f, -2.5f, -1e-30f, 8388609f, 3e9f, -3e9f, Float.NaN,
         })));

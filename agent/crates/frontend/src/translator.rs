@@ -133,6 +133,11 @@ impl<'a> Translator<'a> {
                 continue;
             }
             let Some(latch) = latch else { return Err(self.explain(&findings)) };
+            let changing = newly_changing_locals(&mut graph, site, &assumed, &latch);
+            if !changing.is_empty() {
+                assumed.carried_locals.extend(changing);
+                continue;
+            }
             if !std::mem::replace(&mut assumed.specialize_branches, true) && findings.saw_invariant_branch {
                 continue;
             }
@@ -208,6 +213,14 @@ fn close_phis(graph: &mut Graph, phis: &mut [Phi], assumed: &Assumptions, latch:
         phi.next = crate::instruction::value_of(graph, slot, graph.ty(phi.node))?;
     }
     Ok(())
+}
+
+/// The locals that were taken for invariant and are not. A cut can undo a fold, and so open paths as well as close them.
+fn newly_changing_locals(graph: &mut Graph, site: &LoopSite, assumed: &Assumptions, latch: &State) -> Vec<u16> {
+    let dropped = site.outputs.iter().copied().filter(|slot| !assumed.carried_locals.contains(slot));
+    dropped
+        .filter(|&slot| input(graph, site, slot).is_none_or(|first| latch.local(slot) != Slot::Value(first)))
+        .collect()
 }
 
 /// A local that only cut paths changed is invariant. Says whether there was one.
