@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
+use hotstub_classfile::Result;
 use hotstub_classfile::layout::ClassLayout;
-use hotstub_classfile::{Error, Result};
 use memchr::memmem;
 
 use crate::intrinsics::{INTRINSICS_CLASS, Intrinsic, intrinsics, prologue};
@@ -73,9 +73,6 @@ impl<'a> LibraryUse<'a> {
             }
             for (call, number) in calls.iter().zip(&mut profile_numbers) {
                 insertions.push(call.insertion(number, &code, &mut splicer.pool)?);
-            }
-            if !insertions.is_sorted_by(|a, b| a.at < b.at) {
-                return Err(Error::Malformed("operand stack"));
             }
             let (relocation, size) = (Relocation::new(code.bytes, insertions)?, code.bytes.len() as u32);
             if intrinsic.is_some() || relocation.instruction(size)? <= size_limit(size).0 {

@@ -62,6 +62,11 @@ pub(super) fn switch_padding(bci: u32) -> u32 {
 
 impl Relocation {
     pub fn new(code: &[u8], insertions: Vec<Insertion>) -> Result<Self> {
+        let is_placeable = insertions.is_sorted_by(|a, b| a.at < b.at)
+            && insertions.last().is_none_or(|last| (last.at as usize) < code.len());
+        if !is_placeable {
+            return Err(Error::Malformed("code"));
+        }
         let mut relocation = Self { insertions, moved: vec![None; code.len() + 1] };
         let (mut old, mut new) = (0, 0);
         while let Some(&opcode) = code.get(old as usize) {
@@ -119,5 +124,21 @@ impl Relocation {
             Some(Bypass::From(sources)) if sources.binary_search(&source).is_ok() => self.instruction(target),
             _ => self.entry(target),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hotstub_classfile::opcode::NOP;
+
+    use super::*;
+
+    #[test]
+    fn each_insertion_needs_an_instruction_of_its_own() {
+        let fits = |code: &[u8], places: &[u32]| {
+            Relocation::new(code, places.iter().map(|&at| Insertion { at, ..Insertion::default() }).collect()).is_ok()
+        };
+        assert!(fits(&[NOP, NOP], &[0, 1]));
+        assert!(!fits(&[], &[0]) && !fits(&[NOP, NOP], &[0, 0]) && !fits(&[NOP, NOP], &[1, 0]));
     }
 }
