@@ -13,6 +13,9 @@ use crate::log::{Compiler, Decision, Installed, Method, Outcome, Record, Task};
 /// For each compiler. It bounds the memory, whatever the size of the log.
 pub const MAX_VERDICTS: usize = 15_000;
 
+/// Beyond this many call sites, C1's verdicts are dropped, since there is no telling which of them C2 overruled.
+const MAX_SITES: usize = 800_000;
+
 type Key = (Rc<Method>, u32, Rc<Method>, Outcome);
 
 struct Verdict {
@@ -73,9 +76,7 @@ impl<F: Fn(&Decision) -> bool> Verdicts<F> {
 
     fn add_task(&mut self, task: Task) {
         let verdicts = if task.compiler == Compiler::C2 {
-            let whole = task.inlined.iter().map(|method| &**method).chain(task.osr_bci.is_none().then_some(&task.root));
-            self.seen_whole.extend(whole.map(|method| self.hasher.hash_one(method)));
-            self.decided.extend(task.decisions.iter().map(|it| self.hasher.hash_one((&it.caller, it.bci))));
+            self.remember_sites(&task);
             &mut self.by_c2
         } else {
             &mut self.by_c1
@@ -95,8 +96,25 @@ impl<F: Fn(&Decision) -> bool> Verdicts<F> {
         }
     }
 
+    fn remember_sites(&mut self, task: &Task) {
+        if self.is_overfull() {
+            self.is_truncated = true;
+            return;
+        }
+        let whole = task.inlined.iter().map(|method| &**method).chain(task.osr_bci.is_none().then_some(&task.root));
+        self.seen_whole.extend(whole.map(|method| self.hasher.hash_one(method)));
+        self.decided.extend(task.decisions.iter().map(|it| self.hasher.hash_one((&it.caller, it.bci))));
+    }
+
+    fn is_overfull(&self) -> bool {
+        self.decided.len() > MAX_SITES
+    }
+
     /// C2's verdicts first, each compiler's by caller and position.
-    pub fn into_calls(self, jvm: &Jvm) -> Vec<Call> {
+    pub fn into_calls(mut self, jvm: &Jvm) -> Vec<Call> {
+        if self.is_overfull() {
+            self.by_c1.clear();
+        }
         let Self { mut by_c1, mut by_c2, seen_whole, decided, hasher, latest, .. } = self;
         by_c1.retain(|(caller, bci, callee, _), verdict| {
             if decided.contains(&hasher.hash_one((caller, bci))) {
