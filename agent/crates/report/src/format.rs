@@ -74,6 +74,11 @@ pub struct Loop {
 }
 
 impl Loop {
+    /// Nothing counts a loop whose method had no room for a hook, so it is listed although it may never have run.
+    pub fn is_hot(&self) -> bool {
+        self.entries > 0 || self.status != Status::Rejected
+    }
+
     /// `com.example.Parser.skip:42`
     pub fn place(&self) -> String {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();

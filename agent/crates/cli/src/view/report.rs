@@ -10,7 +10,8 @@ use super::{Column, Row, Table, Tone, View, column, or_blank, parameters};
 impl View {
     pub fn of_report(report: &Report) -> Self {
         let accelerated = report.loops.iter().filter(|hot| hot.status == Status::Accelerated).count();
-        let loops = format!("{} hooked, {} hot, {accelerated} accelerated", report.hooked_loops, report.loops.len());
+        let hot = report.loops.iter().filter(|listed| listed.is_hot()).count();
+        let loops = format!("{} hooked, {hot} hot, {accelerated} accelerated", report.hooked_loops);
         let stubs: Vec<_> = report.isa.iter().chain(&report.call_mechanism).map(String::as_str).collect();
         let facts =
             [("JVM", report.jvm.clone()), ("CPU", report.cpu.clone()), ("Stubs", stubs.join(", ")), ("Loops", loops)];

@@ -55,9 +55,10 @@ fn passes_on_signals() {
 #[test]
 fn ends_with_a_short_table_and_keeps_the_report() {
     let installation = install();
-    let rejected = Loop { class: "a.B".into(), method: "m\t".into(), reason: "why".into(), ..Loop::default() };
+    let unhooked = Loop { class: "a.B".into(), method: "m\t".into(), reason: "why".into(), ..Loop::default() };
+    let rejected = Loop { entries: 9, ..unhooked.clone() };
     let accelerated = Loop { status: Status::Accelerated, line: Some(3), ..rejected.clone() };
-    let report = Report { loops: [vec![rejected; 24], vec![accelerated]].concat(), ..Report::default() };
+    let report = Report { loops: [vec![rejected; 24], vec![accelerated, unhooked]].concat(), ..Report::default() };
     let stored = installation.path().join("stored.json");
     report.write(&stored).unwrap();
     let script = format!(r#"cp "{}" "${{agent#*=report=}}""#, stored.display());
@@ -66,7 +67,8 @@ fn ends_with_a_short_table_and_keeps_the_report() {
     let first =
         ["hotstub: accelerated 1 of 25 hot loops", "  accelerated  B.m\\t:3  why", "  rejected     B.m\\t    why"];
     assert_eq!(lines[..3], first);
-    assert_eq!(lines[21..], ["  and 5 more; --report FILE keeps them all"]);
+    assert_eq!(lines[21], "  and 5 more; --report FILE keeps them all");
+    assert_eq!(lines[22..], ["  loops with no room for a hook, hot or not: 1; --report FILE lists them"]);
     assert_eq!(run.report(), report);
 }
 
