@@ -59,7 +59,9 @@ def class_loading(settings: Settings) -> Iterator[Finding]:
                 usual_micros, target, is_quick = micros, "5%", percent <= 5
             else:
                 target, is_quick = "at most twice the time for each", percent <= 5 or micros <= 2 * usual_micros
-            yield Finding(f"{count:,} classes, JDK {jdk}", measured, f"{target}, {limit} MB", is_quick and added < limit)
+            yield Finding(
+                f"{count:,} classes, JDK {jdk}", measured, f"{target}, {limit} MB", is_quick and added < limit
+            )
 
 
 @cache
