@@ -11,6 +11,6 @@ import org.openjdk.jmh.annotations.Warmup;
 public class LinesBenchmark {
     @Benchmark
     public int count() {
-        return Lines.countForASecond();
+        return Lines.countForAWhile();
     }
 }

@@ -4,13 +4,13 @@ public final class Lines {
     private Lines() {}
 
     public static void main(String[] args) {
-        System.out.println(countForASecond());
+        System.out.println(countForAWhile());
     }
 
-    static int countForASecond() {
+    static int countForAWhile() {
         byte[] text = "a line\n".repeat(2000).getBytes();
         int lines = 0;
-        for (long end = System.nanoTime() + 1_000_000_000; System.nanoTime() < end; ) lines = count(text);
+        for (long end = System.nanoTime() + 3_000_000_000L; System.nanoTime() < end; ) lines = count(text);
         return lines;
     }
 

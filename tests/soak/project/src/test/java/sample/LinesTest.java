@@ -7,6 +7,6 @@ import org.junit.jupiter.api.Test;
 class LinesTest {
     @Test
     void countsEveryLine() {
-        assertEquals(2000, Lines.countForASecond());
+        assertEquals(2000, Lines.countForAWhile());
     }
 }
