@@ -1,9 +1,9 @@
 //! From a hook's view of a loop to the front end's.
 
-use hotstub_classfile::{Kind, instructions};
-use hotstub_frontend::LoopSite;
+use hotstub_classfile::instructions;
+use hotstub_frontend::{LoopSite, ty_of};
 use hotstub_hook::Site;
-use hotstub_ir::{ClassId, Ty};
+use hotstub_ir::ClassId;
 
 /// `bytecode` is the code that `site` came with.
 pub fn loop_site(class: ClassId, bytecode: &[u8], site: &Site) -> LoopSite {
@@ -15,18 +15,8 @@ pub fn loop_site(class: ClassId, bytecode: &[u8], site: &Site) -> LoopSite {
         header: site.header,
         hook: site.hook,
         body: offsets.filter(|&offset| site.contains(offset)).collect(),
-        inputs: site.inputs.iter().map(|input| (input.slot, type_of(input.kind))).collect(),
+        inputs: site.inputs.iter().map(|input| (input.slot, ty_of(input.kind))).collect(),
         outputs: site.outputs.iter().map(|output| output.slot).collect(),
         reenters: site.reenters,
-    }
-}
-
-fn type_of(kind: Kind) -> Ty {
-    match kind {
-        Kind::Int => Ty::I32,
-        Kind::Long => Ty::I64,
-        Kind::Float => Ty::F32,
-        Kind::Double => Ty::F64,
-        Kind::Reference => Ty::Ref,
     }
 }

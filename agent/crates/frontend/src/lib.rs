@@ -19,5 +19,6 @@ mod state;
 mod translator;
 
 pub use branch::Edge;
+pub use instruction::ty_of;
 pub use site::LoopSite;
 pub use translator::{Translation, Translator};

@@ -8,7 +8,7 @@
 
 use hotstub_classfile::layout::{ClassLayout, CodeLayout};
 use hotstub_classfile::write::{Assembler, PoolBuilder};
-use hotstub_classfile::{Code, Instruction, InvokeKind, Kind, MethodType, Result, StackOp, Type, instructions};
+use hotstub_classfile::{Instruction, InvokeKind, Kind, MethodType, Result, StackOp, Type, instructions};
 
 use crate::site::erased;
 use crate::splice::Insertion;
@@ -44,12 +44,8 @@ pub(crate) fn calls_in(class: &ClassLayout<'_>, method: &str, code: &CodeLayout<
         if result.as_ref().is_none_or(|it| it.is_primitive() || it.descriptor() == erased(Kind::Reference)) {
             let (method, profile) = (method.to_owned(), profile.to_owned());
             let parameters = parameters.iter().map(Type::kind).collect();
-            calls.push(ProfileCall { method, line: None, profile, value: result, bci, parameters });
+            calls.push(ProfileCall { method, line: class.line_at(code, bci), profile, value: result, bci, parameters });
         }
-    }
-    if !calls.is_empty() {
-        let tables = Code::read(class, code)?;
-        calls.iter_mut().for_each(|call| call.line = tables.line_at(call.bci));
     }
     Ok(calls)
 }
