@@ -11,7 +11,7 @@ use std::fmt::Display;
 pub use hotstub_frontend::LoopSite;
 use hotstub_frontend::{Translation, Translator};
 use hotstub_ir::{Entry, verify};
-pub use hotstub_ir::{Rejection, Samples};
+pub use hotstub_ir::{Rejection, Rule, Rules, Samples};
 pub use hotstub_program::Program;
 use hotstub_vectorize::vectorize;
 pub use hotstub_x64::{Isa, Linkage, warm_up};
@@ -64,6 +64,7 @@ pub fn compile_and_trace(
     let economics = cost::weigh(&body, &plan, &kernel, superword, target)?;
     Ok(Stub {
         summary: format!("{}, {} iterations at a time", plan.summary(), kernel.lanes),
+        rules: plan.graph().rules() | kernel.rules,
         entry: Entry { max_iterations: economics.max_iterations, ..plan.entry },
         break_even: economics.break_even,
         kernel: kernel.bytes,

@@ -1,6 +1,6 @@
 //! What the compiler is asked for, and what it gives.
 
-use hotstub_ir::{Check, ClassId, Condition, Entry, GuardKind, Op};
+use hotstub_ir::{Check, ClassId, Condition, Entry, GuardKind, Op, Rules};
 use hotstub_x64::{Isa, Linkage};
 
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +28,8 @@ pub struct Stub {
     pub follows_one_path: bool,
     /// What the stub does, for the report: "search, 64 lanes".
     pub summary: String,
+    /// The rewrites, idioms and special instructions that were applied on the way to it.
+    pub rules: Rules,
 }
 
 impl Stub {

@@ -1,7 +1,11 @@
 //! Folds and canonicalises nodes as they are made. Constants end up on the right.
+//!
+//! Every rule here holds for all values within the operands' stamps, in wrapping arithmetic, and so needs no check on
+//! entry. Floats are only evaluated, never rearranged: NaN and the two zeros break nearly every identity. A division
+//! may be folded away although its divisor can be zero, because the front end tests the divisor in an exit of its own.
 
 use crate::BinaryOp::{Add, And, Div, Max, Min, Mul, Or, Rem, Shl, Shr, Sub, Ushr, Xor};
-use crate::{BinaryOp, Condition, Graph, Node, Op, Stamp, Ty, UnaryOp, semantics};
+use crate::{BinaryOp, Condition, Graph, Node, Op, Rule, Stamp, Ty, UnaryOp, semantics};
 
 impl Graph {
     pub(crate) fn simplify(&mut self, ty: Ty, op: Op) -> Option<Node> {
@@ -43,35 +47,40 @@ impl Graph {
 
     fn simplify_unary(&mut self, ty: Ty, op: UnaryOp, x: Node) -> Option<Node> {
         let (from, stamp) = (self.ty(x), self.stamp(x));
-        if let Some(value) = self.as_constant(x) {
-            return Some(self.constant(ty, semantics::unary(op, from, ty, value)));
-        }
-        match (op, self.op(x)) {
-            (UnaryOp::Convert | UnaryOp::Reinterpret, _) if from == ty => Some(x),
+        let (rule, node) = match (op, self.op(x)) {
+            (_, Op::Const(value)) => (Rule::FoldConstants, self.constant(ty, semantics::unary(op, from, ty, value))),
+            (UnaryOp::Convert | UnaryOp::Reinterpret, _) if from == ty => (Rule::NeutralUnary, x),
+            // Each only moves or flips bits, and undoes itself. Two types share a width, so `y` has the type wanted.
             (UnaryOp::Not | UnaryOp::Negate | UnaryOp::Reinterpret | UnaryOp::ReverseBytes, Op::Unary(inner, y))
                 if inner == op =>
             {
-                Some(y)
+                (Rule::Involution, y)
             }
-            (UnaryOp::Abs, _) if from.is_integer() && stamp.low >= 0 => Some(x),
-            (UnaryOp::SignExtend8, _) if stamp.is_within(Stamp::signed(8)) => Some(x),
-            (UnaryOp::SignExtend16, _) if stamp.is_within(Stamp::signed(16)) => Some(x),
-            (UnaryOp::Convert, Op::Unary(UnaryOp::Convert, y)) => {
-                let is_exact = match self.ty(y) {
-                    Ty::F32 => from == Ty::F64,
-                    Ty::I32 | Ty::I64 => from.is_integer() && self.stamp(y).is_within(Stamp::full(from)),
-                    _ => false,
-                };
-                is_exact.then(|| self.convert(ty, y))
+            (UnaryOp::Abs, _) if from.is_integer() && stamp.low >= 0 => (Rule::AbsOfNonNegative, x),
+            (UnaryOp::SignExtend8, _) if stamp.is_within(Stamp::signed(8)) => (Rule::ExtensionOfNarrow, x),
+            (UnaryOp::SignExtend16, _) if stamp.is_within(Stamp::signed(16)) => (Rule::ExtensionOfNarrow, x),
+            // Exact if the first conversion keeps the value: nothing is then rounded or cut twice.
+            (UnaryOp::Convert, Op::Unary(UnaryOp::Convert, y)) if self.converts_exactly(y, from) => {
+                (Rule::ConversionChain, self.convert(ty, y))
             }
-            _ => None,
+            _ => return None,
+        };
+        self.by(rule, Some(node))
+    }
+
+    fn converts_exactly(&self, node: Node, to: Ty) -> bool {
+        match self.ty(node) {
+            Ty::F32 => to == Ty::F64,
+            Ty::I32 | Ty::I64 => to.is_integer() && self.stamp(node).is_within(Stamp::full(to)),
+            _ => false,
         }
     }
 
     fn simplify_binary(&mut self, ty: Ty, op: BinaryOp, x: Node, y: Node) -> Option<Node> {
         let constants = (self.as_constant(x), self.as_constant(y));
         if let (Some(x), Some(y)) = constants {
-            return semantics::binary(op, ty, x, y).map(|value| self.constant(ty, value));
+            let folded = self.constant(ty, semantics::binary(op, ty, x, y)?);
+            return self.by(Rule::FoldConstants, Some(folded));
         }
         if ty.is_float() {
             return None;
@@ -83,20 +92,19 @@ impl Graph {
             return Some(folded);
         }
         let (left, right) = (self.stamp(x), self.stamp(y));
-        match op {
-            And | Or | Min | Max if x == y => Some(x),
-            Sub | Xor if x == y => Some(self.constant(ty, 0)),
-            And | Or if self.without_not(y) == (x, true) => Some(self.boolean(op == Or)),
-            Min | Max if left.high <= right.low => Some(if op == Min { x } else { y }),
-            Min | Max if right.high <= left.low => Some(if op == Min { y } else { x }),
-            Shr if left.low >= 0 => Some(self.binary(Ushr, x, y)),
-            Sub => match self.op(x) {
-                Op::Binary(Add, a, b) if a == y => Some(b),
-                Op::Binary(Add, a, b) if b == y => Some(a),
-                _ => None,
-            },
-            _ => None,
-        }
+        let (rule, node) = match (op, self.op(x)) {
+            (And | Or | Min | Max, _) if x == y => (Rule::SameOperands, x),
+            (Sub | Xor, _) if x == y => (Rule::SameOperands, self.constant(ty, 0)),
+            (And | Or, _) if self.without_not(y) == (x, true) => {
+                (Rule::ComplementaryConditions, self.boolean(op == Or))
+            }
+            (Min | Max, _) if left.high <= right.low => (Rule::ExtremeByStamp, if op == Min { x } else { y }),
+            (Min | Max, _) if right.high <= left.low => (Rule::ExtremeByStamp, if op == Min { y } else { x }),
+            (Shr, _) if left.low >= 0 => (Rule::ShiftOfNonNegative, self.binary(Ushr, x, y)),
+            (Sub, Op::Binary(Add, a, b)) if a == y || b == y => (Rule::SumLessItsTerm, if a == y { b } else { a }),
+            _ => return None,
+        };
+        self.by(rule, Some(node))
     }
 
     fn simplify_with_constant(&mut self, ty: Ty, op: BinaryOp, x: Node, constant: i64) -> Option<Node> {
@@ -104,40 +112,44 @@ impl Graph {
         let count = constant & i64::from(ty.bits() - 1);
         let exponent = (constant > 0 && constant.count_ones() == 1).then(|| i64::from(constant.trailing_zeros()));
         let is_low_mask = constant > 0 && constant & constant.wrapping_add(1) == 0;
-        Some(match (op, exponent) {
-            (Add | Or | Xor | Shl | Shr | Ushr, _) if constant == 0 => x,
-            (Mul | Div, Some(0)) => x,
-            (Mul | And, _) if constant == 0 => self.constant(ty, 0),
-            (And, _) if constant == all_ones || (is_low_mask && stamp.is_within(Stamp::new(0, constant))) => x,
-            (Or, _) if constant == all_ones => self.constant(ty, all_ones),
-            (Xor, _) if ty == Ty::Bool => self.not(x),
-            (Sub, _) => self.binary_with(Add, x, constant.wrapping_neg()),
-            (Shl | Shr | Ushr, _) if count != constant => self.binary_with(op, x, count),
-            (Mul, _) if constant == -1 => self.negate(x),
-            (Mul, Some(exponent)) => self.binary_with(Shl, x, exponent),
-            (Div, Some(exponent)) if stamp.low >= 0 => self.binary_with(Ushr, x, exponent),
-            (Rem, Some(_)) if stamp.low >= 0 => self.binary_with(And, x, constant - 1),
+        let (rule, node) = match (op, exponent) {
+            (Add | Or | Xor | Shl | Shr | Ushr, _) if constant == 0 => (Rule::NeutralConstant, x),
+            (Mul | Div, Some(0)) => (Rule::NeutralConstant, x),
+            (Mul | And, _) if constant == 0 => (Rule::AbsorbingConstant, self.constant(ty, 0)),
+            (And, _) if constant == all_ones => (Rule::NeutralConstant, x),
+            // Only a mask without gaps keeps every value up to itself.
+            (And, _) if is_low_mask && stamp.is_within(Stamp::new(0, constant)) => (Rule::MaskOfNarrow, x),
+            (Or, _) if constant == all_ones => (Rule::AbsorbingConstant, self.constant(ty, all_ones)),
+            (Xor, _) if ty == Ty::Bool => return Some(self.not(x)),
+            // Also for `MIN_VALUE`, which is its own negation.
+            (Sub, _) => (Rule::SubtractConstant, self.binary_with(Add, x, constant.wrapping_neg())),
+            (Shl | Shr | Ushr, _) if count != constant => (Rule::ShiftCountInRange, self.binary_with(op, x, count)),
+            (Mul, _) if constant == -1 => (Rule::MultiplyByMinusOne, self.negate(x)),
+            (Mul, Some(exponent)) => (Rule::MultiplyAsShift, self.binary_with(Shl, x, exponent)),
+            // Java rounds a quotient towards zero and a shift rounds down, which agree unless `x` is negative.
+            (Div, Some(exponent)) if stamp.low >= 0 => (Rule::DivideAsShift, self.binary_with(Ushr, x, exponent)),
+            (Rem, Some(_)) if stamp.low >= 0 => (Rule::RemainderAsMask, self.binary_with(And, x, constant - 1)),
+            // These are associative even where they wrap around.
             (Add | Mul | And | Or | Xor | Min | Max, _) => {
                 let (inner, first) = self.as_binary_with(op, x)?;
-                self.binary_with(op, inner, semantics::binary(op, ty, first, constant)?)
+                (Rule::JoinConstants, self.binary_with(op, inner, semantics::binary(op, ty, first, constant)?))
             }
             _ => return None,
-        })
+        };
+        self.by(rule, Some(node))
     }
 
     fn simplify_compare(&mut self, condition: Condition, x: Node, y: Node) -> Option<Node> {
         let ty = self.ty(x);
         let constants = (self.as_constant(x), self.as_constant(y));
-        if let (Some(x), Some(y)) = constants {
-            return Some(self.boolean(semantics::compare(condition, ty, x, y)));
-        }
-        if ty.is_float() {
-            return None;
-        }
-        if x == y {
-            return Some(self.boolean(semantics::compare(condition, ty, 0, 0)));
-        }
-        if let Some(outcome) = Stamp::compare(condition, ty, self.stamp(x), self.stamp(y)) {
+        let decided = match constants {
+            (Some(x), Some(y)) => Some((Rule::FoldConstants, semantics::compare(condition, ty, x, y))),
+            _ if ty.is_float() => return None,
+            _ if x == y => Some((Rule::CompareSameOperands, semantics::compare(condition, ty, 0, 0))),
+            _ => Stamp::compare(condition, ty, self.stamp(x), self.stamp(y)).map(|holds| (Rule::CompareByStamp, holds)),
+        };
+        if let Some((rule, outcome)) = decided {
+            self.record(rule);
             return Some(self.boolean(outcome));
         }
         if condition == Condition::LessOrEqual {
@@ -147,17 +159,18 @@ impl Graph {
         if condition == Condition::Equal && (constants.0.is_some() || (constants.1.is_none() && x > y)) {
             return Some(self.compare(condition, y, x));
         }
-        // An inlined method returns its condition as 1 or 0, and the caller tests that.
-        match (self.op(x), self.op(y)) {
+        // An inlined method returns its condition as 1 or 0, and the caller tests that. Any operator may move into the
+        // arms of a select; with constants there, it folds.
+        let (test, a, b) = match (self.op(x), self.op(y)) {
             (Op::Select(test, a, b), Op::Const(_)) if self.as_constant(a).and(self.as_constant(b)).is_some() => {
-                let (a, b) = (self.compare(condition, a, y), self.compare(condition, b, y));
-                Some(self.select(test, a, b))
+                (test, self.compare(condition, a, y), self.compare(condition, b, y))
             }
             (Op::Const(_), Op::Select(test, a, b)) if self.as_constant(a).and(self.as_constant(b)).is_some() => {
-                let (a, b) = (self.compare(condition, x, a), self.compare(condition, x, b));
-                Some(self.select(test, a, b))
+                (test, self.compare(condition, x, a), self.compare(condition, x, b))
             }
-            _ => None,
-        }
+            _ => return None,
+        };
+        self.record(Rule::CompareOfSelect);
+        Some(self.select(test, a, b))
     }
 }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap as HashMap;
 
 use crate::{
-    BinaryOp, Bits, Condition, Elem, FieldId, FieldRef, MethodId, MethodRef, Node, Op, Region, RegionId, Stamp, Ty,
-    UnaryOp,
+    BinaryOp, Bits, Condition, Elem, FieldId, FieldRef, MethodId, MethodRef, Node, Op, Region, RegionId, Rule, Rules,
+    Stamp, Ty, UnaryOp,
 };
 
 #[derive(Clone, Debug)]
@@ -22,11 +22,27 @@ pub struct Graph {
     fields: Vec<FieldRef>,
     methods: Vec<MethodRef>,
     regions: Vec<Region>,
+    rules: Rules,
 }
 
 impl Graph {
     /// No kernel runs more iterations in one call, so this is also the range of [`Op::Iteration`].
     pub const MAX_ITERATIONS: u32 = 1 << 20;
+
+    /// The rules that have been applied to this graph, also to nodes that were not used in the end.
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    pub fn record(&mut self, rule: Rule) {
+        self.rules.insert(rule);
+    }
+
+    /// Records the rule, and passes on what it gave.
+    pub fn by<T>(&mut self, rule: Rule, result: T) -> T {
+        self.record(rule);
+        result
+    }
 
     pub fn node_count(&self) -> usize {
         self.nodes.len()
@@ -85,7 +101,11 @@ impl Graph {
         let stamp = self.stamp_of(ty, op);
         let node = match (op, stamp.constant()) {
             (Op::Const(_), _) => None,
-            (_, Some(only)) => Some(self.constant(ty, only)),
+            (_, Some(only)) => {
+                let is_plain = op.operands().all(|operand| self.as_constant(operand).is_some());
+                self.record(if is_plain { Rule::FoldConstants } else { Rule::FoldByStamp });
+                Some(self.constant(ty, only))
+            }
             _ => self.simplify(ty, op),
         };
         let node = node.unwrap_or_else(|| {

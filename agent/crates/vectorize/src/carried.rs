@@ -1,7 +1,7 @@
 //! Classes each value that one iteration hands to the next.
 
 use hotstub_ir::BinaryOp::{Add, Max, Mul, Or, Sub};
-use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rejection, Rewriter, Ty, UnaryOp};
+use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rejection, Rewriter, Rule, Ty, UnaryOp};
 
 use crate::affine::Affine;
 use crate::induction::Finals;
@@ -162,6 +162,14 @@ impl Classified {
     fn add(&mut self, graph: &mut Graph, carried: Carried) -> &[Node] {
         let position = self.carried.iter().position(|known| *known == carried).unwrap_or(self.carried.len());
         if position == self.carried.len() {
+            graph.record(match &carried {
+                Carried::Reduce { .. } => Rule::Reduction,
+                Carried::Polynomial { .. } => Rule::Polynomial,
+                Carried::Scan { .. } => Rule::Scan,
+                Carried::Previous { .. } => Rule::PreviousValue,
+                Carried::Pick(Pick { key: None, .. }) => Rule::LastValue,
+                Carried::Pick(_) => Rule::KeyedPick,
+            });
             let typed = if let Carried::Reduce { term, .. } = carried { vec![term] } else { carried.firsts() };
             let nodes = typed.into_iter().map(|node| {
                 self.results.push(graph.ty(node));
@@ -179,10 +187,11 @@ impl Classified {
                 self.add(graph, Carried::Reduce { op, term })[0]
             }
             Add => {
+                graph.record(Rule::InvariantReduction);
                 let count = progress(graph, graph.ty(term));
                 graph.binary(Mul, count, term)
             }
-            _ => term,
+            _ => graph.by(Rule::InvariantReduction, term),
         }
     }
 
@@ -232,6 +241,7 @@ impl Classified {
 
     /// Over `n` iterations, the values before each add up to `n * first + (n - 1) * sum(x) - sum(k * x)`.
     fn sum_of_running_sum(&mut self, graph: &mut Graph, first: Node, term: Node) -> Node {
+        graph.record(Rule::SumOfSum);
         self.max_iterations = Plan::MAX_WEIGHTED_ITERATIONS;
         let (ty, iteration) = (graph.ty(term), graph.iteration());
         let weight = graph.unary(UnaryOp::SignExtend16, iteration);
@@ -245,6 +255,7 @@ impl Classified {
 
     /// A value that follows from the iteration number needs only the last number for which `when` held.
     fn last_counter_value(&mut self, graph: &mut Graph, first: Node, when: Node, value: Node) -> Node {
+        graph.record(Rule::LastCounterValue);
         let (iteration, never) = (graph.iteration(), graph.int(0));
         let (op, mark) =
             if graph.varies(value) { (Max, graph.binary_with(Add, iteration, 1)) } else { (Or, graph.int(1)) };

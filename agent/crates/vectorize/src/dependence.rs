@@ -1,7 +1,7 @@
 //! Limits a call to iterations in which loading before storing gives what Java would.
 
 use hotstub_ir::BinaryOp::{Add, Max, Sub};
-use hotstub_ir::{Address, Condition, Graph, Node, Rejection};
+use hotstub_ir::{Address, Condition, Graph, Node, Rejection, Rule};
 
 use crate::checks::{Checks, iterations_within};
 
@@ -43,6 +43,7 @@ pub fn keep_independent(graph: &mut Graph, footprints: &[Footprint], checks: &mu
             if graph.stamp(limit).high < FEWEST_INDEPENDENT {
                 return Err(Rejection::Dependence);
             }
+            graph.record(Rule::DependenceBound);
             checks.bound(graph, limit);
         }
     }

@@ -1,6 +1,6 @@
 //! Exits that can be decided before the loop become guards and bounds. The rest are tested in lanes.
 
-use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op};
+use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Rule};
 
 use crate::affine::Affine;
 use crate::checks::Checks;
@@ -14,6 +14,7 @@ pub fn fold_into_checks(body: &mut Loop, checks: &mut Checks) -> Vec<Node> {
     for exit in &body.exits {
         for condition in flatten(graph, BinaryOp::Or, exit.condition) {
             if !graph.varies(condition) {
+                graph.record(Rule::ExitAsGuard);
                 let stays = graph.not(condition);
                 checks.guard(graph, stays, exit.kind);
             } else if fold_comparison(graph, condition, checks).is_none() && !fold_range_check(graph, condition, checks)
@@ -33,6 +34,7 @@ fn fold_range_check(graph: &mut Graph, exit: Node, checks: &mut Checks) -> bool 
         is_negated
             && matches!(graph.op(test), Op::Compare(Condition::Below, ..))
             && fold_comparison(graph, part, checks).is_some()
+            && graph.by(Rule::RangeCheckOnAllPaths, true)
     })
 }
 
@@ -53,6 +55,11 @@ fn fold_comparison(graph: &mut Graph, exit: Node, checks: &mut Checks) -> Option
         (Condition::Equal, false) if x.stride < y.stride => keep_ordered(graph, &y, &x, 1, checks),
         _ => return None,
     }
+    graph.record(match condition {
+        Condition::Below => Rule::RangeAsBound,
+        Condition::Equal => Rule::InequalityAsBound,
+        _ => Rule::OrderAsBound,
+    });
     Some(())
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hotstub_ir::{BinaryOp, Graph, Loop, Node, Phi, Rewriter, Samples};
+use hotstub_ir::{BinaryOp, Graph, Loop, Node, Phi, Rewriter, Rule, Samples};
 
 use crate::checks::Checks;
 use crate::linear::linear;
@@ -38,6 +38,7 @@ pub fn remove_inductions(body: &mut Loop, samples: Option<Samples<'_>>, checks: 
     body.phis.retain(|phi| {
         let step = linear(graph, phi.next, phi.node).filter(|step| step.factor == 1 && !graph.varies(step.rest));
         let Some(step) = step else { return true };
+        graph.record(Rule::Induction);
         let iteration = graph.iteration();
         let iteration = graph.convert(graph.ty(phi.node), iteration);
         let advance = graph.binary(BinaryOp::Mul, iteration, step.rest);

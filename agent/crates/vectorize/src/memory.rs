@@ -67,6 +67,8 @@ pub fn plan(
     }
     planner.group_stores(stream_stores)?;
     dependence::keep_independent(planner.graph, &footprints, planner.checks)?;
+    let rules = planner.memory.loads.values().map(Load::rule).chain(planner.memory.stores.iter().map(Store::rule));
+    rules.for_each(|rule| planner.graph.record(rule));
     Ok(planner.memory)
 }
 

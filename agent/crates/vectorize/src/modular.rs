@@ -1,6 +1,6 @@
 //! `sum = (sum + x) % m` with nothing negative is the remainder of a plain sum, which a `long` holds exactly.
 
-use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Stamp, Ty};
+use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rule, Stamp, Ty};
 
 use crate::checks::Checks;
 use crate::induction::Finals;
@@ -33,6 +33,7 @@ pub fn defer_remainders(body: &mut Loop, checks: &mut Checks, finals: &mut Final
         let value = graph.convert(graph.ty(sum.node), remainder);
         finals.substitute(graph, [(sum.node, value)]);
     }
+    graph.record(Rule::ModularSum);
     body.phis = [rest.phis, widened].concat();
     Some(())
 }

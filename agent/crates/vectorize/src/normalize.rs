@@ -1,6 +1,6 @@
 //! Rewrites of carried values that let more of them pass as reductions.
 
-use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rewriter, Samples, Stamp, Ty, UnaryOp};
+use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rewriter, Rule, Samples, Stamp, Ty, UnaryOp};
 
 use crate::checks::Checks;
 use crate::induction::Finals;
@@ -35,6 +35,7 @@ pub fn flag_as_reduction(body: &mut Loop, position: usize, samples: Option<Sampl
         (_, Some(1)) => graph.binary(BinaryOp::Or, phi.node, from_clear),
         _ => return,
     };
+    graph.record(Rule::FlagAsReduction);
     let is_flag = graph.compare_with(Condition::Below, phi.first, 2);
     checks.require(graph, is_flag);
 }
@@ -84,6 +85,7 @@ pub fn defer_narrowing(body: &mut Loop, position: usize, checks: &mut Checks, fi
     if !is_exact {
         return;
     }
+    graph.record(Rule::DeferredNarrowing);
     let narrowed_first = graph.make(ty, narrowing_of(first));
     let starts_narrow = graph.compare(Condition::Equal, first, narrowed_first);
     checks.require(graph, starts_narrow);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hotstub_ir::{BinaryOp, Elem, Entry, Graph, Node};
+use hotstub_ir::{BinaryOp, Elem, Entry, Graph, Node, Rule};
 
 /// A kernel runs blocks of iterations. In each it first tests `exit` in every lane, then computes all that
 /// the block needs, and only then stores and updates what is carried. The entry's checks make that order exact.
@@ -118,7 +118,27 @@ pub struct Key {
     pub first_wins_ties: bool,
 }
 
+impl Load {
+    pub(crate) fn rule(&self) -> Rule {
+        match self {
+            Load::Stream(stream) if stream.is_contiguous() => Rule::ContiguousLoad,
+            Load::Stream(_) => Rule::StridedLoad,
+            Load::Table { .. } => Rule::TableLoad,
+            Load::Gather { .. } => Rule::GatherLoad,
+        }
+    }
+}
+
 impl Store {
+    pub(crate) fn rule(&self) -> Rule {
+        match self {
+            Store::Stream { when: Some(_), .. } => Rule::ConditionalStore,
+            Store::Stream { values, .. } if values.len() > 1 => Rule::InterleavedStores,
+            Store::Stream { .. } => Rule::ContiguousStore,
+            Store::Compress { .. } => Rule::CompressStore,
+        }
+    }
+
     pub fn stream(&self) -> Stream {
         match self {
             Store::Stream { stream, .. } | Store::Compress { stream, .. } => *stream,

@@ -1,6 +1,6 @@
 //! Gives a phi to a value that the loop carries through an array element.
 
-use hotstub_ir::{Access, Address, Graph, Home, Loop, Node, Op, Phi, Rewriter};
+use hotstub_ir::{Access, Address, Graph, Home, Loop, Node, Op, Phi, Rewriter, Rule};
 
 use crate::affine::Affine;
 use crate::linear::assignment;
@@ -39,6 +39,7 @@ pub fn carry_best_element(body: &mut Loop, position: usize) -> Option<()> {
     let at_index = Address { index, ..address };
     let [old, candidate] = [address, at_index].map(|address| graph.make(address.elem.ty(), Op::Load(address)));
     let next = graph.select(when, candidate, old);
+    graph.record(Rule::BestElement);
     body.accesses.push(Access { address: at_index, when: graph.boolean(true), stored: None });
     replace_load(body, address, first, next, format!("the element at {}", body.phis[position].name));
     Some(())
@@ -61,6 +62,7 @@ pub fn carry_stored_element(body: &mut Loop) -> bool {
         });
         if let Some(address) = behind {
             let first_index = Rewriter::replacing([(iteration, zero)]).substitute(graph, address.index);
+            graph.record(Rule::StoredElement);
             let next = graph.narrow(address.elem, stored);
             replace_load(body, address, first_index, next, "the element stored last".to_owned());
             return true;

@@ -1,26 +1,30 @@
 //! Replaces invariants by what the samples say of them, under guards.
 
-use hotstub_ir::{BinaryOp, Condition, Elem, Exit, Graph, GuardKind, Loop, Node, Op, Rewriter, Samples, Stamp, Ty};
+use hotstub_ir::{
+    BinaryOp, Condition, Elem, Exit, Graph, GuardKind, Loop, Node, Op, Rewriter, Rule, Samples, Stamp, Ty,
+};
 
 pub fn specialize(body: &mut Loop, samples: Option<Samples<'_>>) {
-    replace(body, |graph, node| {
+    replace(body, Rule::SampledOperand, |graph, node| {
         let operand = constant_candidate(graph, node).filter(|&operand| !graph.varies(operand))?;
         Some((operand, graph.constant(graph.ty(operand), samples?.only_value(graph, operand)?)))
     });
     specialize_steps(body, samples);
-    replace(body, |graph, node| narrowed_operand(graph, node, samples));
+    replace(body, Rule::NarrowedInvariant, |graph, node| narrowed_operand(graph, node, samples));
 }
 
-/// Applies each `(invariant, replacement)` that `rule` finds at a varying node.
-fn replace(body: &mut Loop, mut rule: impl FnMut(&mut Graph, Node) -> Option<(Node, Node)>) {
+/// Applies each `(invariant, replacement)` that `find` gives for a varying node. Exact whatever it gives, since
+/// a guard requires the two to be equal.
+fn replace(body: &mut Loop, rule: Rule, mut find: impl FnMut(&mut Graph, Node) -> Option<(Node, Node)>) {
     let mut pairs: Vec<(Node, Node)> = Vec::new();
     let mut guards = Vec::new();
     for node in body.graph.reachable(body.roots()) {
         let graph = &mut body.graph;
-        let Some((old, new)) = graph.varies(node).then(|| rule(graph, node)).flatten() else { continue };
+        let Some((old, new)) = graph.varies(node).then(|| find(graph, node)).flatten() else { continue };
         if old != new && pairs.iter().all(|&(known, _)| known != old) {
             let same = graph.compare(Condition::Equal, old, new);
             guards.push(Exit { condition: graph.not(same), kind: GuardKind::Value });
+            graph.record(rule);
             pairs.push((old, new));
         }
     }
@@ -51,7 +55,7 @@ fn specialize_steps(body: &mut Loop, samples: Option<Samples<'_>>) {
     let indices = body.graph.reachable(body.accesses.iter().map(|access| access.address.index));
     let cursors: Vec<_> =
         body.phis.iter().filter(|phi| indices.contains(&phi.node)).map(|phi| (phi.node, phi.next)).collect();
-    replace(body, |graph, node| {
+    replace(body, Rule::SampledStep, |graph, node| {
         let &(phi, _) = cursors.iter().find(|&&(_, next)| next == node)?;
         let step = match graph.op(node) {
             Op::Binary(BinaryOp::Add | BinaryOp::Sub, x, y) if x == phi => y,

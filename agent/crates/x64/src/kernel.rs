@@ -8,7 +8,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use hotstub_ir::{Node, Rejection};
+use hotstub_ir::{Node, Rejection, Rule, Rules};
 use hotstub_vectorize::{Carried, Plan, Store, Stream};
 use iced_x86::{ConditionCode, Mnemonic};
 
@@ -29,6 +29,7 @@ pub struct Built {
     /// The main loop, as positions in the function's order of blocks.
     pub main_loop: Range<usize>,
     pub extra_cycles: u32,
+    pub rules: Rules,
 }
 
 struct Cascade<'a> {
@@ -59,6 +60,9 @@ fn build_with(plan: &Plan, isa: Isa, shared_loads: &mut HashSet<Node>) -> Result
         (0..entry.scalars.len()).map(|position| simd.code.argument(2 + 2 * pointer_count + position)).collect();
 
     let mut lanes = Lanes::new(plan, simd, &pointers, scalars);
+    if lanes.is_descending {
+        lanes.rules.insert(Rule::DescendingLanes);
+    }
     lanes.shared_loads.clone_from(shared_loads);
     lanes.block.state = [lanes.first_state(), lanes.first_cursors()].concat();
     let finish = lanes.simd.code.label(&flatten(&lanes.block));
@@ -70,7 +74,7 @@ fn build_with(plan: &Plan, isa: Isa, shared_loads: &mut HashSet<Node>) -> Result
     let result = pack_results(&mut lanes, pointers.get(entry.arrays.len()).copied());
     *shared_loads = lanes.shared_loads;
     lanes.failure.map_or(Ok(()), Err)?;
-    Ok(Built { function: lanes.simd.code.finish(result), lanes: sizes[0], main_loop, extra_cycles })
+    Ok(Built { function: lanes.simd.code.finish(result), lanes: sizes[0], main_loop, extra_cycles, rules: lanes.rules })
 }
 
 /// The progress in the low half, and a lone 32-bit result in the upper.
@@ -213,6 +217,7 @@ impl Cascade<'_> {
         let next = self.label(&[]);
         self.compare_and_jump(ConditionCode::ge, limit, next);
         let lanes = &mut self.lanes;
+        lanes.rules.insert(Rule::PartialBlock);
         lanes.simd.preheader = Hoisted::new(lanes.simd.code.current);
         let left = lanes.simd.code.update(Mnemonic::Sub, limit, &[lanes.block.iteration.into()]);
         let whole = lanes.simd.code.immediate(lanes.block.lanes.into());
@@ -234,6 +239,7 @@ impl Cascade<'_> {
         let any = self.lanes.test_any(exit);
         // With nothing to commit for the lanes before the exit, it is enough to count them.
         if plan.carried.is_empty() && plan.stores.is_empty() && self.lanes.block.lanes <= self.lanes.natural_lanes() {
+            self.lanes.rules.insert(Rule::CountedExit);
             let rest = self.lanes.simd.code.side_path(any);
             let before = self.lanes.on_side_path(|lanes| lanes.iterations_before(exit));
             let code = &mut self.lanes.simd.code;

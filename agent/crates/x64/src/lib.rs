@@ -8,7 +8,7 @@ mod machine;
 mod simd;
 mod target;
 
-use hotstub_ir::Rejection;
+use hotstub_ir::{Rejection, Rules};
 use hotstub_vectorize::Plan;
 pub use listing::disassemble;
 pub use target::{Isa, Linkage};
@@ -25,6 +25,8 @@ pub struct Kernel {
     pub cycles_per_iteration: f64,
     /// Estimated, for what a call does besides its main loop.
     pub cycles_per_call: f64,
+    /// The special choices of instruction that were made.
+    pub rules: Rules,
 }
 
 /// Builds the encoder's tables, which the first kernel would otherwise wait for.
@@ -43,5 +45,6 @@ pub fn emit(plan: &Plan, isa: Isa) -> Result<Kernel, Rejection> {
         lanes: built.lanes,
         cycles_per_iteration,
         cycles_per_call,
+        rules: built.rules,
     })
 }

@@ -1,6 +1,8 @@
 //! Heap and direct `ByteBuffer`s.
 
-use hotstub_ir::{Address, BinaryOp, ClassId, Condition, Elem, GuardKind, Node, Op, Region, Rejection, Ty, UnaryOp};
+use hotstub_ir::{
+    Address, BinaryOp, ClassId, Condition, Elem, GuardKind, Node, Op, Region, Rejection, Rule, Ty, UnaryOp,
+};
 
 use super::math::reverse_two_bytes;
 use super::{Call, Modelled};
@@ -106,6 +108,7 @@ impl Pass<'_> {
             return Err(Rejection::UnsafeBuffer);
         }
         self.require(is_safe, GuardKind::Safety);
+        self.graph.record(if is_direct { Rule::DirectBuffer } else { Rule::HeapBuffer });
         if is_direct {
             let base = self.read_jdk_field(class, buffer, (BUFFER, "address", "J"), state)?;
             let length = self.read_jdk_field(class, buffer, (BUFFER, "capacity", "I"), state)?;
@@ -126,6 +129,7 @@ impl Pass<'_> {
     }
 
     fn swap_bytes(&mut self, elem: Elem, value: Node) -> Node {
+        self.graph.record(Rule::BigEndianAccess);
         if elem.size() == 2 {
             return reverse_two_bytes(self.graph, value, elem == Elem::Short);
         }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use hotstub_ir::{BinaryOp, Condition, Graph, Node};
+use hotstub_ir::{BinaryOp, Condition, Graph, Node, Rule};
 
 use crate::pass::Pass;
 use crate::state::State;
@@ -36,8 +36,10 @@ impl Pass<'_> {
         self.check_index(state, c, past_ascii);
         let is_among = is_among(self.graph, c, ranges);
         if name.starts_with("is") {
+            self.graph.record(Rule::CharacterClass);
             return Some(self.as_int(is_among));
         }
+        self.graph.record(Rule::CharacterCase);
         let other_case = self.graph.binary_with(BinaryOp::Xor, c, 0x20);
         Some(self.graph.select(is_among, other_case, c))
     }

@@ -2,7 +2,7 @@
 
 use hotstub_classfile::Unordered;
 use hotstub_ir::BinaryOp::{Add, And, Max, Min, Or, Shl, Shr, Ushr, Xor};
-use hotstub_ir::{Condition, Graph, Node, Ty, UnaryOp, semantics};
+use hotstub_ir::{Condition, Graph, Node, Rule, Ty, UnaryOp, semantics};
 
 use super::{Call, Modelled};
 use crate::branch::order_value;
@@ -10,7 +10,7 @@ use crate::pass::Pass;
 use crate::state::State;
 
 fn math(graph: &mut Graph, name: &str, arguments: &[Node]) -> Option<Node> {
-    Some(match (name, arguments) {
+    let value = match (name, arguments) {
         ("abs", &[x]) => graph.unary(UnaryOp::Abs, x),
         ("min", &[x, y]) => graph.binary(Min, x, y),
         ("max", &[x, y]) => graph.binary(Max, x, y),
@@ -26,7 +26,8 @@ fn math(graph: &mut Graph, name: &str, arguments: &[Node]) -> Option<Node> {
         }
         ("rint", &[x]) => graph.unary(UnaryOp::Rint, x),
         _ => return None,
-    })
+    };
+    graph.by(if name == "round" { Rule::MathRound } else { Rule::MathOperator }, Some(value))
 }
 
 fn integer(graph: &mut Graph, name: &str, arguments: &[Node]) -> Option<Node> {
@@ -34,60 +35,66 @@ fn integer(graph: &mut Graph, name: &str, arguments: &[Node]) -> Option<Node> {
         let count = graph.unary(op, x);
         graph.convert(Ty::I32, count)
     };
-    Some(match (name, arguments) {
+    let (rule, value) = match (name, arguments) {
         ("min" | "max", _) => return math(graph, name, arguments),
-        ("sum", &[x, y]) => graph.binary(Add, x, y),
-        ("bitCount", &[x]) => count(graph, UnaryOp::BitCount, x),
-        ("numberOfLeadingZeros", &[x]) => count(graph, UnaryOp::LeadingZeros, x),
+        ("sum", &[x, y]) => (Rule::IntegerOperator, graph.binary(Add, x, y)),
+        ("bitCount", &[x]) => (Rule::IntegerOperator, count(graph, UnaryOp::BitCount, x)),
+        ("numberOfLeadingZeros", &[x]) => (Rule::IntegerOperator, count(graph, UnaryOp::LeadingZeros, x)),
+        // `(x - 1) & ~x` has a one for each trailing zero, and so all ones for 0.
         ("numberOfTrailingZeros", &[x]) => {
             let (below, inverted) = (graph.binary_with(Add, x, -1), graph.binary_with(Xor, x, -1));
             let trailing = graph.binary(And, below, inverted);
-            count(graph, UnaryOp::BitCount, trailing)
+            (Rule::TrailingZeros, count(graph, UnaryOp::BitCount, trailing))
         }
-        ("reverseBytes", &[x]) => graph.unary(UnaryOp::ReverseBytes, x),
+        ("reverseBytes", &[x]) => (Rule::IntegerOperator, graph.unary(UnaryOp::ReverseBytes, x)),
+        // Shifts mask their counts, so this holds for any distance. At a multiple of the width it is `x | x`.
         ("rotateLeft" | "rotateRight", &[x, distance]) => {
             let rest = graph.negate(distance);
             let (left, right) = if name == "rotateLeft" { (distance, rest) } else { (rest, distance) };
             let (high, low) = (graph.binary(Shl, x, left), graph.binary(Ushr, x, right));
-            graph.binary(Or, high, low)
+            (Rule::Rotation, graph.binary(Or, high, low))
         }
-        ("compare", &[x, y]) => order_value(graph, x, y, Unordered::Less),
+        ("compare", &[x, y]) => (Rule::IntegerOrder, order_value(graph, x, y, Unordered::Less)),
         ("signum", &[x]) => {
             let zero = graph.constant(graph.ty(x), 0);
-            order_value(graph, x, zero, Unordered::Less)
+            (Rule::IntegerOrder, order_value(graph, x, zero, Unordered::Less))
         }
         _ => return None,
-    })
+    };
+    graph.by(rule, Some(value))
 }
 
 fn float(graph: &mut Graph, name: &str, arguments: &[Node]) -> Option<Node> {
-    Some(match (name, arguments) {
+    let (rule, value) = match (name, arguments) {
         ("min" | "max", _) => return math(graph, name, arguments),
-        ("floatToRawIntBits", &[x]) => graph.reinterpret(Ty::I32, x),
-        ("doubleToRawLongBits", &[x]) => graph.reinterpret(Ty::I64, x),
-        ("intBitsToFloat", &[x]) => graph.reinterpret(Ty::F32, x),
-        ("longBitsToDouble", &[x]) => graph.reinterpret(Ty::F64, x),
+        ("floatToRawIntBits", &[x]) => (Rule::FloatBits, graph.reinterpret(Ty::I32, x)),
+        ("doubleToRawLongBits", &[x]) => (Rule::FloatBits, graph.reinterpret(Ty::I64, x)),
+        ("intBitsToFloat", &[x]) => (Rule::FloatBits, graph.reinterpret(Ty::F32, x)),
+        ("longBitsToDouble", &[x]) => (Rule::FloatBits, graph.reinterpret(Ty::F64, x)),
         ("floatToIntBits" | "doubleToLongBits", &[x]) => {
             let ty = if graph.ty(x) == Ty::F32 { Ty::I32 } else { Ty::I64 };
             let canonical_nan = graph.constant(ty, semantics::from_f64(graph.ty(x), f64::NAN));
             let (is_number, raw) = (graph.compare(Condition::Equal, x, x), graph.reinterpret(ty, x));
-            graph.select(is_number, raw, canonical_nan)
+            (Rule::FloatNanTest, graph.select(is_number, raw, canonical_nan))
         }
         ("isNaN", &[x]) => {
             let (is_number, zero, one) = (graph.compare(Condition::Equal, x, x), graph.int(0), graph.int(1));
-            graph.select(is_number, zero, one)
+            (Rule::FloatNanTest, graph.select(is_number, zero, one))
         }
         _ => return None,
-    })
+    };
+    graph.by(rule, Some(value))
 }
 
 /// Swaps the two low bytes, and extends the result as a `short` or a `char`.
 pub fn reverse_two_bytes(graph: &mut Graph, x: Node, is_signed: bool) -> Node {
+    graph.record(Rule::ReverseTwoBytes);
     let reversed = graph.unary(UnaryOp::ReverseBytes, x);
     graph.binary_with(if is_signed { Shr } else { Ushr }, reversed, 16)
 }
 
 fn unsigned(graph: &mut Graph, x: Node, bits: u32, to: Ty) -> Node {
+    graph.record(Rule::UnsignedWidening);
     let converted = graph.convert(to, x);
     graph.binary_with(And, converted, (1 << bits) - 1)
 }
@@ -105,6 +112,7 @@ impl Pass<'_> {
             }
             _ if !takes_numbers => None,
             ("util/Objects", "checkIndex", &[index, length]) => {
+                graph.record(Rule::CheckIndex);
                 let length = graph.binary_with(Max, length, 0);
                 self.check_index(state, index, length);
                 Some(index)

@@ -1,6 +1,6 @@
 //! `Unsafe` on a primitive array is an array access, which a stub makes only within the array's bounds.
 
-use hotstub_ir::{Address, BinaryOp, ClassId, Elem, FieldRef, Node, Rejection, Ty};
+use hotstub_ir::{Address, BinaryOp, ClassId, Elem, FieldRef, Node, Rejection, Rule, Ty};
 use hotstub_program::find_field;
 
 use super::buffer::accessed_type;
@@ -40,6 +40,7 @@ impl Pass<'_> {
         self.check_index(state, bytes, int_limit);
         let index = self.graph.convert(Ty::I32, bytes);
         let address = Address { region: self.array_region(array, array_type), index, scale: 1, elem };
+        self.graph.record(Rule::UnsafeAccess);
         Ok(Some(self.access_in_order(state, address, stored, false)))
     }
 

@@ -1,6 +1,6 @@
 //! `String` and `StringBuilder`: a `byte[]` of Latin-1 or of native-order UTF-16, as `coder` says.
 
-use hotstub_ir::{Address, BinaryOp, ClassId, Condition, Elem, Node};
+use hotstub_ir::{Address, BinaryOp, ClassId, Condition, Elem, Node, Rule};
 
 use super::{Call, Modelled};
 use crate::pass::Pass;
@@ -21,6 +21,7 @@ impl Pass<'_> {
         let bytes = self.read_jdk_field(class, text, (holder, "value", "[B"), state)?;
         let coder = self.read_jdk_field(class, text, (holder, "coder", "B"), state)?;
         let elem = if self.is_clear_as_sampled(coder) { Elem::Byte } else { Elem::Char };
+        self.graph.record(if elem == Elem::Byte { Rule::Latin1Text } else { Rule::Utf16Text });
         let region = self.array_region(bytes, Elem::Byte);
         let length = if call.class == STRING {
             let capacity = self.graph.region(region).length;

@@ -1,7 +1,7 @@
 //! Plain `get` and `set` on a handle from `MethodHandles.byteArrayViewVarHandle`.
 
 use hotstub_classfile::Type;
-use hotstub_ir::{Address, ClassId, Elem, Node};
+use hotstub_ir::{Address, ClassId, Elem, Node, Rule};
 
 use super::buffer::accessed_type;
 use super::{Call, Modelled};
@@ -32,6 +32,7 @@ impl Pass<'_> {
         let flag = self.read_jdk_field(class, handle, (&holder, "be", "Z"), state)?;
         let is_big_endian = !self.is_clear_as_sampled(flag);
         let address = Address { region: self.array_region(array, Elem::Byte), index, scale: 1, elem };
+        self.graph.record(Rule::ByteArrayView);
         Ok(Some(self.access_in_order(state, address, stored, is_big_endian)))
     }
 }

@@ -1,6 +1,6 @@
 //! Java's casts from floats saturate, and give 0 for NaN; x86 gives `MIN_VALUE` for all of those.
 
-use hotstub_ir::{Condition, Graph, Node, Op, Ty, UnaryOp, semantics};
+use hotstub_ir::{Condition, Graph, Node, Op, Rule, Ty, UnaryOp, semantics};
 
 use crate::checks::Checks;
 
@@ -10,6 +10,7 @@ pub fn rewrite(graph: &mut Graph, node: Node, _: &mut Checks) -> Option<Node> {
     if !graph.ty(x).is_float() || !to.is_integer() {
         return None;
     }
+    graph.record(Rule::FloatToInteger);
     let x = if to == Ty::I64 { graph.convert(Ty::F64, x) } else { x };
     let past_maximum = semantics::from_f64(graph.ty(x), -(semantics::sign_bit(to) as f64));
     let (truncated, maximum) =

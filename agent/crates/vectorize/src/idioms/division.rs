@@ -1,7 +1,7 @@
 //! Integer division and remainder, by shifts, by a reciprocal, or in `double`s.
 
 use hotstub_ir::BinaryOp::{Add, And, Div, Mul, MulHigh, Rem, Shl, Shr, Sub, Ushr, Xor};
-use hotstub_ir::{Condition, Graph, Node, Op, Stamp, Ty, UnaryOp};
+use hotstub_ir::{Condition, Graph, Node, Op, Rule, Stamp, Ty, UnaryOp};
 
 use crate::affine::Affine;
 use crate::checks::Checks;
@@ -13,6 +13,7 @@ pub fn rewrite(graph: &mut Graph, node: Node, checks: &mut Checks) -> Option<Nod
         graph.stamp(x).union(graph.stamp(divisor)).is_within(Stamp::new((i32::MIN + 1).into(), i32::MAX.into()));
     let quotient = match graph.as_constant(divisor) {
         Some(constant) if constant > 0 && constant.count_ones() == 1 && counts_from_zero(graph, x, checks) => {
+            graph.record(Rule::CounterDivision);
             let (op, operand) = if op == Div { (Ushr, constant.trailing_zeros().into()) } else { (And, constant - 1) };
             return Some(graph.binary_with(op, x, operand));
         }
@@ -52,6 +53,7 @@ fn with_range(graph: &mut Graph, node: Node, range: Stamp) -> Node {
 }
 
 fn by_power_of_two(graph: &mut Graph, x: Node, divisor: i64) -> Node {
+    graph.record(Rule::PowerOfTwoDivision);
     let exponent = divisor.trailing_zeros();
     let sign = graph.binary_with(Shr, x, (graph.ty(x).bits() - 1).into());
     let bias = graph.binary_with(And, sign, (1i64 << exponent).wrapping_sub(1));
@@ -62,6 +64,7 @@ fn by_power_of_two(graph: &mut Graph, x: Node, divisor: i64) -> Node {
 
 /// Exact: a quotient of `int`s that is not whole is too far from a whole number to be rounded to one.
 fn in_doubles(graph: &mut Graph, x: Node, divisor: Node) -> Node {
+    graph.record(Rule::DivisionInDoubles);
     let (x, divisor) = (graph.convert(Ty::F64, x), graph.convert(Ty::F64, divisor));
     let quotient = graph.binary(Div, x, divisor);
     graph.make(Ty::I32, Op::Unary(UnaryOp::Truncate, quotient))
@@ -69,6 +72,7 @@ fn in_doubles(graph: &mut Graph, x: Node, divisor: Node) -> Node {
 
 /// With `l = ceil(log2 d)` and `m = 2^(31 + l) / d + 1`, `|x| / d` is `|x| * m >> (31 + l)`, and `m` fits 32 bits.
 fn by_reciprocal(graph: &mut Graph, x: Node, divisor: Node, checks: &mut Checks) -> Node {
+    graph.record(Rule::ReciprocalDivision);
     let wide_divisor = graph.convert(Ty::I64, divisor);
     let magnitude = graph.unary(UnaryOp::Abs, wide_divisor);
     let one = graph.long(1);

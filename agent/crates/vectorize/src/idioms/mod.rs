@@ -8,12 +8,13 @@ use hotstub_ir::{Graph, Loop, Node, Rewriter};
 
 use crate::checks::Checks;
 
-type Rule = fn(&mut Graph, Node, &mut Checks) -> Option<Node>;
+type Idiom = fn(&mut Graph, Node, &mut Checks) -> Option<Node>;
 
-const RULES: [Rule; 3] = [division::rewrite, conversion::rewrite, shift::rewrite];
+const IDIOMS: [Idiom; 3] = [division::rewrite, conversion::rewrite, shift::rewrite];
 
 pub fn rewrite(body: &mut Loop, checks: &mut Checks) {
     let mut rewriter = Rewriter::default();
-    let mut apply = |graph: &mut Graph, node| RULES.iter().find_map(|rule| rule(graph, node, checks)).unwrap_or(node);
+    let mut apply =
+        |graph: &mut Graph, node| IDIOMS.iter().find_map(|idiom| idiom(graph, node, checks)).unwrap_or(node);
     body.map_roots(|graph, root| rewriter.apply(graph, root, &mut apply));
 }

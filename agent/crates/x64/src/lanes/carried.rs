@@ -3,7 +3,7 @@
 //! A reduction keeps one accumulator through the kernel. The others keep their current value in every lane; within
 //! a stage a polynomial has an accumulator for each part instead.
 
-use hotstub_ir::{BinaryOp, Node, Stamp, semantics};
+use hotstub_ir::{BinaryOp, Node, Rule, Stamp, semantics};
 use hotstub_vectorize::{Carried, Plan, Store};
 
 use super::Lanes;
@@ -148,6 +148,9 @@ impl Lanes<'_> {
             let parts = self.active_parts(term, reducer.bits, reducer.identity);
             (self.tree(&parts, &mut |simd, x, y| reducer.apply(simd, x, y)), self.shape(reducer.bits))
         };
+        if reducer.bits < self.graph.ty(term).bits() {
+            self.rules.insert(Rule::NarrowReduction);
+        }
         let whole = self.whole_shape(reducer.bits);
         if shape != whole {
             let valid = self.simd.constant(vec![0xff; shape.used_bytes() as usize], accumulator.bytes);

@@ -1,6 +1,6 @@
 //! Bytes picked out of wider values, as pixel code does: one shuffle takes the place of a shift and a mask.
 
-use hotstub_ir::{BinaryOp, Graph, Node, Op, Stamp};
+use hotstub_ir::{BinaryOp, Graph, Node, Op, Rule, Stamp};
 use iced_x86::Mnemonic;
 
 use super::Lanes;
@@ -30,12 +30,14 @@ impl Lanes<'_> {
     /// A byte field, or a weighted sum of two of one source's.
     pub(super) fn shuffled_fields(&mut self, node: Node, bits: u32, part: u32) -> Option<Reg> {
         if let Some(field) = byte_field(self.graph, node, bits).filter(|field| field.byte > 0) {
+            self.rules.insert(Rule::ByteField);
             return Some(self.spread_bytes(field.source, &[field.byte], bits, part));
         }
         let Op::Binary(BinaryOp::Add, x, y) = self.graph.op(node) else { return None };
         let ((low, low_weight), (high, high_weight)) =
             weighted_field(self.graph, x).zip(weighted_field(self.graph, y))?;
         (bits == 32 && low.source == high.source).then(|| {
+            self.rules.insert(Rule::WeightedByteFields);
             let fields = self.spread_bytes(low.source, &[low.byte, high.byte], bits, part);
             let weights = self.simd.splat(32, high_weight << 16 | low_weight & 0xffff, fields.bytes);
             self.simd.op2(Mnemonic::Vpmaddwd, weights, fields)

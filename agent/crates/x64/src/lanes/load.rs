@@ -1,6 +1,6 @@
 //! Lanes that come from memory.
 
-use hotstub_ir::{Address, BinaryOp, Elem, Node, Op};
+use hotstub_ir::{Address, BinaryOp, Elem, Node, Op, Rule};
 use hotstub_vectorize::{Load, Stream};
 use iced_x86::Mnemonic;
 
@@ -77,6 +77,7 @@ impl Lanes<'_> {
                 self.look_up(node, address.index, shape.bits, part)
             }
             Load::Table { pointer, entries } => {
+                self.rules.insert(Rule::TableByGather);
                 let bytes = self.simd.splat(32, (entries * address.elem.size()).into(), self.simd.vector_bytes());
                 self.gather(pointer, bytes, address, shape, part)
             }

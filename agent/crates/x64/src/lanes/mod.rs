@@ -18,7 +18,7 @@ mod width;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use hotstub_ir::{Graph, Node, Rejection, Ty};
+use hotstub_ir::{Graph, Node, Rejection, Rules, Ty};
 use hotstub_vectorize::Plan;
 use iced_x86::Mnemonic;
 
@@ -81,6 +81,7 @@ pub struct Lanes<'a> {
     /// Loads that are wanted at several widths. They are read in whole parts and then split, since reading twice
     /// could give an iteration two values where another thread writes. A kernel that adds one must be made again.
     pub shared_loads: HashSet<Node>,
+    pub rules: Rules,
     widths: Widths,
     scalars: Vec<Reg>,
     broadcasts: HashMap<(Node, u32), Reg>,
@@ -102,6 +103,7 @@ impl<'a> Lanes<'a> {
             scalars,
             pointers: Vec::new(),
             failure: None,
+            rules: Rules::default(),
             shared_loads: HashSet::new(),
             broadcasts: HashMap::new(),
             uniform_masks: HashMap::new(),

@@ -1,6 +1,6 @@
 //! Adds up a block's terms in the narrowest lanes that cannot overflow, and widens as late as possible.
 
-use hotstub_ir::{BinaryOp, Node, Op, Stamp, Ty, UnaryOp};
+use hotstub_ir::{BinaryOp, Node, Op, Rule, Stamp, Ty, UnaryOp};
 use hotstub_vectorize::Plan;
 use iced_x86::Mnemonic::{Vpmaddubsw, Vpmaddwd, Vpmuldq, Vpsadbw};
 
@@ -35,6 +35,7 @@ impl Lanes<'_> {
                     addends.regs.chunks(2).filter_map(|pair| pair.iter().copied().reduce(&mut add)).collect();
                 addends.range = scaled(addends.range, 2);
             }
+            self.rules.insert(Rule::NarrowSum);
             addends = self.widen(addends);
         }
 
@@ -56,6 +57,7 @@ impl Lanes<'_> {
                 [(x, y), (y, x)].into_iter().find(|&(x, y)| fits(x, Stamp::unsigned(8)) && self.is_iteration(y))
             && self.shape(8).is_full()
         {
+            self.rules.insert(Rule::SumWeightedByIteration);
             return Some(self.weighted_by_iteration(bytes));
         }
         let paired = match graph.op(node) {
@@ -72,6 +74,7 @@ impl Lanes<'_> {
             _ => None,
         };
         if let Some((mnemonic, x, y, from, to)) = paired.filter(|paired| self.shape(paired.3).is_full()) {
+            self.rules.insert(if mnemonic == Vpsadbw { Rule::SumOfDifferences } else { Rule::SumOfProducts });
             let regs = self.parts(from).map(|part| {
                 let (x, y) = (self.value(x, from, part), self.value(y, from, part));
                 let (x, y) = (self.only_active(x, from, part, 0), self.only_active(y, from, part, 0));
@@ -81,6 +84,7 @@ impl Lanes<'_> {
         }
         let bits = graph.varies(node).then(|| self.widths.natural(node)).filter(|&bits| self.shape(bits).is_full())?;
         if let (Op::Unary(UnaryOp::BitCount, x), false) = (graph.op(node), self.simd.is_wide()) {
+            self.rules.insert(Rule::SumOfBitCounts);
             let regs = self.all_parts(x, bits).into_iter().map(|x| self.simd.bit_count(8, x)).collect();
             return Some(Addends { regs, bits: 8, range: Stamp::new(0, 8) });
         }

@@ -1,6 +1,6 @@
 //! Small tables, which each call reads into registers and indexes by shuffles.
 
-use hotstub_ir::{BinaryOp, Elem, Node, Op, Stamp};
+use hotstub_ir::{BinaryOp, Elem, Node, Op, Rule, Stamp};
 use hotstub_vectorize::{Load, Plan};
 use iced_x86::Mnemonic;
 
@@ -74,6 +74,7 @@ impl Lanes<'_> {
         if bits == 16 && !self.simd.is_wide() {
             return self.look_up_by_bytes(load, index, part);
         }
+        self.rules.insert(Rule::TableInRegisters);
         let pieces = self.over_entries((load, bits), load, |lanes| lanes.all_parts(load, bits));
         let index = self.value(index, bits, part);
         self.simd.look_up(bits, &pieces, index)
@@ -81,6 +82,7 @@ impl Lanes<'_> {
 
     /// AVX2 shuffles only bytes, so it finds the low and the high bytes of two parts' entries apart, and joins them.
     fn look_up_by_bytes(&mut self, load: Node, index: Node, part: u32) -> Reg {
+        self.rules.insert(Rule::TableByBytes);
         let low_bytes = self.over_entries((load, 8), load, |lanes| lanes.all_parts(load, 8));
         let high_bytes = self.over_entries((load, 16), load, |lanes| {
             let shape = lanes.shape(8);
@@ -106,6 +108,7 @@ impl Lanes<'_> {
 
     /// A mask over lanes of 8 bits.
     pub(super) fn test_table(&mut self, test: Node, load: Node, part: u32) -> Mask {
+        self.rules.insert(Rule::TableOfBits);
         let pieces = self.over_entries((test, 8), load, |lanes| {
             let (outcomes, shape) = (lanes.simd.code.scratch(32), lanes.shape(8));
             for part in lanes.parts(8) {

@@ -1,6 +1,6 @@
 //! Lanes of numbers.
 
-use hotstub_ir::{BinaryOp, Graph, Node, Op, Rejection, Stamp, Ty, UnaryOp};
+use hotstub_ir::{BinaryOp, Graph, Node, Op, Rejection, Rule, Stamp, Ty, UnaryOp};
 use iced_x86::Mnemonic;
 
 use super::Lanes;
@@ -107,6 +107,9 @@ impl Lanes<'_> {
 
     fn compute(&mut self, node: Node, shape: Shape, part: u32) -> Reg {
         let (graph, bits) = (self.graph, shape.bits);
+        if bits < graph.ty(node).bits() && !matches!(graph.op(node), Op::Load(_)) {
+            self.rules.insert(Rule::NarrowLanes);
+        }
         if let Some(running) = self.running_value(node, part) {
             return running;
         }
@@ -115,6 +118,7 @@ impl Lanes<'_> {
         }
         if let Some(saturated) = saturating(graph, node).filter(|saturated| saturated.bits == bits) {
             let (x, y) = (self.value(saturated.x, bits, part), self.value(saturated.y, bits, part));
+            self.rules.insert(Rule::SaturatingArithmetic);
             return self.simd.op2(saturated.mnemonic, x, y);
         }
         match graph.op(node) {
@@ -161,7 +165,10 @@ impl Lanes<'_> {
 
     fn convert(&mut self, operand: Node, to: Ty, shape: Shape, part: u32) -> Reg {
         let from = match self.graph.ty(operand) {
-            Ty::I64 if self.graph.stamp(operand).is_within(Stamp::signed(32)) => Ty::I32,
+            Ty::I64 if self.graph.stamp(operand).is_within(Stamp::signed(32)) => {
+                self.rules.insert(Rule::LongConvertedAsInt);
+                Ty::I32
+            }
             ty => ty,
         };
         let convert = |lanes: &mut Self, position: u32, count: u32| {
@@ -200,12 +207,15 @@ impl Lanes<'_> {
         match op {
             _ if graph.ty(x).is_float() => self.simd.float_op(op, bits, left, right),
             BinaryOp::Mul if bits == 64 && range.is_within(Stamp::signed(32)) => {
+                self.rules.insert(Rule::SignedHalfMultiply);
                 self.simd.op2(Mnemonic::Vpmuldq, left, right)
             }
             BinaryOp::Mul if bits == 64 && range.is_within(Stamp::unsigned(32)) => {
+                self.rules.insert(Rule::UnsignedHalfMultiply);
                 self.simd.op2(Mnemonic::Vpmuludq, left, right)
             }
             BinaryOp::Mul if bits == 32 && range.is_within(Stamp::unsigned(15)) => {
+                self.rules.insert(Rule::ShortMultiply);
                 self.simd.op2(Mnemonic::Vpmaddwd, left, right)
             }
             _ => self.simd.integer_op(op, bits, is_signed(range, bits), left, right),
@@ -216,6 +226,7 @@ impl Lanes<'_> {
         let mask = self.mask(condition, bits, part);
         for (mask, kept, other) in [(mask, x, y), (!mask, y, x)] {
             if self.graph.as_constant(other) == Some(0) {
+                self.rules.insert(Rule::SelectAsMask);
                 let kept = self.value(kept, bits, part);
                 return self.simd.keep(bits, mask, kept);
             }

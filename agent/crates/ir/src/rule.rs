@@ -1,0 +1,181 @@
+//! The name of every rewrite, idiom and special choice of instruction, so that tests can tell which ones they reach.
+//!
+//! Each rule's contract stands beside its code: search for `Rule::` and its name.
+
+use std::fmt;
+use std::ops::BitOr;
+
+macro_rules! rules {
+    ($($rule:ident),* $(,)?) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Rule {
+            $($rule),*
+        }
+
+        impl Rule {
+            /// In the order of `rule as usize`.
+            pub const ALL: &[Rule] = &[$(Rule::$rule),*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Rule::$rule => stringify!($rule)),*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    // Folding, in this crate.
+    FoldConstants,
+    FoldByStamp,
+    NeutralUnary,
+    Involution,
+    AbsOfNonNegative,
+    ExtensionOfNarrow,
+    ConversionChain,
+    SameOperands,
+    ComplementaryConditions,
+    ExtremeByStamp,
+    ShiftOfNonNegative,
+    SumLessItsTerm,
+    NeutralConstant,
+    AbsorbingConstant,
+    MaskOfNarrow,
+    SubtractConstant,
+    ShiftCountInRange,
+    MultiplyByMinusOne,
+    MultiplyAsShift,
+    DivideAsShift,
+    RemainderAsMask,
+    JoinConstants,
+    CompareSameOperands,
+    CompareByStamp,
+    CompareOfSelect,
+    SelectDecided,
+    SelectOfNegation,
+    SelectOfConditions,
+    SelectRepeatsCondition,
+    SelectsShareArm,
+    SelectAsExtreme,
+    SelectAsAbs,
+    SelectAsClamp,
+
+    // The front end's models of the JDK.
+    MathOperator,
+    MathRound,
+    IntegerOperator,
+    TrailingZeros,
+    Rotation,
+    IntegerOrder,
+    FloatBits,
+    FloatNanTest,
+    UnsignedWidening,
+    ReverseTwoBytes,
+    CheckIndex,
+    CharacterClass,
+    CharacterCase,
+    Latin1Text,
+    Utf16Text,
+    HeapBuffer,
+    DirectBuffer,
+    BigEndianAccess,
+    ByteArrayView,
+    UnsafeAccess,
+
+    // The vectoriser.
+    SampledOperand,
+    SampledStep,
+    NarrowedInvariant,
+    ModularSum,
+    FlagAsReduction,
+    DeferredNarrowing,
+    BestElement,
+    StoredElement,
+    Induction,
+    CounterDivision,
+    PowerOfTwoDivision,
+    ReciprocalDivision,
+    DivisionInDoubles,
+    FloatToInteger,
+    MaskedShiftCount,
+    ExitAsGuard,
+    OrderAsBound,
+    RangeAsBound,
+    InequalityAsBound,
+    RangeCheckOnAllPaths,
+    ContiguousLoad,
+    StridedLoad,
+    TableLoad,
+    GatherLoad,
+    ContiguousStore,
+    ConditionalStore,
+    InterleavedStores,
+    CompressStore,
+    DependenceBound,
+    Reduction,
+    InvariantReduction,
+    SumOfSum,
+    Polynomial,
+    Scan,
+    PreviousValue,
+    LastCounterValue,
+    LastValue,
+    KeyedPick,
+
+    // The x86-64 back end.
+    NarrowLanes,
+    SaturatingArithmetic,
+    SignedHalfMultiply,
+    UnsignedHalfMultiply,
+    ShortMultiply,
+    LongConvertedAsInt,
+    SelectAsMask,
+    ByteField,
+    WeightedByteFields,
+    SumOfDifferences,
+    SumOfProducts,
+    SumWeightedByIteration,
+    SumOfBitCounts,
+    NarrowSum,
+    NarrowReduction,
+    TableInRegisters,
+    TableByBytes,
+    TableOfBits,
+    TableByGather,
+    DescendingLanes,
+    PartialBlock,
+    CountedExit,
+}
+
+/// A set of rules.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Rules([u64; Rule::ALL.len().div_ceil(64)]);
+
+impl Rules {
+    pub fn insert(&mut self, rule: Rule) {
+        self.0[rule as usize / 64] |= 1 << (rule as usize % 64);
+    }
+
+    pub fn contains(self, rule: Rule) -> bool {
+        self.0[rule as usize / 64] >> (rule as usize % 64) & 1 == 1
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Rule> {
+        Rule::ALL.iter().copied().filter(move |&rule| self.contains(rule))
+    }
+}
+
+impl BitOr for Rules {
+    type Output = Rules;
+
+    fn bitor(self, other: Rules) -> Rules {
+        Rules(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.iter()).finish()
+    }
+}
