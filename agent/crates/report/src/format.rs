@@ -24,6 +24,12 @@ pub struct Report {
     pub note: Option<String>,
     /// How many loops got a hook, hot or not.
     pub hooked_loops: u64,
+    /// The processor time of the Java threads in user mode, of which each `time_share` is a part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub java_cpu_millis: Option<u64>,
+    /// The part of that time which was in any loop, listed or not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loop_share: Option<f64>,
     pub loops: Vec<Loop>,
     pub profiles: Vec<Profile>,
     pub intrinsics: Vec<Intrinsic>,
@@ -40,6 +46,8 @@ impl Default for Report {
             call_mechanism: None,
             note: None,
             hooked_loops: 0,
+            java_cpu_millis: None,
+            loop_share: None,
             loops: Vec::new(),
             profiles: Vec::new(),
             intrinsics: Vec::new(),
@@ -58,7 +66,19 @@ pub struct Loop {
     pub line: Option<u32>,
     pub status: Status,
     pub reason: String,
-    /// How often the loop was entered while its hook was counting.
+    /// From 0 to 1, with its stubs and with callees that are in no loop of their own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_share: Option<f64>,
+    /// The part of the Java threads' time that the loop took while it had a stub. It is included in `time_share`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stub_share: Option<f64>,
+    /// The mean number of iterations for each entry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub typical_trip: Option<u64>,
+    /// The time of a trip in Java over that of a trip with the stub, as last measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub speed_up: Option<f64>,
+    /// How often the loop was entered while it was being counted.
     pub entries: u64,
     pub stub_calls: u64,
     /// The iterations that stubs ran in place of Java.
@@ -74,9 +94,9 @@ pub struct Loop {
 }
 
 impl Loop {
-    /// Nothing counts a loop whose method had no room for a hook, so it is listed although it may never have run.
+    /// A report without time shares also lists loops whose method had no room for a hook, though they may never have run.
     pub fn is_hot(&self) -> bool {
-        self.entries > 0 || self.status != Status::Rejected
+        self.time_share.is_some() || self.entries > 0 || self.status != Status::Rejected
     }
 
     /// `com.example.Parser.skip:42`
@@ -98,6 +118,10 @@ pub enum Status {
     /// The loop does not compile.
     #[default]
     Rejected,
+    /// The loop has no hook, so nothing was tried.
+    NoHook,
+    /// The loop has a hook, and has not run for long enough to pay for a try.
+    NotTried,
 }
 
 impl fmt::Display for Status {
@@ -107,6 +131,8 @@ impl fmt::Display for Status {
             Self::LeftToC2 => "left-to-c2",
             Self::Retired => "retired",
             Self::Rejected => "rejected",
+            Self::NoHook => "no-hook",
+            Self::NotTried => "not-tried",
         })
     }
 }
