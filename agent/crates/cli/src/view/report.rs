@@ -54,7 +54,7 @@ fn hot_loops(loops: &[Loop]) -> Table {
         tone: match hot.status {
             Status::Accelerated => Tone::Good,
             Status::Rejected => Tone::Notable,
-            Status::LeftToC2 | Status::Retired => Tone::Plain,
+            Status::LeftToC2 | Status::Retired | Status::NoHook | Status::NotTried => Tone::Plain,
         },
         heat: Some(scale(heat(hot)) / hottest),
         assembly: hot.assembly.clone(),
