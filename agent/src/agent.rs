@@ -4,7 +4,6 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use hotstub_compiler::Isa;
 use hotstub_hook::HOOK_CLASS;
 use hotstub_jvm::{ClassFile, Env, Events, Object, Vm};
 use hotstub_options::Options;
@@ -80,7 +79,7 @@ impl Agent {
     /// The error is a note for the report.
     fn activate(&self, env: &Env) -> Result<(), String> {
         let failed = |error| format!("Nothing was compiled: the agent could not start, because {error}.");
-        let platform = Platform::choose(self.vm.java_release().map_err(failed)?, Isa::detect(), self.options.isa)?;
+        let platform = Platform::of(self.vm, self.options.isa)?;
         if self.vm.has_debugger() {
             return Err(
                 "Nothing was compiled: the JVM has a debugger's agent, and stubs would skip breakpoints.".into()
@@ -89,10 +88,7 @@ impl Agent {
         let runtime = HookRuntime::define(env).map_err(failed)?;
         let active = self.active.get_or_init(|| Active { platform, runtime, hooker: Hooker::default() });
         self.vm.watch_class_files().map_err(failed)?;
-        if platform.release >= preloaded::FIRST_RELEASE && self.vm.has_aot_cache() {
-            preloaded::hook(env, &self.options, &active.runtime)?;
-        }
-        Ok(())
+        preloaded::hook(self, env, active)
     }
 
     /// A dormant hook has run out of fuel. Returns the new amount.
@@ -140,7 +136,7 @@ impl Agent {
 
 impl Events for Agent {
     fn started(&'static self, env: &Env) {
-        if env.loaded_class(None, HOOK_CLASS).is_some() {
+        if self.vm.is_hotspot() && env.loaded_class(None, HOOK_CLASS).is_some() {
             self.is_spare.store(true, Ordering::Relaxed);
             log::line("the JVM was given two copies of libhotstub.so; the second and its options are ignored");
         } else if let Err(note) = self.activate(env) {

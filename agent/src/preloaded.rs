@@ -1,17 +1,20 @@
 //! Classes from an AOT cache, which the JVM loads before an agent can see them.
 
 use hotstub_jvm::{Class, Env};
-use hotstub_options::Options;
 
-use crate::runtime::HookRuntime;
+use crate::agent::{Active, Agent};
 
-pub const FIRST_RELEASE: u32 = 24;
+const FIRST_RELEASE: u32 = 24;
 
 /// Retransforming a class costs more than loading it did, and a cache is there for a quick start.
 const MAX_CLASSES: usize = 100;
 
 /// Retransforms the program's classes, none of which has run yet. The error is a note for the report.
-pub fn hook(env: &Env, options: &Options, runtime: &HookRuntime) -> Result<(), String> {
+pub fn hook(agent: &Agent, env: &Env, active: &Active) -> Result<(), String> {
+    if active.platform.release < FIRST_RELEASE || !agent.vm.has_aot_cache() {
+        return Ok(());
+    }
+    let (options, runtime) = (&agent.options, &active.runtime);
     let missed = |why: &dyn std::fmt::Display| format!("Classes from the AOT cache were missed, because {why}.");
     let is_wanted = |class: &Class| {
         let loader = env.class_loader(class).ok()??;

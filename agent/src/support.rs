@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use hotstub_compiler::Isa;
+use hotstub_jvm::Vm;
 
 /// The runtime uses the JDK's internals, so a release that it has not met is left alone.
 const RELEASES: RangeInclusive<u32> = 17..=25;
@@ -15,7 +16,18 @@ pub struct Platform {
 
 impl Platform {
     /// `allowed` is the widest instruction set that the user permits. The error is a note for the report.
-    pub fn choose(release: u32, available: Option<Isa>, allowed: Option<Isa>) -> Result<Self, String> {
+    pub fn of(vm: &Vm, allowed: Option<Isa>) -> Result<Self, String> {
+        let (true, Ok(release), Some(avx_level)) = (vm.is_hotspot(), vm.java_release(), vm.avx_level()) else {
+            return Err("Nothing was compiled: this JVM is not HotSpot's server VM.".into());
+        };
+        let platform = Self::choose(release, Isa::detect(), if avx_level > 2 { allowed } else { Some(Isa::Avx2) })?;
+        match avx_level {
+            2.. => Ok(platform),
+            _ => Err(format!("Nothing was compiled: stubs need AVX2, which -XX:UseAVX={avx_level} rules out.")),
+        }
+    }
+
+    fn choose(release: u32, available: Option<Isa>, allowed: Option<Isa>) -> Result<Self, String> {
         if !RELEASES.contains(&release) {
             let (oldest, newest) = RELEASES.into_inner();
             return Err(format!(

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::support::{assert_stubs_ran, javas, run_both_ways};
+use hotstub_tests::jvm::Jdk;
+
+use crate::support::{assert_stubs_ran, javas, program_sources, programs, run_both_ways, scratch};
 
 #[test]
 fn by_default_the_agent_prints_nothing_and_writes_nothing() {
@@ -29,6 +31,36 @@ fn no_class_is_loaded_or_initialised_early() {
         assert_eq!(run.stdout, "3000\n3000\nLate is initialised\n3002 3004\n");
         let loaded = fs::read_to_string(run.folder.path().join("loaded.txt")).unwrap();
         assert!(loaded.contains("LateClasses$Late") && !loaded.contains("LateClasses$Never"));
+        assert_stubs_ran(&run.report(), &["LateClasses.weigh", "LateClasses.weighOnceLoaded"]);
+    }
+}
+
+#[test]
+fn messages_about_null_stay_the_same_in_a_class_without_debugging_information() {
+    let (classes, source) = (scratch("no debugging information"), program_sources().join("NullMessages.java"));
+    Jdk::oldest().run_tool("javac", ["-d".as_ref(), classes.as_path(), &source]);
+    for jdk in Jdk::supported() {
+        let run = run_both_ways(&jdk.java(&[&classes]), &["NullMessages"]);
+        assert_eq!(run.stdout.lines().count(), 3);
+        assert_stubs_ran(
+            &run.report(),
+            &["NullMessages.oneResult", "NullMessages.twoResults", "NullMessages.threeResults"],
+        );
+    }
+}
+
+#[test]
+fn no_class_is_loaded_early_from_an_archive() {
+    let folder = tempfile::tempdir().unwrap();
+    let [jar, list, archive] = ["late.jar", "list", "archive"].map(|name| folder.path().join(name));
+    Jdk::oldest().run_tool("jar", ["cf".as_ref(), jar.as_path(), "-C".as_ref(), programs(), ".".as_ref()]);
+    fs::write(&list, "LateClasses\nLateClasses$Late\nLateClasses$Never\n").unwrap();
+    for jdk in Jdk::supported() {
+        let java = jdk.java(&[&jar]).flags([format!("-XX:SharedArchiveFile={}", archive.display())]);
+        java.run(["-Xshare:dump", &format!("-XX:SharedClassListFile={}", list.display())]).assert_success();
+        let run = java.flags(["-Xshare:on", "-Xlog:class+load"]).agent("eager").run(["LateClasses"]).assert_success();
+        assert!(run.stdout.contains("LateClasses$Late source: shared objects file"));
+        assert!(!run.stdout.contains("LateClasses$Never"));
         assert_stubs_ran(&run.report(), &["LateClasses.weigh", "LateClasses.weighOnceLoaded"]);
     }
 }

@@ -17,6 +17,7 @@ mod judge;
 mod modules;
 mod options;
 mod other_agents;
+mod platform;
 mod profiles;
 mod real_code;
 mod report;

@@ -12,6 +12,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
+use hotstub_exec::FloatMode;
 use hotstub_jvm::{Env, Object};
 
 pub use self::lookout::Suspect;
@@ -62,6 +63,7 @@ impl Worker {
             let group = env.system_thread_group().map_err(|error| give_up(&error)).ok()?;
             let (sender, inbox) = channel();
             let thread = thread::Builder::new().name("hotstub".into()).stack_size(STACK_SIZE).spawn(move || {
+                FloatMode::STANDARD.enter();
                 if let Err(error) =
                     agent.vm.attached(c"hotstub", &group, |env| scheduler::run(agent, env, &inbox)).and_then(|ran| ran)
                 {

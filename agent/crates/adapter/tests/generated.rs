@@ -41,6 +41,7 @@ fn site() -> Site {
         outputs: vec![variable(1, Kind::Int)],
         hint: Some(0),
         reenters: false,
+        hides_stores: false,
         code_hash: 0,
     }
 }

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::ops::Range;
 
 use crate::{Error, Reader, Result};
 
@@ -131,6 +132,16 @@ impl<B: AsRef<[u8]>> Pool<B> {
 
     pub fn class_name(&self, index: u16) -> Result<Cow<'_, str>> {
         self.utf8(self.tagged(index, &[tag::CLASS])?.u16()?)
+    }
+
+    /// For each class, the place of its name in [`Pool::bytes`], and its index.
+    pub(crate) fn classes(&self) -> impl Iterator<Item = (Range<usize>, u16)> {
+        (1..self.count()).filter_map(|index| {
+            let name = self.tagged(index, &[tag::CLASS]).ok()?.u16().ok()?;
+            let length = self.raw_utf8(name).ok()?.len();
+            let start = self.offsets[usize::from(name)] as usize + 3;
+            Some((start..start + length, index))
+        })
     }
 
     /// The field or method that an instruction names.

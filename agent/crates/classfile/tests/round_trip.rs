@@ -114,9 +114,9 @@ fn broken_files_are_named() {
 fn a_full_pool_is_an_error() {
     let mut pool = PoolBuilder::after(u16::MAX - 1);
     pool.int(1);
-    assert_eq!(pool.write(&[], &mut Vec::new()), Ok(()));
+    assert_eq!(pool.write(&mut Vec::new()), Ok(()));
     pool.int(2);
-    assert_eq!(pool.write(&[], &mut Vec::new()), Err(Error::TooLarge("the constant pool")));
+    assert_eq!(pool.write(&mut Vec::new()), Err(Error::TooLarge("the constant pool")));
 }
 
 proptest! {

@@ -1,9 +1,12 @@
 //! Executable memory. Each kernel has a mapping of its own, which is never writable and executable at once.
 
+mod float_mode;
+
 use std::io;
 
 use dynasmrt::AssemblyOffset;
 use dynasmrt::mmap::{ExecutableBuffer, MutableBuffer};
+pub use float_mode::FloatMode;
 
 /// Unmapped when dropped, so it must outlive every call into it.
 pub struct Executable(ExecutableBuffer);

@@ -1,5 +1,6 @@
 //! The bytecode of one hook.
 
+use hotstub_classfile::stack_map::VerificationType;
 use hotstub_classfile::write::{Assembler, PoolBuilder};
 use hotstub_classfile::{Constant, Element, Instruction, Kind, Operator, Result, StackOp};
 
@@ -10,17 +11,23 @@ pub const HOOK_METHOD: &str = "at";
 pub const HOOK_DESCRIPTOR: &str = "(ILjava/lang/Object;)Ljava/lang/invoke/MethodHandle;";
 
 /// The classes that a hook may resolve through its class's loader.
-pub const REQUIRED_CLASSES: [&str; 5] = [HOOK_CLASS, "java/lang/invoke/MethodHandle", OBJECT, FLOAT, DOUBLE];
+pub const REQUIRED_CLASSES: [&str; 5] = [HOOK_CLASS, HANDLE, OBJECT, FLOAT, DOUBLE];
 
+const HANDLE: &str = "java/lang/invoke/MethodHandle";
 pub(crate) const OBJECT: &str = "java/lang/Object";
 const FLOAT: &str = "java/lang/Float";
 const DOUBLE: &str = "java/lang/Double";
 
 /// Straight-line code whose branches all lead to its last instruction: a `pop` of the one reference that every path
 /// leaves on the stack. That needs no new local, and a single new frame.
+///
+/// If the site [hides its stores](Site::hides_stores), the path with the call leaves by a jump backwards, to where
+/// the other path has been already. HotSpot words a message in one pass over the code, and so never sees the stores.
 pub(crate) struct HookCode {
     pub bytes: Vec<u8>,
     pub max_stack: usize,
+    /// Each branch target's offset, and what is on the stack there.
+    pub frames: Vec<(u32, Option<VerificationType>)>,
 }
 
 impl HookCode {
@@ -46,18 +53,28 @@ impl HookCode {
         14 + site.hint.map_or(1, |hint| access(&site.inputs[hint]))
             + site.inputs.iter().map(access).sum::<u32>()
             + results
+            + 7 * u32::from(site.hides_stores)
     }
 
     pub fn new(site: &Site, number: i32, pool: &mut PoolBuilder) -> Result<Self> {
         let mut code = Assembler::new(pool);
-        let done = code.label();
+        let [call, done, exit, end] = [(); 4].map(|()| code.label());
+        let mut frames = Vec::new();
         code.int(number);
         match site.hint {
             Some(hint) => code.load(Kind::Reference, site.inputs[hint].slot),
             None => code.constant(Constant::Null),
         };
         code.invoke_static(HOOK_CLASS, HOOK_METHOD, HOOK_DESCRIPTOR);
-        code.emit(Instruction::Stack(StackOp::Dup)).if_null(true, done);
+        code.emit(Instruction::Stack(StackOp::Dup));
+        if site.hides_stores {
+            code.if_null(false, call).emit(Instruction::Stack(StackOp::Pop));
+            frames.push((code.position(), None));
+            code.mark(exit).goto(end).assume_stack(1).mark(call);
+            frames.push((code.position(), Some(HANDLE)));
+        } else {
+            code.if_null(true, done);
+        }
         for input in &site.inputs {
             code.load(input.kind, input.slot);
         }
@@ -83,10 +100,17 @@ impl HookCode {
         if site.returns() != Returns::Array {
             code.constant(Constant::Null);
         }
+        frames.push((code.position(), Some(OBJECT)));
         code.mark(done).emit(Instruction::Stack(StackOp::Pop));
+        if site.hides_stores {
+            code.goto(exit).mark(end);
+        }
+        frames.push((code.position(), None));
         let code = code.finish()?;
+        let mut on_stack = |class| VerificationType::Object(pool.class(class));
+        let frames = frames.into_iter().map(|(at, class)| (at as u32, class.map(&mut on_stack))).collect();
         debug_assert!((0..=2).contains(&(i64::from(Self::length(site)) - code.bytes.len() as i64)));
-        Ok(Self { bytes: code.bytes, max_stack: code.max_stack })
+        Ok(Self { bytes: code.bytes, max_stack: code.max_stack, frames })
     }
 }
 

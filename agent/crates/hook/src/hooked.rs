@@ -1,12 +1,11 @@
 //! Puts the planned hooks into their class, and says where the loops are afterwards.
 
 use hotstub_classfile::layout::ClassLayout;
-use hotstub_classfile::stack_map::VerificationType;
 use hotstub_classfile::write::PoolBuilder;
 use hotstub_classfile::{Error, Result};
 
 use crate::find::Candidate;
-use crate::hook_code::{HookCode, OBJECT};
+use crate::hook_code::HookCode;
 use crate::splice::{Bypass, Insertion, Relocation, Splicer};
 use crate::{Site, code_hash};
 
@@ -47,14 +46,13 @@ impl Hooked {
 }
 
 fn hook(candidate: &Candidate, number: i32, pool: &mut PoolBuilder) -> Result<Insertion> {
-    let HookCode { bytes, max_stack } = HookCode::new(&candidate.site, number, pool)?;
-    let end = bytes.len() as u32;
+    let HookCode { bytes, max_stack, frames } = HookCode::new(&candidate.site, number, pool)?;
     Ok(Insertion {
         at: candidate.site.header,
         before: bytes,
         is_jumped_over: candidate.body_falls_into_header,
         bypass: Bypass::From(candidate.skipping_latches.clone()),
-        frames: vec![(end - 1, Some(VerificationType::Object(pool.class(OBJECT)))), (end, None)],
+        frames,
         max_stack,
         ..Insertion::default()
     })

@@ -26,6 +26,9 @@ pub struct Site {
     pub hint: Option<usize>,
     /// Whether some back edge leads to the hook, so that a stub resumes after Java has run an unusual iteration.
     pub reenters: bool,
+    /// Whether a plain store to an output could change a message: without a table of variables, that of a
+    /// `NullPointerException` calls an index `<parameter3>` if no store to it comes first, and else `<local2>`.
+    pub hides_stores: bool,
     /// The [`code_hash`](crate::code_hash) of the method with its hooks, and zero in a plan.
     pub code_hash: u64,
 }

@@ -82,11 +82,13 @@ impl Env {
     /// The class that `loader` (`None` for the boot loader) has already given the JVM for `name`.
     pub fn loaded_class(&self, loader: Option<&Object>, name: &str) -> Option<Class> {
         let find = libjvm::find_loaded_class()?;
-        let name = self.new_string(name).ok()?;
         let loader_class = self.jdk_class("java/lang/ClassLoader").ok()?;
-        if loader.is_some_and(|loader| !self.is_instance(loader, &loader_class)) {
+        let is_hopeless =
+            |loader| !self.is_instance(loader, &loader_class) || self.could_load_from_archive(loader, name);
+        if loader.is_some_and(is_hopeless) {
             return None;
         }
+        let name = self.new_string(name).ok()?;
         // SAFETY: the arguments are a class loader or null, and a string. The result is a fresh class or null.
         unsafe { self.adopt_class(find(self.raw(), Object::raw_or_null(loader), name.raw())) }.ok()
     }

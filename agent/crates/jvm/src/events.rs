@@ -40,14 +40,18 @@ impl Vm {
     pub fn listen(&self, listener: Listener) -> Result<()> {
         LISTENER.get_or_init(|| listener);
         let jvmti = self.jvmti();
-        jvmti.add_capabilities_with(|can| {
-            can.set_can_get_bytecodes(true);
-            can.set_can_get_constant_pool(true);
-            can.set_can_get_line_numbers(true);
-            can.set_can_tag_objects(true);
-            // Also to hear of other agents' retransformations, and to see class files after those agents.
-            can.set_can_retransform_classes(true);
-        })?;
+        // Another JVM might run more slowly for capabilities that the agent will not use.
+        if self.is_hotspot() {
+            jvmti.add_capabilities_with(|can| {
+                can.set_can_get_bytecodes(true);
+                can.set_can_get_constant_pool(true);
+                can.set_can_get_line_numbers(true);
+                can.set_can_tag_objects(true);
+                // Also to hear of other agents' retransformations, and to see class files after those agents.
+                can.set_can_retransform_classes(true);
+                can.set_can_generate_native_method_bind_events(true);
+            })?;
+        }
         let mut callbacks = jvmtiEventCallbacks::default();
         callbacks.VMInit = Some(started);
         callbacks.VMDeath = Some(exiting);

@@ -21,6 +21,17 @@ impl<T: Copy> Flag<T> {
 }
 
 impl Vm {
+    /// The agent relies on much that other JVMs, and HotSpot's portable interpreter, do differently.
+    pub fn is_hotspot(&self) -> bool {
+        self.property("java.vm.name").is_ok_and(|name| name.ends_with(" Server VM")) && self.avx_level().is_some()
+    }
+
+    /// `-XX:UseAVX`, once the JVM has started.
+    pub fn avx_level(&self) -> Option<i32> {
+        // Older releases keep it in 64 bits, whose low half comes first.
+        find_flag(c"UseAVX").map(|level| level.get())
+    }
+
     /// `-Xcheck:jni`.
     pub fn check_jni_calls(&self) -> Option<Flag<bool>> {
         find_flag(c"CheckJNICalls")

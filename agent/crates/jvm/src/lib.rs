@@ -4,6 +4,7 @@
 //! Nothing here loads or initialises one of the program's classes unless its documentation says so.
 #![allow(unsafe_code)]
 
+mod archived;
 mod array;
 mod call;
 mod class;

@@ -100,7 +100,7 @@ impl ClassBuilder {
         let mut out = Vec::new();
         out.put_u32(MAGIC);
         out.put_u32(VERSION.into());
-        self.pool.write(&[], &mut out)?;
+        self.pool.write(&mut out)?;
         let (interfaces, attributes) = (0, 0);
         for value in [self.access.0, self.this_class, self.super_class, interfaces] {
             out.put_u16(value);

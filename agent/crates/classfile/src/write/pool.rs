@@ -5,7 +5,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::Put;
-use crate::pool::tag;
+use crate::pool::{Pool, tag};
 use crate::{Error, Result};
 
 /// Collects constants, sharing equal ones. An overflow is reported once, by [`PoolBuilder::write`].
@@ -15,6 +15,8 @@ pub struct PoolBuilder {
     bytes: Vec<u8>,
     /// Each shared entry's place in `bytes`, and its index.
     known: HashTable<(Range<usize>, u16)>,
+    /// The place in `bytes` of the name of each class in the pool that this builder continues, and its index.
+    inherited_classes: Vec<(Range<usize>, u16)>,
     hasher: RandomState,
     text_too_long: bool,
 }
@@ -26,12 +28,19 @@ impl Default for PoolBuilder {
 }
 
 impl PoolBuilder {
-    /// Continues a pool whose `constant_pool_count` is `count`.
+    /// Starts with the entries of `pool`. Its classes are reused, because a second entry for a class can crash a JVM
+    /// that has an AOT cache (JDK-8376185).
+    pub fn continuing(pool: &Pool<impl AsRef<[u8]>>) -> Self {
+        Self { bytes: pool.bytes().to_vec(), inherited_classes: pool.classes().collect(), ..Self::after(pool.count()) }
+    }
+
+    /// Numbers its entries as if a pool whose `constant_pool_count` is `count` came first.
     pub fn after(count: u16) -> Self {
         Self {
             count: count.into(),
             bytes: Vec::new(),
             known: HashTable::new(),
+            inherited_classes: Vec::new(),
             hasher: RandomState::default(),
             text_too_long: false,
         }
@@ -42,13 +51,12 @@ impl PoolBuilder {
         usize::from(u16::MAX).saturating_sub(self.count)
     }
 
-    /// Writes the count, the `existing` entries that this builder continues, and the new ones.
-    pub fn write(&self, existing: &[u8], out: &mut Vec<u8>) -> Result<()> {
+    /// Writes the count and the entries.
+    pub fn write(&self, out: &mut Vec<u8>) -> Result<()> {
         if self.text_too_long {
             return Err(Error::TooLarge("a text constant"));
         }
         out.put_short(self.count, "the constant pool")?;
-        out.extend_from_slice(existing);
         out.extend_from_slice(&self.bytes);
         Ok(())
     }
@@ -109,6 +117,10 @@ impl PoolBuilder {
 
     /// `name` is an internal class name, or an array's descriptor.
     pub fn class(&mut self, name: &str) -> u16 {
+        let encoded = simd_cesu8::mutf8::encode(name);
+        if let Some((_, index)) = self.inherited_classes.iter().find(|(it, _)| self.bytes[it.clone()] == *encoded) {
+            return *index;
+        }
         let name = self.utf8(name);
         self.intern(tag::CLASS, &[&name.to_be_bytes()])
     }

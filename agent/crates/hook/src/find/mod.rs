@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use hotstub_classfile::layout::{ClassLayout, CodeLayout};
 use hotstub_classfile::opcode::*;
-use hotstub_classfile::{Instruction, InvokeKind, Kind, Pool, Reader, instruction_length};
+use hotstub_classfile::{Element, Instruction, InvokeKind, Kind, MethodType, Pool, Reader, instruction_length};
 
 use self::declared::Declarations;
 use self::filter::Body;
@@ -128,6 +128,19 @@ impl Method<'_, '_> {
         })
     }
 
+    /// Whether a message about a null element of an array could give one of `locals` as its index, by position.
+    fn could_name_as_parameter(&self, locals: &[Local]) -> hotstub_classfile::Result<bool> {
+        let (class, method) = (self.class, &self.class.methods[self.index]);
+        if class.attribute(&self.code.attributes, "LocalVariableTable").is_some()
+            || !self.graph.all_instructions().any(|it| *it == Instruction::ArrayLoad(Element::Reference))
+        {
+            return Ok(false);
+        }
+        let signature = MethodType::parse(&class.pool.utf8(method.descriptor)?)?;
+        let slots = signature.parameter_slots() + usize::from(!method.access.is_static());
+        Ok(locals.iter().any(|local| local.kind == Kind::Int && usize::from(local.slot) < slots))
+    }
+
     fn candidate(&mut self, natural: &NaturalLoop) -> Result<Candidate, Skip> {
         let (graph, class) = (self.graph, self.class);
         let body = Body::of(graph, &class.pool, natural)?;
@@ -158,6 +171,7 @@ impl Method<'_, '_> {
             outputs: variables(&body.outputs)?,
             hint: body.inputs.iter().position(|input| input.kind == Kind::Reference && Some(input.slot) == body.hint),
             reenters: skipping.len() < natural.back_edges,
+            hides_stores: self.could_name_as_parameter(&body.outputs)?,
             code_hash: 0,
         };
         Ok(Candidate {

@@ -22,7 +22,7 @@ pub(crate) struct Splicer<'c, 'a> {
 impl<'c, 'a> Splicer<'c, 'a> {
     pub fn new(class: &'c ClassLayout<'a>) -> Self {
         let after_pool = Vec::with_capacity(class.bytes.len());
-        Self { class, pool: PoolBuilder::after(class.pool.count()), after_pool, copied: class.pool_end }
+        Self { class, pool: PoolBuilder::continuing(&class.pool), after_pool, copied: class.pool_end }
     }
 
     pub fn code(&self, method_index: usize) -> Result<CodeLayout<'a>> {
@@ -42,7 +42,7 @@ impl<'c, 'a> Splicer<'c, 'a> {
 
     pub fn finish(self) -> Result<Vec<u8>> {
         let mut bytes = self.class.bytes[..POOL_COUNT_OFFSET].to_vec();
-        self.pool.write(self.class.pool.bytes(), &mut bytes)?;
+        self.pool.write(&mut bytes)?;
         bytes.extend_from_slice(&self.after_pool);
         bytes.extend_from_slice(&self.class.bytes[self.copied..]);
         Ok(bytes)

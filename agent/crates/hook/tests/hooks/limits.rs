@@ -63,3 +63,11 @@ fn a_full_constant_pool_gets_no_hook() {
 fn thousands_of_loops_in_one_method_are_refused() {
     assert_eq!(skips(&class(3000, 0, 0)), vec![Some(Skip::MethodTooComplex); 3000]);
 }
+
+#[test]
+fn no_class_gets_a_second_entry_in_the_constant_pool() {
+    let hooked = Class::parse(&Plan::of(&class(1, 0, 0)).unwrap().splice(0).unwrap().bytes).unwrap();
+    let entries =
+        |name| (1..hooked.pool.count()).filter(|&it| hooked.pool.class_name(it).is_ok_and(|it| it == name)).count();
+    assert_eq!(["java/lang/Object", "java/lang/HotstubHook"].map(entries), [1, 1]);
+}
