@@ -11,6 +11,7 @@ mod log;
 pub mod loops;
 mod measure;
 mod pattern;
+mod secrets;
 
 pub use lab::{Agent, JavaCommand, Jvm, Lab, ProgramFailure, shell_words};
 pub use measure::{Metric, Timing};

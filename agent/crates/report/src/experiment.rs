@@ -9,7 +9,7 @@ pub struct Experiment {
     pub format_version: u32,
     #[serde(default)]
     pub hotstub_version: String,
-    /// The `java` command, quoted for a shell.
+    /// The `java` command, quoted for a shell, and by default with `***` for values that could be secrets.
     #[serde(default)]
     pub command: String,
     #[serde(default)]

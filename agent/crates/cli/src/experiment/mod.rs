@@ -29,6 +29,9 @@ struct Common {
     /// Keep the result in this file, for `hotstub report`
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Do not mask the values of properties, of agents' options and of the program's arguments in the result
+    #[arg(long)]
+    keep_values: bool,
     /// The most time that the whole experiment may take
     #[arg(long, value_name = "SECONDS", default_value = "150", value_parser = parse_budget)]
     budget: Duration,
@@ -73,7 +76,7 @@ impl Common {
         }
         let mut lab = Lab::open(java, self.budget)?;
         let findings = experiment(&mut lab)?;
-        let result = lab.conclude(findings);
+        let result = lab.conclude(findings, self.keep_values);
 
         // Neither failure may cost the other copy of a result that took minutes.
         let save = |path: &PathBuf| result.write(path).with_context(|| format!("cannot write {}", path.display()));

@@ -11,5 +11,6 @@ mod lab;
 mod loops;
 mod page;
 mod run;
+mod secrets;
 mod stages;
 mod support;

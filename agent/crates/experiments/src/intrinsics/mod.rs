@@ -121,7 +121,7 @@ impl Study<'_> {
     fn judge(&self, feature: &Feature, group_size: usize, arm: &Arm, estimate: &Estimate, stayed_on: bool) -> Worth {
         let unfinished = arm.cut_off_after.filter(|_| arm.quickest.is_none());
         let (verdict, note) = if let Some(failure) = &arm.failure {
-            (Verdict::Unresolved, Some(format!("without it, {failure}")))
+            (Verdict::Unresolved, Some(format!("without it, {}", failure.summary)))
         } else if stayed_on {
             (Verdict::Unresolved, Some("the flags did not turn it off".into()))
         } else if estimate.is_slower() && group_size > 1 {

@@ -10,6 +10,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use super::{Agent, argfile};
+use crate::secrets::{MASK, mask_option};
 
 /// The launcher's options whose value is the next word.
 const TAKE_A_VALUE: [&str; 14] = [
@@ -29,10 +30,15 @@ const TAKE_A_VALUE: [&str; 14] = [
     "--source",
 ];
 
+/// The options whose value is the program.
+const TAKE_THE_PROGRAM: [&str; 3] = ["-jar", "-m", "--module"];
+
 #[derive(Debug)]
 pub struct JavaCommand {
     /// As the user gave it, quoted for a shell.
     pub(super) text: String,
+    /// The same without the values that could be secrets. It has only the names of argument files.
+    pub(super) masked_text: String,
     pub(super) launcher: OsString,
     options: Vec<OsString>,
     /// The main class, jar, module or source file, and its arguments.
@@ -45,14 +51,21 @@ impl JavaCommand {
     pub fn parse(words: &[OsString]) -> Result<Self> {
         let (launcher, rest) = words.split_first().context("no command to run")?;
         let text = shell_words(words.iter().map(|word| word.to_string_lossy()));
-        let mut command =
-            Self { text, launcher: launcher.clone(), options: Vec::new(), program: Vec::new(), has_argfile: false };
+        let mut command = Self {
+            text,
+            masked_text: String::new(),
+            launcher: launcher.clone(),
+            options: Vec::new(),
+            program: Vec::new(),
+            has_argfile: false,
+        };
         let mut rest: VecDeque<_> = rest.iter().cloned().collect();
         // The launcher does not expand a word that came from a file.
-        let mut from_file = 0;
+        let (mut from_file, mut program_from_file) = (0, 0);
         let (mut expands, mut expects_value) = (true, false);
         while let Some(word) = rest.pop_front() {
             let bytes = word.as_bytes();
+            program_from_file = from_file;
             if from_file > 0 {
                 from_file -= 1;
             } else if let Some(path) = bytes.strip_prefix(b"@").filter(|path| expands && !path.starts_with(b"@")) {
@@ -71,7 +84,20 @@ impl JavaCommand {
             expects_value = !expects_value && TAKE_A_VALUE.iter().any(|option| word == *option);
             command.options.push(word);
         }
+        command.masked_text = command.mask(words, program_from_file);
         Ok(command)
+    }
+
+    /// `words` end with the program's, less the first `from_file`, which an argument file gave.
+    fn mask(&self, words: &[OsString], from_file: usize) -> String {
+        let names_program = self.program.first().is_some_and(|word| TAKE_THE_PROGRAM.iter().any(|it| word == *it));
+        let not_shown = from_file.max(1 + usize::from(names_program));
+        let first_argument = words.len() - self.program.len().saturating_sub(not_shown);
+        let mask = |(position, word): (usize, &OsString)| match position < first_argument {
+            true => mask_option(&word.to_string_lossy()),
+            false => MASK.to_owned(),
+        };
+        shell_words(words.iter().enumerate().map(mask))
     }
 
     /// Removes hotstub's own agent from the options, so that an experiment can leave it out or change it.
@@ -102,7 +128,9 @@ impl JavaCommand {
 }
 
 fn starts_the_program(word: &[u8]) -> bool {
-    !word.starts_with(b"-") || matches!(word, b"-jar" | b"-m" | b"--module") || word.starts_with(b"--module=")
+    !word.starts_with(b"-")
+        || TAKE_THE_PROGRAM.iter().any(|option| word == option.as_bytes())
+        || word.starts_with(b"--module=")
 }
 
 /// Joins words so that a shell splits them again.
@@ -146,6 +174,19 @@ mod tests {
         let command = parse(&format!("java -cp '@{0}/path' '@{0}/main' @also-kept", folder.path().display()));
         assert_eq!(command.options, ["-cp", "a b.jar", "-ea"]);
         assert_eq!(command.program, ["Main", "@kept", "@also-kept"]);
+        assert!(command.masked_text.ends_with("/main '***'"), "{}", command.masked_text);
+    }
+
+    #[test]
+    fn the_masked_text_has_the_program_and_none_of_its_arguments() {
+        for (line, masked) in [
+            ("java -Da=b -cp x Main -Dc d", "java '-Da=***' -cp x Main '***' '***'"),
+            ("java -jar app.jar --token=a", "java -jar app.jar '***'"),
+            ("java --module=app a", "java --module=app '***'"),
+            ("java -jar", "java -jar"),
+        ] {
+            assert_eq!(parse(line).masked_text, masked);
+        }
     }
 
     #[test]

@@ -26,6 +26,7 @@ pub use self::command::{JavaCommand, shell_words};
 pub use self::jvm::Jvm;
 use self::process::Process;
 pub use self::run::{Ending, ProgramFailure, Run};
+use crate::secrets;
 
 pub const UNLOCK: &str = "-XX:+UnlockDiagnosticVMOptions";
 
@@ -155,7 +156,10 @@ impl Lab {
         self.notes.push(note.into());
     }
 
-    pub fn conclude(mut self, findings: Findings) -> Experiment {
+    pub fn conclude(mut self, mut findings: Findings, keeps_values: bool) -> Experiment {
+        if !keeps_values {
+            secrets::mask_shared_flags(&mut findings);
+        }
         let interrupted = self.is_interrupted();
         if interrupted {
             self.note("Interrupted: these are the results so far.");
@@ -165,7 +169,7 @@ impl Lab {
         Experiment {
             format_version: FORMAT_VERSION,
             hotstub_version: env!("CARGO_PKG_VERSION").into(),
-            command: self.command.text,
+            command: if keeps_values { self.command.text } else { self.command.masked_text },
             jvm: self.jvm.name,
             cpu: jvm::cpu_name(),
             interrupted,

@@ -30,7 +30,10 @@ pub struct Run {
 /// An error that the program's last words may explain.
 #[derive(Debug)]
 pub struct ProgramFailure {
-    message: String,
+    /// Holds nothing that the program printed, so it may be saved.
+    pub(crate) summary: String,
+    /// May quote the program.
+    pub(crate) message: String,
     /// The end of its stderr, or else of its stdout, where the JVM prints some errors.
     pub output: String,
 }
@@ -38,7 +41,12 @@ pub struct ProgramFailure {
 impl Run {
     pub fn failure(&self, message: impl Into<String>) -> ProgramFailure {
         let mut tails = [&self.stderr, &self.stdout].into_iter().filter_map(|path| tail(path).ok());
-        ProgramFailure { message: message.into(), output: tails.find(|text| !text.is_empty()).unwrap_or_default() }
+        let message = message.into();
+        ProgramFailure {
+            summary: message.clone(),
+            message,
+            output: tails.find(|text| !text.is_empty()).unwrap_or_default(),
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use hotstub_report::experiment::{Baseline, Output};
 
 pub use self::arm::{Arm, Estimate};
 pub use self::output::Metric;
-use crate::lab::{Ending, Lab, Run};
+use crate::lab::{Ending, Lab, ProgramFailure, Run};
 
 /// What to tell the user if outputs could not be compared.
 pub const OUTPUT_VARIES: &str = "The program's output changes from run to run, so it could not be compared.";
@@ -155,7 +155,8 @@ impl<'a> Bench<'a> {
                 return Ok(());
             };
             let Some(number) = text.parse().ok().filter(|number: &f64| number.is_normal() && *number > 0.0) else {
-                arm.failure = Some(run.failure(format!("--metric matched `{text}`, which is not a positive number")));
+                let message = format!("--metric matched `{text}`, which is not a positive number");
+                arm.failure = Some(ProgramFailure { message, ..run.failure("--metric matched no positive number") });
                 return Ok(());
             };
             value = number;

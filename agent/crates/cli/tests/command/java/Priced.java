@@ -5,7 +5,7 @@ import java.util.zip.CRC32;
 
 /**
  * Uses a few intrinsics, and prints a cost that depends only on its flags, so that experiments on it need no clock.
- * Its arguments are pairs of a word and what happens if a flag has that word: a cost, "output" or "crash".
+ * Its arguments are pairs of a word and what happens if a flag has that word: a cost, "output", "echo" or "crash".
  */
 public class Priced {
     static long work(CRC32 crc, String a, String b, int i) {
@@ -26,6 +26,10 @@ public class Priced {
                 if (word.startsWith("-") && word.contains(rules[i])) {
                     switch (rules[i + 1]) {
                         case "output" -> sum++;
+                        case "echo" -> {
+                            System.out.println("cost " + System.getProperty("variable"));
+                            return;
+                        }
                         case "crash" -> throw new IllegalStateException("told to crash");
                         default -> cost += Integer.parseInt(rules[i + 1]);
                     }
