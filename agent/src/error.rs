@@ -21,6 +21,8 @@ pub enum Error {
     Native(#[from] hotstub_native::Error),
     #[error("the option disable-intrinsic names it")]
     Disabled,
+    #[error("the JVM denies its class native access: see --enable-native-access, or the security policy")]
+    NativeAccessDenied,
     #[error("its stub could not be linked: {0}")]
     Adapter(#[from] hotstub_adapter::Error),
     #[error("its stub could not be linked: {0}")]

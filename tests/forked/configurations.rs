@@ -49,7 +49,7 @@ fn every_collector() {
 
 #[test]
 fn every_mode_of_execution() {
-    assert_tour_under(&["-Xint"], FEW_ROUNDS);
+    JDKS[1..].iter().for_each(|jdk| assert_tour(jdk.java(&[programs()]).flags(["-Xint"]), FEW_ROUNDS));
     assert_tour_under(&["-XX:TieredStopAtLevel=1"], ROUNDS);
     assert_tour_under(&["-XX:-TieredCompilation"], ROUNDS);
     // Compiling the whole JDK as well would take most of a minute.

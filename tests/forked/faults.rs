@@ -48,7 +48,8 @@ fn no_executable_memory() {
 fn no_mapping_is_writable_and_executable() {
     for java in javas() {
         let run = java.variable("LD_PRELOAD", PROTECTIONS.to_str().unwrap()).agent("eager").run(["PlainLoops"]);
-        assert_eq!(run.stderr, "executable\n".repeat(PLAIN_LOOPS.len()));
+        let mappings: Vec<_> = run.stderr.lines().collect();
+        assert!(mappings.len() >= PLAIN_LOOPS.len() && mappings.iter().all(|&it| it == "executable"), "{mappings:?}");
         assert_stubs_ran(&run.report(), &PLAIN_LOOPS);
     }
 }

@@ -22,7 +22,9 @@ fn build_c(source: &Path, folder: &Path) {
 /// The folder holds both classes and libraries.
 fn javas_in(folder: &Path) -> impl Iterator<Item = Java> {
     let flag = format!("-Djava.library.path={}", folder.display());
-    Jdk::supported().iter().map(move |jdk| jdk.java(&[folder, api_classes()]).flags([&flag]))
+    Jdk::supported()
+        .iter()
+        .map(move |jdk| jdk.java(&[folder, api_classes()]).flags([&flag, "--enable-native-access=ALL-UNNAMED"]))
 }
 
 fn javas() -> impl Iterator<Item = Java> {

@@ -15,6 +15,7 @@ mod intrinsics;
 mod invisibility;
 mod judge;
 mod modules;
+mod natives;
 mod options;
 mod other_agents;
 mod platform;

@@ -26,7 +26,8 @@ fn a_conditional_store_leaves_another_threads_elements_alone() {
 #[test]
 fn a_stub_that_spins_on_a_plain_field_sees_it_change() {
     for java in javas() {
-        let mut process = java.flags(["-Xint"]).agent("eager,verbose").start(["Spinning"]);
+        let mut process =
+            java.flags(["-XX:CompileCommand=exclude,Spinning::*"]).agent("eager,verbose").start(["Spinning"]);
         process.wait_for_log(&["Spinning.spin", "accelerated"]);
         process.cue("stop");
         assert_stubs_ran(&process.finish().assert_success().report(), &["Spinning.spin"]);

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use hotstub_adapter::KernelShape;
-use hotstub_compiler::Linkage;
-use hotstub_exec::Executable;
+use hotstub_compiler::{Linkage, Stub};
+use hotstub_exec::{Executable, with_float_check};
 use hotstub_jvm::{Env, Weak};
 
-use super::jni::Callee;
+use super::critical::Callee;
 use crate::error::{Error, Result};
 use crate::log;
 
@@ -38,14 +37,15 @@ impl Kernel {
 pub struct Kernels(Vec<(Kernel, Weak)>);
 
 impl Kernels {
-    pub fn map(&self, code: &[u8], shape: &KernelShape, linkage: Linkage) -> Result<Kernel> {
+    pub fn map(&self, stub: &Stub, linkage: Linkage) -> Result<Kernel> {
+        let code = with_float_check(&stub.kernel, stub.code_length);
         let mapped: usize = self.0.iter().map(|(kernel, _)| kernel.code.code().len().next_multiple_of(PAGE)).sum();
         if mapped + code.len() > LIMIT_MEGABYTES << 20 {
             return Err(Error::CodeLimit(LIMIT_MEGABYTES));
         }
-        let code = Executable::new(code).map_err(Error::NoExecutableMemory);
+        let code = Executable::new(&code).map_err(Error::NoExecutableMemory);
         let code = code.inspect_err(|error| log::fault(format_args!("loops stay in Java, because {error}")))?;
-        let callee = (linkage != Linkage::Foreign).then(|| Box::new(Callee::new(code.address(), shape)));
+        let callee = (linkage != Linkage::Foreign).then(|| Box::new(Callee { code: code.address(), idle_result: 0 }));
         Ok(Kernel { code, callee })
     }
 

@@ -9,9 +9,10 @@ use std::sync::{Arc, OnceLock};
 use hotstub_classfile::{self as classfile, MethodType, dotted};
 use hotstub_hook::{Intrinsic, LibraryUse};
 use hotstub_jvm::{Env, Object};
-use hotstub_native::Function;
+use hotstub_native::{Function, Symbol};
 use parking_lot::RwLock;
 
+use crate::error::Error;
 use crate::loops::{HookedClass, NotHooked};
 use crate::runtime::IntrinsicRuntime;
 
@@ -61,10 +62,24 @@ impl Intrinsics {
         self.methods.read().get(usize::try_from(number).ok()?).cloned()
     }
 
+    fn runtime(&self) -> hotstub_jvm::Result<&IntrinsicRuntime> {
+        self.runtime.get().ok_or(hotstub_jvm::Error::Missing("intrinsics"))?.as_ref().map_err(Clone::clone)
+    }
+
+    /// Loads the method's library, if the JVM lets its class use native code.
+    #[allow(unsafe_code)]
+    pub fn find_symbol(&self, env: &Env, method: &Method, search_path: &str) -> crate::error::Result<Symbol> {
+        let (class, declared) = (method.class.find(env).ok_or(Error::Unloaded)?, &method.declared);
+        if !self.runtime()?.may_link(env, &class, &declared.method, &declared.library)? {
+            return Err(Error::NativeAccessDenied);
+        }
+        // SAFETY: a thread that has an `Env` is attached.
+        Ok(unsafe { Symbol::find(&declared.library, &declared.symbol, search_path) }?)
+    }
+
     /// Sends the method's calls to `handle`.
     pub fn install(&self, env: &Env, number: i32, handle: &Object) -> hotstub_jvm::Result<()> {
-        let runtime = self.runtime.get().ok_or(hotstub_jvm::Error::Missing("intrinsics"))?;
-        runtime.as_ref().map_err(Clone::clone)?.install(env, number, handle)
+        self.runtime()?.install(env, number, handle)
     }
 
     pub fn rows(&self) -> Vec<hotstub_report::Intrinsic> {

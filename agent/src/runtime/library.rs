@@ -36,6 +36,12 @@ impl IntrinsicRuntime {
         Ok(Self { capacity: env.call_static::<i32>(&class, "start", &[])? as usize, class })
     }
 
+    /// Whether the JVM lets `class` use native code.
+    pub fn may_link(&self, env: &Env, class: &Object, method: &str, library: &str) -> Result<bool> {
+        let (method, library) = (env.new_string(method)?, env.new_string(library)?);
+        env.call_static(&self.class, "mayLink", &[class.into(), (&method).into(), (&library).into()])
+    }
+
     pub fn install(&self, env: &Env, number: i32, handle: &Object) -> Result<()> {
         env.call_static(&self.class, "install", &[Int(number), handle.into()])
     }

@@ -1,6 +1,6 @@
 //! What the worker needs to link a stub.
 
-use hotstub_ir::{Elem, MethodRef};
+use hotstub_ir::MethodRef;
 use hotstub_jvm::Argument::Int;
 use hotstub_jvm::{Class, Env, Object, Result};
 
@@ -9,7 +9,6 @@ use super::{call_for_object, define};
 /// Defines generated classes, and makes handles to their methods.
 pub struct Linker {
     linker: Class,
-    downcalls: Class,
     hoisted: Class,
     buffers: Class,
 }
@@ -17,13 +16,13 @@ pub struct Linker {
 impl Linker {
     pub fn define(env: &Env) -> Result<Self> {
         define!(env, "HotstubLinker$Apart")?;
-        let (linker, downcalls) = (define!(env, "HotstubLinker")?, define!(env, "HotstubDowncalls")?);
+        let linker = define!(env, "HotstubLinker")?;
         let (buffers, _) = (define!(env, "HotstubBuffers")?, define!(env, "HotstubOperations")?);
         // An initialiser that overflowed the stack of one of the program's threads would fail for good.
         for name in ["java/lang/HotstubBuffers", "java/lang/HotstubOperations"] {
             env.jdk_class(name)?;
         }
-        Ok(Self { linker, downcalls, hoisted: define!(env, "HotstubHoisted")?, buffers })
+        Ok(Self { linker, hoisted: define!(env, "HotstubHoisted")?, buffers })
     }
 
     pub fn define_hidden(&self, env: &Env, bytes: &[u8], constants: &[Object]) -> Result<Class> {
@@ -46,17 +45,8 @@ impl Linker {
         call_for_object(env, &self.hoisted, "link", &arguments)
     }
 
-    pub fn downcall(&self, env: &Env, arrays: usize, longs: usize) -> Result<Object> {
-        call_for_object(env, &self.downcalls, "link", &[Int(arrays as i32), Int(longs as i32)])
-    }
-
     pub fn field_offset(&self, env: &Env, holder: &Object, name: &str) -> Result<i64> {
         env.call_static(&self.linker, "fieldOffset", &[holder.into(), (&env.new_string(name)?).into()])
-    }
-
-    pub fn array_offset(&self, env: &Env, elem: Elem) -> Result<i64> {
-        let name = env.new_string(&format!("[{}", elem.descriptor()))?;
-        env.call_static(&self.linker, "arrayBaseOffset", &[(&name).into()])
     }
 
     pub fn is_plain_direct(&self, env: &Env, object: &Object) -> bool {

@@ -4,7 +4,7 @@ use hotstub_adapter::{INTRINSIC_METHOD, KernelShape, Route};
 use hotstub_classfile::{MethodType, Type};
 use hotstub_effects::Analysis;
 use hotstub_jvm::Object;
-use hotstub_native::{Arguments, DECLINED, Function, Symbol};
+use hotstub_native::{Arguments, DECLINED, Function};
 use hotstub_program::FoundMethod;
 
 use super::workshop::Workshop;
@@ -39,14 +39,14 @@ impl Workshop<'_> {
         if options.disabled_intrinsics.contains(&declared.symbol) {
             return Err(Error::Disabled);
         }
-        let symbol = Symbol::find(&declared.library, &declared.symbol, &self.agent.vm.property("java.library.path")?)?;
+        let symbol = self.agent.intrinsics.find_symbol(env, method, &self.agent.vm.property("java.library.path")?)?;
         let shape = KernelShape::of_intrinsic(signature);
         let is_direct = declared.critical && !options.check_intrinsics && Calls::fits(&shape);
 
         let (linked, generated, constants) = if let Some(calls) = is_direct.then(|| self.calls().ok()).flatten() {
             let function = Function::new(symbol, signature, Arguments::AsKernel)?;
-            let offsets = calls.array_offsets(env, &self.linker, &shape)?;
-            let kernel = calls.permanent_token(function.address(), &shape);
+            let offsets = calls.array_offsets(env, &shape)?;
+            let kernel = calls.permanent_token(function.address(), DECLINED);
             let route = Route::AsKernel { kernel, array_offset: &|elem| offsets.get(&elem).copied() };
             let linked = Linked { function, writable: None, reason: "the function works on the arrays themselves" };
             let handle = calls.handle(env, &self.linker, &shape)?;
@@ -54,7 +54,7 @@ impl Workshop<'_> {
         } else {
             let reason = match (options.check_intrinsics, declared.critical) {
                 (true, _) => "the function is checked against the Java body",
-                (_, true) => "the function gets copies, because these arguments cannot be pinned in this JVM",
+                (_, true) => "the function gets copies, because it cannot be called as a kernel is",
                 _ => "the function gets copies of the arrays",
             };
             let function = Function::new(symbol, signature, Arguments::InMemory)?;

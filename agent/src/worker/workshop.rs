@@ -51,7 +51,7 @@ pub struct Workshop<'env> {
     pub kernels: Kernels,
     pub active: &'static Active,
     pub linker: Linker,
-    /// Prepared for the first stub, since the first downcall takes a quarter of a second to link.
+    /// Prepared for the first stub.
     calls: OnceCell<std::result::Result<Calls, &'static str>>,
 }
 
@@ -180,9 +180,9 @@ impl<'env> Workshop<'env> {
     ) -> Result<Object> {
         let (env, shape) = (self.env, KernelShape::of(&stub.entry));
         let calls = self.calls()?;
-        let kernel = self.kernels.map(&stub.kernel, &shape, calls.linkage)?;
+        let kernel = self.kernels.map(stub, calls.linkage)?;
         let kernel_handle = calls.handle(env, &self.linker, &shape)?;
-        let array_offsets = calls.array_offsets(env, &self.linker, &shape)?;
+        let array_offsets = calls.array_offsets(env, &shape)?;
         let layout = LiveLayout { env, program, linker: &self.linker, array_offsets };
         let policy =
             Policy { break_even: (!self.is_eager()).then_some(stub.break_even), statistics: self.agent.is_observed() };

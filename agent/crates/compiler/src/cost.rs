@@ -88,7 +88,6 @@ fn call_cycles(plan: &Plan, linkage: Linkage) -> f64 {
     let (transition, for_each_array) = match linkage {
         Linkage::Foreign => (20.0, 2.0),
         Linkage::CriticalJni => (30.0, 3.0),
-        Linkage::Jni => (45.0, 55.0),
     };
     let checks = entry.graph.reachable(entry.roots_before()).len() as f64 / SCALAR_OPERATIONS_PER_CYCLE;
     transition + for_each_array * arrays as f64 + checks + if entry.returns_through_memory() { 20.0 } else { 0.0 }

@@ -2,6 +2,7 @@
 //! sizes, arguments and lifetimes; the `unsafe` blocks here rest on them.
 
 use cudarc::driver::sys::CUmodule;
+use hotstub_exec::libraries;
 use jni::errors::ThrowRuntimeExAndDefault;
 use jni::objects::{JByteArray, JClass, JLongArray, JObjectArray, JString};
 use jni::strings::JNIString;
@@ -14,6 +15,8 @@ use crate::{compile, link};
 
 /// Turns an error into a `CudaException`, and a panic into a `RuntimeException`.
 fn guarded<'a, T: Default>(mut env: EnvUnowned<'a>, body: impl FnOnce(&mut Env<'a>) -> Result<T, Error>) -> T {
+    // SAFETY: a native method runs on an attached thread. NVIDIA's libraries load further ones whenever they like.
+    let body = |env: &mut Env<'a>| unsafe { libraries::keeping_the_jvm_intact(|| body(env)) };
     let outcome = env.with_env(|env| match body(env) {
         Ok(value) => Ok(value),
         Err(Error::Jni(error)) => Err(error),

@@ -6,14 +6,14 @@
 use std::arch::asm;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FloatMode(u32);
+pub struct FloatMode(pub(crate) u32);
 
 impl FloatMode {
     /// What both Java and Rust assume: round to nearest, keep subnormal numbers, and trap on nothing.
     pub const STANDARD: Self = Self(0x1f80);
 
     /// The other bits only record what has happened.
-    const CONTROL_BITS: u32 = 0xffc0;
+    pub(crate) const CONTROL_BITS: u32 = 0xffc0;
 
     pub fn current() -> Self {
         let mut bits = 0u32;

@@ -1,11 +1,14 @@
 //! Executable memory. Each kernel has a mapping of its own, which is never writable and executable at once.
 
+mod entries;
 mod float_mode;
+pub mod libraries;
 
 use std::io;
 
 use dynasmrt::AssemblyOffset;
 use dynasmrt::mmap::{ExecutableBuffer, MutableBuffer};
+pub use entries::{entry_from_java, jump_to, with_float_check};
 pub use float_mode::FloatMode;
 
 /// Unmapped when dropped, so it must outlive every call into it.
@@ -22,6 +25,11 @@ impl Executable {
     /// The first byte, on a page boundary.
     pub fn address(&self) -> usize {
         self.0.ptr(AssemblyOffset(0)) as usize
+    }
+
+    /// Keeps it mapped for the life of the process, and returns its address.
+    pub fn leak(self) -> usize {
+        std::mem::ManuallyDrop::new(self).address()
     }
 
     pub fn code(&self) -> &[u8] {

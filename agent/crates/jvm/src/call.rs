@@ -127,7 +127,7 @@ impl Env {
         self.check().map(|()| bits)
     }
 
-    fn static_method(&self, class: &Class, name: &str, descriptor: &str) -> Result<sys::jmethodID> {
+    pub(crate) fn static_method(&self, class: &Class, name: &str, descriptor: &str) -> Result<sys::jmethodID> {
         // SAFETY: `class` is valid.
         let method = unsafe { self.jni().get_static_method_id(class.raw(), name, descriptor) };
         self.check()?;

@@ -9,7 +9,7 @@ use jvmti_bindings::sys::jvmti::{
     JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_VM_INIT, jvmtiEnv, jvmtiEventCallbacks,
 };
 
-use crate::{Env, Object, Result, Vm, sys};
+use crate::{Env, Object, Result, Vm, critical, sys};
 
 /// A class on its way into the JVM.
 pub struct ClassFile<'a> {
@@ -56,7 +56,9 @@ impl Vm {
         callbacks.VMInit = Some(started);
         callbacks.VMDeath = Some(exiting);
         callbacks.ClassFileLoadHook = Some(class_file);
+        callbacks.NativeMethodBind = Some(critical::hide_twin);
         jvmti.set_event_callbacks(callbacks)?;
+        self.hide_critical_twins()?;
         Ok(jvmti.enable_events_global(&[JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH])?)
     }
 

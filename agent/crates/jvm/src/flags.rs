@@ -6,17 +6,21 @@ use std::ptr::NonNull;
 use crate::{Vm, libjvm};
 
 /// The variable behind one flag.
-pub struct Flag<T>(NonNull<T>);
+pub(crate) struct Flag<T> {
+    variable: NonNull<T>,
+    /// Whether neither the user nor the JVM's ergonomics gave it a value.
+    pub is_default: bool,
+}
 
 impl<T: Copy> Flag<T> {
     pub fn get(&self) -> T {
         // SAFETY: the variable is a static of the JVM's library, and its constructor below chose `T` to fit.
-        unsafe { self.0.read_volatile() }
+        unsafe { self.variable.read_volatile() }
     }
 
     pub fn set(&self, value: T) {
-        // SAFETY: as in `get`. HotSpot reads the flags offered below afresh at each use.
-        unsafe { self.0.write_volatile(value) }
+        // SAFETY: as in `get`. HotSpot reads the one flag that the agent sets afresh at each use.
+        unsafe { self.variable.write_volatile(value) }
     }
 }
 
@@ -32,18 +36,9 @@ impl Vm {
         find_flag(c"UseAVX").map(|level| level.get())
     }
 
-    /// `-Xcheck:jni`.
-    pub fn check_jni_calls(&self) -> Option<Flag<bool>> {
-        find_flag(c"CheckJNICalls")
-    }
-
     /// Exists up to JDK 17.
-    pub fn critical_jni_natives(&self) -> Option<Flag<bool>> {
+    pub(crate) fn critical_jni_natives(&self) -> Option<Flag<bool>> {
         find_flag(c"CriticalJNINatives")
-    }
-
-    pub fn gc_locker_retry_allocation_count(&self) -> Option<Flag<usize>> {
-        find_flag(c"GCLockerRetryAllocationCount")
     }
 
     /// `-XX:AOTCache`, which exists from JDK 24.
@@ -68,9 +63,13 @@ fn find_flag<T>(wanted: &CStr) -> Option<Flag<T>> {
             let name = flag.add(name_offset).cast::<*const c_char>().read();
             !name.is_null() && CStr::from_ptr(name) == wanted
         })?;
-        NonNull::new(flag.add(variable_offset).cast::<*mut T>().read()).map(Flag)
+        let is_default = flag.add(offset(c"_flags")? as usize).cast::<u32>().read() & ORIGIN_BITS == 0;
+        NonNull::new(flag.add(variable_offset).cast::<*mut T>().read()).map(|variable| Flag { variable, is_default })
     }
 }
+
+/// `JVMFlag::VALUE_ORIGIN_MASK`.
+const ORIGIN_BITS: u32 = 15;
 
 const TYPE_NAME: &CStr = c"gHotSpotVMTypeEntryTypeNameOffset";
 const OWNER_NAME: &CStr = c"gHotSpotVMStructEntryTypeNameOffset";

@@ -9,11 +9,15 @@ use crate::{Vm, sys};
 
 /// Searches the JVM's own library, which a program that embeds Java need not have made global.
 pub(crate) fn symbol(name: &CStr) -> Option<NonNull<c_void>> {
+    symbol_beside(Vm::get().code_address(), name)
+}
+
+/// Searches the library that holds `address`, and those that it depends on.
+pub(crate) fn symbol_beside(address: *const c_void, name: &CStr) -> Option<NonNull<c_void>> {
     let mut library = MaybeUninit::<libc::Dl_info>::uninit();
-    // SAFETY: `library` is read only after dladdr has filled it. The JVM's library is never unloaded, so its symbols
-    // outlive this extra handle.
+    // SAFETY: `library` is read only after dladdr has filled it. Nothing is loaded, and the extra handle is closed.
     unsafe {
-        if libc::dladdr(Vm::get().code_address(), library.as_mut_ptr()) == 0 {
+        if libc::dladdr(address, library.as_mut_ptr()) == 0 {
             return None;
         }
         let handle = NonNull::new(libc::dlopen(library.assume_init().dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD))?;

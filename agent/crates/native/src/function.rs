@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use hotstub_classfile::MethodType;
-use hotstub_exec::Executable;
+use hotstub_exec::{Executable, FloatMode, libraries};
 use libloading::library_filename;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
@@ -33,7 +33,10 @@ pub struct Symbol(usize);
 
 impl Symbol {
     /// Runs the library's initialisers, as `System.loadLibrary` would. `search_path` is a list of folders.
-    pub fn find(library: &str, symbol: &str, search_path: &str) -> Result<Self, Error> {
+    ///
+    /// # Safety
+    /// The thread is attached to the JVM.
+    pub unsafe fn find(library: &str, symbol: &str, search_path: &str) -> Result<Self, Error> {
         let file = library_filename(library);
         // Without a slash in its name, dlopen would search the system's folders.
         let mut candidates = split_paths(search_path)
@@ -43,7 +46,10 @@ impl Symbol {
         // SAFETY: the program named this library, and answers for it as for any JNI library. `hotstub_host` has the
         // type that hotstub.h gives it. Binding at once turns a missing dependency into an error and not a crash.
         unsafe {
-            let loaded = ManuallyDrop::new(Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL)?);
+            let loaded = ManuallyDrop::new(libraries::keeping_the_jvm_intact(|| {
+                libraries::preload_if_stack_changes(&path);
+                Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL)
+            })?);
             if let Ok(host) = loaded.get::<*mut *const HotstubHost>(b"hotstub_host") {
                 host.write(&HOST);
             }
@@ -72,9 +78,8 @@ impl Function {
     /// It was made for [`Arguments::InMemory`], and `words` are valid arguments for its signature.
     pub unsafe fn call(&self, words: &[i64]) -> Option<i64> {
         // SAFETY: the caller vouches for the thunk's kind and for the words.
-        let bits = unsafe {
-            std::mem::transmute::<usize, extern "sysv64" fn(*const i64) -> i64>(self.address())(words.as_ptr())
-        };
+        let thunk = unsafe { std::mem::transmute::<usize, extern "sysv64" fn(*const i64) -> i64>(self.address()) };
+        let bits = FloatMode::kept(|| thunk(words.as_ptr()));
         (bits != DECLINED || take_was_result()).then_some(bits)
     }
 }

@@ -42,17 +42,14 @@ pub enum Linkage {
     Foreign,
     /// JDK 17's `CriticalJNINatives`.
     CriticalJni,
-    /// JNI, through a function that pins each array.
-    Jni,
 }
 
 impl Linkage {
-    /// The cheapest that a JDK release has. Downcalls can take arrays from 22 on.
+    /// The cheapest that a JDK release has.
     pub fn usual(release: u32) -> Self {
         match release {
             ..=17 => Self::CriticalJni,
-            18..=21 => Self::Jni,
-            22.. => Self::Foreign,
+            18.. => Self::Foreign,
         }
     }
 }

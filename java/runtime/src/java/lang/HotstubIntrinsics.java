@@ -1,6 +1,8 @@
 package java.lang;
 
 import java.lang.invoke.MethodHandle;
+import java.lang.reflect.InvocationTargetException;
+import java.security.ProtectionDomain;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
 import jdk.internal.vm.annotation.Stable;
@@ -12,6 +14,8 @@ public final class HotstubIntrinsics {
 
     /** What a handle returns when the Java body must run. It is {@code DECLINED} in the crate {@code native}. */
     private static final long DECLINED = 0x7ff4_d3c1_1e5e_7a9bL;
+
+    private static final int FIRST_RELEASE_TO_RESTRICT_JNI = 24;
 
     /** Null until the first call. Then a handle, or any other object if there is no function. */
     @Stable
@@ -49,6 +53,28 @@ public final class HotstubIntrinsics {
     private static synchronized void install(int method, Object state) {
         if (HANDLES[method] == null) {
             HANDLES[method] = state;
+        }
+    }
+
+    /** Holds an intrinsic to the JVM's rules for a native method of its class, with the JVM's warning if one is due. */
+    @SuppressWarnings("removal")
+    private static boolean mayLink(Object holder, Object method, Object library) throws ReflectiveOperationException {
+        Class<?> owner = (Class<?>) holder;
+        try {
+            SecurityManager manager = System.getSecurityManager();
+            if (manager != null) {
+                manager.checkPermission(
+                        new RuntimePermission("loadLibrary.".concat((String) library)),
+                        new java.security.AccessControlContext(new ProtectionDomain[] {owner.getProtectionDomain()}));
+            }
+            if (Runtime.version().feature() >= FIRST_RELEASE_TO_RESTRICT_JNI) {
+                Module.class
+                        .getDeclaredMethod("ensureNativeAccess", Class.class, String.class, Class.class, boolean.class)
+                        .invoke(owner.getModule(), owner, method, owner, true);
+            }
+            return true;
+        } catch (SecurityException | InvocationTargetException refused) {
+            return false;
         }
     }
 

@@ -52,12 +52,6 @@ final class HotstubLinker {
         return UNSAFE.objectFieldOffset((Class<?>) holder, (String) name);
     }
 
-    /** By reflection, because the result is an {@code int} on JDK 17 and a {@code long} on 25. */
-    static long arrayBaseOffset(Object arrayClassName) throws ReflectiveOperationException {
-        Class<?> arrayClass = Class.forName((String) arrayClassName);
-        return ((Number) Unsafe.class.getMethod("arrayBaseOffset", Class.class).invoke(UNSAFE, arrayClass)).longValue();
-    }
-
     private static final class Apart extends ClassLoader {
         Apart() {
             super("hotstub", null);

@@ -1,0 +1,3 @@
+#include <xmmintrin.h>
+
+void Java_FloatModes_enter(void *env, void *class, int mode) { _mm_setcsr(mode); }
