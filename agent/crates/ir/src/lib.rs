@@ -29,4 +29,4 @@ pub use rejection::Rejection;
 pub use rule::{Rule, Rules};
 pub use stamp::Stamp;
 pub use types::{Bits, ClassId, Elem, FieldRef, MethodRef, Ty};
-pub use verify::{Violation, verify, verify_entry};
+pub use verify::{Violation, is_well_typed, verify, verify_entry};

@@ -1,4 +1,8 @@
 //! The range of values that a node can have.
+//!
+//! A stamp holds whatever the operands are within theirs, also on a path that the iteration does not take: lanes compute
+//! every path, and rewrites may combine their values. There a load outside its region gives any value of its element's
+//! type, and a division by zero gives 0.
 
 use crate::{BinaryOp, Condition, Elem, Ty, UnaryOp, semantics};
 

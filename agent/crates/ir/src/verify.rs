@@ -2,17 +2,17 @@
 //!
 //! - operands have the types that their operator takes;
 //! - objects, and all that is read from them outside a [`Op::Load`], are invariant;
-//! - a phi starts from an invariant and keeps its type;
-//! - each load has an access, which is what checks its bounds;
+//! - a phi starts from an invariant and keeps its type, and no two are one node;
+//! - each load has an access, which is what checks its bounds, and each access an `int` index into a region;
 //! - an entry needs nothing that varies before the kernel, and nothing partial or from the loop's body after it.
 
 use crate::{BinaryOp, Check, Condition, Entry, Graph, Loop, Node, Op, Rejection, Ty, UnaryOp};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{node} {problem}")]
+#[error("{subject} {problem}")]
 pub struct Violation {
-    node: String,
-    problem: &'static str,
+    pub subject: String,
+    pub problem: &'static str,
 }
 
 impl From<Violation> for Rejection {
@@ -22,10 +22,10 @@ impl From<Violation> for Rejection {
 }
 
 fn require(holds: bool, graph: &Graph, node: Node, problem: &'static str) -> Result<(), Violation> {
-    if holds { Ok(()) } else { Err(Violation { node: graph.name(node), problem }) }
+    if holds { Ok(()) } else { Err(Violation { subject: graph.name(node), problem }) }
 }
 
-fn is_well_typed(graph: &Graph, inputs: &[Ty], node: Node) -> bool {
+pub fn is_well_typed(graph: &Graph, inputs: &[Ty], node: Node) -> bool {
     let ty = graph.ty(node);
     let is_number = |ty: Ty| ty.is_integer() || ty.is_float();
     let is_invariant = |node: Node, ty: Ty| graph.ty(node) == ty && !graph.varies(node);
@@ -90,7 +90,9 @@ pub fn verify(body: &Loop) -> Result<(), Violation> {
     }
     for phi in &body.phis {
         let keeps_type = [phi.first, phi.next].iter().all(|&node| graph.ty(node) == graph.ty(phi.node));
-        require(keeps_type && !graph.varies(phi.first), graph, phi.node, "is a malformed phi")?;
+        let is_single = body.phis.iter().filter(|other| other.node == phi.node).count() == 1;
+        let is_phi = matches!(graph.op(phi.node), Op::Phi(_));
+        require(is_phi && is_single && keeps_type && !graph.varies(phi.first), graph, phi.node, "is a malformed phi")?;
     }
     for condition in body.exits.iter().map(|exit| exit.condition).chain(body.accesses.iter().map(|access| access.when))
     {
@@ -99,6 +101,9 @@ pub fn verify(body: &Loop) -> Result<(), Violation> {
     for access in &body.accesses {
         let region = graph.region(access.address.region);
         require(!graph.varies(region.base) && !graph.varies(region.length), graph, region.base, "varies")?;
+        let base = if region.array.is_some() { Ty::Ref } else { Ty::I64 };
+        let types = [region.base, region.length, access.address.index].map(|node| graph.ty(node));
+        require(types == [base, Ty::I32, Ty::I32], graph, region.base, "cannot be indexed so")?;
         if let Some(value) = access.stored {
             require(graph.ty(value) == access.address.elem.ty(), graph, value, "is stored as another type")?;
         }

@@ -4,11 +4,19 @@ use hotstub_ir::{BinaryOp, Condition, Graph, Node, Op, Rewriter, Stamp, Ty, Unar
 
 use crate::checks::Checks;
 
-/// Keeps sums and differences of starts and of `stride * k` far from overflow.
 const LARGEST_START: i64 = 1 << 60;
+const LARGEST_OFFSET: i64 = 1 << 20;
 const LARGEST_STRIDE: i64 = 1 << 30;
 
-/// The exact `base + offset + stride * k`. The node equals it wherever that is in the range of the node's type.
+// The difference of two values fits a `long` throughout a call, and an offset in bytes fits a displacement.
+const _: () = {
+    assert!(LARGEST_START + LARGEST_OFFSET + LARGEST_STRIDE * (Graph::MAX_ITERATIONS as i64 + 1) < i64::MAX / 2);
+    assert!(LARGEST_OFFSET * (size_of::<i64>() as i64) < i32::MAX as i64 / 2);
+};
+
+/// The exact `base + offset + stride * k`. The node equals it wherever that is in the range of the node's type: the two
+/// are congruent, as sums and constant multiples wrap around alike. Widening an `int` breaks that unless the `int` has its
+/// exact value, which [`Affine::start`] therefore checks.
 #[derive(Clone, Debug)]
 pub struct Affine {
     /// An invariant `long`.
@@ -27,7 +35,7 @@ impl Affine {
         let stride = stride_of(graph, node, &mut widened, &mut 256)?;
         let (iteration, zero) = (graph.iteration(), graph.int(0));
         let start = Rewriter::replacing([(iteration, zero)]).substitute(graph, node);
-        let is_small = |&(_, offset): &(Node, i64)| offset.unsigned_abs() < 1 << 20;
+        let is_small = |&(_, offset): &(Node, i64)| offset.unsigned_abs() < LARGEST_OFFSET as u64;
         let (base, offset) = graph.as_binary_with(BinaryOp::Add, start).filter(is_small).unwrap_or((start, 0));
         let affine = Affine { base: graph.convert(Ty::I64, base), offset, stride, ty, widened };
         (stride.unsigned_abs() <= LARGEST_STRIDE as u64).then_some(affine)

@@ -1,4 +1,7 @@
 //! Classes each value that one iteration hands to the next.
+//!
+//! A form says what the variable's next value is, for every value that it may have, so choosing one needs no check.
+//! Where iterations read the variable, lanes need its running value, which only a scan or a shift across lanes gives.
 
 use hotstub_ir::BinaryOp::{Add, Max, Mul, Or, Sub};
 use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rejection, Rewriter, Rule, Ty, UnaryOp};
@@ -181,6 +184,8 @@ impl Classified {
         &self.result_nodes[position]
     }
 
+    /// An invariant term needs no lanes: a sum multiplies it, and the idempotent operators take it once, as the entry
+    /// computes results only after at least one iteration.
     fn reduce(&mut self, graph: &mut Graph, op: BinaryOp, term: Node) -> Node {
         match op {
             _ if graph.varies(term) || op == Mul || op == BinaryOp::Xor => {
@@ -239,7 +244,8 @@ impl Classified {
         }
     }
 
-    /// Over `n` iterations, the values before each add up to `n * first + (n - 1) * sum(x) - sum(k * x)`.
+    /// Over `n` iterations, the values before each add up to `n * first + (n - 1) * sum(x) - sum(k * x)`. Exact in
+    /// wrapping arithmetic; the call is limited so that `k` is its own low 16 bits.
     fn sum_of_running_sum(&mut self, graph: &mut Graph, first: Node, term: Node) -> Node {
         graph.record(Rule::SumOfSum);
         self.max_iterations = Plan::MAX_WEIGHTED_ITERATIONS;
@@ -254,6 +260,7 @@ impl Classified {
     }
 
     /// A value that follows from the iteration number needs only the last number for which `when` held.
+    /// That number plus one is a maximum, which is 0 if there was none and cannot wrap around in one call.
     fn last_counter_value(&mut self, graph: &mut Graph, first: Node, when: Node, value: Node) -> Node {
         graph.record(Rule::LastCounterValue);
         let (iteration, never) = (graph.iteration(), graph.int(0));

@@ -1,10 +1,13 @@
 //! Collects the guards and bounds that run before the kernel.
 
+use std::collections::HashSet;
+
 use hotstub_ir::{BinaryOp, Check, Condition, Graph, GuardKind, Node};
 
 #[derive(Default)]
 pub struct Checks {
-    /// The loop's own, in program order, so that a short loop is found out first.
+    /// The loop's own, in program order, so that a short loop is found out first, and so that a hoisted call comes after
+    /// the guards which show that Java would make it.
     own: Vec<Check>,
     added: Vec<Check>,
     pub adding_own: bool,
@@ -12,9 +15,7 @@ pub struct Checks {
 
 impl Checks {
     fn push(&mut self, check: Check) {
-        if self.own.iter().chain(&self.added).all(|known| known.node() != check.node()) {
-            if self.adding_own { &mut self.own } else { &mut self.added }.push(check);
-        }
+        if self.adding_own { &mut self.own } else { &mut self.added }.push(check);
     }
 
     pub fn guard(&mut self, graph: &Graph, condition: Node, kind: GuardKind) {
@@ -27,6 +28,7 @@ impl Checks {
         self.guard(graph, condition, GuardKind::Safety);
     }
 
+    /// A limit that no call could reach is left out.
     pub fn bound(&mut self, graph: &Graph, limit: Node) {
         if graph.stamp(limit).low < Graph::MAX_ITERATIONS.into() {
             self.push(Check::Bound(limit));
@@ -46,7 +48,10 @@ impl Checks {
     }
 
     pub fn into_list(self) -> Vec<Check> {
-        [self.own, self.added].concat()
+        let mut list = [self.own, self.added].concat();
+        let mut seen = HashSet::new();
+        list.retain(|check| seen.insert(check.node()));
+        list
     }
 }
 

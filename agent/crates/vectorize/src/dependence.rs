@@ -1,4 +1,8 @@
 //! Limits a call to iterations in which loading before storing gives what Java would.
+//!
+//! Exact if, within a call, no load reads a byte that was stored before it and no byte is stored twice. Each store is set
+//! against every other access that could be to the same memory: either their strides keep them so for good, or the call
+//! ends before the ranges that they sweep meet. Arrays of different types never overlap.
 
 use hotstub_ir::BinaryOp::{Add, Max, Sub};
 use hotstub_ir::{Address, Condition, Graph, Node, Rejection, Rule};

@@ -1,4 +1,7 @@
 //! Exits that can be decided before the loop become guards and bounds. The rest are tested in lanes.
+//!
+//! A check may stop a call before the exit would, but never after it. So each one only has to imply that the exit's
+//! condition is false, with both sides at their exact values.
 
 use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Rule};
 
@@ -45,6 +48,7 @@ fn fold_comparison(graph: &mut Graph, exit: Node, checks: &mut Checks) -> Option
     match (condition, stays_while_true) {
         (Condition::Less, true) => keep_ordered(graph, &x, &y, 1, checks),
         (Condition::Less, false) => keep_ordered(graph, &y, &x, 0, checks),
+        // `0 <= x < y` implies the unsigned order.
         (Condition::Below, true) => {
             keep_ordered(graph, &x, &y, 1, checks);
             let start = x.start(graph, checks);

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use hotstub_ir::{BinaryOp, Graph, Loop, Node, Phi, Rewriter, Rule, Samples};
+use hotstub_ir::{BinaryOp, Graph, Loop, Node, Phi, Rejection, Rewriter, Rule, Samples};
 
 use crate::checks::Checks;
 use crate::linear::linear;
 use crate::modular::defer_remainders;
 use crate::normalize::{defer_narrowing, flag_as_reduction};
 use crate::promote::{carry_best_element, carry_stored_element};
+use crate::verify_after;
 
 /// How to get each of the loop's variables once the kernel has returned.
 pub struct Finals {
@@ -25,14 +26,34 @@ impl Finals {
     }
 }
 
-pub fn remove_inductions(body: &mut Loop, samples: Option<Samples<'_>>, checks: &mut Checks) -> Finals {
+pub fn remove_inductions(
+    body: &mut Loop,
+    samples: Option<Samples<'_>>,
+    checks: &mut Checks,
+) -> Result<Finals, Rejection> {
     let mut finals = Finals { variables: body.phis.clone(), values: body.phis.iter().map(|phi| phi.node).collect() };
     defer_remainders(body, checks, &mut finals);
+    verify_after("deferring remainders", body)?;
     for position in 0..body.phis.len() {
         flag_as_reduction(body, position, samples, checks);
+        verify_after("rewriting a flag", body)?;
         defer_narrowing(body, position, checks, &mut finals);
+        verify_after("deferring a narrowing", body)?;
         carry_best_element(body, position);
+        verify_after("carrying the best element", body)?;
     }
+    replace_counters(body, &mut finals);
+    verify_after("replacing counters", body)?;
+    while carry_stored_element(body) {
+        verify_after("carrying a stored element", body)?;
+        defer_narrowing(body, body.phis.len() - 1, checks, &mut finals);
+        verify_after("deferring a narrowing", body)?;
+    }
+    Ok(finals)
+}
+
+/// A value that adds an invariant `step` is `first + k * step`. Exact without a check, since both wrap around alike.
+fn replace_counters(body: &mut Loop, finals: &mut Finals) {
     let mut inductions = HashMap::new();
     let graph = &mut body.graph;
     body.phis.retain(|phi| {
@@ -48,8 +69,4 @@ pub fn remove_inductions(body: &mut Loop, samples: Option<Samples<'_>>, checks: 
     let mut rewriter = Rewriter::replacing(inductions.clone());
     body.map_roots(|graph, root| rewriter.substitute(graph, root));
     finals.substitute(&mut body.graph, inductions);
-    while carry_stored_element(body) {
-        defer_narrowing(body, body.phis.len() - 1, checks, &mut finals);
-    }
-    finals
 }

@@ -17,23 +17,36 @@ mod plan;
 mod promote;
 mod specialize;
 mod text;
+mod verify;
 
-use hotstub_ir::{Loop, Rejection, Samples, verify, verify_entry};
+use hotstub_ir::{Loop, Rejection, Samples};
 pub use plan::{Carried, Key, Load, Pick, Plan, Pointer, Store, Stream};
+pub use verify::verify_plan;
 
 use crate::checks::Checks;
 
 pub fn vectorize(mut body: Loop, samples: Option<Samples<'_>>) -> Result<Plan, Rejection> {
+    verify_after("translation", &body)?;
     let mut checks = Checks::default();
     specialize::specialize(&mut body, samples);
-    let mut finals = induction::remove_inductions(&mut body, samples, &mut checks);
+    verify_after("specialisation", &body)?;
+    let mut finals = induction::remove_inductions(&mut body, samples, &mut checks)?;
     idioms::rewrite(&mut body, &mut checks);
-    verify(&body)?;
+    hotstub_ir::verify(&body)?;
 
+    // From here on the loop stays as it is, and the passes add to the plan.
     let mut exits = exits::fold_into_checks(&mut body, &mut checks);
     let memory = memory::plan(&mut body, samples, &mut checks, &mut exits)?;
     let carried = carried::classify(&mut body, &exits, &memory, &mut finals)?;
     let plan = assemble::assemble(body, checks, &exits, memory, carried, finals)?;
-    verify_entry(&plan.entry)?;
+    verify_plan(&plan)?;
     Ok(plan)
+}
+
+/// Names the pass that broke the loop. A release build verifies it only once, after the last.
+fn verify_after(pass: &str, body: &Loop) -> Result<(), Rejection> {
+    if !cfg!(debug_assertions) {
+        return Ok(());
+    }
+    hotstub_ir::verify(body).map_err(|violation| Rejection::Internal { detail: format!("after {pass}, {violation}") })
 }

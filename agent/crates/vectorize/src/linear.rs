@@ -12,7 +12,7 @@ pub struct Linear {
 }
 
 /// Which nodes under `root` depend on `variable`, operands first.
-fn dependents(graph: &Graph, root: Node, variable: Node) -> Vec<Node> {
+pub fn dependents(graph: &Graph, root: Node, variable: Node) -> Vec<Node> {
     let mut found = Vec::new();
     for node in graph.reachable([root]) {
         if node == variable || graph.op(node).operands().any(|operand| found.binary_search(&operand).is_ok()) {
@@ -37,7 +37,8 @@ fn analyze<T: Copy>(
     forms.get(&root).copied()
 }
 
-/// `None` also if `root` does not depend on the variable.
+/// Exact in wrapping arithmetic, where multiplying by a constant distributes over sums. A select must have one factor in
+/// both arms and not test the variable. `None` also if `root` does not depend on the variable.
 pub fn linear(graph: &mut Graph, root: Node, variable: Node) -> Option<Linear> {
     let ty = Some(graph.ty(variable)).filter(|&ty| ty.is_integer() && ty == graph.ty(root))?;
     analyze(graph, root, variable, |graph, node, forms: &HashMap<Node, Linear>| {
@@ -65,7 +66,9 @@ pub fn linear(graph: &mut Graph, root: Node, variable: Node) -> Option<Linear> {
     })
 }
 
-/// The operator and `term` if `root` is `variable op term` for an operator that can be reordered.
+/// The operator and `term` if `root` is `variable op term` for an operator that can be reordered: one that is
+/// associative and commutative, and has an identity to stand for the paths that leave the variable alone. The variable
+/// must occur once on each path. Of floats only `min` and `max` qualify, since sums and products round.
 pub fn reduction(graph: &mut Graph, root: Node, variable: Node) -> Option<(BinaryOp, Node)> {
     use BinaryOp::{Add, And, Max, Min, Mul, Or, Xor};
     if let Some(Linear { factor, rest }) = linear(graph, root, variable) {

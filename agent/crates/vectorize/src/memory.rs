@@ -1,4 +1,7 @@
 //! Decides how each access is made, and keeps it within its region.
+//!
+//! An affine index is kept inside by checks on entry, on every path and with room for what a strided load reads beyond
+//! its element. Any other index is tested in the lanes, as an exit on the paths that use it.
 
 use std::collections::HashMap;
 
@@ -11,7 +14,6 @@ use crate::dependence::{self, Footprint};
 use crate::linear::linear;
 use crate::plan::{Load, Pointer, Store, Stream};
 
-const MAX_TABLE_ENTRIES: i64 = 256;
 const MAX_STRIDE_BYTES: i64 = 64;
 const MAX_INTERLEAVED: usize = 8;
 
@@ -76,7 +78,8 @@ fn has_short_stride(address: Address, index: &Affine) -> bool {
     (index.stride * i64::from(address.scale)).abs() <= MAX_STRIDE_BYTES
 }
 
-/// For `if (when) out[cursor++] = ...`, the index that the store would have if `when` always held.
+/// For `if (when) out[cursor++] = ...`, the index that the store would have if `when` always held. The cursor must
+/// advance by one element exactly when the store happens, so the true index lies between the first one and that.
 fn compress_index(graph: &mut Graph, phis: &[Phi], store: &Access) -> Option<Affine> {
     let address = store.address;
     let step = Some(address.elem.size() / address.scale).filter(|step| step * address.scale == address.elem.size())?;
@@ -126,7 +129,8 @@ impl Planner<'_> {
         })
     }
 
-    /// How much of a small array the index can reach, with a guard that the array is that long.
+    /// How much of a small array the index can reach, with a guard that the array is that long. Lanes exit at
+    /// any other index, so a table that is cut to its sampled length is exact too.
     fn table_entries(&mut self, address: Address, samples: Option<Samples<'_>>) -> Option<u32> {
         let region = self.graph.region(address.region);
         if region.array != Some(address.elem) || address.scale != address.elem.size() {
@@ -144,7 +148,7 @@ impl Planner<'_> {
             samples.first(self.graph, region.length).is_some_and(is_long_enough)
                 && samples.values(self.graph, region.length).into_iter().all(is_long_enough)
         });
-        if !fits || !(1..=MAX_TABLE_ENTRIES).contains(&entries) {
+        if !fits || !(1..=Load::MAX_TABLE_ENTRIES.into()).contains(&entries) {
             return None;
         }
         // A longer table than the sampled one would make the lanes exit at indices that are fine.
@@ -174,6 +178,7 @@ impl Planner<'_> {
         self.graph.binary_with(Max, count, 0)
     }
 
+    /// A guard keeps the region between 8 bytes, so that a clamped lane stays inside, and what 32-bit offsets reach.
     fn gather(&mut self, address: Address) -> Load {
         let bytes = self.region_bytes(address);
         let spare = self.graph.binary_with(Sub, bytes, 8);
@@ -238,7 +243,7 @@ impl Planner<'_> {
         Footprint { address, is_store: access.stored.is_some(), base, offset, stride, size, may_lag: false }
     }
 
-    /// Joins stores that together fill a stride.
+    /// Joins stores that together fill a stride, so that whole vectors write no byte that Java would not.
     fn group_stores(&mut self, mut stores: Vec<(Stream, Node, Node)>) -> Result<(), Rejection> {
         stores.sort_by_key(|(stream, ..)| (stream.pointer, stream.stride, stream.displacement));
         let mut rest = &stores[..];

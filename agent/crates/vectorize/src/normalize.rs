@@ -1,13 +1,18 @@
 //! Rewrites of carried values that let more of them pass as reductions.
 
+use std::collections::HashMap;
+
 use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rewriter, Rule, Samples, Stamp, Ty, UnaryOp};
 
 use crate::checks::Checks;
 use crate::induction::Finals;
-use crate::linear::{assignment, linear, reduction};
+use crate::linear::{assignment, dependents, linear, reduction};
 
 /// `ok = ok && test` branches on the flag, but is `ok &= test`. A flag that is set only if it is clear does not
 /// depend on itself at all.
+///
+/// Exact if the flag is always 0 or 1: a guard shows that of its first value, and stamps show it of both values that can
+/// follow. Refused for a flag in an index, since the loads that it would become have no accesses to check them.
 pub fn flag_as_reduction(body: &mut Loop, position: usize, samples: Option<Samples<'_>>, checks: &mut Checks) {
     let (graph, phi) = (&mut body.graph, &mut body.phis[position]);
     let is_tested = assignment(graph, phi.next, phi.node).is_none_or(|(when, _)| graph.depends_on(when, phi.node));
@@ -51,7 +56,38 @@ fn narrowed_operand(graph: &Graph, node: Node) -> Option<Node> {
     }
 }
 
+/// `root` without the narrowings of values from `phi` that only its low bits depend on. Those under a comparison, a
+/// right shift or a division stay: there `(byte) x` and `x` differ.
+fn with_same_low_bits(
+    graph: &mut Graph,
+    root: Node,
+    phi: Node,
+    unwrapped: &dyn Fn(&Graph, Node) -> Option<Node>,
+) -> Node {
+    use BinaryOp::{Add, And, Mul, Or, Shl, Sub, Xor};
+    let mut wide: HashMap<Node, Node> = HashMap::new();
+    for node in dependents(graph, root, phi) {
+        let (ty, of) = (graph.ty(node), |operand: Node| wide.get(&operand).copied().unwrap_or(operand));
+        let same_low_bits = match (unwrapped(graph, node), graph.op(node)) {
+            _ if !ty.is_integer() => node,
+            (Some(x), _) => of(x),
+            (_, Op::Binary(Shl, x, count)) => graph.binary(Shl, of(x), count),
+            (_, Op::Select(condition, x, y)) => graph.select(condition, of(x), of(y)),
+            (_, op @ (Op::Binary(Add | Sub | Mul | And | Or | Xor, ..) | Op::Unary(UnaryOp::Convert, _))) => {
+                graph.make(ty, op.map_operands(of))
+            }
+            _ => node,
+        };
+        wide.insert(node, same_low_bits);
+    }
+    wide.get(&root).copied().unwrap_or(root)
+}
+
 /// `sum = (byte) (sum + x)` may run wide, and be narrowed wherever it is read.
+///
+/// Exact if the wide variable always has the narrow one's low bits. A guard shows that it starts narrow. A sum, product,
+/// bitwise reduction or polynomial then keeps it so, since its low bits depend only on low bits. A minimum or maximum
+/// does only if its terms are narrow too, and it then never leaves the narrow range.
 pub fn defer_narrowing(body: &mut Loop, position: usize, checks: &mut Checks, finals: &mut Finals) {
     let Phi { node: phi, first, next, .. } = body.phis[position];
     let graph = &mut body.graph;
@@ -74,9 +110,7 @@ pub fn defer_narrowing(body: &mut Loop, position: usize, checks: &mut Checks, fi
     if narrowings.iter().any(|&arm| unwrapped(graph, arm).is_none()) {
         return;
     }
-    let wide = Rewriter::default().apply(graph, next, &mut |graph, node| {
-        unwrapped(graph, node).filter(|&x| graph.depends_on(x, phi)).unwrap_or(node)
-    });
+    let wide = with_same_low_bits(graph, next, phi, &unwrapped);
     let narrowed = graph.make(ty, narrowing_of(phi));
     let is_exact = match reduction(graph, wide, phi) {
         Some((BinaryOp::Min | BinaryOp::Max, term)) => graph.stamp(term).is_within(graph.stamp(narrowed)),

@@ -1,4 +1,8 @@
 //! Recognises arg-min and arg-max: variables that are assigned whenever a key beats the best so far.
+//!
+//! Exact if the condition is one ordered comparison of a candidate with the key, and otherwise independent of the key,
+//! and if the key is then assigned that candidate. The last assignment of a block is then that of its best candidate: the
+//! first of equals under `<`, and the last under `<=`. The caller checks that nothing else reads the key.
 
 use hotstub_ir::{BinaryOp, Condition, Graph, Node, Op, Phi};
 

@@ -50,7 +50,7 @@ impl Stream {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Load {
     Stream(Stream),
-    /// From the first `entries` elements of an array, at most 256.
+    /// From the first `entries` elements of an array.
     Table {
         pointer: usize,
         entries: u32,
@@ -119,6 +119,9 @@ pub struct Key {
 }
 
 impl Load {
+    /// An index into a table fits a lane of 8 bits.
+    pub const MAX_TABLE_ENTRIES: u32 = 256;
+
     pub(crate) fn rule(&self) -> Rule {
         match self {
             Load::Stream(stream) if stream.is_contiguous() => Rule::ContiguousLoad,
@@ -176,9 +179,13 @@ impl Carried {
 }
 
 impl Plan {
-    /// A sum of a running sum weighs each term by its iteration. That then fits a 16-bit lane, also in the lanes of a
-    /// last block that lie past the end.
-    pub const MAX_WEIGHTED_ITERATIONS: u32 = (1 << 15) - 256;
+    /// The most iterations that a back end may put in one block.
+    pub const MAX_BLOCK: u32 = 256;
+
+    /// A sum of a running sum weighs each term by its iteration. That then fits a `short`, also in the lanes of a last
+    /// block that lie past the end.
+    pub const MAX_WEIGHTED_ITERATIONS: u32 = (1 << 15) - Plan::MAX_BLOCK;
+
     pub fn graph(&self) -> &Graph {
         &self.entry.graph
     }

@@ -28,6 +28,9 @@ fn is_whole_element(graph: &Graph, address: Address) -> bool {
 }
 
 /// `if (a[i] > a[best]) best = i` gets a variable for `a[best]`, and so becomes an arg-max with a key.
+///
+/// Exact if the loop stores nothing, so that the element stays what it was when `best` was assigned. An added access
+/// keeps every candidate index within bounds, and so stands for the checks of `a[best]` after the first.
 pub fn carry_best_element(body: &mut Loop, position: usize) -> Option<()> {
     let Phi { node: best, first, next, .. } = body.phis[position];
     let address = body.accesses.iter().map(|access| access.address).find(|address| address.index == best)?;
@@ -46,6 +49,9 @@ pub fn carry_best_element(body: &mut Loop, position: usize) -> Option<()> {
 }
 
 /// `a[i] += a[i - 1]` loads what the last iteration stored. Says whether it added a phi for one such load.
+///
+/// Exact if the store happens in every iteration, is of a whole element, and is exactly one iteration ahead of the load.
+/// No other store can reach the element in between, since the dependence check keeps all stores of a call apart.
 pub fn carry_stored_element(body: &mut Loop) -> bool {
     let graph = &mut body.graph;
     let (iteration, zero) = (graph.iteration(), graph.int(0));

@@ -112,6 +112,7 @@ impl Cascade<'_> {
             sizes.extend([natural / 4, natural / 16].into_iter().filter(|&lanes| lanes >= 4).chain([1]));
         }
         sizes.dedup();
+        debug_assert!(sizes[0] <= Plan::MAX_BLOCK);
         sizes
     }
 

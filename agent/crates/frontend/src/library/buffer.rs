@@ -1,4 +1,7 @@
 //! Heap and direct `ByteBuffer`s.
+//!
+//! An access exits unless it ends within the limit, and is also checked against the array or the capacity, so that a
+//! race on the buffer's fields cannot take a kernel outside. Guards fix the class, the byte order and the kind of memory.
 
 use hotstub_ir::{
     Address, BinaryOp, ClassId, Condition, Elem, GuardKind, Node, Op, Region, Rejection, Rule, Ty, UnaryOp,

@@ -12,6 +12,7 @@ type Ranges = &'static [RangeInclusive<u8>];
 const UPPER: Ranges = &[b'A'..=b'Z'];
 const LOWER: Ranges = &[b'a'..=b'z'];
 
+/// `c` is ASCII, so a character below a range comes out of the mask at 128 or more, past the length of any range.
 fn is_among(graph: &mut Graph, c: Node, ranges: Ranges) -> Node {
     ranges.iter().fold(graph.boolean(false), |earlier, range| {
         let past_start = graph.binary_with(BinaryOp::Sub, c, (*range.start()).into());

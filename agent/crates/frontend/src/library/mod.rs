@@ -1,5 +1,8 @@
 //! JDK methods that the compiler knows by their meaning: those that HotSpot treats as intrinsics, and those
 //! whose bytecode differs between releases. Other JDK methods are inlined like any code.
+//!
+//! A model gives what the method's specification says, for every argument. Where the method would throw, or where its
+//! answer is not the same in every release, the model exits and leaves the call to Java.
 
 mod buffer;
 mod character;

@@ -36,6 +36,7 @@ impl Pass<'_> {
         let array_type = array_type.ok_or_else(not_an_array)?;
         let base = self.base_offset(class, array_type).ok_or_else(not_an_array)?;
         let bytes = self.graph.binary_with(BinaryOp::Sub, offset, base);
+        // An offset that is not an `int` exits, so that the index is the whole offset.
         let int_limit = self.graph.long(i32::MAX.into());
         self.check_index(state, bytes, int_limit);
         let index = self.graph.convert(Ty::I32, bytes);

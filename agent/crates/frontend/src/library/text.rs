@@ -1,4 +1,6 @@
 //! `String` and `StringBuilder`: a `byte[]` of Latin-1 or of native-order UTF-16, as `coder` says.
+//!
+//! A guard fixes the coder. The array's bounds are a string's own; a builder's `count` is checked besides.
 
 use hotstub_ir::{Address, BinaryOp, ClassId, Condition, Elem, Node, Rule};
 

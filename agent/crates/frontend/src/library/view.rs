@@ -1,4 +1,6 @@
 //! Plain `get` and `set` on a handle from `MethodHandles.byteArrayViewVarHandle`.
+//!
+//! Those modes need no alignment, and throw exactly where the element would leave the array. A guard fixes the byte order.
 
 use hotstub_classfile::Type;
 use hotstub_ir::{Address, ClassId, Elem, Node, Rule};

@@ -1,4 +1,7 @@
 //! Java's casts from floats saturate, and give 0 for NaN; x86 gives `MIN_VALUE` for all of those.
+//!
+//! `MIN_VALUE` is right below the range, so only NaN and values from `2^31` or `2^63` up are replaced. Those powers are
+//! exact in both float types.
 
 use hotstub_ir::{Condition, Graph, Node, Op, Rule, Ty, UnaryOp, semantics};
 

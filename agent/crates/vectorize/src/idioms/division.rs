@@ -1,4 +1,7 @@
 //! Integer division and remainder, by shifts, by a reciprocal, or in `double`s.
+//!
+//! A remainder is `x - quotient * divisor`, as Java defines it. A `long` is divided as an `int` if the stamps of both
+//! operands fit one and exclude `MIN_VALUE`, whose quotient by -1 would not fit.
 
 use hotstub_ir::BinaryOp::{Add, And, Div, Mul, MulHigh, Rem, Shl, Shr, Sub, Ushr, Xor};
 use hotstub_ir::{Condition, Graph, Node, Op, Rule, Stamp, Ty, UnaryOp};
@@ -31,10 +34,18 @@ pub fn rewrite(graph: &mut Graph, node: Node, checks: &mut Checks) -> Option<Nod
     };
     let multiple = graph.binary(Mul, quotient, divisor);
     let result = if op == Div { quotient } else { graph.binary(Sub, x, multiple) };
+    let result = if graph.varies(divisor) { zero_for_zero(graph, result, divisor) } else { result };
     Some(with_range(graph, result, graph.stamp(node)))
 }
 
-/// A counter, as in `key[i % 4]`, is hardly ever negative; checks on entry make sure.
+/// On a path that is not taken the divisor may be zero, and the result must still lie within its stamp.
+fn zero_for_zero(graph: &mut Graph, result: Node, divisor: Node) -> Node {
+    let (is_zero, zero) = (graph.compare_with(Condition::Equal, divisor, 0), graph.constant(graph.ty(result), 0));
+    graph.select(is_zero, zero, result)
+}
+
+/// A shift and a mask are exact unless the dividend is negative. A counter, as in `key[i % 4]`, hardly ever is, and
+/// checks on entry limit a call to the iterations in which it is not.
 fn counts_from_zero(graph: &mut Graph, x: Node, checks: &mut Checks) -> bool {
     let Some(counter) = Affine::of(graph, x) else { return false };
     let start = counter.start(graph, checks);
@@ -52,6 +63,8 @@ fn with_range(graph: &mut Graph, node: Node, range: Stamp) -> Node {
     }
 }
 
+/// Adding `|divisor| - 1` to a negative `x`, which cannot wrap around, makes the shift round towards zero. Exact for
+/// every `x`, and for a divisor of `MIN_VALUE` too.
 fn by_power_of_two(graph: &mut Graph, x: Node, divisor: i64) -> Node {
     graph.record(Rule::PowerOfTwoDivision);
     let exponent = divisor.trailing_zeros();
@@ -63,6 +76,7 @@ fn by_power_of_two(graph: &mut Graph, x: Node, divisor: i64) -> Node {
 }
 
 /// Exact: a quotient of `int`s that is not whole is too far from a whole number to be rounded to one.
+/// `MIN_VALUE / -1` is out of range, for which x86 gives `MIN_VALUE` as Java does.
 fn in_doubles(graph: &mut Graph, x: Node, divisor: Node) -> Node {
     graph.record(Rule::DivisionInDoubles);
     let (x, divisor) = (graph.convert(Ty::F64, x), graph.convert(Ty::F64, divisor));
@@ -71,6 +85,9 @@ fn in_doubles(graph: &mut Graph, x: Node, divisor: Node) -> Node {
 }
 
 /// With `l = ceil(log2 d)` and `m = 2^(31 + l) / d + 1`, `|x| / d` is `|x| * m >> (31 + l)`, and `m` fits 32 bits.
+///
+/// Exact for `2 <= d <= 2^31`, which a guard requires. `m * d` exceeds `2^(31 + l)` by at most `d`, so for `|x| < 2^31` the
+/// product is too large by less than `1 / d`. At `|x| = 2^31` it reaches that only if `d` is a power of two, and divides it.
 fn by_reciprocal(graph: &mut Graph, x: Node, divisor: Node, checks: &mut Checks) -> Node {
     graph.record(Rule::ReciprocalDivision);
     let wide_divisor = graph.convert(Ty::I64, divisor);

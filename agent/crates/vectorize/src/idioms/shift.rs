@@ -1,4 +1,4 @@
-//! Java masks a shift count; vector shifts do not.
+//! Java masks a shift count; vector shifts do not. The mask is made explicit, and folds away where the stamp allows.
 
 use hotstub_ir::{BinaryOp, Graph, Node, Op, Rule};
 

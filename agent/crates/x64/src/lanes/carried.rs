@@ -1,7 +1,8 @@
 //! Values that go from block to block, each in whole vector registers.
 //!
 //! A reduction keeps one accumulator through the kernel. The others keep their current value in every lane; within
-//! a stage a polynomial has an accumulator for each part instead.
+//! a stage a polynomial has an accumulator for each part instead. Each block multiplies those by the factor to the
+//! power of its length, which is Horner's rule regrouped, and exact in wrapping arithmetic.
 
 use hotstub_ir::{BinaryOp, Node, Rule, Stamp, semantics};
 use hotstub_vectorize::{Carried, Plan, Store};

@@ -1,4 +1,7 @@
 //! Bytes picked out of wider values, as pixel code does: one shuffle takes the place of a shift and a mask.
+//!
+//! Exact if the shift is by whole bytes and the byte lies within the lane; which kind of right shift then does not
+//! matter. `vpmaddwd` takes weights that fit a `short`, and two bytes times those cannot overflow.
 
 use hotstub_ir::{BinaryOp, Graph, Node, Op, Rule, Stamp};
 use iced_x86::Mnemonic;

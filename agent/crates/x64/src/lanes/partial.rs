@@ -1,4 +1,7 @@
 //! A block of which only the first iterations run. AVX-512's masks make that one step instead of a cascade.
+//!
+//! Idle lanes load and store nothing, and give a reduction or a scan its identity. Other carried values have none, and
+//! streams that are shuffled would need their masks shuffled too, so kernels with those keep the cascade.
 
 use hotstub_ir::Node;
 use hotstub_vectorize::{Carried, Store};

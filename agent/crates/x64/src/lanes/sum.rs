@@ -1,4 +1,8 @@
 //! Adds up a block's terms in the narrowest lanes that cannot overflow, and widens as late as possible.
+//!
+//! Exact because `Addends::range` bounds every lane at every step: lanes are added only while twice the range fits
+//! them, and are widened by the sign that the range gives. At the sum's own width, wrapping around is what Java does.
+//! Nothing narrow outlives a block, so the length of a call does not matter.
 
 use hotstub_ir::{BinaryOp, Node, Op, Rule, Stamp, Ty, UnaryOp};
 use hotstub_vectorize::Plan;
@@ -60,6 +64,8 @@ impl Lanes<'_> {
             self.rules.insert(Rule::SumWeightedByIteration);
             return Some(self.weighted_by_iteration(bytes));
         }
+        // `vpsadbw` takes unsigned bytes. `vpmaddwd` takes `short`s, and a pair of products wraps around at `2^31`,
+        // which only an `int` sum may ignore.
         let paired = match graph.op(node) {
             Op::Unary(UnaryOp::Abs, difference) => match graph.op(difference) {
                 Op::Binary(BinaryOp::Sub, x, y) if fits(x, Stamp::unsigned(8)) && fits(y, Stamp::unsigned(8)) => {
@@ -107,6 +113,8 @@ impl Lanes<'_> {
     /// the middle. Those distances fit a byte, and their products in pairs fit 16 bits.
     fn weighted_by_iteration(&mut self, x: Node) -> Addends {
         const RUN: u32 = 128;
+        const LARGEST: i64 = u8::MAX as i64;
+        const _: () = assert!(RUN / 2 <= 1 << 7 && 2 * LARGEST * (RUN as i64 / 2) <= i16::MAX as i64);
         let (shape, parts) = (self.shape(8), self.active_parts(x, 8, 0));
         let (run, bytes) = (self.block.lanes.min(RUN), shape.register_bytes());
         let mut regs = Vec::new();
@@ -124,7 +132,12 @@ impl Lanes<'_> {
             let middle = self.simd.broadcast(32, middle);
             regs.push(self.simd.op2(Vpmaddwd, sums, middle));
         }
-        Addends { regs, bits: 32, range: Stamp::signed(29) }
+        // The largest lanes are a middle times a sum of eight bytes from each part, and both must fit a `short`.
+        let largest_sum = 8 * LARGEST * i64::from(run / shape.count);
+        let largest_middle = i64::from(self.plan.entry.max_iterations + self.block.lanes - run / 2);
+        debug_assert!(largest_sum.max(largest_middle) <= i16::MAX.into());
+        let largest = (largest_sum * largest_middle).max(4 * LARGEST * i64::from(run / 2));
+        Addends { regs, bits: 32, range: Stamp::new(-largest, largest) }
     }
 
     fn byte_sums(&mut self, x: Reg) -> Reg {

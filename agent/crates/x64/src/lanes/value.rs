@@ -9,6 +9,9 @@ use crate::machine::Reg;
 use crate::simd::{Shape, lane_bytes};
 
 /// `x op y` clamped to the range of its operands' lanes, which is one instruction.
+///
+/// Exact if both operands fit those lanes, so that Java's sum is the true one, and if the limits cut the sum's range
+/// where the lanes' limits would. The order of the clamps does not matter while no lower limit exceeds an upper one.
 pub struct Saturating {
     pub x: Node,
     pub y: Node,
@@ -163,6 +166,7 @@ impl Lanes<'_> {
         self.simd.shift(BinaryOp::Shr, bits, raised, bits - from_bits)
     }
 
+    /// A `long` whose stamp fits an `int` converts as that `int`: the value is the same, and so is its rounding.
     fn convert(&mut self, operand: Node, to: Ty, shape: Shape, part: u32) -> Reg {
         let from = match self.graph.ty(operand) {
             Ty::I64 if self.graph.stamp(operand).is_within(Stamp::signed(32)) => {
@@ -204,6 +208,8 @@ impl Lanes<'_> {
         let (x, y) = if swaps { (y, x) } else { (x, y) };
         let (left, right) = (self.value(x, bits, part), self.value(y, bits, part));
         let range = graph.stamp(x).union(graph.stamp(y));
+        // These read only the low half of each lane, so the stamps must show that it holds the whole operand.
+        // `vpmaddwd` also adds the product of the upper halves, which is zero only if nothing is negative.
         match op {
             _ if graph.ty(x).is_float() => self.simd.float_op(op, bits, left, right),
             BinaryOp::Mul if bits == 64 && range.is_within(Stamp::signed(32)) => {
@@ -222,6 +228,7 @@ impl Lanes<'_> {
         }
     }
 
+    /// An arm whose bits are all zero needs only a mask. That leaves out `-0.0`.
     fn select(&mut self, condition: Node, x: Node, y: Node, bits: u32, part: u32) -> Reg {
         let mask = self.mask(condition, bits, part);
         for (mask, kept, other) in [(mask, x, y), (!mask, y, x)] {
