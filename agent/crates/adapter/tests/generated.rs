@@ -38,6 +38,7 @@ fn site() -> Site {
         hook: 0,
         body: Vec::new(),
         inputs: vec![variable(0, Kind::Reference), variable(1, Kind::Int)],
+        names: Vec::new(),
         outputs: vec![variable(1, Kind::Int)],
         hint: Some(0),
         reenters: false,

@@ -116,6 +116,18 @@ impl<'a> ClassLayout<'a> {
         let lines = rows.map(|&row| u32::from_be_bytes(row)).map(|row| (row >> 16, row & 0xffff));
         lines.filter(|&(start, _)| start <= bci).max_by_key(|&(start, _)| start).map(|(_, line)| line)
     }
+
+    /// The source name of a local at a bytecode index.
+    pub fn local_name(&self, code: &CodeLayout<'a>, slot: u16, bci: u32) -> Option<String> {
+        let is_table = |attribute: &Attribute<'_>| self.pool.raw_utf8(attribute.name) == Ok(b"LocalVariableTable");
+        let tables = code.attributes.clone().filter(is_table);
+        let mut rows = tables.flat_map(|table| table.data.get(2..).unwrap_or_default().as_chunks::<10>().0);
+        rows.find_map(|row| {
+            let [start, length, name, _, held] = [0, 2, 4, 6, 8].map(|at| u16::from_be_bytes([row[at], row[at + 1]]));
+            let is_live = bci.checked_sub(start.into()).is_some_and(|offset| offset < length.into());
+            (held == slot && is_live).then(|| self.pool.utf8(name).ok().map(Into::into))?
+        })
+    }
 }
 
 impl<'a> MemberLayout<'a> {

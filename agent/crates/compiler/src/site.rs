@@ -16,6 +16,7 @@ pub fn loop_site(class: ClassId, bytecode: &[u8], site: &Site) -> LoopSite {
         hook: site.hook,
         body: offsets.filter(|&offset| site.contains(offset)).collect(),
         inputs: site.inputs.iter().map(|input| (input.slot, ty_of(input.kind))).collect(),
+        names: site.names.clone(),
         outputs: site.outputs.iter().map(|output| output.slot).collect(),
         reenters: site.reenters,
     }

@@ -50,6 +50,22 @@ impl Flow {
         Ok(Flow { steps, positions })
     }
 
+    /// Whether every path from a position ends by throwing.
+    pub fn only_throws(&self, start: usize) -> bool {
+        let (mut seen, mut pending) = (vec![false; self.steps.len()], vec![start]);
+        while let Some(position) = pending.pop() {
+            let Step { instruction, next, .. } = &self.steps[position];
+            if matches!(instruction, Instruction::Return(_)) {
+                return false;
+            }
+            for target in instruction.falls_through().then_some(*next).into_iter().chain(instruction.targets()) {
+                let Some(position) = self.position(target).filter(|&position| position > 0) else { return false };
+                pending.extend((!std::mem::replace(&mut seen[position], true)).then_some(position));
+            }
+        }
+        true
+    }
+
     pub fn position(&self, bci: u32) -> Option<usize> {
         self.positions.get(&bci).copied()
     }

@@ -32,15 +32,24 @@ pub struct Findings {
     pub saw_invariant_branch: bool,
     /// Whether the samples ruled out one side of a branch.
     pub followed_sample: bool,
-    /// Why paths ended, each with the offset in the loop's method where it did.
-    obstacles: Vec<(u32, Rejection)>,
+    /// Why paths ended.
+    obstacles: Vec<Obstacle>,
+}
+
+#[derive(Clone)]
+struct Obstacle {
+    /// In the loop's method.
+    bci: u32,
+    /// On a path that throws, which would be an exit without the obstacle too.
+    is_harmless: bool,
+    reason: Rejection,
 }
 
 impl Findings {
     /// Why no path reached the back edge. The obstacle furthest into the body is the one on its main path.
     pub fn obstacle(&self) -> Rejection {
-        let furthest = self.obstacles.iter().max_by_key(|(bci, obstacle)| (obstacle.may_pass_later(), *bci));
-        furthest.map_or(Rejection::NeverRepeats, |(_, obstacle)| obstacle.clone())
+        let furthest = self.obstacles.iter().max_by_key(|it| (!it.is_harmless, it.reason.may_pass_later(), it.bci));
+        furthest.map_or(Rejection::NeverRepeats, |obstacle| obstacle.reason.clone())
     }
 }
 
@@ -135,7 +144,12 @@ impl<'a> Pass<'a> {
             },
             Instruction::Return(_) | Instruction::Throw => Ok(None),
             Instruction::Invoke { kind, index } => {
-                self.invoke(frame.method, step.bci, kind, index, &mut state).map(|returns| returns.then_some(step.next))
+                let known = self.findings.obstacles.len();
+                let returns = self.invoke(frame.method, step.bci, kind, index, &mut state);
+                if self.findings.obstacles.len() > known && frame.flow.only_throws(frame.position) {
+                    self.findings.obstacles[known..].iter_mut().for_each(|obstacle| obstacle.is_harmless = true);
+                }
+                returns.map(|returns| returns.then_some(step.next))
             }
             _ if step.instruction.targets().next().is_some() => match self.branch_conditions(step, &mut state) {
                 Ok(cases) => return self.branch(frame, step, &cases, state),
@@ -183,7 +197,8 @@ impl<'a> Pass<'a> {
             _ => obstacle,
         };
         let bci = self.calls.first().copied().unwrap_or(frame.flow.steps[frame.position].bci);
-        self.findings.obstacles.push((bci, obstacle));
+        let is_harmless = frame.flow.only_throws(frame.position);
+        self.findings.obstacles.push(Obstacle { bci, is_harmless, reason: obstacle });
         self.end_path(state);
     }
 

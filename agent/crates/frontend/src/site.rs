@@ -17,6 +17,8 @@ pub struct LoopSite {
     pub body: Vec<u32>,
     /// The locals that the hook passes, by slot.
     pub inputs: Vec<(u16, Ty)>,
+    /// The source's name for each input, where the class has one.
+    pub names: Vec<Option<String>>,
     /// The locals that the hook takes back. Each is also an input.
     pub outputs: Vec<u16>,
     /// Whether the hook runs again after each iteration that Java runs.

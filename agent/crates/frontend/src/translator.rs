@@ -65,10 +65,9 @@ impl<'a> Translator<'a> {
     }
 
     pub fn translate(&self) -> Result<Translation, Rejection> {
-        self.settle(
-            Graph::default(),
-            Assumptions { carried_locals: self.site.outputs.clone(), ..Assumptions::default() },
-        )
+        let mut graph = Graph::default();
+        graph.input_names = input_names(self.site);
+        self.settle(graph, Assumptions { carried_locals: self.site.outputs.clone(), ..Assumptions::default() })
     }
 
     /// The same loop with one of its branches as an exit.
@@ -123,7 +122,7 @@ impl<'a> Translator<'a> {
         let method = FoundMethod::declared_in(self.program, site.class, &site.method, &site.descriptor)
             .ok_or_else(|| malformed("the loop's method is missing"))?;
         for _ in 0..MAX_PASSES {
-            let mut phis = header_phis(&mut graph, site, &method, &assumed)?;
+            let mut phis = header_phis(&mut graph, site, &assumed)?;
             let header = header_state(&mut graph, site, &method, &phis)?;
             let mut pass = Pass::new(&mut graph, self, &assumed, &phis);
             let latch = pass.run_body(&method, header)?;
@@ -160,31 +159,34 @@ impl<'a> Translator<'a> {
     }
 }
 
+fn input_names(site: &LoopSite) -> Vec<String> {
+    let advice = if site.names.iter().any(Option::is_some) { "" } else { " (`javac -g` keeps its name)" };
+    let name = |(position, (slot, _)): (usize, &(u16, Ty))| match site.names.get(position) {
+        Some(Some(name)) => format!("`{name}`"),
+        _ => format!("local {slot}{advice}"),
+    };
+    site.inputs.iter().enumerate().map(name).collect()
+}
+
 fn input(graph: &mut Graph, site: &LoopSite, slot: u16) -> Option<Node> {
     let position = site.inputs.iter().position(|&(input, _)| input == slot)?;
     Some(graph.make(site.inputs[position].1, Op::Input(position as u16)))
 }
 
 /// The carried locals and then the carried fields. Each `next` is still the phi itself.
-fn header_phis(
-    graph: &mut Graph,
-    site: &LoopSite,
-    method: &FoundMethod,
-    assumed: &Assumptions,
-) -> Result<Vec<Phi>, Rejection> {
+fn header_phis(graph: &mut Graph, site: &LoopSite, assumed: &Assumptions) -> Result<Vec<Phi>, Rejection> {
     let mut carried = Vec::new();
     for &slot in &assumed.carried_locals {
-        let name = method.method().code.as_ref().and_then(|code| code.local_name(slot, site.header));
         let first = input(graph, site, slot).ok_or_else(|| malformed("an output is not an input"))?;
-        carried.push((first, Home::Local, name.map_or_else(|| format!("local {slot}"), str::to_owned)));
+        carried.push((first, Home::Local));
     }
     for &(object, field) in &assumed.carried_fields {
         let first = graph.make(graph.field(field).ty(), Op::Field(object, field));
-        carried.push((first, Home::Field(object, field), graph.field(field).name.clone()));
+        carried.push((first, Home::Field(object, field)));
     }
-    let phis = carried.into_iter().enumerate().map(|(position, (first, home, name))| {
+    let phis = carried.into_iter().enumerate().map(|(position, (first, home))| {
         let node = graph.make(graph.ty(first), Op::Phi(position as u16));
-        Phi { node, first, next: node, home, name }
+        Phi { node, first, next: node, home, name: graph.source_name(first) }
     });
     Ok(phis.collect())
 }

@@ -20,6 +20,9 @@ pub struct Site {
     pub body: Vec<Range<u32>>,
     /// The hook's arguments, in order.
     pub inputs: Vec<Variable>,
+    /// The source's name for each input. A running JVM would give them only with a capability that keeps every local
+    /// alive in compiled code.
+    pub names: Vec<Option<String>>,
     /// The hook's results, in order. Each is primitive, and is an input too.
     pub outputs: Vec<Variable>,
     /// The position in `inputs` of the object most likely to hold the data.

@@ -26,7 +26,7 @@ pub struct Phi {
     pub first: Node,
     pub next: Node,
     pub home: Home,
-    /// The Java variable, for messages.
+    /// How messages refer to it: see [`Graph::source_name`].
     pub name: String,
 }
 

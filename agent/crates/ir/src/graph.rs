@@ -23,6 +23,8 @@ pub struct Graph {
     methods: Vec<MethodRef>,
     regions: Vec<Region>,
     rules: Rules,
+    /// How messages refer to each of the hook's arguments.
+    pub input_names: Vec<String>,
 }
 
 impl Graph {

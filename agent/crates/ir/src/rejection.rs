@@ -1,6 +1,7 @@
 //! Every reason for which the compiler gives no stub.
 
-/// The text completes "This loop was not compiled because ...".
+/// The text completes "This loop was not compiled because ...". Variables and arrays come from
+/// [`Graph::source_name`](crate::Graph::source_name).
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Rejection {
     #[error("each iteration {what}; move that out of the loop")]
@@ -19,27 +20,59 @@ pub enum Rejection {
     Volatile { field: String },
     #[error("it works on another object or array in each iteration; keep the data in one primitive array")]
     VaryingObject,
-    #[error("its buffer is over a mapped file or foreign memory, where a fault in a stub would end the JVM")]
+    #[error(
+        "its buffer is over a mapped file or foreign memory, where a fault in a stub would end the JVM; copy the data to an array"
+    )]
     UnsafeBuffer,
     #[error("for the classes and flags that were assumed, it never reaches a second iteration")]
     NeverRepeats,
     #[error("it does not step through a primitive array, string or buffer")]
     NoStream,
-    #[error("`{variable}` is a floating-point sum or product, and another order would round differently")]
+    #[error(
+        "it reads {array} only at indices that are far apart or follow no fixed step; \
+         order the loops or the data so that neighbours are read in turn"
+    )]
+    OnlyGathers { array: String },
+    #[error(
+        "{variable} is a floating-point sum or product, and another order would round differently; \
+         if that may change, keep partial results in an array, as in `sums[j] += x[i + j]`"
+    )]
     OrderedFloat { variable: String },
-    #[error("each value of `{variable}` needs the one before, and not as a sum, minimum, maximum or polynomial")]
+    #[error(
+        "each value of {variable} needs the one before, and not as a sum, minimum, maximum or polynomial; \
+         update it in a loop of its own, so that the rest can compile"
+    )]
     Recurrence { variable: String },
-    #[error("it stores at an index that does not advance by a fixed step")]
-    ScatteredStore,
-    #[error("its stores leave gaps between elements, or fill them only on some paths")]
-    GappedStore,
-    #[error("an iteration reads or overwrites what was stored just before it")]
-    Dependence,
-    #[error("there is no exact vector form of {what}")]
+    #[error(
+        "{variable} and {other} each need the other's last value; update them in a loop of their own, so that the rest \
+         can compile"
+    )]
+    MutualRecurrence { variable: String, other: String },
+    #[error(
+        "iterations read {variable}, which is {form} and so is known only when the loop ends; \
+         move what reads it to another loop"
+    )]
+    RunningValue { variable: String, form: &'static str },
+    #[error(
+        "it stores to {array} at an index that does not advance by a fixed step; \
+         move that store to a loop of its own, so that the rest can compile"
+    )]
+    ScatteredStore { array: String },
+    #[error(
+        "its stores to {array} leave gaps between elements, or fill them only on some paths; \
+         write neighbouring elements, all on every path"
+    )]
+    GappedStore { array: String },
+    #[error(
+        "an iteration reads or overwrites what was just stored in {array}; \
+         keep that value in a local variable, or write to another array"
+    )]
+    Dependence { array: String },
+    #[error("there is no exact vector form of {what}; move that to a loop of its own")]
     NoVectorForm { what: String },
-    #[error("it is too large: the limit is {limit} {what}")]
+    #[error("it is too large: the limit is {limit} {what}; split it")]
     TooLarge { what: &'static str, limit: usize },
-    #[error("`{variable}` counts the bits of one word, so it ends after a few iterations")]
+    #[error("{variable} counts the bits of one word, so it ends after a few iterations")]
     FewIterations { variable: String },
     #[error("vector code would not be clearly faster than the scalar loop")]
     Unprofitable,
@@ -65,12 +98,14 @@ impl Rejection {
             Rejection::VaryingObject => "varying-object",
             Rejection::UnsafeBuffer => "unsafe-buffer",
             Rejection::NeverRepeats => "never-repeats",
-            Rejection::NoStream => "no-stream",
+            Rejection::NoStream | Rejection::OnlyGathers { .. } => "no-stream",
             Rejection::OrderedFloat { .. } => "ordered-float",
-            Rejection::Recurrence { .. } => "recurrence",
-            Rejection::ScatteredStore => "scattered-store",
-            Rejection::GappedStore => "gapped-store",
-            Rejection::Dependence => "dependence",
+            Rejection::Recurrence { .. } | Rejection::MutualRecurrence { .. } | Rejection::RunningValue { .. } => {
+                "recurrence"
+            }
+            Rejection::ScatteredStore { .. } => "scattered-store",
+            Rejection::GappedStore { .. } => "gapped-store",
+            Rejection::Dependence { .. } => "dependence",
             Rejection::NoVectorForm { .. } => "no-vector-form",
             Rejection::TooLarge { .. } => "too-large",
             Rejection::FewIterations { .. } => "few-iterations",

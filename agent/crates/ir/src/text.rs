@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::{Address, Check, Entry, Graph, Home, Loop, Node, Op, Stamp, Ty, UnaryOp, semantics};
+use crate::{Address, Check, Entry, Graph, Loop, Node, Op, Stamp, Ty, UnaryOp, semantics};
 
 fn lower(name: impl fmt::Debug) -> String {
     format!("{name:?}").to_lowercase()
@@ -25,6 +25,30 @@ impl Graph {
             }
             (Op::Length(array, _), _) => format!("{}.length", self.name(array)),
             _ => format!("v{}", node.index()),
+        }
+    }
+
+    /// How a message to a Java programmer refers to an invariant.
+    pub fn source_name(&self, node: Node) -> String {
+        match self.op(node) {
+            Op::Input(position) => {
+                self.input_names.get(usize::from(position)).cloned().unwrap_or_else(|| self.name(node))
+            }
+            Op::Field(_, field) => format!("the field `{}`", self.field(field).name),
+            Op::Element(array, ..) => format!("an element of {}", self.source_name(array)),
+            _ => "a value".to_owned(),
+        }
+    }
+
+    /// The same for the array or buffer behind an address.
+    pub fn memory_name(&self, address: Address) -> String {
+        let region = self.region(address.region);
+        match self.op(region.base) {
+            // A direct buffer's address, or a heap buffer's array.
+            Op::Field(Some(buffer), field) if region.array.is_none() || self.field(field).name == "hb" => {
+                self.source_name(buffer)
+            }
+            _ => self.source_name(region.base),
         }
     }
 
@@ -86,8 +110,7 @@ impl Display for Loop {
         writeln!(out, "loop({})", parameters(&self.inputs))?;
         for phi in &self.phis {
             let (node, first, next) = (graph.name(phi.node), graph.name(phi.first), graph.name(phi.next));
-            let home = if phi.home == Home::Local { "" } else { "field " };
-            writeln!(out, "  {node}: {} = phi {first}, {next}  ; {home}{}", lower(graph.ty(phi.node)), phi.name)?;
+            writeln!(out, "  {node}: {} = phi {first}, {next}  ; {}", lower(graph.ty(phi.node)), phi.name)?;
         }
         graph.write_nodes(out, self.roots())?;
         for exit in &self.exits {

@@ -91,7 +91,11 @@ fn missing_operator(graph: &Graph, node: Node) -> Option<&'static str> {
 fn check_limits(plan: &Plan) -> Result<(), Rejection> {
     let (entry, nodes) = (&plan.entry, plan.lane_nodes());
     if plan.streams().is_empty() {
-        return Err(Rejection::NoStream);
+        let gathered = nodes.iter().find_map(|&node| match (entry.graph.op(node), plan.loads.get(&node)) {
+            (Op::Load(address), Some(Load::Gather { .. })) => Some(entry.graph.memory_name(address)),
+            _ => None,
+        });
+        return Err(gathered.map_or(Rejection::NoStream, |array| Rejection::OnlyGathers { array }));
     }
     if let Some(what) =
         nodes.iter().filter(|&&node| entry.graph.varies(node)).find_map(|&node| missing_operator(&entry.graph, node))

@@ -8,7 +8,7 @@ use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rejection, Rew
 
 use crate::affine::Affine;
 use crate::induction::Finals;
-use crate::linear::{Linear, assignment, linear, reduction};
+use crate::linear::{Linear, assignment, dependents, linear, reduction};
 use crate::memory::Memory;
 use crate::pick;
 use crate::plan::{Carried, Key, Pick, Plan, Store, lane_nodes};
@@ -108,20 +108,26 @@ fn form_of(graph: &mut Graph, phi: &Phi) -> Result<Form, Rejection> {
         return Ok(Form::Polynomial(factor, rest));
     }
     let assigned = assignment(graph, phi.next, phi.node);
-    assigned.map(|(when, value)| Form::Assignment { when, value }).ok_or_else(|| {
-        match is_float_arithmetic(graph, phi) {
-            true => Rejection::OrderedFloat { variable: phi.name.clone() },
-            false => recurrence(phi),
-        }
+    assigned.map(|(when, value)| Form::Assignment { when, value }).ok_or_else(|| match is_float_reduction(graph, phi) {
+        true => Rejection::OrderedFloat { variable: phi.name.clone() },
+        false => recurrence(phi),
     })
 }
 
-fn is_float_arithmetic(graph: &Graph, phi: &Phi) -> bool {
-    graph.reachable([phi.next]).into_iter().any(|node| {
-        graph.ty(node).is_float()
-            && matches!(graph.op(node), Op::Binary(Add | Sub | Mul, ..))
-            && graph.depends_on(node, phi.node)
-    })
+/// Whether it would be a sum or a product, if those did not round.
+fn is_float_reduction(graph: &Graph, phi: &Phi) -> bool {
+    let dependents = dependents(graph, phi.next, phi.node);
+    let depends = |node: Node| dependents.contains(&node);
+    let is_chain_of = |operator: BinaryOp| {
+        dependents.iter().all(|&node| match graph.op(node) {
+            Op::Binary(Sub, _, y) => operator == Add && !depends(y),
+            Op::Binary(op, x, y) => op == operator && depends(x) != depends(y),
+            Op::Select(condition, x, y) => !depends(condition) && depends(x) && depends(y),
+            Op::Unary(op, _) => op == UnaryOp::Convert && graph.ty(node).is_float(),
+            _ => node == phi.node,
+        })
+    };
+    graph.ty(phi.node).is_float() && (is_chain_of(Add) || is_chain_of(Mul))
 }
 
 fn recurrence(phi: &Phi) -> Rejection {
@@ -157,7 +163,17 @@ fn reject_cycles(graph: &mut Graph, phis: &[Phi], forms: &[Form]) -> Result<(), 
     {
         waiting.remove(ready);
     }
-    waiting.first().map_or(Ok(()), |(phi, _)| Err(recurrence(phi)))
+    // What is left may only read a cycle. Going from reader to read for long enough ends on the cycle itself.
+    let read_by = |reader: usize| waiting.iter().position(|(phi, _)| waiting[reader].1.contains(&phi.node));
+    let Some(on_cycle) = waiting.first().and_then(|_| (0..waiting.len()).try_fold(0, |reader, _| read_by(reader)))
+    else {
+        return Ok(());
+    };
+    let [variable, other] = [Some(on_cycle), read_by(on_cycle)].map(|at| waiting[at.unwrap_or(on_cycle)].0);
+    Err(match variable.node == other.node {
+        true => recurrence(variable),
+        false => Rejection::MutualRecurrence { variable: variable.name.clone(), other: other.name.clone() },
+    })
 }
 
 impl Classified {
@@ -208,7 +224,14 @@ impl Classified {
             Form::Assignment { when, value } if graph.as_constant(when) == Some(1) => {
                 Carried::Previous { phi: node, first, value }
             }
-            _ => return Err(recurrence(phi)),
+            _ => {
+                let form = match form {
+                    Form::Polynomial(..) => "a polynomial",
+                    Form::SumOfSum { .. } => "a sum of a running sum",
+                    _ => "assigned on some paths only",
+                };
+                return Err(Rejection::RunningValue { variable: phi.name.clone(), form });
+            }
         };
         Ok(self.add(graph, carried)[0])
     }

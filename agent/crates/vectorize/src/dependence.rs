@@ -45,7 +45,7 @@ pub fn keep_independent(graph: &mut Graph, footprints: &[Footprint], checks: &mu
             let if_shared = graph.select(is_safe, unlimited, apart);
             let limit = graph.select(shared, if_shared, unlimited);
             if graph.stamp(limit).high < FEWEST_INDEPENDENT {
-                return Err(Rejection::Dependence);
+                return Err(Rejection::Dependence { array: graph.memory_name(store.address) });
             }
             graph.record(Rule::DependenceBound);
             checks.bound(graph, limit);

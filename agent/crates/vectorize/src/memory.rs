@@ -54,11 +54,12 @@ pub fn plan(
             }
             (Some(value), Some(index)) if index.stride != 0 && has_short_stride(address, &index) => {
                 planner.keep_inside(address, &index, 0);
-                stream_stores.push((planner.stream(address, &index), value, access.when));
+                stream_stores.push((planner.stream(address, &index), value, *access));
             }
-            (Some(_), Some(index)) if index.stride != 0 => return Err(Rejection::GappedStore),
+            (Some(_), Some(index)) if index.stride != 0 => return Err(planner.gapped(address)),
             (Some(value), _) => {
-                let index = compress_index(planner.graph, &body.phis, access).ok_or(Rejection::ScatteredStore)?;
+                let index = compress_index(planner.graph, &body.phis, access)
+                    .ok_or_else(|| Rejection::ScatteredStore { array: planner.graph.memory_name(address) })?;
                 planner.keep_inside(address, &index, 0);
                 footprint = Footprint { may_lag: true, ..planner.footprint(access, Some(&index)) };
                 let stream = planner.stream(address, &index);
@@ -243,22 +244,26 @@ impl Planner<'_> {
         Footprint { address, is_store: access.stored.is_some(), base, offset, stride, size, may_lag: false }
     }
 
+    fn gapped(&self, address: Address) -> Rejection {
+        Rejection::GappedStore { array: self.graph.memory_name(address) }
+    }
+
     /// Joins stores that together fill a stride, so that whole vectors write no byte that Java would not.
-    fn group_stores(&mut self, mut stores: Vec<(Stream, Node, Node)>) -> Result<(), Rejection> {
+    fn group_stores(&mut self, mut stores: Vec<(Stream, Node, Access)>) -> Result<(), Rejection> {
         stores.sort_by_key(|(stream, ..)| (stream.pointer, stream.stride, stream.displacement));
         let mut rest = &stores[..];
-        while let Some(&(stream, _, when)) = rest.first() {
+        while let Some(&(stream, _, Access { address, when, .. })) = rest.first() {
             let size = stream.elem.size();
             let count = (stream.stride.unsigned_abs() / size) as usize;
-            let (group, others) = rest.split_at_checked(count).ok_or(Rejection::GappedStore)?;
+            let (group, others) = rest.split_at_checked(count).ok_or_else(|| self.gapped(address))?;
             let when = Some(when).filter(|&when| self.graph.as_constant(when) != Some(1));
-            let is_member = |(position, &(member, _, member_when)): (usize, &(Stream, Node, Node))| {
+            let is_member = |(position, &(member, _, access)): (usize, &(Stream, Node, Access))| {
                 member == Stream { displacement: stream.displacement + (position as u32 * size) as i32, ..stream }
-                    && (count == 1 || self.graph.as_constant(member_when) == Some(1))
+                    && (count == 1 || self.graph.as_constant(access.when) == Some(1))
             };
             let fills_stride = count as u32 * size == stream.stride.unsigned_abs() && count <= MAX_INTERLEAVED;
             if !fills_stride || !group.iter().enumerate().all(is_member) {
-                return Err(Rejection::GappedStore);
+                return Err(self.gapped(address));
             }
             self.memory.stores.push(Store::Stream {
                 stream,

@@ -44,7 +44,8 @@ pub fn carry_best_element(body: &mut Loop, position: usize) -> Option<()> {
     let next = graph.select(when, candidate, old);
     graph.record(Rule::BestElement);
     body.accesses.push(Access { address: at_index, when: graph.boolean(true), stored: None });
-    replace_load(body, address, first, next, format!("the element at {}", body.phis[position].name));
+    let name = format!("the element of {} at {}", graph.memory_name(address), body.phis[position].name);
+    replace_load(body, address, first, next, name);
     Some(())
 }
 
@@ -69,8 +70,9 @@ pub fn carry_stored_element(body: &mut Loop) -> bool {
         if let Some(address) = behind {
             let first_index = Rewriter::replacing([(iteration, zero)]).substitute(graph, address.index);
             graph.record(Rule::StoredElement);
+            let name = format!("the element last stored in {}", graph.memory_name(address));
             let next = graph.narrow(address.elem, stored);
-            replace_load(body, address, first_index, next, "the element stored last".to_owned());
+            replace_load(body, address, first_index, next, name);
             return true;
         }
     }

@@ -1,11 +1,11 @@
 //! Java in, and the compiler's stages out. After a deliberate change, `INSTA_UPDATE=always` rewrites `snapshots/`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hotstub_tests::jvm::Jdk;
 
-use crate::support::explain;
+use crate::support::{explain, explain_json};
 
 /// Each is named for what it shows, and is the body of a class.
 const CASES: [(&str, &str); 11] = [
@@ -86,19 +86,63 @@ const CASES: [(&str, &str); 11] = [
     ),
 ];
 
-#[test]
-fn each_stage_is_as_recorded() {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stages");
+/// The words that the reason must have, and a loop over `i` with these statements.
+const REFUSED: [(&str, &str); 13] = [
+    ("each value of `r` needs the one before", "r = (r + r + (bits[i] & 1)) % 1_000_003;"),
+    ("`total` is a floating-point sum", "if (x[i] > 0) total += x[i];"),
+    ("each value of `total` needs the one before", "total = total * 0.5f + x[i];"),
+    ("each value of the field `state` needs", "state = state * state + bits[i];"),
+    ("`s` and `t` each need the other's last value", "r += s; int old = s; s = t + bits[i]; t = old;"),
+    ("iterations read `r`, which is a polynomial", "out[i] = r = 31 * r + bits[i];"),
+    ("iterations read `r`, which is assigned on some paths only", "if (bits[i] > 0) r = bits[i]; out[i] = r;"),
+    ("it stores to `out` at an index that does not advance", "out[bits[i] & 0xff]++;"),
+    ("its stores to the field `cells` leave gaps", "cells[2 * i] = bits[i];"),
+    ("its stores to `buffer` leave gaps", "buffer.put(2 * i, bits[i]);"),
+    ("what was just stored in `out`", "out[i + 2] = out[i] * bits[i];"),
+    ("it reads `out` only at indices that are far apart", "r += out[100 * i];"),
+    // The allocation on the way to an exception would not have mattered.
+    ("uses the volatile field", "r += checked(bits[i]);"),
+];
+
+fn compile<const N: usize>(folder: &str, classes: [(String, String); N]) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(folder);
     fs::create_dir_all(&folder).unwrap();
-    let sources = CASES.map(|(name, members)| {
-        let source = folder.join(name).with_extension("java");
+    let sources = classes.map(|(name, members)| {
+        let source = folder.join(&name).with_extension("java");
         fs::write(&source, format!("class {name} {{ {members} }}")).unwrap();
         source
     });
     Jdk::oldest().compile(&sources, &folder, &[]);
+    folder
+}
+
+#[test]
+fn each_stage_is_as_recorded() {
+    let folder = compile("stages", CASES.map(|(name, members)| (name.to_owned(), members.to_owned())));
     for (name, members) in CASES {
         let stages = explain(&folder, &[name, "--ir", "--eager", "--isa", "avx2"]).assert_success().stdout;
         assert!(stages.contains("--- plan"), "{stages}");
         insta::assert_snapshot!(name, stages, members);
+    }
+}
+
+#[test]
+fn a_reason_names_the_variable_and_the_obstacle_that_decides() {
+    let class = |number: usize| {
+        let members = format!(
+            "int state; int[] cells; volatile int bias;
+            int checked(int value) {{ if (value >= 0) return value + bias; throw new IllegalStateException(); }}
+            float run(int n, byte[] bits, float[] x, int[] out, java.nio.ByteBuffer buffer, int r, int s, int t, float total) {{
+                for (int i = 0; i < n; i++) {{ {} }}
+                return r + s + t + total;
+            }}",
+            REFUSED[number].1
+        );
+        (format!("Refused{number}"), members)
+    };
+    let folder = compile::<{ REFUSED.len() }>("reasons", std::array::from_fn(class));
+    for (number, (words, statements)) in REFUSED.into_iter().enumerate() {
+        let reason = &explain_json(&folder, &[&format!("Refused{number}"), "--eager"])["loops"][0]["reason"];
+        assert!(reason.as_str().unwrap().contains(words), "{statements} gives {reason}");
     }
 }

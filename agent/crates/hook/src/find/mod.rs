@@ -168,6 +168,7 @@ impl Method<'_, '_> {
             hook: header,
             body: ranges(graph, &body.blocks),
             inputs: variables(&body.inputs)?,
+            names: body.inputs.iter().map(|input| class.local_name(self.code, input.slot, header)).collect(),
             outputs: variables(&body.outputs)?,
             hint: body.inputs.iter().position(|input| input.kind == Kind::Reference && Some(input.slot) == body.hint),
             reenters: skipping.len() < natural.back_edges,
