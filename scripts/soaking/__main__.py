@@ -20,6 +20,7 @@ CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
     "install": installing.cargo_install,
     "fuzz": fuzzing.fuzz_targets,
     "loops": fuzzing.generated_loops,
+    "stubs": fuzzing.stubs_in_process,
 }
 
 
@@ -33,12 +34,15 @@ def main() -> int:
     add("--rounds", type=int, default=10, help="runs for each timed figure (default: 10)")
     add("--fuzz-seconds", type=int, default=600, help="for each fuzz target (default: 600)")
     add("--loops", type=int, default=100_000, help="how many loops to generate (default: 100000)")
+    add("--stubs", type=int, default=2_000_000, help="how many loops to run in process (default: 2000000)")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.checks if name not in CHECKS]:
         parser.error(f"there is no check {unknown[0]!r}")
-    if min(arguments.rounds, arguments.fuzz_seconds, arguments.loops) < 1:
-        parser.error("--rounds, --fuzz-seconds and --loops must be positive")
-    settings = Settings(arguments.jdk or [17, 25], arguments.rounds, arguments.fuzz_seconds, arguments.loops)
+    if min(arguments.rounds, arguments.fuzz_seconds, arguments.loops, arguments.stubs) < 1:
+        parser.error("--rounds, --fuzz-seconds, --loops and --stubs must be positive")
+    settings = Settings(
+        arguments.jdk or [17, 25], arguments.rounds, arguments.fuzz_seconds, arguments.loops, arguments.stubs
+    )
 
     print(f"{cpu_name()}\n\n| what | measured | target | verdict |\n|---|---|---|---|", flush=True)
     all_met = True

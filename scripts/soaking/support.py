@@ -24,6 +24,7 @@ class Settings:
     rounds: int
     fuzz_seconds: int
     loops: int
+    stubs: int
 
 
 @dataclass(frozen=True)

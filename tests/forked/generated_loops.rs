@@ -14,6 +14,9 @@ fn compare(seed: u64, compiler: Compiler, jdk: &Jdk, build: Build) {
     let folder = TempDir::new().unwrap();
     let batch = Batch::compile(seed, 0..LOOPS, TRIALS, compiler, folder.path());
     let baseline = batch.baseline(jdk, build, &[]);
+    if matches!(compiler, Compiler::JavacPlain | Compiler::JavacParameters) {
+        assert!(baseline.count("[<parameter") > 0 && baseline.count("<local") > 0, "no message names a slot");
+    }
     for options in ["eager", "eager,isa=avx2"] {
         let comparison = baseline.compare(options);
         if let Some(shortest) = comparison.failures.first() {
@@ -26,13 +29,13 @@ fn compare(seed: u64, compiler: Compiler, jdk: &Jdk, build: Build) {
 }
 
 #[test]
-fn behave_as_without_the_agent_on_jdk_17() {
-    compare(1, Compiler::Javac, &Jdk::find(17), Build::Release);
+fn behave_as_without_the_agent_on_jdk_17_without_debug_information() {
+    compare(1, Compiler::JavacPlain, &Jdk::find(17), Build::Release);
 }
 
 #[test]
-fn behave_as_without_the_agent_on_jdk_25() {
-    compare(2, Compiler::Javac, &Jdk::find(25), Build::Release);
+fn behave_as_without_the_agent_on_jdk_25_with_only_the_names_of_parameters() {
+    compare(2, Compiler::JavacParameters, &Jdk::find(25), Build::Release);
 }
 
 #[test]

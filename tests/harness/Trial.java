@@ -11,6 +11,8 @@ import java.util.SplittableRandom;
 
 /** One call of a generated loop: it supplies the arguments, and remembers them to see what became of them. */
 public final class Trial {
+    public static final int[][] NULL_ROWS = new int[6000][];
+
     /** The most elements that a loop uses in one array for each iteration. */
     private static final int WIDEST_SCALE = 4;
     private static final int BUFFER_MARGIN = 48;
@@ -271,11 +273,11 @@ public final class Trial {
 
     /**
      * Leaves out what HotSpot varies by itself, as its compilers take over a method: the JDK's frames and messages
-     * (intrinsics skip them), and the messages of null pointers.
+     * (intrinsics skip them).
      */
     void threw(Throwable thrown) {
         StackTraceElement[] frames = thrown.getStackTrace();
-        boolean stableMessage = frames[0].getModuleName() == null && !(thrown instanceof NullPointerException);
+        boolean stableMessage = frames[0].getModuleName() == null;
         StringBuilder text = new StringBuilder("threw " + (stableMessage ? thrown : thrown.getClass().getName()));
         for (StackTraceElement frame : frames) {
             if (frame.getMethodName().equals("run")) break;

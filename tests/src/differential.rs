@@ -11,12 +11,21 @@ use crate::generator::{GeneratedLoop, generate};
 use crate::jvm::{Finished, Java, Jdk, compile_with_ecj};
 use crate::project::{self, Build};
 
-/// Exceptions must keep their messages and traces however the JIT happens to compile the two runs.
-const JVM_FLAGS: [&str; 2] = ["-Xverify:all", "-XX:-OmitStackTraceInFastThrow"];
+/// Exceptions must keep their messages and traces however the JIT happens to compile the two runs. Once the
+/// interpreter has run an `iload` before a `caload` it fuses them, and a null array there then has no message.
+const JVM_FLAGS: [&str; 3] = ["-Xverify:all", "-XX:-OmitStackTraceInFastThrow", "-XX:-RewriteFrequentPairs"];
+
+/// What javac writes by default. It overrides an earlier `-g`.
+const WITHOUT_VARIABLES: &str = "-g:source,lines";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Compiler {
+    /// With -g
     Javac,
+    /// Without -g, so that messages name variables by their slots
+    JavacPlain,
+    /// Without -g, and with -parameters
+    JavacParameters,
     Ecj,
 }
 
@@ -74,8 +83,17 @@ impl Batch {
             sources.push(path);
         }
         let classes = folder.join("classes");
+        let javac = |flags: &[&str]| {
+            Jdk::oldest().compile(
+                &sources,
+                &classes,
+                &[&["-J-Xmn400m", "-nowarn", "-XDignore.symbol.file"], flags].concat(),
+            );
+        };
         match compiler {
-            Compiler::Javac => Jdk::oldest().compile(&sources, &classes, &["-nowarn", "-XDignore.symbol.file"]),
+            Compiler::Javac => javac(&[]),
+            Compiler::JavacPlain => javac(&[WITHOUT_VARIABLES]),
+            Compiler::JavacParameters => javac(&[WITHOUT_VARIABLES, "-parameters"]),
             Compiler::Ecj => compile_with_ecj(&sources, &classes, "17"),
         }
         Self { loops, seed, trials, folder }
@@ -83,7 +101,9 @@ impl Batch {
 
     pub fn baseline(&self, jdk: &Jdk, build: Build, jvm_flags: &[String]) -> Baseline<'_> {
         let java = jdk.java(&[&self.folder.join("classes")]).build(build).flags(JVM_FLAGS).flags(jvm_flags);
-        let outcomes = outcomes(&self.run(&java, &self.loops, None).assert_success());
+        // C2 would take longer to compile the baseline than it saves.
+        let without_c2 = java.clone().flags(["-XX:TieredStopAtLevel=1"]);
+        let outcomes = outcomes(&self.run(&without_c2, &self.loops, None).assert_success());
         Baseline { batch: self, java, version: jdk.version, outcomes }
     }
 
@@ -95,6 +115,11 @@ impl Batch {
 }
 
 impl Baseline<'_> {
+    /// How many trials printed `text`.
+    pub fn count(&self, text: &str) -> usize {
+        self.outcomes.values().flatten().filter(|line| line.contains(text)).count()
+    }
+
     /// `options` are for the agent.
     pub fn compare(&self, options: &str) -> Comparison<'_> {
         let options = format!("exclude=harness.*,{options}").trim_end_matches(',').to_owned();
@@ -107,13 +132,16 @@ impl Baseline<'_> {
             let is_complete = |class| outcomes.get(class).is_some_and(|lines| lines.len() == self.batch.trials);
             let complete = remaining.iter().take_while(|generated| is_complete(&generated.class)).count();
             let report = (run.code() == Some(0)).then(|| run.report());
+            let mut by_class: BTreeMap<&str, Vec<Loop>> = BTreeMap::new();
+            for entry in report.iter().flat_map(|report| &report.loops) {
+                by_class.entry(&entry.class).or_default().push(entry.clone());
+            }
             let mut fail = |generated, fault| {
                 comparison.failures.push(Failure { generated, baseline: self, options: options.clone(), fault });
             };
 
             for generated in &remaining[..complete] {
-                let entries = report.iter().flat_map(|report| &report.loops);
-                let entries: Vec<Loop> = entries.filter(|entry| entry.class == generated.class).cloned().collect();
+                let entries = by_class.remove(generated.class.as_str()).unwrap_or_default();
                 let mut pairs = self.outcomes[&generated.class].iter().zip(&outcomes[&generated.class]);
                 if let Some(trial) = pairs.position(|(expected, actual)| expected != actual) {
                     fail(generated, Fault::Differs { trial });

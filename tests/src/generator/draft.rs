@@ -55,11 +55,11 @@ pub struct Draft {
     /// The sequences that are read at the index when an iteration starts, and the locals that hold what was read.
     pub inputs: Vec<(Sequence, Value)>,
     pub leaves: Leaves,
+    pub should_compile: bool,
     host: Host,
     uses_fields: bool,
     has_fields: bool,
     calm: Calm,
-    should_compile: bool,
     features: BTreeSet<&'static str>,
     names: u32,
     members: Vec<String>,
@@ -67,6 +67,8 @@ pub struct Draft {
     arguments: Vec<String>,
     prologue: Vec<String>,
     results: Vec<String>,
+    /// The `int` parameters that the loop changes.
+    changed_parameters: Vec<String>,
 }
 
 impl Draft {
@@ -99,6 +101,7 @@ impl Draft {
             arguments: vec!["t".into()],
             prologue: Vec::new(),
             results: Vec::new(),
+            changed_parameters: Vec::new(),
         }
     }
 
@@ -164,8 +167,16 @@ impl Draft {
         if self.wants_field() { self.field(ty, &name, &name) } else { name }
     }
 
-    /// A local or a field that the loop changes, and whose last value is compared.
+    /// A local, a parameter or a field that the loop changes, and whose last value is compared.
     pub fn variable(&mut self, ty: Type, stem: &str, initial: &str) -> String {
+        let argument = if initial.starts_with("from") { "t.range.from" } else { initial };
+        if ty == Type::Int && matches!(argument, "0" | "t.range.from") && self.percent(25) {
+            self.feature("variable: parameter");
+            let name = self.parameter(ty, stem, argument);
+            self.changed_parameters.push(name.clone());
+            self.results.push(name.clone());
+            return name;
+        }
         let name = self.name(stem);
         if self.wants_field() {
             self.feature("variable: field");
@@ -248,6 +259,10 @@ impl Draft {
             lines.push(format!("try {{\n{code}\n}} finally {{\nt{report};\n}}"));
         } else {
             lines.push(format!("{code}\nt{report};"));
+        }
+        if let Some(parameter) = self.changed_parameters.first() {
+            // Without a table of variables, how the exception's message names the index depends on the stores to it.
+            lines.push(format!("t.put(Trial.NULL_ROWS[{parameter}].length);"));
         }
         lines.join("\n")
     }

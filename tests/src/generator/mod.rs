@@ -2,11 +2,13 @@
 //!
 //! A loop is a shape (`shape`) around one to three statements (`exits`, `reductions`, `stores`, `objects`), which
 //! compute expressions (`expression`, `library`) over sequences (`sequence`). All record what they need in a `Draft`.
+//! Every fourth loop is the one before it with a small change (`mutate`), if that one should compile.
 
 mod draft;
 mod exits;
 mod expression;
 mod library;
+mod mutate;
 mod objects;
 mod reductions;
 mod sequence;
@@ -28,8 +30,16 @@ pub struct GeneratedLoop {
     pub should_compile: bool,
 }
 
+const MUTANT_EVERY: u32 = 4;
+
 pub fn generate(seed: u64, number: u32) -> GeneratedLoop {
-    let own_seed = fastrand::Rng::with_seed(seed).u64(..).wrapping_add(number.into());
+    let mutant = (number % MUTANT_EVERY == MUTANT_EVERY - 1).then(|| write(seed, number, number - 1)).flatten();
+    mutant.or_else(|| write(seed, number, number)).expect("only a mutant may be impossible")
+}
+
+/// A loop that is drawn as another `original` is a mutant of it.
+fn write(seed: u64, number: u32, original: u32) -> Option<GeneratedLoop> {
+    let own_seed = fastrand::Rng::with_seed(seed).u64(..).wrapping_add(original.into());
     let mut draft = Draft::new(format!("Loop{number}"), fastrand::Rng::with_seed(own_seed).fork());
     let shape = Shape::draw(&mut draft);
 
@@ -41,8 +51,17 @@ pub fn generate(seed: u64, number: u32) -> GeneratedLoop {
             draft.write_one_of(family)
         })
         .collect();
-    let code = shape.around(&mut draft, &statements.join("\n"));
-    draft.finish(&code)
+    let mut statements = statements.join("\n");
+    if number != original {
+        // A changed index under `Unsafe` could reach any memory.
+        let random = &mut draft.random.clone();
+        let (mutated, feature) =
+            mutate::mutate(&statements, random).filter(|_| draft.should_compile && draft.checked)?;
+        draft.hard(feature);
+        statements = mutated;
+    }
+    let code = shape.around(&mut draft, &statements);
+    Some(draft.finish(&code))
 }
 
 #[cfg(test)]
@@ -58,10 +77,11 @@ mod tests {
     #[test]
     fn every_kind_of_statement_is_written_and_most_loops_should_compile() {
         let loops: Vec<_> = (0..2000).map(|number| generate(1, number)).collect();
-        for kind in [exits::KINDS, reductions::KINDS, stores::KINDS, objects::KINDS].concat() {
-            assert!(loops.iter().any(|generated| generated.features.contains(kind.name)), "no loop has {}", kind.name);
+        let kinds = [exits::KINDS, reductions::KINDS, stores::KINDS, objects::KINDS].concat();
+        for feature in kinds.iter().map(|kind| kind.name).chain(mutate::features()) {
+            assert!(loops.iter().any(|generated| generated.features.contains(feature)), "no loop has {feature}");
         }
         let expected = loops.iter().filter(|generated| generated.should_compile).count();
-        assert!(expected > loops.len() * 2 / 3, "only {expected} of {} should compile", loops.len());
+        assert!(expected > loops.len() * 3 / 5, "only {expected} of {} should compile", loops.len());
     }
 }

@@ -13,6 +13,7 @@ pub const KINDS: &[Kind] = &[
     kind(2, "reduce: flag", flag),
     kind(6, "reduce: polynomial", polynomial),
     kind(4, "reduce: Adler", adler),
+    kind(3, "reduce: with a remainder", with_remainder),
     kind(3, "reduce: previous element", previous_element),
     kind(3, "reduce: last assignment", last_assignment),
     kind(2, "reduce: switch", by_switch),
@@ -152,6 +153,17 @@ fn adler(draft: &mut Draft) -> String {
         updates.reverse();
     }
     updates.join("\n")
+}
+
+fn with_remainder(draft: &mut Draft) -> String {
+    let (ty, modulus) = (draft.integer_type(), draft.pick(&["65521", "255", "1000003", "1073741823"]));
+    let (low, mask) = (draft.variable(ty, "low", "1"), draft.pick(&["0xff", "0xff", "1", "0xffff", "0x3fffffff"]));
+    let update = format!("{low} = ({low} + ({} & {mask})) % {modulus};", draft.element().to(Type::Int));
+    if draft.percent(50) {
+        return update;
+    }
+    let high = draft.variable(ty, "high", "0");
+    format!("{update}\n{high} = ({high} + {low}) % {modulus};")
 }
 
 fn previous_element(draft: &mut Draft) -> String {

@@ -1,0 +1,28 @@
+//! Statements that once gave another result, each in loops of many shapes and types.
+
+use fastrand::Rng;
+use hotstub_compiler::Isa;
+
+use crate::check::{Conditions, Outcome, check};
+use crate::generator::around;
+use crate::machine::Arenas;
+
+/// Says how many of the loops ran a stub.
+fn agree(statements: &str) -> usize {
+    let mut arenas = Arenas::default();
+    let ran = (0..24).filter(|&seed| {
+        let (source, isa) =
+            (around(&[statements], &mut Rng::with_seed(seed)), [Isa::Avx2, Isa::Avx512][seed as usize % 2]);
+        match check(&source, Conditions { isa, seed, longest_call_every: 400 }, &mut arenas) {
+            Outcome::Failed(difference) => panic!("{source}{difference}"),
+            outcome => matches!(outcome, Outcome::Agreed(_)),
+        }
+    });
+    ran.count()
+}
+
+#[test]
+fn a_remainder_of_a_sum_that_feeds_itself_twice_is_not_deferred() {
+    assert!(agree("residue = (residue + (b & 1)) % 1000003;") > 0);
+    agree("residue = (residue + residue + (b & 1)) % 1000003;");
+}

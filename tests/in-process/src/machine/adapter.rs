@@ -1,0 +1,63 @@
+//! Calls a kernel once, by the steps that [`Entry`] lists.
+
+use hotstub_ir::{Bits, Check, Entry, Evaluator, Node};
+
+use super::Objects;
+
+const REGISTER_ARGUMENTS: usize = 6;
+const IGNORED: i64 = -0x1234_5678_9abc;
+
+/// System V passes a large structure on the stack, just as it would that many more arguments.
+#[repr(C)]
+struct StackArguments([i64; 2 * Entry::MAX_ARRAYS + Entry::MAX_SCALARS]);
+
+type Kernel = unsafe extern "sysv64" fn(i64, i64, i64, i64, i64, i64, StackArguments) -> i64;
+
+pub struct Returned {
+    /// How many iterations the kernel was allowed.
+    pub count: u32,
+    pub progress: u32,
+    /// For each of the entry's outputs and then for each of its writes. `None` if a value is missing.
+    pub values: Option<Vec<Bits>>,
+}
+
+/// `None` if the entry does not call the kernel. `code` must be the entry's kernel, for this processor.
+pub fn call(entry: &Entry, code: usize, objects: &Objects, inputs: &[Bits]) -> Option<Returned> {
+    let mut evaluator = Evaluator::new(&entry.graph, objects, inputs);
+    let mut count = i64::from(entry.max_iterations);
+    for check in &entry.checks {
+        let value = evaluator.value(check.node())?;
+        count = if matches!(check, Check::Guard(..)) { count * value } else { count.min(value) };
+        (count > 0).then_some(())?;
+    }
+    let mut results = [IGNORED; Entry::MAX_RESULTS];
+    let mut arguments = vec![IGNORED];
+    for &(array, _) in &entry.arrays {
+        arguments.extend([IGNORED, objects.arena(evaluator.value(array)?)?.address()]);
+    }
+    if entry.returns_through_memory() {
+        arguments.extend([IGNORED, results.as_mut_ptr().expose_provenance() as i64]);
+    }
+    arguments.push(count);
+    for &scalar in &entry.scalars {
+        // The upper half of a 32-bit argument may hold anything.
+        arguments.push(evaluator.value(scalar)? ^ if entry.graph.ty(scalar).bits() == 32 { IGNORED << 32 } else { 0 });
+    }
+    entry.before.iter().try_for_each(|&node| evaluator.value(node).map(drop))?;
+
+    let argument = |position: usize| arguments.get(position).copied().unwrap_or_default();
+    let [a, b, c, d, e, f] = std::array::from_fn(argument);
+    let rest = StackArguments(std::array::from_fn(|position| argument(REGISTER_ARGUMENTS + position)));
+    // SAFETY: the code is a kernel for this entry and this processor, and the entry's checks have passed.
+    let returned = unsafe { std::mem::transmute::<usize, Kernel>(code)(a, b, c, d, e, f, rest) };
+
+    let progress = returned as u32;
+    evaluator.iteration = Some(progress.into());
+    evaluator.results = if entry.returns_through_memory() { results.to_vec() } else { vec![returned >> 32] };
+    let nodes: Vec<Node> = entry.outputs.iter().copied().chain(entry.writes.iter().map(|write| write.new)).collect();
+    Some(Returned {
+        count: count as u32,
+        progress,
+        values: nodes.into_iter().map(|node| evaluator.value(node)).collect(),
+    })
+}

@@ -1,0 +1,12 @@
+//! What stands in for the JVM around a stub: memory, objects, a few of the JDK's classes, and the adapter.
+#![allow(unsafe_code)]
+
+mod adapter;
+pub mod crash;
+mod guarded;
+mod heap;
+pub mod jdk;
+
+pub use adapter::call;
+pub use guarded::Arenas;
+pub use heap::Objects;
