@@ -60,11 +60,17 @@ struct Compiled {
 }
 
 pub fn check(source: &Loop, conditions: Conditions, arenas: &mut Arenas) -> Outcome {
-    check_against(source, source, conditions, arenas)
+    check_against(source, source, conditions, CALLS, arenas)
 }
 
 /// The stub is that of `source`, and the oracle runs `reference`.
-fn check_against(source: &Loop, reference: &Loop, conditions: Conditions, arenas: &mut Arenas) -> Outcome {
+pub fn check_against(
+    source: &Loop,
+    reference: &Loop,
+    conditions: Conditions,
+    calls: usize,
+    arenas: &mut Arenas,
+) -> Outcome {
     let random = &mut Rng::with_seed(conditions.seed);
     let habit = random.u64(..);
     let sample = Inputs::draw(source, Occasion::Ordinary, habit, random);
@@ -82,7 +88,7 @@ fn check_against(source: &Loop, reference: &Loop, conditions: Conditions, arenas
     let depends_on_length = LENGTH_DEPENDENT.iter().any(|&rule| rules.contains(rule));
     let is_long = one_in(random, conditions.longest_call_every.div_ceil(if depends_on_length { 16 } else { 1 }));
     let longest = is_long.then_some(Occasion::Long(entry.max_iterations as usize));
-    let occasions = std::iter::repeat_n(Occasion::Any, CALLS - 1).chain(longest);
+    let occasions = std::iter::repeat_n(Occasion::Any, calls - 1).chain(longest);
     let mut agreement =
         Agreement { rules: *rules, fingerprint: compiled.fingerprint, calls: 0, iterations: 0, longest_calls: 0 };
     for occasion in [None].into_iter().chain(occasions.map(Some)) {
@@ -222,6 +228,7 @@ mod tests {
                 &source,
                 &reference,
                 Conditions { isa: Isa::Avx2, seed, longest_call_every: 1000 },
+                CALLS,
                 &mut arenas,
             )
         })

@@ -6,6 +6,7 @@
 
 mod bytecode;
 mod campaign;
+pub mod cases;
 mod check;
 #[cfg(test)]
 mod found;

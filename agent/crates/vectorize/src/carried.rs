@@ -67,11 +67,14 @@ pub fn classify(
         let roots = forms.iter().flat_map(|form| form.roots(graph)).chain(effects.iter().copied()).collect();
         lane_nodes(graph, &memory.loads, roots)
     };
-    // Both rewrites pay only if nothing else needs the running value.
-    for (position, phi) in phis.iter().enumerate() {
+    // Both rewrites pay only if nothing else needs the running values, which they no longer give.
+    for position in 0..phis.len() {
         let rewritten =
             pick::with_key(graph, phis, &forms, position).or_else(|| with_sums_of(graph, phis, &forms, position));
-        if let Some(rewritten) = rewritten.filter(|rewritten| !read_by(graph, rewritten).contains(&phi.node)) {
+        let Some(rewritten) = rewritten else { continue };
+        let read = read_by(graph, &rewritten);
+        let is_affected = |other: usize| other == position || forms[other] != rewritten[other];
+        if (0..phis.len()).all(|other| !is_affected(other) || !read.contains(&phis[other].node)) {
             forms = rewritten;
         }
     }
@@ -227,7 +230,6 @@ impl Classified {
             _ => {
                 let form = match form {
                     Form::Polynomial(..) => "a polynomial",
-                    Form::SumOfSum { .. } => "a sum of a running sum",
                     _ => "assigned on some paths only",
                 };
                 return Err(Rejection::RunningValue { variable: phi.name.clone(), form });
