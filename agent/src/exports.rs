@@ -31,6 +31,8 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
     if !is_first {
         return sys::JNI_OK;
     }
+    // SAFETY: the JVM has started no thread yet.
+    unsafe { crate::children::pass_agent_on() };
     let loaded = catch_unwind(AssertUnwindSafe(|| {
         // SAFETY: this is the pointer that the JVM passed to `Agent_OnLoad`.
         let vm = unsafe { Vm::connect(vm) }?;

@@ -6,6 +6,7 @@
 
 mod agent;
 mod calls;
+mod children;
 mod error;
 mod exports;
 mod heat;

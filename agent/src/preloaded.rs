@@ -1,4 +1,4 @@
-//! Classes from an AOT cache, which the JVM loads before an agent can see them.
+//! Classes from an AOT cache or an archive made with `-XX:+AOTClassLinking`, which the JVM loads before an agent can see them.
 
 use hotstub_jvm::{Class, Env};
 
@@ -11,7 +11,7 @@ const MAX_CLASSES: usize = 100;
 
 /// Retransforms the program's classes, none of which has run yet. The error is a note for the report.
 pub fn hook(agent: &Agent, env: &Env, active: &Active) -> Result<(), String> {
-    if active.platform.release < FIRST_RELEASE || !agent.vm.has_aot_cache() {
+    if active.platform.release < FIRST_RELEASE || !agent.vm.has_archive() {
         return Ok(());
     }
     let (options, runtime) = (&agent.options, &active.runtime);

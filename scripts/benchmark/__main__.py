@@ -8,7 +8,7 @@ from pathlib import Path
 
 from . import results, tables, workloads
 from .contenders import CEILING, PEERS
-from .measure import Settings, measure
+from .measure import Effort, Settings, measure
 from .results import Results, Row
 from .targets import SIZES
 from .tools import BenchError, build_agent, cpu_name
@@ -24,16 +24,20 @@ def _parse_arguments() -> argparse.Namespace:
     )
     add = parser.add_argument
     add(
-        "filters", nargs="*", metavar="CASE", help="part of a case's name, 'library' or 'profile' (default: every case)"
+        "filters",
+        nargs="*",
+        metavar="CASE",
+        help="part of a case's name, 'library', 'profile' or 'job' (default: every case but the jobs)",
     )
     add("--jdk", type=int, action="append", help="a JDK version; may be repeated (default: 17 and 25)")
     add("--size", type=int, action="append", help="elements in each input; may be repeated (default: 16384)")
     add("--peer", choices=[*PEERS, "none"], action="append", help="may be repeated (default: ceiling)")
     add("--full", action="store_true", help="add the other sizes that have a target, for loop cases and without peers")
-    add("--seconds", type=float, default=2, help="for each JVM; the second half counts (default: 2)")
-    add("--rounds", type=int, default=3, help="JVMs for each figure; the fastest counts (default: 3)")
+    add("--seconds", type=float, help="for each JVM (default: 2, and 7 for a job)")
+    add("--rounds", type=int, help="JVMs for each figure (default: 3, and 8 for a job)")
     add("--options", default="", help="for the agent, such as isa=avx2")
     add("--agent", type=Path, metavar="FILE", help="a built libhotstub.so (default: build it with cargo)")
+    add("--other-agent", type=Path, metavar="FILE", help="another build of libhotstub.so, as the contender 'other'")
     add("--no-agent", action="store_true", help="time only C2 and the peers")
     add("--jvm-flags", type=shlex.split, default=[], metavar="FLAGS", help="as in --jvm-flags=-XX:+UseZGC")
     add("--launcher", type=shlex.split, default=[], metavar="COMMAND", help="starts each JVM, as 'taskset -c 2,3'")
@@ -41,12 +45,13 @@ def _parse_arguments() -> argparse.Namespace:
     add("--load", type=Path, nargs="+", metavar="FILE", help="print saved figures instead of measuring")
     add("--list", action="store_true", help="print the names of the chosen cases")
     arguments = parser.parse_args()
-    if arguments.rounds < 1 or not 0 < arguments.seconds < math.inf:
+    if any(value is not None and not 0 < value < math.inf for value in (arguments.rounds, arguments.seconds)):
         parser.error("--rounds and --seconds must be positive")
     if any(size < SMALLEST_SIZE for size in arguments.size or []):
         parser.error(f"--size must be at least {SMALLEST_SIZE}")
-    if arguments.agent and not arguments.agent.is_file():
-        parser.error(f"--agent: {arguments.agent} is not a file")
+    for flag, library in [("--agent", arguments.agent), ("--other-agent", arguments.other_agent)]:
+        if library and not library.is_file():
+            parser.error(f"{flag}: {library} is not a file")
     if arguments.json and not arguments.json.parent.is_dir():
         parser.error(f"--json: {arguments.json.parent} is not a folder")
     return arguments
@@ -60,27 +65,40 @@ def _choose_cases(filters: list[str]) -> list[str]:
     for text in filters:
         if not any(matches(text, case) for case in cases):
             raise BenchError(f"no case matches {text!r}; see --list")
-    return [case for case in cases if not filters or any(matches(text, case) for text in filters)]
+    if not filters:
+        return [case for case in cases if not workloads.is_job(case)]
+    return [case for case in cases if any(matches(text, case) for text in filters)]
 
 
 def _run(arguments: argparse.Namespace) -> Results:
     cases = _choose_cases(arguments.filters)
+    jobs = list(filter(workloads.is_job, cases))
     sizes = arguments.size or [workloads.DEFAULT_SIZE]
     peers = [peer for peer in arguments.peer or [CEILING] if peer != "none"]
     plan: list[tuple[Row, list[str]]] = []
     for jdk in arguments.jdk or [17, 25]:
-        plan += [(Row(case, jdk, size), peers) for size in sizes for case in cases]
+        plan += [(Row(case, jdk, size), peers) for size in sizes for case in cases if case not in jobs]
+        plan += [(Row(case, jdk, workloads.DEFAULT_SIZE), peers) for case in jobs]
         if arguments.full:
             loops = [case for case in cases if workloads.group_of(case) in workloads.LOOP_GROUPS]
             plan += [(Row(case, jdk, size), []) for size in SIZES if size not in sizes for case in loops]
 
     agent = None if arguments.no_agent else (arguments.agent or build_agent()).resolve()
     settings = Settings(
-        arguments.seconds, arguments.rounds, agent, arguments.options, arguments.jvm_flags, arguments.launcher
+        cases=Effort(arguments.seconds or 2, arguments.rounds or 3),
+        jobs=Effort(arguments.seconds or 7, arguments.rounds or 8),
+        agent=agent,
+        other_agent=arguments.other_agent and arguments.other_agent.resolve(),
+        agent_options=arguments.options,
+        jvm_flags=arguments.jvm_flags,
+        launcher=arguments.launcher,
     )
     measure(plan, settings)
+    efforts = (f"the fastest of {settings.cases}; " if jobs != cases else "") + (
+        f"{settings.jobs} for each job; " if jobs else ""
+    )
     method = (
-        f"{cpu_name()}; the fastest of {settings.rounds} round(s) of {settings.seconds:g} s; "
+        f"{cpu_name()}; {efforts}"
         f"agent options: {settings.agent_options or 'none'}; JVM flags: {shlex.join(settings.jvm_flags) or 'none'}."
     )
     return Results(method, [row for row, _ in plan])

@@ -7,6 +7,8 @@ from . import workloads
 from .tools import jars, search_path
 
 BASELINE, AGENT, CEILING, VECTOR_API, GRAAL = "c2", "hotstub", "ceiling", "vector-api", "graal"
+# Another build of the agent.
+OTHER = "other"
 PEERS = (CEILING, VECTOR_API, GRAAL)
 
 GRAAL_JDK = 25

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from .contenders import BASELINE
+from .intervals import Ratio, paired_ratio
 from .tools import BenchError
 
 
@@ -17,6 +18,9 @@ class Row:
     size: int
     # The fastest round of each contender.
     nanos: dict[str, float] = field(default_factory=dict)
+    # Every round of each contender, and for a job also its times over the first 5 s.
+    rounds: dict[str, list[float]] = field(default_factory=dict)
+    early_rounds: dict[str, list[float]] = field(default_factory=dict)
     # These three come from the agent's report; the times are those of the slowest stub in any round.
     statuses: list[str] = field(default_factory=list)
     compile_micros: int | None = None
@@ -26,6 +30,10 @@ class Row:
         if contender in self.nanos and over in self.nanos:
             return self.nanos[over] / self.nanos[contender]
         return None
+
+    def by_round(self, contender: str, over: str = BASELINE, early: bool = False) -> Ratio | None:
+        rounds = self.early_rounds if early else self.rounds
+        return paired_ratio(rounds.get(over, []), rounds.get(contender, []))
 
 
 @dataclass

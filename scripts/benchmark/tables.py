@@ -2,21 +2,33 @@
 
 from statistics import geometric_mean
 
-from .contenders import AGENT, BASELINE, CEILING, PEERS
+from .contenders import AGENT, BASELINE, CEILING, OTHER, PEERS
 from .results import Results, Row
 from .targets import COMPILE_MICROS_LIMIT, HOT_TO_RUNNING_MILLIS_LIMIT, Target, targets
-from .workloads import group_of
+from .workloads import group_of, is_job
 
 Table = list[list[str]]
+
+# For each column's heading, a contender and what it is set against.
+RATIOS = {
+    **{name: (name, BASELINE) for name in (AGENT, OTHER, *PEERS)},
+    "of ceiling": (AGENT, CEILING),
+    "of other": (AGENT, OTHER),
+}
 
 
 def render(results: Results) -> str:
     sections = [results.method]
     for jdk in sorted({row.jdk for row in results.rows}):
-        rows = [row for row in results.rows if row.jdk == jdk]
+        rows = [row for row in results.rows if row.jdk == jdk and not is_job(row.case)]
+        if jobs := [row for row in results.rows if row.jdk == jdk and is_job(row.case)]:
+            sections += [f"## JDK {jdk}, whole jobs: times as fast as C2 (95% interval)", _markdown(_job_table(jobs))]
         for size in dict.fromkeys(row.size for row in rows):
             table = _case_table([row for row in rows if row.size == size])
             sections += [f"## JDK {jdk}, size {size:,}: times as fast as C2", _markdown(table)]
+            table = _interval_table([row for row in rows if row.size == size])
+            if len(table) > 1:
+                sections += [f"## JDK {jdk}, size {size:,}: the mean of the rounds (95% interval)", _markdown(table)]
         table = _target_table(jdk, rows)
         if len(table) > 1:
             sections += [f"## JDK {jdk}: targets", _markdown(table)]
@@ -38,14 +50,14 @@ def _cell(value: float | None, style: str) -> str:
 def _ratio_cells(rows: list[Row]) -> list[str]:
     """A mean appears only for a contender that ran all the rows, so that the means in one line compare."""
     cells = []
-    for contender, over in [(AGENT, BASELINE), *((peer, BASELINE) for peer in PEERS), (AGENT, CEILING)]:
+    for contender, over in RATIOS.values():
         ratios = [ratio for row in rows if (ratio := row.speed_up(contender, over))]
         cells.append(f"{geometric_mean(ratios):.2f}" if len(ratios) == len(rows) else "")
     return cells
 
 
 def _case_table(rows: list[Row]) -> Table:
-    table = [["case", "C2 ns", "hotstub ns", AGENT, *PEERS, "of ceiling", "compile µs", "running after ms", "loops"]]
+    table = [["case", "C2 ns", "hotstub ns", *RATIOS, "compile µs", "running after ms", "loops"]]
     for row in rows:
         times = [_cell(row.nanos.get(name), ",.1f") for name in (BASELINE, AGENT)]
         delays = [_cell(row.compile_micros, ","), _cell(row.hot_to_running_millis, ",")]
@@ -61,6 +73,23 @@ def _case_table(rows: list[Row]) -> Table:
     for name, members in groups.items():
         if len(members) > 1:
             table.append([f"geometric mean, {name} ({len(members)})", "", "", *_ratio_cells(members), "", "", ""])
+    return table
+
+
+def _interval_cells(row: Row, early: bool = False) -> list[str]:
+    return [str(row.by_round(contender, over, early) or "") for contender, over in RATIOS.values()]
+
+
+def _interval_table(rows: list[Row]) -> Table:
+    repeated = [row for row in rows if len(row.rounds.get(BASELINE, [])) > 1]
+    return [["case", *RATIOS], *([row.case, *_interval_cells(row)] for row in repeated)]
+
+
+def _job_table(rows: list[Row]) -> Table:
+    table = [["job", "C2 ms", *(f"{name}, {phase}" for phase in ("first 5 s", "steady") for name in RATIOS), "loops"]]
+    for row in rows:
+        ratios = [*_interval_cells(row, early=True), *_interval_cells(row)]
+        table.append([row.case, f"{row.nanos[BASELINE] / 1e6:,.1f}", *ratios, ", ".join(row.statuses)])
     return table
 
 

@@ -1,6 +1,7 @@
 """Builds the programs of tests/benchmarks, once for each version of their sources, and lists their cases."""
 
 import hashlib
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
@@ -16,6 +17,7 @@ DEFAULT_SIZE = 16_384
 OLDEST_JDK = 17
 VECTOR_MODULE = "--add-modules=jdk.incubator.vector"
 LOOP_GROUPS = ("search", "reduce", "map", "object", "control")
+JOB_GROUP = "job"
 PROFILE_VARIANTS = ("plain", "profiled", "literal")
 
 
@@ -23,13 +25,14 @@ def group_of(case: str) -> str:
     family, _, name = case.partition("/")
     if name in PROFILE_VARIANTS:
         return "profile"
-    return family if family in LOOP_GROUPS else "library"
+    return family if family in (*LOOP_GROUPS, JOB_GROUP) else "library"
 
 
 @dataclass(frozen=True)
 class Program:
     main_class: str
     class_path: tuple[Path, ...]
+    jvm_flags: tuple[str, ...] = ()
 
     def cases(self) -> list[str]:
         listing = self.class_path[0] / "cases.txt"
@@ -57,6 +60,10 @@ def _built(sources: Sequence[Path], recipe: str, build: Callable[[str], object])
 
 def _classes(folders: Sequence[str | Path], flags: Sequence[str] = (), jdk: int = OLDEST_JDK) -> Path:
     sources = sorted(source for folder in folders for source in (SOURCES / folder).rglob("*.java"))
+    return _compiled(sources, flags, jdk)
+
+
+def _compiled(sources: Sequence[Path], flags: Sequence[str], jdk: int = OLDEST_JDK) -> Path:
     javac = [str(jdk_home(jdk) / "bin/javac"), "-g", "-proc:none", *flags]
     return _built(sources, str(javac), lambda output: output_of([*javac, "-d", output, *sources]))
 
@@ -77,11 +84,31 @@ def profile_program() -> Program:
     return Program("ProfileCases", (_classes(["common", "profiles", ROOT / "java/api/src/hotstub"]),))
 
 
+@cache
+def job_program(name: str) -> Program:
+    """A job's first lines name its set in tests/jars.xml, and any flags that it needs."""
+    source = SOURCES / f"jobs/{name}.java"
+    header = dict(re.findall(r"^// (Jars|Flags): (.*)$", source.read_text(encoding="utf-8"), re.MULTILINE))
+    libraries = jars(header["Jars"]) if "Jars" in header else ()
+    # Gradle does not lint these, as it would have to fetch every library. Two checks would be about the libraries.
+    flags = ["-Xlint:all,-path,-classfile", "-Werror", "-cp", search_path(libraries)]
+    classes = _compiled([SOURCES / "jobs/Job.java", source], flags)
+    return Program("Job", (classes, *libraries), tuple(header.get("Flags", "").split()))
+
+
 def all_cases() -> list[str]:
-    return [case for program in (loop_program(), library_program(), profile_program()) for case in program.cases()]
+    cases = [case for program in (loop_program(), library_program(), profile_program()) for case in program.cases()]
+    jobs = sorted(source.stem for source in SOURCES.glob("jobs/*.java") if source.stem != "Job")
+    return cases + [f"{JOB_GROUP}/{name}" for name in jobs]
+
+
+def is_job(case: str) -> bool:
+    return group_of(case) == JOB_GROUP
 
 
 def program_of(case: str) -> Program:
+    if is_job(case):
+        return job_program(case.partition("/")[2])
     return {"library": library_program, "profile": profile_program}.get(group_of(case), loop_program)()
 
 

@@ -122,6 +122,17 @@ fn classes_from_an_aot_cache_are_hooked_before_main_or_reported_as_missed() {
 }
 
 #[test]
+fn classes_from_a_linked_archive_get_hooks() {
+    let folder = tempfile::tempdir().unwrap();
+    let [list, archive] = ["list", "archive"].map(|name| folder.path().join(name));
+    std::fs::write(&list, "Tour\nPlainLoops\n").unwrap();
+    let java = JDKS[2].java(&[&JAR]).flags([format!("-XX:SharedArchiveFile={}", archive.display())]);
+    let list = format!("-XX:SharedClassListFile={}", list.display());
+    java.run(["-Xshare:dump", "-XX:+AOTClassLinking", &list]).assert_success();
+    assert_tour(java.flags(["-Xshare:on"]), FEW_ROUNDS);
+}
+
+#[test]
 fn kotlin_and_scala_classes() {
     for jdk in Jdk::supported() {
         let report = run_both_ways(&jdk.java(&library_class_path()), &["OtherLanguages"]).report();

@@ -7,7 +7,7 @@ use hotstub_tests::jvm::{Jdk, Process};
 use hotstub_tests::project;
 use tempfile::NamedTempFile;
 
-use crate::support::programs;
+use crate::support::{PLAIN_LOOPS, assert_stubs_ran, iterations, programs, scratch};
 
 fn hotstub_run(jdk: &Jdk, arguments: &[&str]) -> Command {
     let mut command = Command::new(project::hotstub_command());
@@ -54,4 +54,37 @@ fn passes_on_a_signal() {
         process.signal("TERM");
         assert_eq!(process.finish().code(), Some(143));
     }
+}
+
+fn eager_run() -> Command {
+    let mut command = Command::new(project::hotstub_command());
+    command.args(["run", "--report", "report.json", "-o", "eager", "--"]).env("CLASSPATH", programs());
+    command
+}
+
+#[test]
+fn merges_the_reports_of_all_jvms_whatever_starts_them() {
+    for jdk in Jdk::supported() {
+        let java = jdk.tool("java");
+        let alone = Process::start(eager_run().arg(&java).arg("PlainLoops")).finish().assert_success().report();
+        let (mut direct, mut script) = (eager_run(), eager_run());
+        direct.arg(&java).arg("Forking");
+        script.args(["sh", "-c", r#""$0" Forking"#]).arg(&java);
+        for command in [&mut direct, &mut script] {
+            command.env("TMPDIR", scratch(r#"l'été "chaud""#)).env("JAVA_TOOL_OPTIONS", "-XX:+PrintCommandLineFlags");
+            let run = Process::start(command).finish().assert_success();
+            assert_eq!(run.stdout.matches("-XX:+PrintCommandLineFlags").count(), 3, "{}", run.stdout);
+            assert!(run.stderr.contains("merges those of 3 JVMs"), "{}", run.stderr);
+            assert_stubs_ran(&run.report(), &PLAIN_LOOPS);
+            assert_eq!(iterations(&run.report(), "PlainLoops.hash"), 2 * iterations(&alone, "PlainLoops.hash"));
+        }
+    }
+}
+
+#[test]
+fn a_jvm_that_would_create_a_class_data_archive_runs_without_that() {
+    let flags = ["-XX:+AutoCreateSharedArchive", "-XX:SharedArchiveFile=new.jsa", "PlainLoops"];
+    let run = Process::start(eager_run().arg(Jdk::find(25).tool("java")).args(flags)).finish().assert_success();
+    assert_eq!(run.stdout.lines().count(), 1, "{}", run.stdout);
+    assert_stubs_ran(&run.report(), &PLAIN_LOOPS);
 }

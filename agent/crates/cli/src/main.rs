@@ -23,7 +23,7 @@ use self::experiment::{compare, inlining, intrinsics, loops};
 #[derive(Parser)]
 #[command(name = "hotstub", version)]
 enum Command {
-    /// Run a Java program with the agent, and then list its hot loops
+    /// Run a command with the agent in each of its JVMs, and then list their hot loops
     Run(run::Arguments),
     /// Say for each loop in a jar, folder or class file whether it compiles, and why not
     Explain(explain::Arguments),

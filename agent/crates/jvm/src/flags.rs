@@ -41,9 +41,10 @@ impl Vm {
         find_flag(c"CriticalJNINatives")
     }
 
-    /// `-XX:AOTCache`, which exists from JDK 24.
-    pub fn has_aot_cache(&self) -> bool {
-        find_flag::<*const c_char>(c"AOTCache").is_some_and(|path| !path.get().is_null())
+    /// Whether the user has named an AOT cache or a class data archive. From JDK 24 on, both can hold linked classes.
+    pub fn has_archive(&self) -> bool {
+        let is_set = |name| find_flag::<*const c_char>(name).is_some_and(|path| !path.get().is_null());
+        is_set(c"AOTCache") || is_set(c"SharedArchiveFile")
     }
 }
 

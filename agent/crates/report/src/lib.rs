@@ -6,8 +6,14 @@
 pub mod experiment;
 mod file;
 mod format;
+mod merge;
 mod text;
 
 pub use file::{Document, Error};
 pub use format::{FORMAT_VERSION, Intrinsic, Loop, Profile, Report, Status};
 pub use text::printable;
+
+/// Every JVM adds the flags in this environment variable to its own.
+pub const TOOL_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
+/// `hotstub run` sets this variable to what the agent is to put in [`TOOL_OPTIONS`], once its own JVM has read that.
+pub const FOR_CHILDREN: &str = "HOTSTUB_TOOL_OPTIONS_FOR_CHILDREN";

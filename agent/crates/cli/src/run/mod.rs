@@ -1,19 +1,20 @@
-//! `hotstub run`: a Java command with the agent added, and then a table of its hot loops.
+//! `hotstub run`: a command with the agent in every JVM that it starts, and then a table of their hot loops.
 
 mod child;
+mod launch;
 mod table;
 
 use std::ffi::{OsStr, OsString};
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
+use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 use hotstub_report::Report;
 
 use crate::complain;
-use crate::installation::{LIBRARY, find_library};
+use crate::installation::find_library;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,40 +24,36 @@ pub struct Arguments {
     /// Options for the agent, such as `verbose,include=com.example.*`
     #[arg(long, short)]
     options: Vec<String>,
-    /// The Java command
-    #[arg(required = true, trailing_var_arg = true, value_name = "JAVA")]
+    /// `java`, or any command that starts JVMs, such as `mvn test`
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<OsString>,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<ExitCode> {
-    let (java, java_arguments) = arguments.command.split_first().context("no command to run")?;
-    ensure!(
-        Path::new(java).file_name() == Some(OsStr::new("java")),
-        "{} is not the java launcher; for other programs, put -agentpath:{LIBRARY} in JAVA_TOOL_OPTIONS, with its full path",
-        java.display()
-    );
+    let (program, program_arguments) = arguments.command.split_first().context("no command to run")?;
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let report = std::path::absolute(folder.path().join("report.json"))?;
-    let mut command = Command::new(java);
-    command.arg(agent_flag(&find_library()?, &report, &arguments.options)?).args(java_arguments);
-    let status = child::run(&mut command).with_context(|| format!("cannot run {}", java.display()))?;
+    let reports = std::path::absolute(folder.path())?;
+    let agent = agent_flag(&find_library()?, &reports, &arguments.options)?;
+    let mut command = launch::with_agent(program, program_arguments, &agent, &reports)?;
+    let status = child::run(&mut command).with_context(|| format!("cannot run {}", program.display()))?;
     // The program's exit status stands, whatever happens to its report.
-    if let Err(error) = show_report(&report, arguments.report.as_deref()) {
+    if let Err(error) = show_report(&reports, arguments.report.as_deref()) {
         complain(&error);
     }
     Ok(status)
 }
 
-fn agent_flag(library: &Path, report: &Path, options: &[String]) -> Result<OsString> {
+/// Each JVM writes a report of its own into `folder`.
+fn agent_flag(library: &Path, folder: &Path, options: &[String]) -> Result<OsString> {
     let has = |path: &Path, characters: &[u8]| path.as_os_str().as_bytes().iter().any(|byte| characters.contains(byte));
     ensure!(!has(library, b"="), "the JVM cannot load an agent from {}, as the path has a '='", library.display());
     ensure!(
-        !has(report, b",%"),
+        !has(folder, b",%"),
         "the agent cannot write to {}; set TMPDIR to a path without ',' or '%'",
-        report.display()
+        folder.display()
     );
     let mut flag = OsString::from("-agentpath:");
-    flag.extend([library.as_os_str(), OsStr::new("=report="), report.as_os_str()]);
+    flag.extend([library.as_os_str(), OsStr::new("=report="), folder.join("%p.json").as_os_str()]);
     for option in options.iter().flat_map(|list| list.split(',')).filter(|option| !option.is_empty()) {
         ensure!(option.split('=').next() != Some("report"), "use --report FILE in place of the agent's report option");
         flag.extend([OsStr::new(","), OsStr::new(option)]);
@@ -64,9 +61,12 @@ fn agent_flag(library: &Path, report: &Path, options: &[String]) -> Result<OsStr
     Ok(flag)
 }
 
-fn show_report(path: &Path, keep: Option<&Path>) -> Result<()> {
-    ensure!(path.exists(), "no report: the JVM did not start, or did not shut down in order");
-    let report = Report::read(path)?;
+fn show_report(folder: &Path, keep: Option<&Path>) -> Result<()> {
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension() == Some(OsStr::new("json")));
+    paths.sort();
+    let reports = paths.iter().map(|path| Report::read(path)).collect::<Result<Vec<_>, _>>()?;
+    let report = Report::merge(&reports).context("no report: no JVM started, or none has shut down in order")?;
     let kept = keep.map(|keep| report.write(keep).with_context(|| format!("cannot write {}", keep.display())));
     table::write(&report, io::stderr().lock())?;
     kept.unwrap_or(Ok(()))

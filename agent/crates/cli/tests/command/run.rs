@@ -61,7 +61,7 @@ fn ends_with_a_short_table_and_keeps_the_report() {
     let report = Report { loops: [vec![rejected; 24], vec![accelerated, unhooked]].concat(), ..Report::default() };
     let stored = installation.path().join("stored.json");
     report.write(&stored).unwrap();
-    let script = format!(r#"cp "{}" "${{agent#*=report=}}""#, stored.display());
+    let script = format!(r#"cp "{}" "$(dirname "${{agent#*=report=}}")/1.json""#, stored.display());
     let run = start(&installation, &["--report", "report.json"], &script).finish().assert_success();
     let lines: Vec<_> = run.stderr.lines().collect();
     let first =
@@ -76,7 +76,6 @@ fn ends_with_a_short_table_and_keeps_the_report() {
 fn mistakes_get_one_line() {
     let installation = install();
     let attempt = |flags, program| Process::start(hotstub_run(&installation, flags).arg(program)).finish();
-    assert_fails_with(&attempt(&[], "mvn"), "JAVA_TOOL_OPTIONS");
     assert_fails_with(&attempt(&[], "missing/java"), "cannot run missing/java");
     assert_fails_with(&attempt(&["-o", "report=a"], "java"), "--report");
     fs::remove_file(installation.path().join("lib/libhotstub.so")).unwrap();

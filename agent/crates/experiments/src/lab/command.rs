@@ -40,7 +40,7 @@ pub struct JavaCommand {
     /// The same without the values that could be secrets. It has only the names of argument files.
     pub(super) masked_text: String,
     pub(super) launcher: OsString,
-    options: Vec<OsString>,
+    pub options: Vec<OsString>,
     /// The main class, jar, module or source file, and its arguments.
     program: Vec<OsString>,
     /// Options from a file may be too long for a command line.
@@ -109,7 +109,7 @@ impl JavaCommand {
     }
 
     /// The JVM with its options and `flags`, but no program.
-    pub(super) fn jvm(&self, flags: &[String], scratch: &Path) -> Result<Command> {
+    pub fn jvm(&self, flags: &[String], scratch: &Path) -> Result<Command> {
         let mut command = Command::new(&self.launcher);
         if self.has_argfile {
             let path = scratch.join("options");
@@ -122,7 +122,7 @@ impl JavaCommand {
         Ok(command)
     }
 
-    pub(super) fn program(&self) -> &[OsString] {
+    pub fn program(&self) -> &[OsString] {
         &self.program
     }
 }
