@@ -32,7 +32,7 @@ macro_rules! target {
 pub fn class_files(input: &[u8]) -> Option<usize> {
     let is_readable = Class::parse(input).is_ok();
     let patched = LibraryUse::of(input).ok().flatten().and_then(|found| found.splice(0, 0).ok());
-    let hooked = Plan::of(patched.as_deref().unwrap_or(input)).ok()?.splice(i16::MAX.into()).ok()?;
+    let hooked = Plan::of(patched.as_deref().unwrap_or(input)).ok()?.splice(i16::MAX.into()..).ok()?;
     if is_readable {
         Class::parse(&hooked.bytes).expect("a class that could be read still can be with its hooks");
     }

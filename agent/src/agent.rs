@@ -5,29 +5,32 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use hotstub_hook::HOOK_CLASS;
-use hotstub_jvm::{ClassFile, Env, Events, Object, Vm};
+use hotstub_jvm::{ClassFile, CompiledCode, Env, Events, Object, Vm};
 use hotstub_options::Options;
 
-use crate::heat::{NEVER_AGAIN, Scepticism, Verdict};
+use crate::findings::Findings;
 use crate::hooking::Hooker;
 use crate::intrinsics::Intrinsics;
+use crate::judge::{Trip, Way};
 use crate::live::Sample;
 use crate::loops::Loops;
 use crate::perf_map::PerfMap;
 use crate::profiles::Profiles;
 use crate::redefinitions::Redefinitions;
-use crate::reporting::Findings;
 use crate::runtime::HookRuntime;
 use crate::support::Platform;
-use crate::weight::weigh;
-use crate::worker::{Message, Suspect, Worker};
-use crate::{log, preloaded};
+use crate::time_shares::TimeShares;
+use crate::worker::{Message, Worker};
+use crate::{log, preloaded, reporting};
+
+/// SIGQUIT asks for a dump too, and whoever wants the threads' stacks does not expect a file.
+const SIGNAL_THREAD: &str = "Signal Dispatcher";
 
 pub struct Agent {
     pub vm: &'static Vm,
     pub options: Options,
     pub loops: Loops,
-    pub scepticism: Scepticism,
+    pub time_shares: TimeShares,
     pub profiles: Profiles,
     pub intrinsics: Intrinsics,
     pub findings: Findings,
@@ -56,7 +59,7 @@ impl Agent {
             perf_map: options.perf_map.then(PerfMap::default),
             options,
             loops: Loops::default(),
-            scepticism: Scepticism::default(),
+            time_shares: TimeShares::default(),
             profiles: Profiles::default(),
             intrinsics: Intrinsics::default(),
             has_facade: AtomicBool::new(false),
@@ -77,7 +80,7 @@ impl Agent {
     }
 
     /// The error is a note for the report.
-    fn activate(&self, env: &Env) -> Result<(), String> {
+    fn activate(&'static self, env: &Env) -> Result<(), String> {
         let failed = |error| format!("Nothing was compiled: the agent could not start, because {error}.");
         let platform = Platform::of(self.vm, self.options.isa)?;
         if self.vm.has_debugger() {
@@ -87,50 +90,50 @@ impl Agent {
         }
         let runtime = HookRuntime::define(env).map_err(failed)?;
         let active = self.active.get_or_init(|| Active { platform, runtime, hooker: Hooker::default() });
+        self.worker.start(self, env);
+        match self.time_shares.start() {
+            Ok(()) => self.vm.watch_execution().map_err(failed)?,
+            Err(error) => {
+                self.findings.note(format!("No loop can turn hot, because threads cannot be sampled: {error}."))
+            }
+        }
         self.vm.watch_class_files().map_err(failed)?;
         preloaded::hook(self, env, active)
     }
 
-    /// A dormant hook has run out of fuel. Returns the new amount.
-    pub fn entered(&'static self, env: &Env, number: i32, hint: Option<&Object>) -> i32 {
-        let Some(hooked) = self.loops.get(number) else { return NEVER_AGAIN };
-        let now = Instant::now();
-        // Weighing calls the JVM, so it is done without the lock.
-        if hooked.heat.lock().wants_weight(now) {
-            let weight = weigh(env, hint);
-            hooked.heat.lock().set_weight(weight, now, now.elapsed());
-        }
-        let verdict = hooked.heat.lock().refuel(now, self.options.eager, &self.scepticism);
-        match verdict {
-            Verdict::Cold { fuel } => fuel,
-            Verdict::Busy { fuel } => {
-                if let Ok(suspect) = Suspect::here(env, number) {
-                    self.worker.start(self, env);
-                    self.worker.send(Message::Busy(suspect), false);
-                }
-                fuel
-            }
-            Verdict::Hot => {
-                self.worker.start(self, env);
-                self.worker.send(Message::Hot(number), self.options.eager);
-                NEVER_AGAIN
-            }
+    /// Under `eager`, a loop is being entered for the first time.
+    pub fn entered(&self, number: i32) {
+        if let Some(hooked) = self.loops.get(number) {
+            self.worker.send(Message::Entered(hooked), true);
         }
     }
 
-    pub fn link_intrinsic(&'static self, env: &Env, number: i32) {
-        self.worker.start(self, env);
+    pub fn link_intrinsic(&self, number: i32) {
         self.worker.send(Message::Intrinsic(number), true);
     }
 
     pub fn sampled(&self, env: &Env, number: i32, references: &Object, primitives: &Object) {
-        if let Some(sample) = Sample::keep(env, references, primitives) {
-            self.worker.send(Message::Sampled(number, sample), self.options.eager);
+        if let (Some(hooked), Some(sample)) = (self.loops.get(number), Sample::keep(env, references, primitives)) {
+            self.worker.send(Message::Sampled(hooked.id, sample), self.options.eager);
         }
     }
 
-    pub fn reached_limit(&self, number: i32, winning: bool) {
-        self.worker.send(if winning { Message::Winning(number) } else { Message::Overdrawn(number) }, false);
+    pub fn trip_begins(&self, number: i32) -> Option<Way> {
+        let (hooked, now) = (self.loops.get(number)?, Instant::now());
+        let mut judging = hooked.judging.lock();
+        let (judge, stalls) = judging.as_deref_mut()?;
+        stalls.trip_begins(now);
+        Some(judge.trip_begins(now))
+    }
+
+    /// Returns the way for trips that are not timed, and whether to time the next.
+    pub fn trip_ended(&self, number: i32, trip: Trip) -> Option<(Way, bool)> {
+        let (hooked, now) = (self.loops.get(number)?, Instant::now());
+        let mut judging = hooked.judging.lock();
+        let (judge, stalls) = judging.as_deref_mut()?;
+        let times_next =
+            judge.trip_ended(stalls.without_stalls(trip.nanos, now).map(|nanos| Trip { nanos, ..trip }), now);
+        Some((judge.usual(), times_next))
     }
 }
 
@@ -151,8 +154,11 @@ impl Events for Agent {
         }
         if let Some(redefined) = class.redefines {
             self.redefinitions.begin(env, redefined);
-            // No stub may run the old code once the JVM has the new, so this waits.
-            self.worker.send(Message::Redefining(env.retain(redefined).ok()?), true);
+            self.time_shares.forget_methods();
+            if self.worker.is_attached() {
+                // No stub may run the old code once the JVM has the new, so this waits.
+                self.worker.send(Message::Redefining(env.retain(redefined).ok()?), true);
+            }
         }
         active.hooker.hook(self, &active.runtime, env, class)
     }
@@ -162,14 +168,32 @@ impl Events for Agent {
         if let Some(perf_map) = &self.perf_map {
             perf_map.restore();
         }
-        if self.options.reports.is_empty() || self.is_spare.load(Ordering::Relaxed) {
-            return;
+        if !self.options.reports.is_empty() && !self.is_spare.load(Ordering::Relaxed) {
+            reporting::write(self, env, &self.options.reports);
         }
-        let report = self.findings.report(self, env);
-        for path in &self.options.reports {
-            if let Err(error) = report.write(path) {
-                log::line(format_args!("cannot write the report {}: {error}", path.display()));
-            }
+    }
+
+    fn thread_started(&'static self) {
+        if !self.worker.is_this_thread() {
+            self.time_shares.watch_this_thread();
+        }
+    }
+
+    fn compiled(&'static self, code: &CompiledCode) {
+        self.time_shares.add_code(code);
+    }
+
+    fn discarded(&'static self, code_start: usize) {
+        self.time_shares.remove_code(code_start);
+    }
+
+    fn dump_requested(&'static self, env: &Env) {
+        if !self.options.reports.is_empty() {
+            reporting::write(self, env, &self.options.reports);
+        } else if env.thread_name().is_ok_and(|name| name != SIGNAL_THREAD) {
+            let path = format!("hotstub-{}.json", std::process::id());
+            log::line(format_args!("writing the report to {path}"));
+            reporting::write(self, env, &[path.into()]);
         }
     }
 }

@@ -10,8 +10,8 @@ use hotstub_options::Options;
 use parking_lot::Mutex;
 
 use crate::agent::Agent;
-use crate::heat::NEVER_AGAIN;
-use crate::log;
+use crate::judge::{Trip, Way};
+use crate::{log, reporting};
 
 static OPTIONS: Mutex<Option<Options>> = Mutex::new(None);
 static AGENT: OnceLock<Agent> = OnceLock::new();
@@ -54,15 +54,9 @@ pub unsafe fn native<T>(env: *mut sys::JNIEnv, body: impl FnOnce(&'static Agent,
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_java_lang_HotstubHook_entered(
-    env: *mut sys::JNIEnv,
-    _: sys::jclass,
-    number: sys::jint,
-    hint: sys::jobject,
-) -> sys::jint {
-    // SAFETY: the JVM passed `env` and `hint`, and neither outlives the call.
-    unsafe { native(env, |agent, env| agent.entered(env, number, Object::borrowed(hint).as_deref())) }
-        .unwrap_or(NEVER_AGAIN)
+unsafe extern "system" fn Java_java_lang_HotstubHook_entered(env: *mut sys::JNIEnv, _: sys::jclass, number: sys::jint) {
+    // SAFETY: the JVM passed `env`.
+    unsafe { native(env, |agent, _| agent.entered(number)) };
 }
 
 #[unsafe(no_mangle)]
@@ -82,14 +76,37 @@ unsafe extern "system" fn Java_java_lang_HotstubAgent_sampled(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_java_lang_HotstubAgent_reachedLimit(
+unsafe extern "system" fn Java_java_lang_HotstubAgent_tripBegins(
     env: *mut sys::JNIEnv,
     _: sys::jclass,
     number: sys::jint,
-    winning: sys::jboolean,
-) {
+) -> sys::jint {
     // SAFETY: the JVM passed `env`.
-    unsafe { native(env, |agent, _| agent.reached_limit(number, winning != 0)) };
+    unsafe { native(env, |agent, _| agent.trip_begins(number)) }.flatten().unwrap_or(Way::Once) as sys::jint
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_java_lang_HotstubAgent_tripEnded(
+    env: *mut sys::JNIEnv,
+    _: sys::jclass,
+    number: sys::jint,
+    nanos: sys::jlong,
+    began_optimized: sys::jboolean,
+    ended_optimized: sys::jboolean,
+    unoptimized_calls: sys::jint,
+) -> sys::jint {
+    /// As in `HotstubSite`.
+    const TIME_ANOTHER: sys::jint = 4;
+    let trip = Trip {
+        nanos: nanos as f64,
+        began_optimized: began_optimized != 0,
+        ended_optimized: ended_optimized != 0,
+        unoptimized_calls: unoptimized_calls as u32,
+    };
+    // SAFETY: the JVM passed `env`.
+    let next = unsafe { native(env, |agent, _| agent.trip_ended(number, trip)) }.flatten();
+    let (way, times_another) = next.unwrap_or((Way::Once, false));
+    way as sys::jint | if times_another { TIME_ANOTHER } else { 0 }
 }
 
 #[unsafe(no_mangle)]
@@ -100,7 +117,7 @@ unsafe extern "system" fn Java_hotstub_Hotstub_agentIsActive(_: *mut sys::JNIEnv
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_hotstub_Hotstub_reportJson(env: *mut sys::JNIEnv, _: sys::jclass) -> sys::jstring {
     let report = |agent: &Agent, env: &Env| {
-        let json = agent.findings.report(agent, env).to_json().ok()?;
+        let json = reporting::report(agent, env).to_json().ok()?;
         Some(env.to_returned(&env.new_string(&json).ok()?))
     };
     // SAFETY: the JVM passed `env`.

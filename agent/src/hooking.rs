@@ -65,16 +65,17 @@ impl Loading<'_> {
     fn hook_loops(&self, bytes: &[u8]) -> Option<Vec<u8>> {
         log::panic_if_asked("hooker");
         let plan = Plan::of(bytes).ok()?;
-        if plan.loops().iter().all(|found| found.site().is_err_and(|skip| !skip.is_size_limit())) {
-            return None;
-        }
-        let class = self.selected(plan.class())?;
-        if self.agent.is_observed() {
-            oversized_loops(&plan, &class.name).for_each(|row| self.agent.findings.add_unhooked(row));
+        let rare_skips =
+            plan.loops().iter().filter_map(|it| Some((it, it.site().err().filter(|it| it.needs_class_file())?)));
+        for (found, skip) in rare_skips {
+            self.agent.findings.add_skip(method_name(plan.class(), found.method_index).ok()?, skip.clone());
         }
         plan.sites().next()?;
+        let class = self.selected(plan.class())?;
         self.require_hooks_visible()?;
-        self.or_note(self.agent.loops.add(class, &plan, self.runtime.capacity))
+        let (bytes, numbers) = self.or_note(self.agent.loops.add(class, &plan, self.runtime.capacity))?;
+        self.or_note(self.runtime.open_sites(self.env, &numbers, self.agent.options.eager).map_err(NotHooked::from))?;
+        Some(bytes)
     }
 
     fn serve_library_use(&self, bytes: &[u8]) -> Option<Vec<u8>> {
@@ -138,18 +139,12 @@ fn major_version(class_file: &[u8]) -> Option<u16> {
     Some(u16::from_be_bytes(*class_file.get(6..)?.first_chunk()?))
 }
 
-/// Loops that lack only the room for a hook. Nothing counts them, so they are reported whether hot or not.
-fn oversized_loops<'a>(plan: &'a Plan, class_name: &'a str) -> impl Iterator<Item = hotstub_report::Loop> + 'a {
-    plan.loops().iter().filter_map(move |found| {
-        let skip = found.site().err().filter(|skip| skip.is_size_limit())?;
-        let (class, method) = (plan.class(), &plan.class().methods[found.method_index]);
-        Some(hotstub_report::Loop {
-            class: dotted(class_name),
-            method: class.pool.utf8(method.name).ok()?.into(),
-            descriptor: class.pool.utf8(method.descriptor).ok()?.into(),
-            line: class.line_at(&class.code(method).ok()??, found.header),
-            reason: skip.to_string(),
-            ..Default::default()
-        })
-    })
+/// The class, the name and the descriptor.
+fn method_name(class: &ClassLayout, index: usize) -> hotstub_classfile::Result<[String; 3]> {
+    let (pool, method) = (&class.pool, &class.methods[index]);
+    Ok([
+        dotted(&pool.class_name(class.this_class)?),
+        pool.utf8(method.name)?.into(),
+        pool.utf8(method.descriptor)?.into(),
+    ])
 }

@@ -1,7 +1,7 @@
 //! The JVMTI agent.
 //!
-//! On the program's threads, [`hooking`] puts hooks into classes as they load and [`heat`] decides when a loop is hot.
-//! All that follows, from sampling to retirement, happens on the one thread of the [`worker`].
+//! On the program's threads, [`hooking`] puts hooks into classes as they load, timers take the samples of
+//! [`time_shares`], and the [`judge`] times trips. All else, from heat to retirement, happens on the [`worker`]'s thread.
 //! [`profiles`] and [`intrinsics`] serve the programs that use hotstub's Java library.
 
 mod agent;
@@ -9,9 +9,10 @@ mod calls;
 mod children;
 mod error;
 mod exports;
-mod heat;
+mod findings;
 mod hooking;
 mod intrinsics;
+mod judge;
 mod live;
 mod log;
 mod loops;
@@ -22,6 +23,6 @@ mod redefinitions;
 mod reporting;
 mod runtime;
 mod support;
+mod time_shares;
 mod values;
-mod weight;
 mod worker;

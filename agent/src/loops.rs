@@ -1,13 +1,15 @@
 //! Every hooked loop, by the number that its hook passes.
 
+use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use hotstub_classfile::dotted;
 use hotstub_hook::{Plan, Site};
-use hotstub_jvm::{Class, Env, Weak};
+use hotstub_jvm::{Class, Env, Object, Weak};
 use parking_lot::{Mutex, RwLock};
 
-use crate::heat::Heat;
+use crate::judge::{Judge, Stalls};
 
 /// A class that may still be on its way into the JVM.
 pub struct HookedClass {
@@ -23,10 +25,15 @@ impl HookedClass {
 }
 
 pub struct HookedLoop {
+    /// Goes to another loop once this one has been unloaded.
     pub number: i32,
+    /// Never used again.
+    pub id: u64,
     pub class: Arc<HookedClass>,
     pub site: Site,
-    pub heat: Mutex<Heat>,
+    pub has_stub: AtomicBool,
+    /// The program's threads time their trips here, while the loop has a stub.
+    pub judging: Mutex<Option<Box<(Judge, Stalls)>>>,
 }
 
 impl HookedLoop {
@@ -37,14 +44,24 @@ impl HookedLoop {
             method: self.site.method.clone(),
             descriptor: self.site.descriptor.clone(),
             line: self.site.line,
-            entries: self.heat.lock().entries(),
             ..Default::default()
         }
     }
 }
 
 #[derive(Default)]
-pub struct Loops(RwLock<Vec<Arc<HookedLoop>>>);
+pub struct Loops {
+    table: RwLock<Table>,
+    ever_added: AtomicU64,
+}
+
+#[derive(Default)]
+struct Table {
+    by_number: Vec<Option<Arc<HookedLoop>>>,
+    /// No number below this is free.
+    first_free: usize,
+    by_class: HashMap<String, Vec<Arc<HookedLoop>>>,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum NotHooked {
@@ -60,33 +77,61 @@ pub enum NotHooked {
 
 impl Loops {
     pub fn get(&self, number: i32) -> Option<Arc<HookedLoop>> {
-        self.0.read().get(usize::try_from(number).ok()?).cloned()
+        self.table.read().by_number.get(usize::try_from(number).ok()?).cloned()?
     }
 
-    /// The other loops of the same method, which have the numbers around this one's.
-    pub fn siblings(&self, of: &HookedLoop) -> Vec<Arc<HookedLoop>> {
-        let loops = self.0.read();
-        let (before, from) = loops.split_at(of.number as usize);
-        let is_sibling =
-            |it: &&Arc<HookedLoop>| Arc::ptr_eq(&it.class, &of.class) && it.site.method_index == of.site.method_index;
-        before.iter().rev().take_while(is_sibling).chain(from[1..].iter().take_while(is_sibling)).cloned().collect()
+    /// Oldest first, so a class that was redefined has its current loops last.
+    pub fn of_class(&self, env: &Env, name: &str, loader: &Object) -> Vec<Arc<HookedLoop>> {
+        let mut loops = self.table.read().by_class.get(name).cloned().unwrap_or_default();
+        loops.retain(|hooked| env.refers_to(&hooked.class.loader, loader));
+        loops
     }
 
-    pub fn count(&self) -> usize {
-        self.0.read().len()
+    /// With those that have been unloaded.
+    pub fn count(&self) -> u64 {
+        self.ever_added.load(Ordering::Relaxed)
     }
 
-    /// Numbers the plan's loops, and returns the class file with their hooks.
-    pub fn add(&self, class: HookedClass, plan: &Plan, capacity: usize) -> Result<Vec<u8>, NotHooked> {
-        let mut loops = self.0.write();
-        if loops.len() + plan.sites().count() > capacity {
+    /// Numbers the plan's loops. Returns the class file with their hooks, and the numbers.
+    pub fn add(&self, class: HookedClass, plan: &Plan, capacity: usize) -> Result<(Vec<u8>, Vec<i32>), NotHooked> {
+        let (mut table, wanted) = (self.table.write(), plan.sites().count());
+        let free = (table.first_free..capacity).filter(|&it| table.by_number.get(it).is_none_or(Option::is_none));
+        let numbers: Vec<_> = free.take(wanted).map(|number| number as i32).collect();
+        if numbers.len() < wanted {
+            table.first_free = numbers.first().map_or(capacity, |&first| first as usize);
             return Err(NotHooked::Full(capacity, "hooked loops"));
         }
-        let first = loops.len() as i32;
-        let (hooked, class) = (plan.splice(first)?, Arc::new(class));
-        for (number, site) in (first..).zip(hooked.sites) {
-            loops.push(Arc::new(HookedLoop { number, class: class.clone(), site, heat: Mutex::default() }));
+        let (hooked, class) = (plan.splice(numbers.iter().copied())?, Arc::new(class));
+        let first_id = self.ever_added.fetch_add(wanted as u64, Ordering::Relaxed);
+        let Table { by_number, first_free, by_class } = &mut *table;
+        let of_class = by_class.entry(class.name.clone()).or_default();
+        for ((&number, site), id) in numbers.iter().zip(hooked.sites).zip(first_id..) {
+            let (class, has_stub, judging) = (class.clone(), AtomicBool::new(false), Mutex::default());
+            of_class.push(Arc::new(HookedLoop { number, id, class, site, has_stub, judging }));
+            *first_free = number as usize + 1;
+            by_number.resize(by_number.len().max(*first_free), None);
+            by_number[number as usize] = of_class.last().cloned();
         }
-        Ok(hooked.bytes)
+        Ok((hooked.bytes, numbers))
+    }
+
+    /// The loops whose loader has been collected.
+    pub fn unloaded(&self, env: &Env) -> Vec<Arc<HookedLoop>> {
+        let all: Vec<_> = self.table.read().by_number.iter().flatten().cloned().collect();
+        let classes = all.chunk_by(|one, next| Arc::ptr_eq(&one.class, &next.class));
+        classes.filter(|loops| env.is_collected(&loops[0].class.loader)).flatten().cloned().collect()
+    }
+
+    /// Frees the numbers of unloaded loops, whose sites are dormant again.
+    pub fn remove(&self, unloaded: &[Arc<HookedLoop>]) {
+        let Table { by_number, first_free, by_class } = &mut *self.table.write();
+        for hooked in unloaded {
+            by_number[hooked.number as usize] = None;
+            *first_free = (*first_free).min(hooked.number as usize);
+        }
+        by_class.retain(|_, loops| {
+            loops.retain(|hooked| by_number[hooked.number as usize].is_some());
+            !loops.is_empty()
+        });
     }
 }

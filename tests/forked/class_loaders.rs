@@ -1,5 +1,8 @@
 //! Hooks work under strict class loaders, or stay out, and keep no loader alive.
 
+use hotstub_tests::jvm::Jdk;
+use tempfile::TempDir;
+
 use crate::support::{PLAIN_LOOPS, assert_stubs_ran, iterations, javas, run_both_ways};
 
 #[test]
@@ -32,5 +35,23 @@ fn the_kernels_of_a_collected_loader_are_unmapped() {
     for process in processes {
         let run = process.finish().assert_success();
         assert!(run.stdout.ends_with("\n4 pages, then 0\n"), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_server_that_redeploys_never_runs_out_of_numbers() {
+    let folder = TempDir::new().unwrap();
+    let method = |n| {
+        format!("public static int count{n}(byte[] a) {{ int n = 0; for (byte b : a) if (b == 0) n++; return n; }}")
+    };
+    let source = folder.path().join("Many.java");
+    std::fs::write(&source, format!("public class Many {{ {} }}", String::from_iter((0..1000).map(method)))).unwrap();
+    Jdk::oldest().compile(&[source], folder.path(), &[]);
+    for java in javas() {
+        let class = folder.path().join("Many.class");
+        let run = java.agent("eager").run(["Redeploying", class.to_str().unwrap(), "80"]).assert_success();
+        let report = run.report();
+        assert_eq!((run.stdout.trim(), report.hooked_loops, &report.note), ("999", 81_000, &None));
+        assert_stubs_ran(&report, &["Many.count0"]);
     }
 }

@@ -16,27 +16,41 @@ fn a_loop_in_a_main_that_is_entered_once_gets_its_stub() {
 }
 
 #[test]
+fn a_stub_takes_over_a_trip_that_has_begun() {
+    for java in javas() {
+        let plain = java.clone().flags(["-XX:+UseG1GC"]).run(["LongTrip"]).assert_success();
+        let run = java.flags(["-XX:+UseG1GC"]).agent("").run(["LongTrip"]).assert_success();
+        assert_eq!(run.stdout, plain.stdout);
+        assert_stubs_ran(&run.report(), &["LongTrip.main"]);
+    }
+}
+
+#[test]
 fn a_stub_that_loses_is_retired_and_comes_back_when_trips_turn_long() {
     for java in javas() {
         let mut process = java.agent("verbose").start(["Phases"]);
         process.wait_for_log(&["PlainLoops.indexOf", "retired"]);
         process.cue("long");
         process.wait_for_log(&["PlainLoops.indexOf", "accelerated"]);
+        process.cue("short");
+        process.wait_for_log(&["PlainLoops.indexOf", "retired"]);
         process.cue("stop");
         let report = process.finish().assert_success().report();
-        assert_eq!(entry(&report, "PlainLoops.indexOf").status, Status::Accelerated);
+        let search = entry(&report, "PlainLoops.indexOf");
+        assert!(search.status == Status::Retired && search.speed_up.is_some(), "{search:?}");
         assert_stubs_ran(&report, &["PlainLoops.indexOf"]);
     }
 }
 
 #[test]
-fn a_new_stub_does_not_inherit_the_debt_of_its_sampler() {
+fn a_stub_that_resumes_takes_what_lies_between_the_rare_iterations() {
     for java in javas() {
         let mut process = java.agent("verbose").start(["Encoding"]);
         process.wait_for_log(&["Encoding.encode", "accelerated"]);
         process.cue("finish");
-        let run = process.finish().assert_success();
-        assert!(!run.stderr.contains("retired"), "{}", run.stderr);
-        assert_stubs_ran(&run.report(), &["Encoding.encode"]);
+        let report = process.finish().assert_success().report();
+        // It stops at the accent in the middle of the text, and takes the other half in a call of its own.
+        let encoder = entry(&report, "Encoding.encode");
+        assert!(encoder.status == Status::Accelerated && encoder.iterations > 20_000 * 12_000, "{encoder:?}");
     }
 }

@@ -26,3 +26,4 @@ mod run_command;
 mod size_limits;
 mod support;
 mod threads;
+mod time_shares;

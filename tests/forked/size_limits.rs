@@ -1,4 +1,4 @@
-//! A hook never pushes a method over the sizes at which HotSpot stops inlining or compiling it.
+//! A hook never pushes a method over the size at which HotSpot stops compiling it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -6,12 +6,12 @@ use std::fs;
 use hotstub_tests::jvm::{Java, Jdk};
 use tempfile::TempDir;
 
-const LIMITS: [usize; 2] = [325, 8000];
+const LIMIT: usize = 8000;
 const INCREMENT_BYTES: usize = 3;
 
-/// Methods with one loop each, whose sizes rise in small steps from well under each limit to just over it.
+/// Methods with one loop each, whose sizes rise in small steps from well under the limit to just over it.
 fn padded_class() -> String {
-    let paddings = LIMITS.into_iter().flat_map(|limit| (limit - 120..limit).step_by(INCREMENT_BYTES));
+    let paddings = (LIMIT - 120..LIMIT).step_by(INCREMENT_BYTES);
     let (mut methods, mut calls) = (String::new(), String::new());
     for padding in paddings {
         let increments = "n++;".repeat(padding / INCREMENT_BYTES);
@@ -44,15 +44,10 @@ fn methods_get_a_hook_only_where_it_fits() {
     for jdk in Jdk::supported() {
         let java = jdk.java(&[folder.path()]);
         let (plain, hooked) = (method_sizes(java.clone()), method_sizes(java.agent("")));
-        for limit in LIMITS {
-            let near = plain.iter().filter(|(_, size)| (limit - 100..=limit).contains(size));
-            let sizes: Vec<_> = near.map(|(method, &before)| (before, hooked[method])).collect();
-            assert!(sizes.iter().all(|&(_, after)| after <= limit), "{sizes:?}");
-            assert!(sizes.iter().any(|(before, after)| after > before), "none got a hook: {sizes:?}");
-            assert!(
-                sizes.iter().any(|(before, _)| limit - before < INCREMENT_BYTES),
-                "none is at the limit: {sizes:?}"
-            );
-        }
+        let near = plain.iter().filter(|(_, size)| (LIMIT - 100..=LIMIT).contains(size));
+        let sizes: Vec<_> = near.map(|(method, &before)| (before, hooked[method])).collect();
+        assert!(sizes.iter().all(|&(_, after)| after <= LIMIT), "{sizes:?}");
+        assert!(sizes.iter().any(|(before, after)| after > before), "none got a hook: {sizes:?}");
+        assert!(sizes.iter().any(|(before, _)| LIMIT - before < INCREMENT_BYTES), "none is at the limit: {sizes:?}");
     }
 }

@@ -1,10 +1,11 @@
 import java.util.Arrays;
 
-/** An encoder whose two paths share one back edge, so that its hook runs in every iteration that Java does. */
+/** An encoder with one iteration in each trip that its stub leaves to Java. */
 public final class Encoding {
     public static void main(String[] args) {
         char[] text = new char[16_384];
         Arrays.fill(text, 'a');
+        text[text.length / 2] = '\u00e9';
         byte[] encoded = new byte[2 * text.length];
         for (Cue finish = new Cue("finish"); !finish.isGiven(); ) encode(text, encoded);
         for (int call = 0; call < 20_000; call++) encode(text, encoded);

@@ -1,8 +1,9 @@
-/** One search, whose hit comes at once until the cue "long", and then at the far end until the cue "stop". */
+/** One search, whose hit comes at once until the cue "long", at the far end until "short", and at once again. */
 public final class Phases {
     public static void main(String[] args) {
         searchUntil(new Cue("long"), 3);
-        searchUntil(new Cue("stop"), 16_000);
+        searchUntil(new Cue("short"), 16_000);
+        searchUntil(new Cue("stop"), 3);
     }
 
     private static void searchUntil(Cue cue, int hit) {

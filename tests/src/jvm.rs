@@ -170,6 +170,11 @@ impl Process {
         Self { child: KilledOnDrop(child), command: description, folder, streams, log_lines_seen: 0 }
     }
 
+    /// The working folder.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
     pub fn id(&self) -> u32 {
         self.child.0.id()
     }

@@ -13,7 +13,7 @@ use crate::exports::native;
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_java_lang_HotstubIntrinsics_link(env: *mut JNIEnv, _: jclass, number: jint) {
     // SAFETY: the JVM passed `env`.
-    unsafe { native(env, |agent, env| agent.link_intrinsic(env, number)) };
+    unsafe { native(env, |agent, _| agent.link_intrinsic(number)) };
 }
 
 #[unsafe(no_mangle)]

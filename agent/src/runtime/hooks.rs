@@ -7,6 +7,7 @@ use super::define;
 
 /// The little that dormant hooks need, which is all that a program without hot loops pays for.
 pub struct HookRuntime {
+    hooks: Class,
     loaders: Class,
     /// How many loops can have a hook.
     pub capacity: usize,
@@ -14,9 +15,19 @@ pub struct HookRuntime {
 
 impl HookRuntime {
     pub fn define(env: &Env) -> Result<Self> {
+        define!(env, "invoke/HotstubJit")?;
         define!(env, "HotstubSite")?;
-        let capacity = env.call_static::<i32>(&define!(env, "HotstubHook")?, "start", &[])? as usize;
-        Ok(Self { loaders: define!(env, "HotstubLoaders")?, capacity })
+        let hooks = define!(env, "HotstubHook")?;
+        let capacity = env.call_static::<i32>(&hooks, "start", &[])? as usize;
+        Ok(Self { hooks, loaders: define!(env, "HotstubLoaders")?, capacity })
+    }
+
+    /// A hook needs its site from the moment that its class is defined.
+    pub fn open_sites(&self, env: &Env, numbers: &[i32], eager: bool) -> Result<()> {
+        numbers.chunk_by(|one, next| one + 1 == *next).try_for_each(|run| {
+            let arguments = [Argument::Int(run[0]), Argument::Int(run.len() as i32), Argument::Boolean(eager)];
+            env.call_static(&self.hooks, "openSites", &arguments)
+        })
     }
 
     /// `None` is the boot loader.

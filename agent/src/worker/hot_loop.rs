@@ -1,14 +1,16 @@
 //! The life of a hot loop: sampled, compiled, judged, retired and tried again.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use hotstub_compiler::Rejection;
+use hotstub_compiler::{Rejection, Resumption};
 use hotstub_jvm::{Object, Weak};
 use hotstub_report::Status;
 
-use super::workshop::{Hook, Variant, Workshop};
+use super::workshop::{Hook, Request, Variant, Workshop};
 use crate::error::{Error, Result};
+use crate::judge::{Judge, Stalls, Standing, Way};
 use crate::live::Sample;
 use crate::loops::HookedLoop;
 
@@ -28,21 +30,30 @@ const MAX_FAILURES: u32 = 5;
 /// Under `eager` there are no gaps, and a test may well begin with a run of bad arguments.
 const MAX_EAGER_FAILURES: u32 = 64;
 
+/// How long back edges lead to a new stub, so that threads which are in a long trip find it: at least, and at most.
+const CATCHING_TIME: (Duration, Duration) = (Duration::from_millis(10), Duration::from_millis(200));
+
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Phase {
+pub enum Phase {
+    /// The hook is off until the program can afford a try.
+    Waiting,
     /// The hook calls the newest variant, or else the sampler.
     Live,
-    /// The hook is off until the next epoch.
-    Resting,
+    /// The hook is off until the loop does something else.
+    Retired,
     /// The hook is off for good.
     Ended,
 }
 
 pub struct HotLoop {
-    hooked: Arc<HookedLoop>,
+    pub hooked: Arc<HookedLoop>,
+    pub phase: Phase,
+    pub tries: u32,
+    /// The price of the tries that failed, and of the one that is under way.
+    lost: f64,
+    staked: f64,
     hot_since: Instant,
     row: hotstub_report::Loop,
-    phase: Phase,
     hook: Option<Hook>,
     /// Oldest first. Each passes what does not fit it to the one before.
     variants: Vec<Variant>,
@@ -50,48 +61,62 @@ pub struct HotLoop {
     samples_wanted: usize,
     /// Older samples answer an earlier request.
     requested: Instant,
-    deadline: Option<Instant>,
+    sampling_ends: Option<Instant>,
+    catching_since: Option<Instant>,
     speculate: bool,
+    takes_alternative: bool,
     failures: u32,
-    has_won: bool,
 }
 
 impl HotLoop {
-    pub fn new(hooked: Arc<HookedLoop>, hot_since: Instant) -> Self {
+    pub fn new(hooked: Arc<HookedLoop>) -> Self {
         Self {
             row: hooked.row(),
             hooked,
-            hot_since,
-            phase: Phase::Live,
+            phase: Phase::Waiting,
+            tries: 0,
+            lost: 0.0,
+            staked: 0.0,
+            hot_since: Instant::now(),
             hook: None,
             variants: Vec::new(),
             samples: Vec::new(),
             samples_wanted: 0,
             requested: Instant::now(),
-            deadline: None,
+            sampling_ends: None,
+            catching_since: None,
             speculate: true,
+            takes_alternative: false,
             failures: 0,
-            has_won: false,
         }
     }
 
-    /// When to compile with however many samples have come.
-    pub fn deadline(&self) -> Option<Instant> {
-        self.deadline
+    pub fn at_risk(&self) -> f64 {
+        self.lost + self.staked
     }
 
-    /// The size of the loop's method while it waits for an epoch, and otherwise zero.
-    pub fn resting_bytecode(&self) -> u32 {
-        self.variants.last().filter(|_| self.phase == Phase::Resting).map_or(0, |newest| newest.method_size)
+    /// When [`HotLoop::attend`] next has something to do.
+    pub fn deadline(&self, now: Instant) -> Option<Instant> {
+        let judging = || Some(self.hooked.judging.lock().as_ref()?.0.deadline(now));
+        let stub = self.catching_since.map(|_| now + CATCHING_TIME.0).or_else(judging);
+        self.sampling_ends.into_iter().chain(stub).min()
     }
 
-    pub fn begin(&mut self, workshop: &mut Workshop) -> Result<()> {
-        if !workshop.is_eager() {
-            workshop.screen(&self.hooked)?;
+    /// Opens the hook. Each try starts from new samples, since the last ones may be why the last stub lost.
+    pub fn begin_try(&mut self, workshop: &mut Workshop, price: f64) -> Result<()> {
+        if self.hook.is_none() {
+            self.hook = Some(workshop.open_hook(&self.hooked)?);
         }
-        self.hook = Some(workshop.open_hook(&self.hooked)?);
+        (self.phase, self.tries) = (Phase::Live, self.tries + 1);
+        (self.lost, self.staked) = (self.at_risk(), price);
+        (self.takes_alternative, self.failures) = (false, 0);
+        self.start_sampling(workshop)
+    }
+
+    fn start_sampling(&mut self, workshop: &Workshop) -> Result<()> {
+        self.drop_stubs(workshop)?;
         self.request_samples(workshop, 0)?;
-        self.install(workshop)
+        Ok(workshop.sites.install(workshop.env, self.hooked.number, self.hook.as_ref().map(|hook| &hook.sampler))?)
     }
 
     pub fn add_sample(&mut self, workshop: &mut Workshop, sample: Sample) -> Result<()> {
@@ -99,13 +124,60 @@ impl HotLoop {
             return Ok(());
         }
         self.samples.push(sample);
-        self.deadline.get_or_insert_with(|| Instant::now() + SAMPLING_TIME);
+        self.sampling_ends.get_or_insert_with(|| Instant::now() + SAMPLING_TIME);
         if self.samples.len() < self.samples_wanted { Ok(()) } else { self.compile(workshop) }
     }
 
-    pub fn compile(&mut self, workshop: &mut Workshop) -> Result<()> {
+    pub fn attend(&mut self, workshop: &mut Workshop) -> Result<()> {
+        let (env, number, now) = (workshop.env, self.hooked.number, Instant::now());
+        if self.sampling_ends.is_some_and(|end| end <= now) {
+            return self.compile(workshop);
+        }
+        if let Some(since) = self.catching_since {
+            let has_run = || workshop.sites.statistics(env, number).is_some_and(|it| it.calls > 0);
+            if now < since + CATCHING_TIME.0 || now < since + CATCHING_TIME.1 && !has_run() {
+                return Ok(());
+            }
+            self.catching_since = None;
+        }
+        let mut judging = self.hooked.judging.lock();
+        let Some((judge, _)) = judging.as_deref_mut() else { return Ok(()) };
+        let (starts_burst, way, standing) = (judge.starts_burst(now), judge.usual(), judge.standing());
+        self.row.speed_up = judge.speed_up();
+        drop(judging);
+        if starts_burst {
+            workshop.sites.choose(env, number, way, true)?;
+        }
+        match (standing, self.variants.last()) {
+            (Standing::Won, Some(newest)) if self.staked > 0.0 => {
+                self.staked = 0.0;
+                // A loop that is being tried again counts as retired until it has won.
+                if self.row.status != Status::Accelerated {
+                    self.record(workshop, Status::Accelerated, newest.summary.clone());
+                }
+                Ok(())
+            }
+            // Misses do not count against a stub while a better one is on its way.
+            (Standing::Lost, Some(_)) if !self.samples.is_empty() => Ok(()),
+            (Standing::Lost, Some(newest)) if newest.has_alternative => {
+                self.takes_alternative = true;
+                self.start_sampling(workshop)
+            }
+            (Standing::Lost, Some(newest)) => {
+                let reason = format!(
+                    "with its stub it ran {:.2} times as fast; a stub pays off from about {} plain iterations in a row",
+                    self.row.speed_up.unwrap_or(1.0),
+                    newest.break_even
+                );
+                self.close(workshop, Phase::Retired, Status::Retired, reason)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn compile(&mut self, workshop: &mut Workshop) -> Result<()> {
         let samples = std::mem::take(&mut self.samples);
-        self.deadline = None;
+        self.sampling_ends = None;
         let Some(hook) = &self.hook else { return Ok(()) };
         let enough_misses = if workshop.is_eager() { 1 } else { MISSES_BEFORE_SAMPLING / 2 };
         let values_vary = workshop.sites.value_misses(workshop.env, self.hooked.number)? >= enough_misses;
@@ -115,16 +187,13 @@ impl HotLoop {
         }
         // Every variant may have the guard that fails, and each is built into the next, so they all go.
         let previous = self.variants.last().filter(|_| !values_vary);
-        match workshop.build(&self.hooked, hook, previous, &samples, self.speculate, &mut self.row) {
+        let request = Request { samples: &samples, speculate: self.speculate, alternative: self.takes_alternative };
+        match workshop.build(&self.hooked, hook, previous, request, &mut self.row) {
             Ok(variant) => {
                 if values_vary {
                     self.variants.clear();
                 }
-                let summary = variant.summary.clone();
-                self.variants.push(variant);
-                self.install(workshop)?;
-                self.row.hot_to_running_millis.get_or_insert(self.hot_since.elapsed().as_millis() as u64);
-                self.record(workshop, Status::Accelerated, summary);
+                self.install(workshop, variant, samples.len() < self.samples_wanted)?;
                 self.request_samples(workshop, MISSES_BEFORE_SAMPLING)
             }
             Err(error) if self.variants.is_empty() => {
@@ -139,44 +208,23 @@ impl HotLoop {
         }
     }
 
-    /// A loop that is being tried again counts as retired until it has won.
-    pub fn confirm(&mut self, workshop: &mut Workshop) -> Result<()> {
-        if !std::mem::replace(&mut self.has_won, true) {
-            workshop.agent.scepticism.won();
+    /// `has_long_trips` is a guess from how few entries came while the loop was sampled.
+    fn install(&mut self, workshop: &Workshop, variant: Variant, has_long_trips: bool) -> Result<()> {
+        let (env, number, now) = (workshop.env, self.hooked.number, Instant::now());
+        let resumption = self.variants.iter().map(|older| older.resumption).fold(variant.resumption, Ord::max);
+        let judge = Judge::new(resumption, now);
+        let resumes = has_long_trips || workshop.is_eager() && resumption != Resumption::Never;
+        workshop.sites.choose(env, number, if resumes { Way::Resuming } else { judge.usual() }, false)?;
+        workshop.sites.install(env, number, Some(&variant.enter))?;
+        self.catching_since = has_long_trips.then(Instant::now);
+        *self.hooked.judging.lock() = (!workshop.is_eager()).then(|| Box::new((judge, Stalls::default())));
+        self.hooked.has_stub.store(true, Ordering::Relaxed);
+        self.row.hot_to_running_millis.get_or_insert(self.hot_since.elapsed().as_millis() as u64);
+        if self.row.status != Status::Retired || workshop.is_eager() {
+            self.record(workshop, Status::Accelerated, variant.summary.clone());
         }
-        let is_on_trial = self.phase == Phase::Live && self.row.status == Status::Retired;
-        if let Some(newest) = self.variants.last().filter(|_| is_on_trial) {
-            self.record(workshop, Status::Accelerated, newest.summary.clone());
-        }
+        self.variants.push(variant);
         Ok(())
-    }
-
-    pub fn judge(&mut self, workshop: &mut Workshop) -> Result<()> {
-        let is_losing = self.phase == Phase::Live && workshop.sites.is_losing(workshop.env, self.hooked.number)?;
-        // Misses do not count against a stub while a better one is on its way.
-        let Some(newest) = self.variants.last().filter(|_| is_losing && self.samples.is_empty()) else { return Ok(()) };
-        let reason = format!(
-            "its trips are too short: a stub pays off from about {} plain iterations in a row",
-            newest.break_even
-        );
-        self.rest(workshop, reason)
-    }
-
-    pub fn try_again(&mut self, workshop: &mut Workshop) -> Result<()> {
-        if self.phase != Phase::Resting {
-            return Ok(());
-        }
-        self.phase = Phase::Live;
-        // The samples may have shown a path that is not the usual one.
-        if !self.has_won && self.variants.iter().any(|variant| variant.follows_one_path) {
-            self.variants.clear();
-            self.samples_wanted = SAMPLES;
-        }
-        self.install(workshop)?;
-        if self.samples_wanted == 0 {
-            return Ok(());
-        }
-        self.request_samples(workshop, if self.variants.is_empty() { 0 } else { MISSES_BEFORE_SAMPLING })
     }
 
     /// Takes out every stub with code from a class that is about to be redefined.
@@ -185,54 +233,39 @@ impl HotLoop {
         if !self.variants.iter().flat_map(|variant| &variant.inlined).any(is_that_class) {
             return Ok(());
         }
-        self.variants.clear();
-        self.samples_wanted = SAMPLES;
-        self.rest(workshop, "a class whose code was in its stub has been redefined".to_owned())?;
         // The new version of the loop's own class gets new hooks.
-        if self.hooked.class.find(workshop.env).is_some_and(|own| workshop.env.is_same(&own, class)) {
-            self.phase = Phase::Ended;
-        }
-        Ok(())
+        let is_own = self.hooked.class.find(workshop.env).is_some_and(|own| workshop.env.is_same(&own, class));
+        let reason = "a class whose code was in its stub has been redefined".to_owned();
+        self.tries = 0;
+        self.close(workshop, if is_own { Phase::Ended } else { Phase::Waiting }, Status::Retired, reason)
     }
 
     pub fn give_up(&mut self, workshop: &mut Workshop, error: &Error) {
-        let (env, number) = (workshop.env, self.hooked.number);
-        // If even this fails, the hook goes on calling what it has, which is slow at worst.
-        let _ = match self.hook {
-            Some(_) => workshop.sites.install(env, number, None),
-            None => workshop.sites.dismiss(env, number),
-        };
-        self.phase = Phase::Ended;
-        self.variants.clear();
-        self.drop_samples();
         let is_left = matches!(error, Error::Rejected(Rejection::LeftToC2));
-        self.record(workshop, if is_left { Status::LeftToC2 } else { Status::Rejected }, error.to_string());
+        let status = if is_left { Status::LeftToC2 } else { Status::Rejected };
+        // If even this fails, the hook goes on calling what it has, which is slow at worst.
+        let _ = self.close(workshop, Phase::Ended, status, error.to_string());
     }
 
-    /// Returns whether the loop is gone.
-    pub fn close_if_unloaded(&mut self, workshop: &Workshop) -> bool {
+    fn close(&mut self, workshop: &Workshop, phase: Phase, status: Status, reason: String) -> Result<()> {
         let (env, number) = (workshop.env, self.hooked.number);
-        if !env.is_collected(&self.hooked.class.loader) {
-            return false;
+        self.phase = phase;
+        self.record(workshop, status, reason);
+        if phase == Phase::Waiting {
+            workshop.sites.make_dormant(env, number, workshop.is_eager())?;
+        } else if self.hook.is_some() || workshop.is_eager() {
+            workshop.sites.install(env, number, None)?;
         }
-        if let Some(statistics) = workshop.sites.statistics(env, number) {
-            workshop.agent.findings.keep_statistics(number, statistics);
-        }
-        workshop.sites.dismiss(env, number).is_ok()
+        self.drop_stubs(workshop)
     }
 
-    fn rest(&mut self, workshop: &Workshop, reason: String) -> Result<()> {
-        workshop.sites.install(workshop.env, self.hooked.number, None)?;
-        self.phase = Phase::Resting;
-        self.drop_samples();
-        self.record(workshop, Status::Retired, reason);
-        Ok(())
-    }
-
-    fn install(&self, workshop: &Workshop) -> Result<()> {
-        let sampler = self.hook.as_ref().map(|hook| &hook.sampler);
-        let handle = self.variants.last().map(|newest| &newest.enter).or(sampler);
-        Ok(workshop.sites.install(workshop.env, self.hooked.number, handle)?)
+    fn drop_stubs(&mut self, workshop: &Workshop) -> Result<()> {
+        self.variants.clear();
+        self.samples.clear();
+        (self.sampling_ends, self.catching_since) = (None, None);
+        *self.hooked.judging.lock() = None;
+        self.hooked.has_stub.store(false, Ordering::Relaxed);
+        Ok(workshop.sites.choose(workshop.env, self.hooked.number, Way::Once, false)?)
     }
 
     fn is_out_of_tries(&self, workshop: &Workshop) -> bool {
@@ -242,25 +275,21 @@ impl HotLoop {
     fn count_failure(&mut self, workshop: &Workshop) -> Result<()> {
         if self.is_out_of_tries(workshop) {
             self.samples_wanted = 0;
-            return Ok(workshop.sites.request_samples(workshop.env, self.hooked.number, 0, 0)?);
+            return Ok(workshop.sites.request_samples(workshop.env, self.hooked.number, 0, 0, false)?);
         }
         self.failures += 1;
         self.request_samples(workshop, 1 << (4 * self.failures.min(MAX_FAILURES)))
     }
 
     fn request_samples(&mut self, workshop: &Workshop, after_misses: i32) -> Result<()> {
+        let is_first = after_misses == 0 && !workshop.is_eager();
         let (count, after_misses) = if workshop.is_eager() { (1, 0) } else { (SAMPLES, after_misses) };
         (self.samples_wanted, self.requested) = (count, Instant::now());
-        Ok(workshop.sites.request_samples(workshop.env, self.hooked.number, count, after_misses)?)
-    }
-
-    fn drop_samples(&mut self) {
-        self.samples.clear();
-        self.deadline = None;
+        Ok(workshop.sites.request_samples(workshop.env, self.hooked.number, count, after_misses, is_first)?)
     }
 
     fn record(&mut self, workshop: &Workshop, status: Status, reason: String) {
         (self.row.status, self.row.reason) = (status, reason);
-        workshop.agent.findings.record(self.hooked.number, &self.row);
+        workshop.agent.findings.record(&self.hooked, &self.row);
     }
 }

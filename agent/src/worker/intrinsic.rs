@@ -61,7 +61,7 @@ impl Workshop<'_> {
             let linked = Linked { function, writable: Some(self.writable_parameters(method, signature)?), reason };
             (linked, hotstub_adapter::intrinsic(signature, &Route::OnCopies(number), DECLINED)?, Vec::new())
         };
-        let (class, _) = self.define(&generated, &constants)?;
+        let class = self.define(&generated, &constants)?;
         Ok((linked, self.linker.handle(env, &class, INTRINSIC_METHOD)?))
     }
 

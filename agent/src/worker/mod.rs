@@ -1,23 +1,25 @@
-//! The agent's one thread. It starts when the first loop turns busy, and owns every hot loop.
+//! The agent's one thread. It joins the JVM once the program has run for a while, and owns every hot loop.
 
-mod epochs;
+mod footprint;
+mod heat;
 mod hot_loop;
 mod intrinsic;
-mod lookout;
 mod scheduler;
+mod watch;
 mod workshop;
 
-use std::sync::OnceLock;
-use std::sync::mpsc::{Sender, channel};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use hotstub_exec::FloatMode;
 use hotstub_jvm::{Env, Object};
 
-pub use self::lookout::Suspect;
 use crate::agent::Agent;
 use crate::live::Sample;
+use crate::loops::HookedLoop;
 
 /// The compiler recurses over expressions.
 const STACK_SIZE: usize = 16 << 20;
@@ -28,15 +30,16 @@ const PATIENCE: Duration = Duration::from_secs(20);
 /// Long enough for an idle worker to leave.
 const PATIENCE_AT_EXIT: Duration = Duration::from_millis(5);
 
+/// A program that ends before it has this many samples never sees the thread.
+const SAMPLES_TO_ATTACH: usize = 10;
+
+/// How often to count them: at first, and at least.
+const COUNTING_INTERVAL: (Duration, Duration) = (Duration::from_millis(20), Duration::from_millis(320));
+
 pub enum Message {
-    /// A loop has the rate of a hot one.
-    Busy(Suspect),
-    Hot(i32),
-    Sampled(i32, Sample),
-    /// An account in a loop's ledger has filled up.
-    Winning(i32),
-    /// An account in a loop's ledger has run out.
-    Overdrawn(i32),
+    Entered(Arc<HookedLoop>),
+    /// With the loop's id.
+    Sampled(u64, Sample),
     /// This method is being called for the first time.
     Intrinsic(i32),
     /// The code of this class is about to be replaced.
@@ -51,22 +54,30 @@ struct Envelope {
 }
 
 #[derive(Default)]
-pub struct Worker(OnceLock<Option<(Sender<Envelope>, ThreadId)>>);
+pub struct Worker {
+    started: OnceLock<Option<(Sender<Envelope>, ThreadId)>>,
+    is_attached: AtomicBool,
+}
 
 impl Worker {
     /// Runs no Java on the calling thread, so the worker inherits nothing from the program.
-    pub fn start(&self, agent: &'static Agent, env: &Env) {
+    pub fn start(&'static self, agent: &'static Agent, env: &Env) {
         let give_up = |why: &dyn std::fmt::Display| {
             agent.findings.note(format!("Nothing was compiled: the agent's thread could not start: {why}."));
         };
-        self.0.get_or_init(|| {
+        self.started.get_or_init(|| {
             let group = env.system_thread_group().map_err(|error| give_up(&error)).ok()?;
             let (sender, inbox) = channel();
             let thread = thread::Builder::new().name("hotstub".into()).stack_size(STACK_SIZE).spawn(move || {
                 FloatMode::STANDARD.enter();
-                if let Err(error) =
-                    agent.vm.attached(c"hotstub", &group, |env| scheduler::run(agent, env, &inbox)).and_then(|ran| ran)
-                {
+                let first = wait_for_work(agent, &inbox);
+                if matches!(first, Some(Envelope { message: Message::Exit, .. })) {
+                    // Only an attached thread can release a reference.
+                    return std::mem::forget(group);
+                }
+                self.is_attached.store(true, Ordering::SeqCst);
+                let ran = agent.vm.attached(c"hotstub", &group, |env| scheduler::run(agent, env, first, &inbox));
+                if let Err(error) = ran.and_then(|ran| ran) {
                     give_up(&error);
                 }
             });
@@ -74,7 +85,15 @@ impl Worker {
         });
     }
 
-    /// Does nothing if the worker has not been started.
+    /// Until then it has no stub.
+    pub fn is_attached(&self) -> bool {
+        self.is_attached.load(Ordering::SeqCst)
+    }
+
+    pub fn is_this_thread(&self) -> bool {
+        matches!(self.started.get(), Some(Some((_, worker))) if *worker == thread::current().id())
+    }
+
     pub fn send(&self, message: Message, wait: bool) {
         self.deliver(message, wait.then_some(PATIENCE));
     }
@@ -85,12 +104,26 @@ impl Worker {
     }
 
     fn deliver(&self, message: Message, patience: Option<Duration>) {
-        let Some(Some((sender, worker))) = self.0.get() else { return };
+        let Some(Some((sender, _))) = self.started.get() else { return };
         let (handled, woken) = channel();
         let is_sent = sender.send(Envelope { message, _handled: handled }).is_ok();
         // The worker itself can run hooked code, in another agent's class transformer.
-        if let Some(patience) = patience.filter(|_| is_sent && thread::current().id() != *worker) {
+        if let Some(patience) = patience.filter(|_| is_sent && !self.is_this_thread()) {
             let _ = woken.recv_timeout(patience);
         }
     }
+}
+
+/// Returns the first message, or nothing once there are samples to read.
+fn wait_for_work(agent: &Agent, inbox: &Receiver<Envelope>) -> Option<Envelope> {
+    let (mut interval, mut samples) = (COUNTING_INTERVAL.0, 0);
+    while samples < SAMPLES_TO_ATTACH {
+        match inbox.recv_timeout(interval) {
+            Err(RecvTimeoutError::Timeout) => {}
+            received => return received.ok(),
+        }
+        let before = std::mem::replace(&mut samples, agent.time_shares.waiting_samples());
+        interval = if samples > before { COUNTING_INTERVAL.0 } else { (2 * interval).min(COUNTING_INTERVAL.1) };
+    }
+    None
 }

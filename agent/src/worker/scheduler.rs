@@ -1,136 +1,193 @@
 //! The worker's main loop: messages from the program's threads, and the things that are due.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use hotstub_compiler::Rejection;
 use hotstub_jvm::Env;
 
-use super::hot_loop::HotLoop;
-use super::lookout::Lookout;
+use super::hot_loop::{HotLoop, Phase};
+use super::watch::Watch;
 use super::workshop::Workshop;
-use super::{Envelope, Message, epochs};
+use super::{Envelope, Message};
 use crate::agent::Agent;
 use crate::error::Result;
+use crate::loops::HookedLoop;
 
-/// How often to look for unloaded classes and unused kernels.
+/// How often to take the samples: while there are some, and at least.
+const READING_INTERVAL: (Duration, Duration) = (Duration::from_millis(20), Duration::from_millis(320));
+
+/// Unloaded classes and unused kernels are looked for after this time, or after so many more loops have been hooked.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
+const LOOPS_BETWEEN_SWEEPS: u64 = 4096;
+
+/// A stub whose samples paid for another's try is still at risk until it has won.
+const COMPANION_PRICE: f64 = 1.0;
 
 /// Returns the message that ended it, whose sender waits until the thread has been detached.
 pub(super) fn run(
     agent: &'static Agent,
     env: &Env,
+    mut first: Option<Envelope>,
     inbox: &Receiver<Envelope>,
 ) -> hotstub_jvm::Result<Option<Envelope>> {
-    let started = Instant::now();
+    let now = Instant::now();
     // Never dropped, since the program's threads may be in its kernels until the process ends.
     let mut scheduler = ManuallyDrop::new(Scheduler {
-        workshop: Workshop::open(agent, env)?,
-        lookout: Lookout::default(),
+        agent,
+        env,
+        workshop: None,
+        watch: Watch::default(),
         loops: BTreeMap::new(),
-        seen: BTreeSet::new(),
-        started,
-        last_epoch: started,
-        next_sweep: started + SWEEP_INTERVAL,
+        reading: (now, READING_INTERVAL.0, 0),
+        next_sweep: (now + SWEEP_INTERVAL, LOOPS_BETWEEN_SWEEPS),
     });
     loop {
-        match inbox.recv_timeout(scheduler.next_deadline().saturating_duration_since(Instant::now())) {
+        let wait = || inbox.recv_timeout(scheduler.next_deadline().saturating_duration_since(Instant::now()));
+        match first.take().map_or_else(wait, Ok) {
             Ok(last @ Envelope { message: Message::Exit, .. }) => return Ok(Some(last)),
-            Ok(Envelope { message, _handled }) => scheduler.handle(message),
+            Ok(Envelope { message, _handled }) => scheduler.handle(message)?,
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return Ok(None),
         }
-        scheduler.do_what_is_due();
+        scheduler.do_what_is_due()?;
     }
 }
 
 struct Scheduler<'env> {
-    workshop: Workshop<'env>,
-    lookout: Lookout,
-    loops: BTreeMap<i32, HotLoop>,
-    /// Several threads may find the same loop hot.
-    seen: BTreeSet<i32>,
-    started: Instant,
-    last_epoch: Instant,
-    next_sweep: Instant,
+    agent: &'static Agent,
+    env: &'env Env,
+    /// Opened for the first hot loop, so a program without one has no further classes defined.
+    workshop: Option<Workshop<'env>>,
+    watch: Watch,
+    /// By id.
+    loops: BTreeMap<u64, HotLoop>,
+    /// When to take the samples next, the interval until then, and the program's time at the last reading.
+    reading: (Instant, Duration, u64),
+    next_sweep: (Instant, u64),
 }
 
-impl Scheduler<'_> {
-    fn handle(&mut self, message: Message) {
+impl<'env> Scheduler<'env> {
+    fn workshop(&mut self) -> hotstub_jvm::Result<&mut Workshop<'env>> {
+        let workshop = self.workshop.take().map_or_else(|| Workshop::open(self.agent, self.env), Ok)?;
+        Ok(self.workshop.insert(workshop))
+    }
+
+    fn handle(&mut self, message: Message) -> hotstub_jvm::Result<()> {
         match message {
-            Message::Busy(suspect) => self.lookout.watch(suspect),
-            Message::Hot(number) => self.begin(number, Instant::now()),
-            Message::Sampled(number, sample) => {
-                self.with_loop(number, |hot, workshop| hot.add_sample(workshop, sample))
-            }
-            Message::Winning(number) => self.with_loop(number, HotLoop::confirm),
-            Message::Overdrawn(number) => self.with_loop(number, HotLoop::judge),
-            // After a panic the method has no handle, and so runs its Java body.
-            Message::Intrinsic(number) => _ = catch_unwind(AssertUnwindSafe(|| self.workshop.link_intrinsic(number))),
-            Message::Exit => {}
-            Message::Redefining(class) => {
-                for hot in self.loops.values_mut() {
-                    step(hot, &mut self.workshop, |hot, workshop| hot.forget_code_of(workshop, &class));
+            Message::Entered(hooked) => {
+                self.workshop()?;
+                if self.loops.entry(hooked.id).or_insert_with(|| HotLoop::new(hooked.clone())).phase == Phase::Waiting {
+                    self.with_loop(hooked.id, |hot, workshop| hot.begin_try(workshop, 0.0));
                 }
             }
-        }
-    }
-
-    fn begin(&mut self, number: i32, hot_since: Instant) {
-        let loops = &self.workshop.agent.loops;
-        let Some(hooked) = loops.get(number).filter(|_| !self.seen.contains(&number)) else { return };
-        self.workshop.agent.scepticism.turned_hot();
-        // Each would have the method recompiled, and together they need that only once.
-        let siblings = loops.siblings(&hooked).into_iter().filter(|sibling| sibling.heat.lock().is_busy());
-        for hooked in siblings.chain([hooked]) {
-            let number = hooked.number;
-            if self.seen.insert(number) {
-                self.loops.insert(number, HotLoop::new(hooked, hot_since));
-                self.with_loop(number, HotLoop::begin);
+            Message::Sampled(id, sample) => self.with_loop(id, |hot, workshop| hot.add_sample(workshop, sample)),
+            Message::Intrinsic(number) => {
+                let workshop = self.workshop()?;
+                // After a panic the method has no handle, and so runs its Java body.
+                let _ = catch_unwind(AssertUnwindSafe(|| workshop.link_intrinsic(number)));
             }
+            Message::Redefining(class) => self.with_each_loop(|hot, workshop| hot.forget_code_of(workshop, &class)),
+            Message::Exit => {}
+        }
+        Ok(())
+    }
+
+    fn with_loop(&mut self, id: u64, action: impl FnOnce(&mut HotLoop, &mut Workshop) -> Result<()>) {
+        if let (Some(hot), Some(workshop)) = (self.loops.get_mut(&id), &mut self.workshop) {
+            step(hot, workshop, action);
         }
     }
 
-    fn with_loop(&mut self, number: i32, action: impl FnOnce(&mut HotLoop, &mut Workshop) -> Result<()>) {
-        if let Some(hot) = self.loops.get_mut(&number) {
-            step(hot, &mut self.workshop, action);
-        }
-    }
-
-    fn next_epoch(&self) -> Instant {
-        let bytecode = self.loops.values().map(HotLoop::resting_bytecode).fold(0, u32::saturating_add);
-        self.started + epochs::next(self.last_epoch - self.started, bytecode)
+    fn with_each_loop(&mut self, action: impl Fn(&mut HotLoop, &mut Workshop) -> Result<()>) {
+        let Some(workshop) = &mut self.workshop else { return };
+        self.loops.values_mut().filter(|hot| hot.phase == Phase::Live).for_each(|hot| step(hot, workshop, &action));
     }
 
     fn next_deadline(&self) -> Instant {
-        let deadlines = self.loops.values().filter_map(HotLoop::deadline).chain(self.lookout.deadline());
-        deadlines.fold(self.next_epoch().min(self.next_sweep), Instant::min)
+        let now = Instant::now();
+        let live = self.loops.values().filter(|hot| hot.phase == Phase::Live && !self.agent.options.eager);
+        // Nothing is being timed in a program that does not run.
+        let is_idle = self.reading.1 == READING_INTERVAL.1;
+        live.filter(|_| !is_idle).filter_map(|hot| hot.deadline(now)).fold(self.reading.0, Instant::min)
     }
 
-    fn do_what_is_due(&mut self) {
-        for suspect in self.lookout.look(self.workshop.env) {
-            self.begin(suspect.number, suspect.since);
-        }
+    fn do_what_is_due(&mut self) -> hotstub_jvm::Result<()> {
         let now = Instant::now();
-        let (is_epoch, workshop) = (self.next_epoch() <= now, &mut self.workshop);
-        for hot in self.loops.values_mut().filter(|hot| hot.deadline().is_some_and(|deadline| deadline <= now)) {
-            step(hot, workshop, HotLoop::compile);
+        if self.reading.0 <= now {
+            self.read_samples(now)?;
         }
-        if is_epoch {
-            self.last_epoch = now;
-            self.loops.values_mut().for_each(|hot| step(hot, workshop, HotLoop::try_again));
+        if !self.agent.options.eager {
+            self.with_each_loop(HotLoop::attend);
         }
-        if self.next_sweep <= now {
-            self.next_sweep = now + SWEEP_INTERVAL;
-            self.loops.retain(|_, hot| !hot.close_if_unloaded(workshop));
-            // A perf map can give an address only one name.
-            if workshop.agent.perf_map.is_none() {
-                workshop.kernels.free_unused(workshop.env);
+        if self.next_sweep.0 <= now || self.next_sweep.1 <= self.agent.loops.count() {
+            self.next_sweep = (now + SWEEP_INTERVAL, self.agent.loops.count() + LOOPS_BETWEEN_SWEEPS);
+            self.sweep()?;
+        }
+        Ok(())
+    }
+
+    fn read_samples(&mut self, now: Instant) -> hotstub_jvm::Result<()> {
+        let (millis, hits) = self.agent.time_shares.take_hits(self.env, &self.agent.loops);
+        let (_, interval, millis_before) = self.reading;
+        let interval = if millis > millis_before { READING_INTERVAL.0 } else { (2 * interval).min(READING_INTERVAL.1) };
+        self.reading = (now + interval, interval, millis);
+        if self.agent.options.eager {
+            return Ok(());
+        }
+        for hooked in self.watch.add(millis, hits, now).into_iter().filter_map(|hot| hot.hooked) {
+            let Some(tries) = self.earlier_tries_if_ready(&hooked)? else { continue };
+            let at_risk = self.loops.values().map(HotLoop::at_risk).sum();
+            let Some(price) = self.watch.affordable_price(self.env, hooked.id, tries, at_risk) else { continue };
+            self.with_loop(hooked.id, |hot, workshop| hot.begin_try(workshop, price));
+            for companion in self.watch.spend(hooked.id, now).into_iter().filter_map(|hot| hot.hooked) {
+                if self.earlier_tries_if_ready(&companion)? == Some(0) {
+                    self.with_loop(companion.id, |hot, workshop| hot.begin_try(workshop, COMPANION_PRICE));
+                    self.watch.spend(companion.id, now);
+                }
             }
         }
+        Ok(())
+    }
+
+    /// `None` unless a try of this hot loop makes sense now.
+    fn earlier_tries_if_ready(&mut self, hooked: &Arc<HookedLoop>) -> hotstub_jvm::Result<Option<u32>> {
+        if !self.loops.contains_key(&hooked.id) {
+            // A sample can outlive its loop, whose number may be another's by now.
+            if self.env.is_collected(&hooked.class.loader) {
+                return Ok(None);
+            }
+            self.workshop()?;
+            self.loops.insert(hooked.id, HotLoop::new(hooked.clone()));
+            self.with_loop(hooked.id, |hot, workshop| workshop.screen(&hot.hooked));
+        }
+        let hot = &self.loops[&hooked.id];
+        let is_ready = hot.phase == Phase::Waiting || hot.phase == Phase::Retired && self.watch.has_changed(hooked.id);
+        Ok(is_ready.then_some(hot.tries))
+    }
+
+    fn sweep(&mut self) -> hotstub_jvm::Result<()> {
+        let (agent, env) = (self.agent, self.env);
+        let unloaded = agent.loops.unloaded(env);
+        for hooked in &unloaded {
+            self.watch.forget(hooked.id);
+            if let (Some(_), Some(workshop)) = (self.loops.remove(&hooked.id), &self.workshop) {
+                agent.findings.close(hooked.id, workshop.sites.reset(env, hooked.number, agent.options.eager)?);
+            }
+        }
+        if !unloaded.is_empty() {
+            agent.loops.remove(&unloaded);
+            agent.time_shares.forget_unloaded(env);
+        }
+        // A perf map can give an address only one name.
+        if let Some(workshop) = self.workshop.as_mut().filter(|_| agent.perf_map.is_none()) {
+            workshop.kernels.free_unused(env);
+        }
+        Ok(())
     }
 }
 

@@ -3,21 +3,20 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use hotstub_adapter::{
-    Constant, ENTER_METHOD, Generated, IDLE_METHOD, KernelShape, Layout, Policy, REHEARSE_METHOD, SAMPLE_METHOD,
+    Constant, ENTER_METHOD, Generated, IDLE_METHOD, KernelShape, Layout, REHEARSE_METHOD, SAMPLE_METHOD,
 };
 use hotstub_classfile::dotted;
-use hotstub_compiler::{Linkage, LoopSite, Program, Rejection, Samples, Stub, Target};
+use hotstub_compiler::{Linkage, LoopSite, Program, Rejection, Resumption, Samples, Stub, Target};
 use hotstub_hook::code_hash;
 use hotstub_ir::{ClassId, Elem, FieldRef};
 use hotstub_jvm::{Class, Env, Object, Weak};
-use rustix::time::{ClockId, clock_gettime};
 
 use crate::agent::{Active, Agent};
 use crate::calls::{Calls, Kernels};
 use crate::error::{Error, Result};
+use crate::judge::processor_time;
 use crate::live::{LiveHeap, LiveProgram, Sample};
 use crate::log;
 use crate::loops::HookedLoop;
@@ -38,10 +37,18 @@ pub struct Variant {
     pub enter: Object,
     pub inlined: Vec<Weak>,
     pub break_even: u32,
-    pub follows_one_path: bool,
-    /// The bytes of bytecode in the loop's method.
-    pub method_size: u32,
+    pub resumption: Resumption,
+    pub has_alternative: bool,
     pub summary: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub samples: &'a [Sample],
+    /// Whether values that never varied may become guarded constants.
+    pub speculate: bool,
+    /// Whether the compiler's first choice has lost.
+    pub alternative: bool,
 }
 
 pub struct Workshop<'env> {
@@ -77,8 +84,8 @@ impl<'env> Workshop<'env> {
         self.agent.options.eager
     }
 
-    /// Fails if no sample could make the loop compile. Its hook then never needs a handle, which spares the program
-    /// a sampler and a recompilation.
+    /// Fails if no sample could make the loop compile. Its hook then stays off, which spares the program a
+    /// recompilation.
     pub fn screen(&self, hooked: &HookedLoop) -> Result<()> {
         let program = LiveProgram::new(self.env, &self.active.runtime);
         let (site, target) = (self.loop_site(&program, hooked)?, self.target()?);
@@ -93,24 +100,23 @@ impl<'env> Workshop<'env> {
 
     pub fn open_hook(&self, hooked: &HookedLoop) -> Result<Hook> {
         hotstub_compiler::warm_up();
-        let (class, idle) = self.define(&hotstub_adapter::sampler(&hooked.site, hooked.number)?, &[])?;
+        let class = self.define(&hotstub_adapter::sampler(&hooked.site, hooked.number)?, &[])?;
         let sampler = self.linker.handle(self.env, &class, SAMPLE_METHOD)?;
-        Ok(Hook { site: self.sites.open(self.env, hooked.number, &idle)?, sampler })
+        Ok(Hook { site: self.sites.open(self.env, hooked.number)?, sampler })
     }
 
     /// Compiles for these samples. Other shapes of arguments will go to `previous`. Adds the details to `row`.
     pub fn build(
         &mut self,
-        hooked: &HookedLoop,
+        hooked: &Arc<HookedLoop>,
         hook: &Hook,
         previous: Option<&Variant>,
-        samples: &[Sample],
-        speculate: bool,
+        request: Request,
         row: &mut hotstub_report::Loop,
     ) -> Result<Variant> {
         let started = processor_time();
         let program = LiveProgram::new(self.env, &self.active.runtime);
-        let stub = self.compile(&program, hooked, samples, speculate)?;
+        let stub = self.compile(&program, hooked, request)?;
         let compile_time = processor_time() - started;
         let enter =
             self.link(&program, hooked, &stub, hook, previous.map_or(&hook.sampler, |variant| &variant.enter))?;
@@ -119,9 +125,8 @@ impl<'env> Workshop<'env> {
         row.compile_micros = Some(compile_time.as_micros() as u64);
         row.isa = Some(self.active.platform.isa.name().to_owned());
         row.assembly = (self.agent.is_observed() && !stub.has_sampled_values()).then(|| stub.assembly());
-        let method_size = self.hooked_code(&program, hooked)?.1.len() as u32;
-        let Stub { break_even, follows_one_path, summary, .. } = stub;
-        Ok(Variant { enter, inlined, break_even, follows_one_path, method_size, summary })
+        let Stub { break_even, resumption, has_alternative, summary, .. } = stub;
+        Ok(Variant { enter, inlined, break_even, resumption, has_alternative, summary })
     }
 
     fn target(&self) -> Result<Target> {
@@ -145,16 +150,16 @@ impl<'env> Workshop<'env> {
         Ok(hotstub_compiler::loop_site(class, &bytecode, &hooked.site))
     }
 
-    fn compile(&self, program: &LiveProgram, hooked: &HookedLoop, samples: &[Sample], speculate: bool) -> Result<Stub> {
+    fn compile(&self, program: &LiveProgram, hooked: &HookedLoop, request: Request) -> Result<Stub> {
+        let Request { samples, speculate, alternative } = request;
         log::panic_if_asked("compiler");
         let changing = self.agent.redefinitions.unfinished(self.env);
         let (site, target) = (self.loop_site(program, hooked)?, self.target()?);
         let heap = LiveHeap::new(self.env, program, &self.linker);
         let mut inputs: Vec<_> =
             samples.iter().filter_map(|sample| heap.arguments(sample, &hooked.site.inputs)).collect();
-        let compile = |inputs: &[_]| {
-            hotstub_compiler::compile(&site, program, Some(Samples { heap: &heap, inputs, speculate }), target)
-        };
+        let choice = if alternative { hotstub_compiler::compile_alternative } else { hotstub_compiler::compile };
+        let compile = |inputs: &[_]| choice(&site, program, Some(Samples { heap: &heap, inputs, speculate }), target);
         // The first sample decides what to specialise on, and it may be an odd one.
         let stub = compile(&inputs).or_else(|rejection| {
             inputs.reverse();
@@ -173,7 +178,7 @@ impl<'env> Workshop<'env> {
     fn link(
         &mut self,
         program: &LiveProgram,
-        hooked: &HookedLoop,
+        hooked: &Arc<HookedLoop>,
         stub: &Stub,
         hook: &Hook,
         fallback: &Object,
@@ -184,9 +189,7 @@ impl<'env> Workshop<'env> {
         let kernel_handle = calls.handle(env, &self.linker, &shape)?;
         let array_offsets = calls.array_offsets(env, &shape)?;
         let layout = LiveLayout { env, program, linker: &self.linker, array_offsets };
-        let policy =
-            Policy { break_even: (!self.is_eager()).then_some(stub.break_even), statistics: self.agent.is_observed() };
-        let adapter = hotstub_adapter::adapter(&hooked.site, &stub.entry, kernel.token(), policy, &layout)?;
+        let adapter = hotstub_adapter::adapter(&hooked.site, &stub.entry, kernel.token(), stub.break_even, &layout)?;
         let constants = adapter.constants.iter().map(|&constant| match constant {
             Constant::Site => env.retain(&hook.site),
             Constant::Kernel => env.retain(&kernel_handle),
@@ -198,26 +201,21 @@ impl<'env> Workshop<'env> {
             }
             Constant::Class(class) | Constant::WeakClass(class) => env.retain(&program.get(class).class),
         });
-        let (class, _) = self.define(&adapter, &constants.collect::<hotstub_jvm::Result<Vec<_>>>()?)?;
+        let class = self.define(&adapter, &constants.collect::<hotstub_jvm::Result<Vec<_>>>()?)?;
         if let Some(perf_map) = &self.agent.perf_map {
             perf_map.add(kernel.addresses(), &format!("hotstub {}", hooked.row().place()));
         }
+        self.agent.time_shares.add_kernel(kernel.addresses(), hooked.clone());
         self.kernels.keep_while_alive(kernel, env.downgrade(&class)?);
         Ok(self.linker.handle(env, &class, ENTER_METHOD)?)
     }
 
-    /// Returns the class and the handle to its idle method.
-    pub fn define(&self, generated: &Generated, constants: &[Object]) -> Result<(Class, Object)> {
+    pub fn define(&self, generated: &Generated, constants: &[Object]) -> Result<Class> {
         let class = self.linker.define_hidden(self.env, &generated.bytes, constants)?;
         let idle = self.linker.handle(self.env, &class, IDLE_METHOD)?;
         self.env.call_static::<()>(&class, REHEARSE_METHOD, &[(&idle).into()])?;
-        Ok((class, idle))
+        Ok(class)
     }
-}
-
-/// Of this thread, which often waits for a core while the JIT compilers are busy.
-fn processor_time() -> Duration {
-    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
 struct LiveLayout<'a> {

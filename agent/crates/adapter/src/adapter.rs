@@ -2,6 +2,7 @@
 //!
 //! ```java
 //! @ForceInline static R enter(inputs) {
+//!     if (site.skipsStub()) return unchanged;
 //!     the checks, up to the first bound;
 //!     return bound < minimum ? unchanged : run(inputs);
 //! }
@@ -12,7 +13,7 @@
 //!         progress = kernel(arrays, count, scalars);
 //!         write the fields; inputs = outputs;
 //!     } while (progress == maximum);    // the thread reaches a safepoint here
-//!     settle with the ledger;
+//!     site.ran(all progress);
 //!     return outputs;
 //! }
 //! ```
@@ -22,7 +23,7 @@ use hotstub_classfile::{Condition, Element, Instruction, Kind, Operator, StackOp
 use hotstub_hook::{Returns, Site};
 use hotstub_ir::{Check, Elem, Entry, GuardKind};
 
-use crate::class::{DONT_INLINE, FORCE_INLINE, HiddenClass, LEDGER, OPERATIONS, SITE};
+use crate::class::{DONT_INLINE, FORCE_INLINE, HiddenClass, OPERATIONS, SITE};
 use crate::hook_call::HookCall;
 use crate::operators::{Local, arithmetic, convert, to_bits};
 use crate::values::Values;
@@ -36,22 +37,15 @@ const ADAPTER: &str = "java/lang/HotstubAdapter";
 /// The length of the array that `HotstubOperations.scratch` returns.
 const SCRATCH_LENGTH: usize = 32;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Policy {
-    /// The progress at which a call pays for itself. Without one, every trip is tried and none is judged.
-    pub break_even: Option<u32>,
-    /// Whether to count calls and iterations.
-    pub statistics: bool,
-}
-
-/// `kernel` is the first argument of each call through [`Constant::Kernel`].
-pub fn adapter(site: &Site, entry: &Entry, kernel: i64, policy: Policy, layout: &dyn Layout) -> Result<Generated> {
+/// `kernel` is the first argument of each call through [`Constant::Kernel`]. A trip shorter than `minimum` stays in Java.
+pub fn adapter(site: &Site, entry: &Entry, kernel: i64, minimum: u32, layout: &dyn Layout) -> Result<Generated> {
     let call = HookCall::of(site);
     if call.outputs.len().max(entry.results.len()) > SCRATCH_LENGTH {
         return Err(Error::TooManyResults);
     }
     let kernel_descriptor = KernelShape::of(entry).descriptor(|elem| layout.array_offset(elem));
-    let adapter = Adapter { call: &call, entry, kernel, kernel_descriptor, policy, reenters: site.reenters };
+    let minimum = minimum.clamp(1, entry.max_iterations).into();
+    let adapter = Adapter { call: &call, entry, kernel, kernel_descriptor, minimum };
     let mut class = HiddenClass::new(ADAPTER);
     class.method(ENTER_METHOD, &call.descriptor, &[FORCE_INLINE], |code, constants| {
         adapter.enter(&mut Values::new(code, constants, &entry.graph, layout, &call))
@@ -67,8 +61,7 @@ struct Adapter<'a> {
     entry: &'a Entry,
     kernel: i64,
     kernel_descriptor: String,
-    policy: Policy,
-    reenters: bool,
+    minimum: i64,
 }
 
 /// Where a method goes when a guard fails that another compilation could get past.
@@ -92,36 +85,24 @@ impl Misses {
 }
 
 impl Adapter<'_> {
-    fn minimum(&self) -> i64 {
-        self.policy.break_even.unwrap_or(1).clamp(1, self.entry.max_iterations).into()
-    }
-
     fn enter(&self, values: &mut Values) -> Result<()> {
-        let (misses, too_short) = (Misses::new(values), values.code.label());
+        let (misses, unchanged) = (Misses::new(values), values.bail_out);
+        values.push_constant(Constant::Site);
+        values.code.invoke_virtual(SITE, "skipsStub", "()Z").if_zero(Condition::Ne, unchanged);
         for &check in &self.entry.checks {
             match check {
                 Check::Guard(condition, guard) => values.require(condition, true, misses.target(guard, values))?,
                 Check::Bound(bound) => {
                     values.evaluate(bound)?.load(values.code);
-                    values.code.long(self.minimum());
-                    values.branch_if(Kind::Long, Condition::Lt, too_short);
+                    values.code.long(self.minimum);
+                    values.branch_if(Kind::Long, Condition::Lt, unchanged);
                     break;
                 }
             }
         }
         self.call.push_inputs(values.code);
         self.call.return_top(values.code.invoke_static(ADAPTER, RUN_METHOD, &self.call.descriptor));
-
-        // A re-entering hook tests the length in every iteration, which is never free.
-        let short_trip = if self.reenters { "skipped" } else { "tooShort" };
-        for (label, charge) in [(too_short, short_trip), (values.bail_out, "skipped")] {
-            values.code.bind(label, self.call.frame());
-            if self.policy.break_even.is_some() {
-                push_ledger(values);
-                values.code.invoke_virtual(LEDGER, charge, "()V");
-            }
-            self.call.return_outputs(values.code, None);
-        }
+        self.call.return_outputs(values.code.bind(unchanged, self.call.frame()), None);
         self.forward_misses(values, &misses, &self.call.frame(), |_| {});
         Ok(())
     }
@@ -159,7 +140,9 @@ impl Adapter<'_> {
             .bind(out_of_memory, Frame { stack: thrown, ..frame.clone() })
             .emit(Instruction::Stack(StackOp::Pop));
         values.code.bind(done, frame.clone());
-        self.settle(values, total);
+        values.push_constant(Constant::Site);
+        total.load(values.code);
+        values.code.invoke_virtual(SITE, "ran", "(J)V");
         self.call.return_outputs(values.code, scratch);
 
         // Whoever gets a miss may answer "no progress", so only a call that has made none is passed on.
@@ -233,7 +216,7 @@ impl Adapter<'_> {
                 Check::Bound(bound) => {
                     let bound = values.evaluate(bound)?;
                     bound.load(values.code);
-                    values.code.long(self.minimum());
+                    values.code.long(self.minimum);
                     values.branch_if(Kind::Long, Condition::Lt, values.bail_out);
                     count.load(values.code);
                     bound.load(values.code);
@@ -272,20 +255,6 @@ impl Adapter<'_> {
         returned
     }
 
-    fn settle(&self, values: &mut Values, total: Local) {
-        if self.policy.statistics {
-            push_ledger(values);
-            total.load(values.code);
-            values.code.invoke_virtual(LEDGER, "count", "(J)V");
-        }
-        if let Some(break_even) = self.policy.break_even {
-            push_ledger(values);
-            total.load(values.code);
-            arithmetic(values.code.long(break_even.into()), Kind::Long, Operator::Sub);
-            values.code.invoke_virtual(LEDGER, "settle", "(J)V");
-        }
-    }
-
     /// `first` writes what comes before each forwarded call.
     fn forward_misses(&self, values: &mut Values, misses: &Misses, frame: &Frame, first: impl Fn(&mut Values)) {
         values.code.bind(misses.shape, frame.clone());
@@ -300,9 +269,4 @@ impl Adapter<'_> {
         values.push_constant(Constant::Sampler);
         self.call.forward(values.code);
     }
-}
-
-fn push_ledger(values: &mut Values) {
-    values.push_constant(Constant::Site);
-    values.code.get_field(SITE, "ledger", &format!("L{LEDGER};"));
 }

@@ -9,7 +9,6 @@ use crate::Result;
 pub(crate) const OBJECT: &str = "java/lang/Object";
 pub(crate) const CLASS: &str = "java/lang/Class";
 pub(crate) const SITE: &str = "java/lang/HotstubSite";
-pub(crate) const LEDGER: &str = "java/lang/HotstubLedger";
 pub(crate) const OPERATIONS: &str = "java/lang/HotstubOperations";
 const LINKER: &str = "java/lang/HotstubLinker";
 const HANDLE: &str = "java/lang/invoke/MethodHandle";

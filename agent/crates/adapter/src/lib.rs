@@ -18,7 +18,7 @@ mod operators;
 mod sampler;
 mod values;
 
-pub use adapter::{ENTER_METHOD, Policy, adapter};
+pub use adapter::{ENTER_METHOD, adapter};
 pub use class::{Constant, Generated, IDLE_METHOD, REHEARSE_METHOD};
 pub use intrinsic::{INTRINSIC_METHOD, Route, intrinsic};
 pub use kernel_call::{KernelShape, NATIVE_METHOD, native_class};

@@ -23,7 +23,7 @@ pub const SAMPLE_METHOD: &str = "sample";
 /// The JVM's code for `long` in `newarray`.
 const LONG_ELEMENTS: u8 = 11;
 
-/// The site needs the class's idle handle before it exists, so the class finds its site by `number`.
+/// The class finds its site by `number`.
 pub fn sampler(site: &Site, number: i32) -> Result<Generated> {
     let call = HookCall::of(site);
     let mut class = HiddenClass::new("java/lang/HotstubSampler");

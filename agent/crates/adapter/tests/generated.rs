@@ -1,12 +1,11 @@
 //! What can be checked without a JVM. The forked tests run the generated classes.
 
-use hotstub_adapter::{Constant, Error, Generated, KernelShape, Layout, Policy, adapter, native_class};
+use hotstub_adapter::{Constant, Error, Generated, KernelShape, Layout, adapter, native_class};
 use hotstub_classfile::{Class, Instruction, Kind, instructions};
 use hotstub_hook::{Site, Variable};
 use hotstub_ir::{BinaryOp, Check, ClassId, Elem, Entry, FieldRef, Graph, Op, Ty};
 
 const HOLDER: ClassId = ClassId(7);
-const JUDGED: Policy = Policy { break_even: Some(32), statistics: false };
 
 struct Jvm {
     permanent: bool,
@@ -40,7 +39,6 @@ fn site() -> Site {
         inputs: vec![variable(0, Kind::Reference), variable(1, Kind::Int)],
         names: Vec::new(),
         outputs: vec![variable(1, Kind::Int)],
-        hint: Some(0),
         reenters: false,
         hides_stores: false,
         code_hash: 0,
@@ -70,8 +68,8 @@ fn entry(field: &str) -> Entry {
     }
 }
 
-fn generate(entry: &Entry, policy: Policy, permanent: bool) -> Result<Generated, Error> {
-    adapter(&site(), entry, 0x1000, policy, &Jvm { permanent })
+fn generate(entry: &Entry, permanent: bool) -> Result<Generated, Error> {
+    adapter(&site(), entry, 0x1000, 32, &Jvm { permanent })
 }
 
 /// The names of the methods that `method` calls.
@@ -88,7 +86,7 @@ fn calls(generated: &Generated, method: &str) -> Vec<String> {
 #[test]
 fn a_class_that_can_be_unloaded_is_held_weakly() {
     let classes = |permanent| {
-        let mut constants = generate(&entry("data"), JUDGED, permanent).unwrap().constants;
+        let mut constants = generate(&entry("data"), permanent).unwrap().constants;
         constants.retain(|constant| matches!(constant, Constant::Class(_) | Constant::WeakClass(_)));
         constants
     };
@@ -98,21 +96,12 @@ fn a_class_that_can_be_unloaded_is_held_weakly() {
 
 #[test]
 fn a_field_is_read_only_after_its_object_has_been_checked() {
-    let generated = generate(&entry("data"), JUDGED, true).unwrap();
+    let generated = generate(&entry("data"), true).unwrap();
     for method in ["enter", "run"] {
-        assert_eq!(calls(&generated, method)[..3], ["isInstance", "cast", "getReference"]);
+        let mut calls = calls(&generated, method);
+        calls.retain(|name| name != "skipsStub");
+        assert_eq!(calls[..3], ["isInstance", "cast", "getReference"]);
     }
-}
-
-#[test]
-fn the_policy_decides_what_goes_into_the_ledger() {
-    let ledger_calls = |policy| {
-        let mut called = calls(&generate(&entry("data"), policy, true).unwrap(), "run");
-        called.retain(|name| name == "count" || name == "settle");
-        called
-    };
-    assert_eq!(ledger_calls(JUDGED), ["settle"]);
-    assert_eq!(ledger_calls(Policy { break_even: None, statistics: true }), ["count"]);
 }
 
 #[test]
@@ -120,12 +109,12 @@ fn an_output_that_could_fail_after_the_kernel_is_refused() {
     let mut entry = entry("data");
     let progress = entry.graph.iteration();
     entry.outputs = vec![entry.graph.binary(BinaryOp::Div, progress, entry.scalars[0])];
-    assert!(matches!(generate(&entry, JUDGED, true), Err(Error::Unsupported(_))));
+    assert!(matches!(generate(&entry, true), Err(Error::Unsupported(_))));
 }
 
 #[test]
 fn a_field_without_an_offset_is_refused() {
-    assert!(matches!(generate(&entry("other"), JUDGED, true), Err(Error::UnknownField(name)) if name == "other"));
+    assert!(matches!(generate(&entry("other"), true), Err(Error::UnknownField(name)) if name == "other"));
 }
 
 #[test]

@@ -45,6 +45,7 @@ pub const LCMP: u8 = 148;
 pub const FCMPL: u8 = 149;
 pub const DCMPG: u8 = 152;
 pub const IFEQ: u8 = 153;
+pub const IFNE: u8 = 154;
 pub const IFLE: u8 = 158;
 pub const IF_ICMPEQ: u8 = 159;
 pub const IF_ICMPLE: u8 = 164;

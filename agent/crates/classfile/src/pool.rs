@@ -62,6 +62,10 @@ impl ConstantPool {
     pub fn parse(count: u16, bytes: &[u8]) -> Result<Self> {
         Ok(Pool::read(count, &mut Reader::new(bytes))?.into_owned())
     }
+
+    pub fn borrowed(&self) -> Pool<&[u8]> {
+        Pool { bytes: &self.bytes, offsets: self.offsets.clone() }
+    }
 }
 
 impl<'a> Pool<&'a [u8]> {

@@ -1,4 +1,4 @@
-//! Whether a stub pays, and from how many iterations. The estimates favour the scalar loop.
+//! Estimates of what a stub gains, and from how many iterations. They choose what to try; the agent's clock decides.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,6 @@ use hotstub_vectorize::{Carried, Plan, Store};
 use hotstub_x64::{Kernel, Linkage};
 
 use crate::Target;
-use crate::superword::Superword;
 
 /// C2's unrolled loops on a wide core, with every branch predicted.
 const SCALAR_OPERATIONS_PER_CYCLE: f64 = 5.0;
@@ -21,11 +20,20 @@ const MISPREDICTED_OPERATIONS: f64 = 5.0;
 /// The least that a call with a loop in it takes.
 const CALL_OPERATIONS: f64 = 25.0;
 
-/// A kernel must take less than this share of the scalar loop's time.
-const LARGEST_USEFUL_SHARE: f64 = 0.75;
+/// The estimates are not wrong by this factor, so a kernel that would take so much longer than Java is not tried.
+const HOPELESS_SHARE: f64 = 3.0;
 
-/// Where C2 may have vectorised the loop too, a kernel gains little, so its call must be lost in its running time.
-const LARGEST_OVERHEAD_SHARE: f64 = 0.08;
+/// What a kernel that is tried is taken to save at least, in setting the shortest trip for it.
+const LEAST_SAVING: f64 = 0.5;
+
+/// A mispredicted exit, an iteration in Java, and the next call.
+const RESUMPTION_CYCLES: f64 = 120.0;
+
+/// Iterations in a row that outweigh a resumption in nearly any loop.
+pub const LONG_RUN: usize = 128;
+
+/// Exits make a stub's speed depend on the data, so they come first only if they take less than this share of the time.
+pub const CLEAR_GAIN: f64 = 0.6;
 
 /// A call holds up safepoints, so it is kept to some tens of microseconds, also when its data comes from DRAM.
 const MAX_CYCLES_PER_CALL: f64 = 100_000.0;
@@ -57,24 +65,24 @@ pub fn reject_short_loop(body: &Loop) -> Result<(), Rejection> {
     counter.map_or(Ok(()), |phi| Err(Rejection::FewIterations { variable: phi.name.clone() }))
 }
 
-pub fn weigh(
-    body: &Loop,
-    plan: &Plan,
-    kernel: &Kernel,
-    superword: Superword,
-    target: Target,
-) -> Result<Economics, Rejection> {
+/// `run` is the number of iterations between two that Java takes.
+pub fn cycles_with_exits(kernel: &Kernel, run: usize) -> f64 {
+    kernel.cycles_per_iteration + RESUMPTION_CYCLES / run as f64
+}
+
+/// Whether a kernel is slow enough to be worth the search for rare arms.
+pub fn could_gain_by_exits(cycles_per_iteration: f64) -> bool {
+    cycles_per_iteration > RESUMPTION_CYCLES / (2 * LONG_RUN) as f64
+}
+
+pub fn weigh(body: &Loop, plan: &Plan, kernel: &Kernel, target: Target) -> Result<Economics, Rejection> {
     let scalar = scalar_cycles(body, plan);
-    if !target.eager && kernel.cycles_per_iteration > LARGEST_USEFUL_SHARE * scalar {
+    if !target.eager && kernel.cycles_per_iteration > HOPELESS_SHARE * scalar {
         return Err(Rejection::Unprofitable);
     }
     let overhead = call_cycles(plan, target.linkage) + kernel.cycles_per_call;
-    let against_scalar = overhead / (scalar - kernel.cycles_per_iteration);
-    let break_even = match superword {
-        _ if target.eager => 1.0,
-        Superword::Fails => against_scalar,
-        _ => against_scalar.max(overhead / (LARGEST_OVERHEAD_SHARE * kernel.cycles_per_iteration)),
-    };
+    let saving = (scalar - kernel.cycles_per_iteration).max(LEAST_SAVING * scalar);
+    let break_even = if target.eager { 1.0 } else { overhead / saving };
     let bytes_per_iteration: u32 = plan.streams().iter().map(|stream| stream.stride.unsigned_abs()).sum();
     let affordable =
         ((MAX_CYCLES_PER_CALL / kernel.cycles_per_iteration) as u32).min(MAX_BYTES_PER_CALL / bytes_per_iteration);

@@ -13,12 +13,11 @@ use hotstub_frontend::{Translation, Translator};
 use hotstub_ir::{Entry, verify};
 pub use hotstub_ir::{Rejection, Rule, Rules, Samples};
 pub use hotstub_program::Program;
-use hotstub_vectorize::vectorize;
+use hotstub_vectorize::{Plan, vectorize};
+use hotstub_x64::Kernel;
 pub use hotstub_x64::{Isa, Linkage, warm_up};
 pub use site::loop_site;
-pub use stub::{Stub, Target};
-
-use crate::superword::Superword;
+pub use stub::{Resumption, Stub, Target};
 
 /// Without `samples` the compiler guesses at classes and values, which is good enough to explain a loop.
 pub fn compile(
@@ -30,6 +29,17 @@ pub fn compile(
     compile_and_trace(site, program, samples, target, &mut |_, _| {})
 }
 
+/// The stub that the estimates put second, if the first [`Stub::has_alternative`].
+pub fn compile_alternative(
+    site: &LoopSite,
+    program: &dyn Program,
+    samples: Option<Samples<'_>>,
+    target: Target,
+) -> Result<Stub, Rejection> {
+    let mut candidates = candidates(site, program, samples, target, &mut |_, _| {})?;
+    finish(candidates.swap_remove(candidates.len() - 1), false, site, samples, target)
+}
+
 /// Also shows `trace` each stage's name and textual form.
 pub fn compile_and_trace(
     site: &LoopSite,
@@ -38,6 +48,25 @@ pub fn compile_and_trace(
     target: Target,
     trace: &mut dyn FnMut(&str, &dyn Display),
 ) -> Result<Stub, Rejection> {
+    let mut candidates = candidates(site, program, samples, target, trace)?;
+    finish(candidates.swap_remove(0), !candidates.is_empty(), site, samples, target)
+}
+
+struct Candidate {
+    translation: Translation,
+    plan: Plan,
+    kernel: Kernel,
+    follows_one_path: bool,
+}
+
+/// The loop as a whole, its usual path, or both with the more promising first.
+fn candidates(
+    site: &LoopSite,
+    program: &dyn Program,
+    samples: Option<Samples<'_>>,
+    target: Target,
+    trace: &mut dyn FnMut(&str, &dyn Display),
+) -> Result<Vec<Candidate>, Rejection> {
     let translator = Translator::new(site, program, samples);
     let whole = translator.translate()?;
     verify(&whole.body)?;
@@ -46,22 +75,49 @@ pub fn compile_and_trace(
     }
     let planned = vectorize(whole.body.clone(), samples);
     let follows_one_path = planned.is_err();
-    let (Translation { body, inlined, .. }, plan) = match planned {
+    let (translation, plan) = match planned {
         Ok(plan) => (whole, Ok(plan)),
         Err(rejection) => match prune::without_rare_paths(&translator, &whole, samples, site.reenters) {
             Some((pruned, plan)) => (pruned, Ok(plan)),
             None => (whole, Err(rejection)),
         },
     };
-    trace("ssa", &body);
+    trace("ssa", &translation.body);
     let plan = plan?;
     trace("plan", &plan);
-    let superword = superword::foresee(&body, &plan, target);
-    if !target.eager && superword == Superword::Succeeds {
+    if !target.eager && superword::is_sure(&translation.body, &plan, target) {
         return Err(Rejection::LeftToC2);
     }
     let kernel = hotstub_x64::emit(&plan, target.isa)?;
-    let economics = cost::weigh(&body, &plan, &kernel, superword, target)?;
+    let first = Candidate { translation, plan, kernel, follows_one_path };
+    let cycles = first.kernel.cycles_per_iteration;
+    let cheaper = samples.filter(|_| cost::could_gain_by_exits(cycles)).and_then(|samples| {
+        let (translation, run) = prune::without_rare_arms(&translator, &first.translation, samples)?;
+        let plan = vectorize(translation.body.clone(), Some(samples)).ok()?;
+        let kernel = hotstub_x64::emit(&plan, target.isa).ok()?;
+        let share = cost::cycles_with_exits(&kernel, run) / cycles;
+        (share < 1.0).then_some((Candidate { translation, plan, kernel, follows_one_path: true }, share))
+    });
+    Ok(match cheaper {
+        Some((pruned, share)) if share < cost::CLEAR_GAIN => vec![pruned, first],
+        Some((pruned, _)) => vec![first, pruned],
+        None => vec![first],
+    })
+}
+
+fn finish(
+    Candidate { translation: Translation { body, inlined, .. }, plan, kernel, follows_one_path }: Candidate,
+    has_alternative: bool,
+    site: &LoopSite,
+    samples: Option<Samples<'_>>,
+    target: Target,
+) -> Result<Stub, Rejection> {
+    let economics = cost::weigh(&body, &plan, &kernel, target)?;
+    let resumption = match samples {
+        _ if !follows_one_path && !site.reenters => Resumption::Never,
+        Some(samples) if prune::keeps_running(&body, samples, cost::LONG_RUN) => Resumption::Promising,
+        _ => Resumption::Doubtful,
+    };
     Ok(Stub {
         summary: format!("{}, {} iterations at a time", plan.summary(), kernel.lanes),
         rules: plan.graph().rules() | kernel.rules,
@@ -71,5 +127,7 @@ pub fn compile_and_trace(
         code_length: kernel.code_length,
         inlined,
         follows_one_path,
+        resumption,
+        has_alternative,
     })
 }

@@ -1,10 +1,18 @@
-//! When a loop does not vectorise as a whole, its usual path may. Java then runs the other iterations.
+//! A loop's usual path may vectorise where the whole does not, or be much cheaper. Java then runs the other iterations.
+
+use std::cell::LazyCell;
 
 use hotstub_frontend::{Translation, Translator};
 use hotstub_ir::{Interpreter, Loop, Samples};
 use hotstub_vectorize::{Plan, vectorize};
 
+use crate::cost::LONG_RUN;
+
 const MAX_CUTS: usize = 4;
+
+/// These bound the time spent in the interpreter.
+const SAMPLES_TO_RUN: usize = 4;
+const LONGEST_RUN: usize = 256;
 
 /// A path that a sample keeps to for this long is taken to be the usual one.
 const CONVINCING_RUN: usize = 32;
@@ -30,7 +38,7 @@ pub fn without_rare_paths(
     };
     let mut pruned: Option<Box<Translation>> = None;
     for samples in std::iter::repeat_n(samples, MAX_CUTS).flatten() {
-        match cuts_of(pruned.as_deref().unwrap_or(whole), &|body| keeps_running(body, samples)) {
+        match cuts_of(pruned.as_deref().unwrap_or(whole), &|body| keeps_running(body, samples, CONVINCING_RUN)) {
             Ok(found) => return Some(found),
             Err(None) => break,
             Err(simpler) => pruned = simpler,
@@ -39,7 +47,38 @@ pub fn without_rare_paths(
     reenters.then(|| cuts_of(whole, &|_| true).ok()).flatten()
 }
 
-fn keeps_running(body: &Loop, samples: Samples<'_>) -> bool {
-    let mut interpreters = samples.inputs.iter().filter_map(|inputs| Interpreter::new(body, samples.heap, inputs));
-    interpreters.any(|mut interpreter| interpreter.run(CONVINCING_RUN) == CONVINCING_RUN)
+/// Cuts the branches that the samples seldom take from a loop that vectorises with them, so that no lane computes
+/// them. Also gives the mean number of iterations between two that the cuts leave to Java.
+pub fn without_rare_arms(
+    translator: &Translator<'_>,
+    whole: &Translation,
+    samples: Samples<'_>,
+) -> Option<(Translation, usize)> {
+    let samples = Samples { inputs: &samples.inputs[..samples.inputs.len().min(SAMPLES_TO_RUN)], ..samples };
+    let whole_runs = LazyCell::new(|| Vec::from_iter(runs(&whole.body, samples, LONGEST_RUN)));
+    let mean_run = |body: &Loop| {
+        let runs = Vec::from_iter(runs(body, samples, LONGEST_RUN));
+        let total: usize = runs.iter().sum();
+        let stops = || runs.iter().zip(&*whole_runs).filter(|(cut, whole)| cut < whole).count();
+        if total < LONG_RUN { 0 } else { total / stops().max(1) }
+    };
+    let mut best: Option<(Translation, usize)> = None;
+    for _ in 0..MAX_CUTS {
+        let from = best.as_ref().map_or(whole, |(translation, _)| translation);
+        let cuts = from.branches.iter().filter_map(|&edge| translator.without(from, edge).ok());
+        let mut rare = cuts.map(|cut| (mean_run(&cut.body), cut)).filter(|&(run, _)| run >= LONG_RUN);
+        let Some((run, cut)) = rare.next() else { break };
+        best = Some((cut, run));
+    }
+    best
+}
+
+/// Whether some sample makes `length` iterations in a row.
+pub fn keeps_running(body: &Loop, samples: Samples<'_>, length: usize) -> bool {
+    runs(body, samples, length).any(|run| run == length)
+}
+
+fn runs(body: &Loop, samples: Samples<'_>, limit: usize) -> impl Iterator<Item = usize> {
+    let run = move |inputs: &Vec<_>| Interpreter::new(body, samples.heap, inputs).map_or(0, |mut it| it.run(limit));
+    samples.inputs.iter().map(run)
 }

@@ -20,16 +20,29 @@ pub struct Stub {
     pub kernel: Vec<u8>,
     /// How many of the kernel's bytes are instructions. Constants follow them.
     pub code_length: usize,
-    /// The progress at which a call costs as much as it saves. Smaller counts should stay in Java.
+    /// The estimated progress at which a call costs as much as it saves. Smaller counts should stay in Java.
     pub break_even: u32,
     /// The classes whose code is in the stub, with the loop's own. Redefining one must retire it.
     pub inlined: Vec<ClassId>,
     /// Whether it leaves to Java some paths that were taken to be rare.
     pub follows_one_path: bool,
+    pub resumption: Resumption,
+    /// Whether the same samples also give a stub that takes other paths.
+    pub has_alternative: bool,
     /// What the stub does, for the report: "search, 64 lanes".
     pub summary: String,
     /// The rewrites, idioms and special instructions that were applied on the way to it.
     pub rules: Rules,
+}
+
+/// Whether a stub should be called again after Java has run an iteration that it could not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Resumption {
+    /// Such an iteration ends the loop.
+    Never,
+    /// In the samples they come close together.
+    Doubtful,
+    Promising,
 }
 
 impl Stub {

@@ -259,7 +259,7 @@ impl Walk<'_> {
         effects.result.substitute(arguments)
     }
 
-    /// A hook's two calls do only what the loop behind them would.
+    /// A hook's calls do only what the loop behind them would.
     fn is_part_of_hook(&self, named: &MemberRef<'_>) -> bool {
         let previous_call = || {
             let earlier = instructions(&self.found.method().code.as_ref()?.bytes).map_while(Result::ok);
@@ -271,7 +271,8 @@ impl Walk<'_> {
             self.found.class.pool.member(calls.last()?).ok()
         };
         named.class == HOOK_CLASS
-            || (named.name == "invokeExact" && previous_call().is_some_and(|call| call.class == HOOK_CLASS))
+            || (named.name == "invokeExact"
+                && previous_call().is_some_and(|call| call.class == HOOK_CLASS && call.name == "at"))
     }
 
     fn resolve(&self, kind: InvokeKind, named: &MemberRef<'_>) -> Option<FoundMethod> {

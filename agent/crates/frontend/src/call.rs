@@ -18,6 +18,20 @@ fn refused(member: &MemberRef<'_>, why: &str) -> Rejection {
 }
 
 impl Pass<'_> {
+    /// A loop runs the same whether or not it goes back to its hook, and leaving one has no effect on the program.
+    fn call_hook(&mut self, caller: &FoundMethod, name: &str, state: &mut State) -> Result<(), Rejection> {
+        state.pop_slots(1)?;
+        match name {
+            "left" => {}
+            "resumes" => {
+                let no = self.graph.int(0);
+                state.push(self.graph, no);
+            }
+            _ => return Err(self.repeats(caller, "has a loop of its own")),
+        }
+        Ok(())
+    }
+
     /// Says whether the call can return.
     pub fn invoke(
         &mut self,
@@ -29,7 +43,7 @@ impl Pass<'_> {
     ) -> Result<bool, Rejection> {
         let member = caller.class.pool.member(index).map_err(malformed)?;
         if member.class == HOOK_CLASS {
-            return Err(self.repeats(caller, "has a loop of its own"));
+            return self.call_hook(caller, &member.name, state).map(|()| true);
         }
         let signature = MethodType::parse(&member.descriptor).map_err(malformed)?;
         let has_receiver = kind != InvokeKind::Static;

@@ -21,6 +21,6 @@ pub struct LoopSite {
     pub names: Vec<Option<String>>,
     /// The locals that the hook takes back. Each is also an input.
     pub outputs: Vec<u16>,
-    /// Whether the hook runs again after each iteration that Java runs.
+    /// Whether the loop is likely to go on after an iteration that a stub cannot run.
     pub reenters: bool,
 }

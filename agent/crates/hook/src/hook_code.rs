@@ -7,8 +7,11 @@ use hotstub_classfile::{Constant, Element, Instruction, Kind, Operator, Result, 
 use crate::{Returns, Site, Variable};
 
 pub const HOOK_CLASS: &str = "java/lang/HotstubHook";
-pub const HOOK_METHOD: &str = "at";
-pub const HOOK_DESCRIPTOR: &str = "(ILjava/lang/Object;)Ljava/lang/invoke/MethodHandle;";
+const HOOK_DESCRIPTOR: &str = "(I)Ljava/lang/invoke/MethodHandle;";
+
+/// The most bytes that [`resume_test`] and [`exit_notice`] take.
+pub(crate) const RESUME_LENGTH: u32 = 9;
+pub(crate) const EXIT_LENGTH: u32 = 6;
 
 /// The classes that a hook may resolve through its class's loader.
 pub const REQUIRED_CLASSES: [&str; 5] = [HOOK_CLASS, HANDLE, OBJECT, FLOAT, DOUBLE];
@@ -50,10 +53,7 @@ impl HookCode {
                 4 + (0..).zip(&site.outputs).map(|(i, it)| 3 + u32::from(i > 5) + store_bits(it)).sum::<u32>()
             }
         };
-        14 + site.hint.map_or(1, |hint| access(&site.inputs[hint]))
-            + site.inputs.iter().map(access).sum::<u32>()
-            + results
-            + 7 * u32::from(site.hides_stores)
+        14 + site.inputs.iter().map(access).sum::<u32>() + results + 7 * u32::from(site.hides_stores)
     }
 
     pub fn new(site: &Site, number: i32, pool: &mut PoolBuilder) -> Result<Self> {
@@ -61,11 +61,7 @@ impl HookCode {
         let [call, done, exit, end] = [(); 4].map(|()| code.label());
         let mut frames = Vec::new();
         code.int(number);
-        match site.hint {
-            Some(hint) => code.load(Kind::Reference, site.inputs[hint].slot),
-            None => code.constant(Constant::Null),
-        };
-        code.invoke_static(HOOK_CLASS, HOOK_METHOD, HOOK_DESCRIPTOR);
+        code.invoke_static(HOOK_CLASS, "at", HOOK_DESCRIPTOR);
         code.emit(Instruction::Stack(StackOp::Dup));
         if site.hides_stores {
             code.if_null(false, call).emit(Instruction::Stack(StackOp::Pop));
@@ -112,6 +108,21 @@ impl HookCode {
         debug_assert!((0..=2).contains(&(i64::from(Self::length(site)) - code.bytes.len() as i64)));
         Ok(Self { bytes: code.bytes, max_stack: code.max_stack, frames })
     }
+}
+
+/// Leaves on the stack whether to go back to the hook. The splicer adds the branch.
+pub(crate) fn resume_test(number: i32, pool: &mut PoolBuilder) -> Result<Vec<u8>> {
+    call("resumes", "(I)Z", number, pool)
+}
+
+pub(crate) fn exit_notice(number: i32, pool: &mut PoolBuilder) -> Result<Vec<u8>> {
+    call("left", "(I)V", number, pool)
+}
+
+fn call(name: &str, descriptor: &str, number: i32, pool: &mut PoolBuilder) -> Result<Vec<u8>> {
+    let mut code = Assembler::new(pool);
+    code.int(number).invoke_static(HOOK_CLASS, name, descriptor);
+    Ok(code.finish()?.bytes)
 }
 
 /// Stores the value whose bits are in the `long` on the stack.

@@ -1,8 +1,13 @@
 //! Finds the innermost loops that might compile, and splices a dormant hook before each:
 //!
 //! ```java
-//! MethodHandle stub = HotstubHook.at(SITE, hint);
+//! hook: MethodHandle stub = HotstubHook.at(SITE);
 //! if (stub != null) outputs = stub.invokeExact(inputs...);
+//! while (...) {
+//!     ...
+//!     if (HotstubHook.resumes(SITE)) goto hook;
+//! }
+//! HotstubHook.left(SITE);
 //! ```
 //!
 //! [`Plan::of`] decides about every loop of a class, and [`Plan::splice`] rewrites the class.
@@ -22,11 +27,12 @@ mod skip;
 mod splice;
 
 pub use code_hash::code_hash;
-pub use hook_code::{HOOK_CLASS, HOOK_DESCRIPTOR, HOOK_METHOD, REQUIRED_CLASSES};
+pub use find::{Branch, LoopTree};
+pub use hook_code::{HOOK_CLASS, REQUIRED_CLASSES};
 pub use hooked::Hooked;
 pub use intrinsics::{INTRINSICS_CLASS, Intrinsic, intrinsic_handle_type, intrinsics};
 pub use library_use::LibraryUse;
-pub use plan::{INLINE_LIMIT, Loop, Plan};
+pub use plan::{Loop, Plan};
 pub use profiles::{PROFILES_CLASS, ProfileCall};
 pub use site::{Returns, Site, Variable};
 pub use skip::Skip;

@@ -11,6 +11,9 @@ use crate::plan::size_limit;
 use crate::profiles::{self, PROFILES_CLASS, ProfileCall};
 use crate::splice::{Relocation, Splicer};
 
+/// HotSpot's `FreqInlineSize`: no larger method is inlined, and speculation seldom makes up for that.
+const INLINE_LIMIT: u32 = 325;
+
 pub struct LibraryUse<'a> {
     class: ClassLayout<'a>,
     /// By method.
@@ -75,7 +78,8 @@ impl<'a> LibraryUse<'a> {
                 insertions.push(call.insertion(number, &code, &mut splicer.pool)?);
             }
             let (relocation, size) = (Relocation::new(code.bytes, insertions)?, code.bytes.len() as u32);
-            if intrinsic.is_some() || relocation.instruction(size)? <= size_limit(size).0 {
+            let limit = if size <= INLINE_LIMIT { INLINE_LIMIT } else { size_limit(size).0 };
+            if intrinsic.is_some() || relocation.instruction(size)? <= limit {
                 splicer.rewrite(&code, &relocation)?;
             }
         }

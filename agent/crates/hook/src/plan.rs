@@ -5,19 +5,17 @@ use hotstub_classfile::opcode::{LOOKUPSWITCH, TABLESWITCH};
 use hotstub_classfile::write::PoolBuilder;
 use hotstub_classfile::{Result, instruction_length};
 
-use crate::find::{Candidate, may_loop, method_loops};
-use crate::hook_code::HookCode;
-use crate::splice::GOTO_LENGTH;
+use crate::find::{Candidate, Latch, may_loop, method_loops};
+use crate::hook_code::{EXIT_LENGTH, HookCode, RESUME_LENGTH};
+use crate::splice::BRANCH_LENGTH;
 use crate::{Hooked, Site, Skip};
 
-/// HotSpot's `FreqInlineSize`: no larger method is inlined.
-pub const INLINE_LIMIT: u32 = 325;
 /// HotSpot's `HugeMethodLimit`: no larger method is compiled.
 const COMPILE_LIMIT: u32 = 8000;
 /// In a method of this size, every branch fits its 16 bits.
 const BRANCH_LIMIT: u32 = i16::MAX as u32;
 /// More than the constants that all hooks share, plus those of one hook.
-const SHARED_CONSTANTS: usize = 48;
+const SHARED_CONSTANTS: usize = 56;
 /// A hook's number, descriptor, name-and-type and method reference.
 const CONSTANTS_PER_HOOK: usize = 4;
 
@@ -70,10 +68,10 @@ impl<'a> Plan<'a> {
         self.loops.iter().filter_map(|found| found.site().ok())
     }
 
-    /// The class with a hook for each of [`Plan::sites`], numbered upwards from `first_number`.
-    pub fn splice(&self, first_number: i32) -> Result<Hooked> {
+    /// The class with a hook for each of [`Plan::sites`], which take their numbers in order.
+    pub fn splice(&self, numbers: impl Iterator<Item = i32>) -> Result<Hooked> {
         let candidates: Vec<_> = self.loops.iter().filter_map(|found| found.verdict.as_ref().ok()).collect();
-        Hooked::splice(&self.class, &candidates, first_number)
+        Hooked::splice(&self.class, &candidates, numbers)
     }
 }
 
@@ -87,7 +85,7 @@ fn keep_within_limits(loops: &mut [Loop], code: &CodeLayout<'_>, pool_room: &mut
     let mut grown = size + padding_growth(code.bytes)?;
     for found in loops {
         let Ok(candidate) = &found.verdict else { continue };
-        let length = HookCode::length(&candidate.site) + if candidate.body_falls_into_header { GOTO_LENGTH } else { 0 };
+        let length = growth(candidate);
         if grown + length > limit {
             found.verdict = Err(skip.clone());
         } else if *pool_room < CONSTANTS_PER_HOOK {
@@ -100,11 +98,16 @@ fn keep_within_limits(loops: &mut [Loop], code: &CodeLayout<'_>, pool_room: &mut
     Ok(())
 }
 
-/// The size that a method must not outgrow, and the reason to give for a hook that would make it.
+fn growth(Candidate { site, latches, exits, is_fallen_into }: &Candidate) -> u32 {
+    let count = |kind| latches.iter().filter(|(_, latch)| *latch == kind).count() as u32;
+    let landing = count(Latch::Lands).min(1) * (RESUME_LENGTH + BRANCH_LENGTH * u32::from(*is_fallen_into));
+    HookCode::length(site) + landing + RESUME_LENGTH * count(Latch::Tests) + EXIT_LENGTH * exits.len() as u32
+}
+
+/// The size that a method must not outgrow, and the reason to give for a hook that would make it. A hook may cost a
+/// method its inlining, which is worth little to one that is near 325 bytes and has a loop.
 pub(crate) fn size_limit(size: u32) -> (u32, Skip) {
-    if size <= INLINE_LIMIT {
-        (INLINE_LIMIT, Skip::InlineLimit { size, limit: INLINE_LIMIT })
-    } else if size <= COMPILE_LIMIT {
+    if size <= COMPILE_LIMIT {
         (COMPILE_LIMIT, Skip::CompileLimit { size, limit: COMPILE_LIMIT })
     } else {
         (BRANCH_LIMIT, Skip::FormatLimit)

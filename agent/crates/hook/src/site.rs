@@ -13,7 +13,7 @@ pub struct Site {
     pub line: Option<u32>,
     /// Where an iteration starts.
     pub header: u32,
-    /// Where the hook starts; the same as `header` in code without hooks.
+    /// Where the code in front of the header starts, to which back edges may lead; `header` in code without hooks.
     pub hook: u32,
     /// The instructions on the paths that a stub may run, in order. They form no cycle except through the header,
     /// and allocate, throw and lock nothing. Leaving them ends the stub's run, whether or not Java rejoins the loop.
@@ -25,9 +25,7 @@ pub struct Site {
     pub names: Vec<Option<String>>,
     /// The hook's results, in order. Each is primitive, and is an input too.
     pub outputs: Vec<Variable>,
-    /// The position in `inputs` of the object most likely to hold the data.
-    pub hint: Option<usize>,
-    /// Whether some back edge leads to the hook, so that a stub resumes after Java has run an unusual iteration.
+    /// Whether the loop is likely to go on after an iteration that a stub cannot run.
     pub reenters: bool,
     /// Whether a plain store to an output could change a message: without a table of variables, that of a
     /// `NullPointerException` calls an index `<parameter3>` if no store to it comes first, and else `<local2>`.

@@ -36,11 +36,6 @@ pub enum Skip {
     #[error("its method has a subroutine (jsr); recompile the class with a newer compiler")]
     Subroutine,
     #[error(
-        "a hook would grow its method from {size} bytes past {limit}, and HotSpot would no longer inline the method; \
-         move the loop to a method of its own"
-    )]
-    InlineLimit { size: u32, limit: u32 },
-    #[error(
         "a hook would grow its method from {size} bytes past {limit}, and HotSpot would no longer compile the method; \
          move the loop to a method of its own"
     )]
@@ -56,6 +51,22 @@ pub enum Skip {
 }
 
 impl Skip {
+    /// Whether it cannot be told from the loop's bytecode alone, by [`LoopTree::obstacle`](crate::LoopTree::obstacle).
+    pub fn needs_class_file(&self) -> bool {
+        use Skip::*;
+        matches!(
+            self,
+            InsideExpression
+                | Uninitialized
+                | TooManyVariables
+                | MethodTooComplex
+                | Subroutine
+                | CompileLimit { .. }
+                | FormatLimit
+                | OldClassFile
+        )
+    }
+
     /// A stable name, for counting.
     pub fn name(&self) -> &'static str {
         match self {
@@ -76,18 +87,12 @@ impl Skip {
             Self::TooLong(_) => "loop-too-long",
             Self::MethodTooComplex => "method-too-complex",
             Self::Subroutine => "subroutine",
-            Self::InlineLimit { .. } => "inline-limit",
             Self::CompileLimit { .. } => "compile-limit",
             Self::FormatLimit => "format-limit",
             Self::OldClassFile => "old-class-file",
             Self::AlreadyHooked => "already-hooked",
             Self::Unverifiable => "unverifiable",
         }
-    }
-
-    /// Whether the loop might compile, and only lacks room for its hook.
-    pub fn is_size_limit(&self) -> bool {
-        matches!(self, Self::InlineLimit { .. } | Self::CompileLimit { .. } | Self::FormatLimit)
     }
 }
 

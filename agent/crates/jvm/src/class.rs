@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use jvmti_bindings::sys::jvmti::{JVMTI_CLASS_STATUS_INITIALIZED, jvmtiError};
 
 use crate::env::jni;
-use crate::{Env, Error, Object, Result, Value, libjvm, sys};
+use crate::{Env, Error, MethodId, Object, Result, Value, libjvm, sys};
 
 const ACC_STATIC: u16 = 0x0008;
 
@@ -207,21 +207,37 @@ impl Env {
     }
 
     pub fn methods(&self, class: &Class) -> Result<Vec<Method>> {
-        let jvmti = self.jvmti();
         // SAFETY: `class` is valid, and keeps the ids of its methods valid.
+        unsafe { self.jvmti().get_class_methods(class.raw())?.into_iter().map(|id| self.copy_method(id)).collect() }
+    }
+
+    /// A method with its class, if it is still loaded and its bytecode is wanted.
+    pub fn method_if(&self, id: MethodId, is_wanted: impl FnOnce(&[u8]) -> bool) -> Option<(Class, Method)> {
+        let jvmti = self.jvmti();
+        // SAFETY: JVMTI checks an id that it gave out, and from then on the class keeps it valid.
         unsafe {
-            let copy = |id| {
-                let (name, descriptor, _) = jvmti.get_method_name(id)?;
-                let access = jvmti.get_method_modifiers(id)? as u16;
-                if jvmti.is_method_native(id)? {
-                    return Ok(Method { name, descriptor, access, max_locals: 0, bytecode: vec![], lines: vec![] });
-                }
-                let lines = jvmti.get_line_number_table(id).unwrap_or_default();
-                let lines = lines.iter().map(|entry| (entry.start_location as u16, entry.line_number as u16)).collect();
-                let max_locals = jvmti.get_max_locals(id)? as u16;
-                Ok(Method { name, descriptor, access, max_locals, bytecode: jvmti.get_bytecodes(id)?, lines })
-            };
-            jvmti.get_class_methods(class.raw())?.into_iter().map(copy).collect()
+            let class = self.adopt_class(jvmti.get_method_declaring_class(id.raw()).ok()?).ok()?;
+            is_wanted(&jvmti.get_bytecodes(id.raw()).ok()?)
+                .then(|| self.copy_method(id.raw()).ok())?
+                .map(|it| (class, it))
+        }
+    }
+
+    /// # Safety
+    /// The caller holds the method's class.
+    unsafe fn copy_method(&self, id: sys::jmethodID) -> Result<Method> {
+        let jvmti = self.jvmti();
+        // SAFETY: the class keeps `id` valid.
+        unsafe {
+            let (name, descriptor, _) = jvmti.get_method_name(id)?;
+            let access = jvmti.get_method_modifiers(id)? as u16;
+            if jvmti.is_method_native(id)? {
+                return Ok(Method { name, descriptor, access, max_locals: 0, bytecode: vec![], lines: vec![] });
+            }
+            let lines = jvmti.get_line_number_table(id).unwrap_or_default();
+            let lines = lines.iter().map(|entry| (entry.start_location as u16, entry.line_number as u16)).collect();
+            let max_locals = jvmti.get_max_locals(id)? as u16;
+            Ok(Method { name, descriptor, access, max_locals, bytecode: jvmti.get_bytecodes(id)?, lines })
         }
     }
 

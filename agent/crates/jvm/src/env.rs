@@ -128,6 +128,11 @@ impl Env {
         Err(Error::Thrown(name.map_or_else(|| "an exception".to_owned(), |name| name.replace('/', "."))))
     }
 
+    pub fn thread_name(&self) -> Result<String> {
+        // SAFETY: null names the calling thread. The references in the result end with the JVM's call of the agent.
+        Ok(unsafe { self.jvmti().get_thread_info(null_mut()) }?.name.unwrap_or_default())
+    }
+
     /// The thread group in which the JVM keeps its own threads.
     pub fn system_thread_group(&self) -> Result<Object> {
         let groups = self.jvmti().get_top_thread_groups()?;

@@ -1,15 +1,17 @@
 //! The JVMTI events that the agent listens to.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use jvmti_bindings::mutf8;
 use jvmti_bindings::sys::jvmti::{
-    JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_VM_INIT, jvmtiEnv, jvmtiEventCallbacks,
+    JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_COMPILED_METHOD_LOAD, JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
+    JVMTI_EVENT_DATA_DUMP_REQUEST, JVMTI_EVENT_THREAD_START, JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_VM_INIT,
+    jvmtiAddrLocationMap, jvmtiEnv, jvmtiEventCallbacks,
 };
 
-use crate::{Env, Object, Result, Vm, critical, sys};
+use crate::{CompiledCode, Env, Object, Result, Vm, critical, sys};
 
 /// A class on its way into the JVM.
 pub struct ClassFile<'a> {
@@ -28,6 +30,12 @@ pub trait Events: Sync {
     /// Returns other bytes for the JVM to use. Called only after [`Vm::watch_class_files`].
     fn class_file(&'static self, env: &Env, class: &ClassFile) -> Option<Vec<u8>>;
     fn exiting(&'static self, env: &Env);
+    /// On a new platform thread. This and the next three are called only after [`Vm::watch_execution`].
+    fn thread_started(&'static self);
+    fn compiled(&'static self, code: &CompiledCode);
+    fn discarded(&'static self, code_start: usize);
+    /// After `jcmd PID JVMTI.data_dump`, and after SIGQUIT.
+    fn dump_requested(&'static self, env: &Env);
 }
 
 /// Gives the handlers. It is first called once every agent has been loaded.
@@ -47,6 +55,7 @@ impl Vm {
                 can.set_can_get_constant_pool(true);
                 can.set_can_get_line_numbers(true);
                 can.set_can_tag_objects(true);
+                can.set_can_generate_compiled_method_load_events(true);
                 // Also to hear of other agents' retransformations, and to see class files after those agents.
                 can.set_can_retransform_classes(true);
                 can.set_can_generate_native_method_bind_events(true);
@@ -57,9 +66,24 @@ impl Vm {
         callbacks.VMDeath = Some(exiting);
         callbacks.ClassFileLoadHook = Some(class_file);
         callbacks.NativeMethodBind = Some(critical::hide_twin);
+        callbacks.ThreadStart = Some(thread_started);
+        callbacks.CompiledMethodLoad = Some(compiled);
+        callbacks.CompiledMethodUnload = Some(discarded);
+        callbacks.DataDumpRequest = Some(dump_requested);
         jvmti.set_event_callbacks(callbacks)?;
         self.hide_critical_twins()?;
         Ok(jvmti.enable_events_global(&[JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH])?)
+    }
+
+    /// From here on the JIT compilers also record the bytecode of instructions that are not safepoints.
+    pub fn watch_execution(&self) -> Result<()> {
+        self.jvmti().enable_events_global(&[
+            JVMTI_EVENT_THREAD_START,
+            JVMTI_EVENT_COMPILED_METHOD_LOAD,
+            JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
+            JVMTI_EVENT_DATA_DUMP_REQUEST,
+        ])?;
+        Ok(self.jvmti().generate_events(JVMTI_EVENT_COMPILED_METHOD_LOAD)?)
     }
 
     /// Call it once the JVM has started: any earlier would turn class data sharing off.
@@ -73,8 +97,37 @@ impl Vm {
 unsafe fn dispatch<T>(env: *mut sys::JNIEnv, handle: impl FnOnce(&'static dyn Events, &Env) -> T) -> Option<T> {
     // SAFETY: the caller vouches for `env`.
     let env = unsafe { Env::from_raw(env) };
+    notify(|events| handle(events, &env))
+}
+
+fn notify<T>(handle: impl FnOnce(&'static dyn Events) -> T) -> Option<T> {
     let listener = LISTENER.get()?;
-    catch_unwind(AssertUnwindSafe(|| handle(listener(Vm::get()), &env))).ok()
+    catch_unwind(AssertUnwindSafe(|| handle(listener(Vm::get())))).ok()
+}
+
+extern "system" fn thread_started(_: *mut jvmtiEnv, _: *mut sys::JNIEnv, _: sys::jthread) {
+    notify(|events| events.thread_started());
+}
+
+unsafe extern "system" fn compiled(
+    _: *mut jvmtiEnv,
+    _: sys::jmethodID,
+    size: sys::jint,
+    address: *const c_void,
+    _: sys::jint,
+    _: *const jvmtiAddrLocationMap,
+    info: *const c_void,
+) {
+    // SAFETY: the JVM passed these, and keeps them valid during the callback.
+    notify(|events| events.compiled(&unsafe { CompiledCode::new(address, size, info) }));
+}
+
+extern "system" fn discarded(_: *mut jvmtiEnv, _: sys::jmethodID, address: *const c_void) {
+    notify(|events| events.discarded(address.addr()));
+}
+
+extern "system" fn dump_requested(_: *mut jvmtiEnv) {
+    notify(|events| Vm::get().current_env().map(|env| events.dump_requested(&env)));
 }
 
 unsafe extern "system" fn started(_: *mut jvmtiEnv, env: *mut sys::JNIEnv, _: sys::jthread) {

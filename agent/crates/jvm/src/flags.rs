@@ -52,8 +52,8 @@ fn find_flag<T>(wanted: &CStr) -> Option<Flag<T>> {
     // SAFETY: every offset, address and stride comes from HotSpot's description of itself, and each value is read
     // with the type that vmStructs.hpp gives it.
     unsafe {
-        let offset = |field| column::<u64>(flag_field(field)?, c"gHotSpotVMStructEntryOffsetOffset");
-        let address = |field| column::<*const u8>(flag_field(field)?, c"gHotSpotVMStructEntryAddressOffset");
+        let offset = |field| field_offset(c"JVMFlag", field);
+        let address = |field| column::<*const u8>(field_row(c"JVMFlag", field)?, c"gHotSpotVMStructEntryAddressOffset");
         let (name_offset, variable_offset) = (offset(c"_name")? as usize, offset(c"_addr")? as usize);
         let flags = address(c"flags")?.cast::<*const u8>().read();
         let count = address(c"numFlags")?.cast::<usize>().read();
@@ -75,13 +75,18 @@ const ORIGIN_BITS: u32 = 15;
 const TYPE_NAME: &CStr = c"gHotSpotVMTypeEntryTypeNameOffset";
 const OWNER_NAME: &CStr = c"gHotSpotVMStructEntryTypeNameOffset";
 
-/// The row that describes one field of the C++ class `JVMFlag`.
-fn flag_field(field: &CStr) -> Option<*const u8> {
+/// The offset of a field in one of HotSpot's C++ classes.
+pub(crate) fn field_offset(class: &CStr, field: &CStr) -> Option<u64> {
+    // SAFETY: the row is one of that table's, and this column holds a 64-bit offset.
+    unsafe { column(field_row(class, field)?, c"gHotSpotVMStructEntryOffsetOffset") }
+}
+
+fn field_row(class: &CStr, field: &CStr) -> Option<*const u8> {
     // SAFETY: these symbols describe one table, and each row before its end has a field name.
     unsafe {
         rows(c"gHotSpotVMStructs", c"gHotSpotVMStructEntryArrayStride", OWNER_NAME)?.find_map(|(row, owner)| {
             let name = || column::<*const c_char>(row, c"gHotSpotVMStructEntryFieldNameOffset");
-            (owner == c"JVMFlag" && CStr::from_ptr(name()?) == field).then_some(row)
+            (owner == class && CStr::from_ptr(name()?) == field).then_some(row)
         })
     }
 }

@@ -6,8 +6,10 @@
 
 mod archived;
 mod array;
+mod branches;
 mod call;
 mod class;
+mod compiled;
 mod critical;
 mod downcall;
 mod elements;
@@ -16,18 +18,18 @@ mod events;
 mod flags;
 mod libjvm;
 mod object;
-mod thread;
 
 pub use array::Array;
+pub use branches::{BranchCounts, BranchProfile};
 pub use call::{Argument, Plain, Returned};
 pub use class::{Class, Field, Method};
+pub use compiled::{CompiledCode, MethodId};
 pub use critical::CriticalNatives;
 pub use elements::Elements;
 pub use env::{Env, Vm};
 pub use events::{ClassFile, Events};
 pub use jvmti_bindings::sys::jni as sys;
 pub use object::{Object, Value, Weak};
-pub use thread::Frame;
 
 use jvmti_bindings::sys::jvmti::jvmtiError;
 

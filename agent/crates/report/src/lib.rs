@@ -7,6 +7,7 @@ pub mod experiment;
 mod file;
 mod format;
 mod merge;
+mod summary;
 mod text;
 
 pub use file::{Document, Error};

@@ -13,7 +13,7 @@ pub struct Findings {
     pub summary: Vec<Count>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct MethodName {
     pub class: String,
     pub method: String,
@@ -25,8 +25,13 @@ pub struct LoopFinding {
     #[serde(flatten)]
     pub method: MethodName,
     pub line: Option<u32>,
-    /// The bytecode index of the loop's header.
-    pub bci: u32,
+    /// The bytecode index of the loop's header, if its class was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bci: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_share: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub speed_up: Option<f64>,
     #[serde(flatten)]
     pub verdict: Verdict,
     /// The time that the compiler took, whatever its verdict.
@@ -49,6 +54,9 @@ pub struct Verdict {
 #[serde(into = "&str")]
 pub enum Status {
     Compiles,
+    Accelerated,
+    Retired,
+    NotTried,
     LeftToC2,
     Rejected,
     NoHook,
@@ -87,6 +95,9 @@ impl From<Status> for &'static str {
     fn from(status: Status) -> Self {
         match status {
             Status::Compiles => "compiles",
+            Status::Accelerated => "accelerated",
+            Status::Retired => "retired",
+            Status::NotTried => "not-tried",
             Status::LeftToC2 => "left-to-c2",
             Status::Rejected => "rejected",
             Status::NoHook => "no-hook",

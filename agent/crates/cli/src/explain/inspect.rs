@@ -63,7 +63,9 @@ impl<'a> Inspector<'a> {
         Ok(LoopFinding {
             method: name_of(method),
             line: code.line_at(found.header),
-            bci: found.header,
+            bci: Some(found.header),
+            time_share: None,
+            speed_up: None,
             verdict,
             compile_micros,
             ir,

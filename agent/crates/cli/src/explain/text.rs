@@ -5,7 +5,7 @@ use std::io::{Result, Write};
 use hotstub_report::printable;
 
 use super::findings::{Count, EffectsFinding, Findings, LoopFinding, MethodName};
-use crate::view::parameters;
+use crate::view::{parameters, percent, times};
 
 pub fn write(findings: &Findings, out: &mut impl Write) -> Result<()> {
     findings.loops.iter().try_for_each(|found| write_loop(found, out))?;
@@ -24,8 +24,13 @@ fn signature(name: &MethodName) -> String {
 }
 
 fn write_loop(found: &LoopFinding, out: &mut impl Write) -> Result<()> {
-    let place = found.line.map_or_else(|| format!("bytecode {}", found.bci), |line| format!("line {line}"));
-    writeln!(out, "{}, {place}", signature(&found.method))?;
+    let details = [
+        Some(signature(&found.method)),
+        found.line.map(|line| format!("line {line}")).or(found.bci.map(|bci| format!("bytecode {bci}"))),
+        found.time_share.map(|share| format!("{} of the time", percent(Some(share)))),
+        found.speed_up.map(|speed_up| format!("{} with its stub", times(Some(speed_up)))),
+    ];
+    writeln!(out, "{}", Vec::from_iter(details.into_iter().flatten()).join(", "))?;
     writeln!(out, "  {}: {}", <&str>::from(found.verdict.status), printable(&found.verdict.reason))?;
     let stages = found.ir.iter().map(|stage| (stage.stage.as_str(), &stage.text));
     for (title, text) in stages.chain(found.assembly.iter().map(|text| ("assembly", text))) {

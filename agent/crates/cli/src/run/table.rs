@@ -1,10 +1,11 @@
 //! The short table at the end of a run.
 
-use std::cmp::Reverse;
 use std::io::{Result, Write};
 
-use hotstub_report::{Loop, Report, Status, printable};
+use hotstub_report::{Loop, Report, printable};
 use tabwriter::TabWriter;
+
+use crate::view::{percent, times};
 
 const MAX_ROWS: usize = 20;
 
@@ -13,22 +14,23 @@ pub fn write(report: &Report, out: impl Write) -> Result<()> {
     if let Some(note) = &report.note {
         writeln!(out, "hotstub: {}", printable(note))?;
     }
-    let accelerated = report.loops.iter().filter(|hot| hot.status == Status::Accelerated).count();
-    let (mut loops, unhooked): (Vec<_>, Vec<_>) = report.loops.iter().partition(|listed| listed.is_hot());
-    match loops.len() {
-        0 => writeln!(out, "hotstub: no candidate loop turned hot")?,
-        1 => writeln!(out, "hotstub: accelerated {accelerated} of 1 hot loop")?,
-        total => writeln!(out, "hotstub: accelerated {accelerated} of {total} hot loops")?,
-    }
-    loops.sort_by_key(|hot| (hot.status, Reverse(hot.iterations), Reverse(hot.entries)));
+    let mut loops: Vec<_> = report.loops.iter().filter(|listed| listed.is_hot()).collect();
+    loops.sort_by(|one, other| other.time_share.unwrap_or(0.0).total_cmp(&one.time_share.unwrap_or(0.0)));
     for hot in loops.iter().take(MAX_ROWS) {
-        writeln!(out, "  {}\t{}\t{}", hot.status, printable(&place(hot)), printable(&hot.reason))?;
+        let (share, speed_up) = (percent(hot.time_share), times(hot.speed_up));
+        writeln!(
+            out,
+            "  {share:>6}\t{}\t{speed_up}\t{}\t{}",
+            hot.status,
+            printable(&place(hot)),
+            printable(&hot.reason)
+        )?;
     }
     if loops.len() > MAX_ROWS {
         writeln!(out, "  and {} more; --report FILE keeps them all", loops.len() - MAX_ROWS)?;
     }
-    if !unhooked.is_empty() {
-        writeln!(out, "  loops with no room for a hook, hot or not: {}; --report FILE lists them", unhooked.len())?;
+    if let Some(summary) = report.summary() {
+        writeln!(out, "hotstub: {summary}")?;
     }
     out.flush()
 }

@@ -99,6 +99,14 @@ pub fn parameters(descriptor: &str) -> String {
     format!("({})", parameters.iter().map(simple).collect::<Vec<_>>().join(", "))
 }
 
+pub fn percent(share: Option<f64>) -> String {
+    or_blank(share.map(|share| format!("{:.1}%", 100.0 * share)))
+}
+
+pub fn times(speed_up: Option<f64>) -> String {
+    or_blank(speed_up.map(|speed_up| format!("{speed_up:.2}x")))
+}
+
 fn or_blank(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }

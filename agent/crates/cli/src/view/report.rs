@@ -1,11 +1,9 @@
 //! The tables of the agent's report.
 
-use std::cmp::Reverse;
-
 use hotstub_report::{Intrinsic, Loop, Profile, Report, Status};
 
 use super::Style::{Code, Number, Prose, Verdict};
-use super::{Column, Row, Table, Tone, View, column, or_blank, parameters};
+use super::{Column, Row, Table, Tone, View, column, or_blank, parameters, percent, times};
 
 impl View {
     pub fn of_report(report: &Report) -> Self {
@@ -13,8 +11,13 @@ impl View {
         let hot = report.loops.iter().filter(|listed| listed.is_hot()).count();
         let loops = format!("{} hooked, {hot} hot, {accelerated} accelerated", report.hooked_loops);
         let stubs: Vec<_> = report.isa.iter().chain(&report.call_mechanism).map(String::as_str).collect();
-        let facts =
-            [("JVM", report.jvm.clone()), ("CPU", report.cpu.clone()), ("Stubs", stubs.join(", ")), ("Loops", loops)];
+        let facts = [
+            ("JVM", report.jvm.clone()),
+            ("CPU", report.cpu.clone()),
+            ("Stubs", stubs.join(", ")),
+            ("Loops", loops),
+            ("Time", or_blank(report.summary())),
+        ];
         let tables = [hot_loops(&report.loops), profiles(&report.profiles), intrinsics(&report.intrinsics)];
         Self::new("What the agent did", facts.into(), tables, Vec::from_iter(report.note.clone()))
     }
@@ -32,20 +35,25 @@ fn grouped(number: u64) -> String {
 fn hot_loops(loops: &[Loop]) -> Table {
     const COLUMNS: &[Column] = &[
         column("Loop", Code),
+        column("Time", Number),
+        column("Speed-up", Number),
+        column("Trip", Number),
         column("Entries", Number),
         column("Iterations in stubs", Number),
         column("Status", Verdict),
         column("Reason", Prose),
     ];
-    // Nothing counts the iterations that Java runs, so there the entries stand in for them.
-    let heat = |hot: &Loop| hot.iterations.max(hot.entries);
-    let scale = |heat: u64| (heat as f64).ln_1p();
-    let hottest = scale(loops.iter().map(heat).max().unwrap_or(0).max(1));
+    // Without time shares the counts stand in, on a logarithmic scale.
+    let heat = |hot: &Loop| hot.time_share.unwrap_or_else(|| (hot.iterations.max(hot.entries) as f64).ln_1p());
+    let hottest = loops.iter().map(heat).fold(1.0, f64::max);
     let mut loops: Vec<_> = loops.iter().collect();
-    loops.sort_by_key(|hot| Reverse(heat(hot)));
+    loops.sort_by(|one, other| heat(other).total_cmp(&heat(one)));
     let row = |hot: &Loop| Row {
         cells: vec![
             hot.place(),
+            percent(hot.time_share),
+            times(hot.speed_up),
+            or_blank(hot.typical_trip.map(grouped)),
             grouped(hot.entries),
             grouped(hot.iterations),
             hot.status.to_string(),
@@ -56,7 +64,7 @@ fn hot_loops(loops: &[Loop]) -> Table {
             Status::Rejected => Tone::Notable,
             Status::LeftToC2 | Status::Retired | Status::NoHook | Status::NotTried => Tone::Plain,
         },
-        heat: Some(scale(heat(hot)) / hottest),
+        heat: Some(heat(hot) / hottest),
         assembly: hot.assembly.clone(),
         ..Row::default()
     };

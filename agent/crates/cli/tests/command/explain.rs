@@ -136,3 +136,23 @@ fn control_characters_in_names_are_escaped() {
     let output = explain(&jar(&folder, &[("A.class", &class_with_method("a\u{1b}\nb"))]), &["--effects"]).stdout;
     assert!(output.starts_with("A.a\\u{1b}\\nb(): unknown\n"), "{output}");
 }
+
+#[test]
+fn a_report_selects_the_hot_loops_and_gives_the_agents_verdicts() {
+    let all = explain_json(&sample_file(), NO_ARGUMENTS);
+    let compiling = all["loops"].as_array().unwrap().iter().find(|found| found["status"] == "compiles").unwrap();
+    let mut hot = compiling.clone();
+    (hot["status"], hot["reason"], hot["time_share"]) = ("retired".into(), "it lost".into(), 0.25.into());
+    let in_the_jdk =
+        serde_json::json!({"class": "java.util.BitSet", "method": "or", "status": "no-hook", "time_share": 0.1});
+    let folder = TempDir::new().unwrap();
+    let report = folder.path().join("report.json");
+    fs::write(&report, serde_json::json!({"format_version": 1, "loops": [hot, in_the_jdk]}).to_string()).unwrap();
+    let report = report.to_str().unwrap();
+
+    let method = compiling["method"].as_str().unwrap();
+    assert_eq!(verdicts(&sample_file(), &["--report", report]), [&format!("{method} retired"), "or no-hook"]);
+    assert!(explain_json(&sample_file(), &["--report", report, "--ir"])["loops"][0]["ir"].is_array());
+    let alone = explain(Path::new("--report"), &[report]).assert_success().stdout;
+    assert!(alone.contains(", 25.0% of the time\n  retired: it lost\n"), "{alone}");
+}

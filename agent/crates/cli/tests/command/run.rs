@@ -55,20 +55,23 @@ fn passes_on_signals() {
 #[test]
 fn ends_with_a_short_table_and_keeps_the_report() {
     let installation = install();
-    let unhooked = Loop { class: "a.B".into(), method: "m\t".into(), reason: "why".into(), ..Loop::default() };
-    let rejected = Loop { entries: 9, ..unhooked.clone() };
-    let accelerated = Loop { status: Status::Accelerated, line: Some(3), ..rejected.clone() };
-    let report = Report { loops: [vec![rejected; 24], vec![accelerated, unhooked]].concat(), ..Report::default() };
+    let named = Loop { class: "a.B".into(), method: "m\t".into(), reason: "why".into(), ..Loop::default() };
+    let rejected = Loop { time_share: Some(0.01), ..named.clone() };
+    let (time_share, stub_share, speed_up) = (Some(0.5), Some(0.5), Some(3.0));
+    let accelerated = Loop { status: Status::Accelerated, line: Some(3), time_share, stub_share, speed_up, ..named };
+    let loops = [vec![accelerated], vec![rejected; 24]].concat();
+    let report = Report { java_cpu_millis: Some(2000), loop_share: Some(0.74), loops, ..Report::default() };
     let stored = installation.path().join("stored.json");
     report.write(&stored).unwrap();
     let script = format!(r#"cp "{}" "$(dirname "${{agent#*=report=}}")/1.json""#, stored.display());
     let run = start(&installation, &["--report", "report.json"], &script).finish().assert_success();
     let lines: Vec<_> = run.stderr.lines().collect();
-    let first =
-        ["hotstub: accelerated 1 of 25 hot loops", "  accelerated  B.m\\t:3  why", "  rejected     B.m\\t    why"];
-    assert_eq!(lines[..3], first);
-    assert_eq!(lines[21], "  and 5 more; --report FILE keeps them all");
-    assert_eq!(lines[22..], ["  loops with no room for a hook, hot or not: 1; --report FILE lists them"]);
+    assert_eq!(
+        lines[..2],
+        ["   50.0%  accelerated  3.00x  B.m\\t:3  why", "    1.0%  rejected            B.m\\t    why"]
+    );
+    let summary = "hotstub: 74% of 2.0 s in Java was in loops, and 50% in loops with stubs; estimated gain 2.00x";
+    assert_eq!(lines[20..], ["  and 5 more; --report FILE keeps them all", summary]);
     assert_eq!(run.report(), report);
 }
 

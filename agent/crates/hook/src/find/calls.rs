@@ -3,7 +3,7 @@
 
 use hotstub_classfile::MemberRef;
 
-use crate::PROFILES_CLASS;
+use crate::{HOOK_CLASS, PROFILES_CLASS};
 
 /// Whether a stub can never run the call: the JDK's collections, I/O and text building, and any constructor.
 pub(super) fn is_opaque(callee: &MemberRef<'_>) -> bool {
@@ -24,9 +24,9 @@ pub(super) fn is_opaque(callee: &MemberRef<'_>) -> bool {
     }
 }
 
-/// The JDK's classes of operators on primitives, and the filters that pass a profiled value on.
+/// The JDK's classes of operators on primitives, and the agent's own, which touch no element.
 pub(super) fn is_arithmetic(class: &str) -> bool {
-    class == PROFILES_CLASS
+    [PROFILES_CLASS, HOOK_CLASS].contains(&class)
         || matches!(
             class.strip_prefix("java/lang/"),
             Some("Math" | "StrictMath" | "Integer" | "Long" | "Short" | "Byte" | "Character" | "Float" | "Double")

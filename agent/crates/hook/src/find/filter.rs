@@ -20,8 +20,6 @@ pub(super) struct Body {
     pub blocks: Vec<BlockId>,
     pub inputs: Vec<Local>,
     pub outputs: Vec<Local>,
-    /// The slot of the object most likely to hold the data.
-    pub hint: Option<u16>,
 }
 
 impl Body {
@@ -44,15 +42,14 @@ impl Body {
                 {
                     return Err(Skip::ObjectPerIteration);
                 }
-                accesses.extend(state.step(instruction, pool, &written)?.map(|access| (block, access)));
+                accesses.extend(state.step(instruction, pool, &written)?.then_some(block));
             }
             for &next in graph.successors(block) {
                 states[next].get_or_insert_with(|| state.clone()).merge(&state);
             }
             Ok(())
         })?;
-        accesses.retain(|(block, _)| blocks.contains(block));
-        if accesses.is_empty() {
+        if !accesses.iter().any(|block| blocks.contains(block)) {
             return Err(Skip::NoArrayAccess);
         }
         if let Some(bound @ ..=FEW_ITERATIONS) = constant_bound(graph, natural) {
@@ -64,9 +61,7 @@ impl Body {
         let reads = instructions().filter_map(Local::read_by);
         let reads = reads.filter(|local| written.position(*local).is_none() || carried.contains(local));
         let inputs = sorted(reads.chain(outputs.iter().copied()));
-        let first_object = inputs.iter().find(|input| input.kind == Kind::Reference).map(|input| input.slot);
-        let hint = accesses.iter().find_map(|(_, access)| access.holder).or(first_object);
-        Ok(Self { blocks, inputs, outputs, hint })
+        Ok(Self { blocks, inputs, outputs })
     }
 }
 

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use hotstub_classfile::layout::CodeLayout;
-use hotstub_classfile::{Error, Instruction, Result, decode};
+use hotstub_classfile::{Error, Handler, Instruction, Result, decode};
 
 /// Blocks are numbered in the order of the code, so block 0 is the entry.
 pub(super) type BlockId = usize;
@@ -50,27 +49,27 @@ impl Edges {
 }
 
 impl Graph {
-    pub fn new(code: &CodeLayout<'_>) -> Result<Self> {
-        let mut decoded = Vec::with_capacity(code.bytes.len() / 2);
+    pub fn new(code: &[u8], handlers: &[Handler]) -> Result<Self> {
+        let mut decoded = Vec::with_capacity(code.len() / 2);
         let mut bci = 0;
-        while (bci as usize) < code.bytes.len() {
-            let (instruction, next) = decode(code.bytes, bci)?;
+        while (bci as usize) < code.len() {
+            let (instruction, next) = decode(code, bci)?;
             decoded.push((std::mem::replace(&mut bci, next), instruction));
         }
         let mut graph = Self {
-            firsts: block_firsts(&decoded, code)?,
+            firsts: block_firsts(&decoded, code, handlers)?,
             instructions: decoded,
-            code_length: code.bytes.len() as u32,
+            code_length: code.len() as u32,
             successors: Edges::default(),
             handlers: Edges::default(),
             predecessors: Edges::default(),
             incomplete: false,
         };
-        graph.connect(code);
+        graph.connect(handlers);
         Ok(graph)
     }
 
-    fn connect(&mut self, code: &CodeLayout<'_>) {
+    fn connect(&mut self, handlers: &[Handler]) {
         let mut normal = Vec::with_capacity(2 * self.len());
         for block in 0..self.len() {
             let last = &self.last(block).1;
@@ -79,7 +78,7 @@ impl Graph {
                 normal.push((block, block + 1));
             }
         }
-        let exceptional = code.handlers.iter().flat_map(|handler| {
+        let exceptional = handlers.iter().flat_map(|handler| {
             let target = self.block_at(handler.target);
             (self.block_at(handler.start)..self.block_at(handler.end)).map(move |block| (block, target))
         });
@@ -91,7 +90,7 @@ impl Graph {
         self.handlers = Edges::new(self.len(), exceptional);
     }
 
-    fn block_at(&self, bci: u32) -> BlockId {
+    pub fn block_at(&self, bci: u32) -> BlockId {
         self.firsts[..self.len()].partition_point(|&first| self.instructions[first].0 < bci)
     }
 
@@ -140,8 +139,8 @@ impl Graph {
 }
 
 /// Blocks also end where a handler's range does, so that all of a block has the same handlers.
-fn block_firsts(instructions: &[(u32, Instruction)], code: &CodeLayout<'_>) -> Result<Vec<usize>> {
-    let mut starts_block = vec![false; code.bytes.len() + 1];
+fn block_firsts(instructions: &[(u32, Instruction)], code: &[u8], handlers: &[Handler]) -> Result<Vec<usize>> {
+    let mut starts_block = vec![false; code.len() + 1];
     let mut mark = |bci: u32| starts_block.get_mut(bci as usize).map(|it| *it = true).ok_or(Error::BadInstruction(bci));
     let mut follows_branch = true;
     for (bci, instruction) in instructions {
@@ -154,14 +153,14 @@ fn block_firsts(instructions: &[(u32, Instruction)], code: &CodeLayout<'_>) -> R
             follows_branch = true;
         }
     }
-    for handler in &code.handlers {
+    for handler in handlers {
         [handler.start, handler.end, handler.target].into_iter().try_for_each(&mut mark)?;
     }
     let mut firsts = Vec::with_capacity(instructions.len() / 2);
     firsts.extend((0..instructions.len()).filter(|&it| std::mem::take(&mut starts_block[instructions[it].0 as usize])));
     firsts.push(instructions.len());
-    let is_in_an_instruction = starts_block[..code.bytes.len()].contains(&true);
-    if is_in_an_instruction || code.handlers.iter().any(|handler| handler.target as usize == code.bytes.len()) {
+    let is_in_an_instruction = starts_block[..code.len()].contains(&true);
+    if is_in_an_instruction || handlers.iter().any(|handler| handler.target as usize == code.len()) {
         return Err(Error::Malformed("branch or handler"));
     }
     Ok(firsts)

@@ -80,6 +80,11 @@ impl<'g> Nest<'g> {
         Ok(NaturalLoop { header, blocks, back_edges: self.latches(header).count() })
     }
 
+    /// The loop at `header` with all that is nested in it.
+    pub fn whole(&self, header: BlockId) -> Result<Vec<BlockId>, Skip> {
+        self.reaching(header, self.latches(header))
+    }
+
     /// The blocks between `header` and `latches`, in reverse postorder.
     fn reaching(&self, header: BlockId, latches: impl Iterator<Item = BlockId>) -> Result<Vec<BlockId>, Skip> {
         let mut member = vec![false; self.graph.len()];

@@ -8,6 +8,7 @@ mod graph;
 mod liveness;
 mod loops;
 mod paths;
+mod tree;
 mod values;
 
 use std::ops::Range;
@@ -20,6 +21,7 @@ use self::declared::Declarations;
 use self::filter::Body;
 use self::graph::{BlockId, Graph};
 use self::loops::NaturalLoop;
+pub use self::tree::{Branch, LoopTree};
 use crate::{HOOK_CLASS, Loop, Site, Skip};
 
 type ClassPool<'a> = Pool<&'a [u8]>;
@@ -56,10 +58,23 @@ impl Local {
 #[derive(Debug, Clone)]
 pub(crate) struct Candidate {
     pub site: Site,
-    /// The last instruction of each block whose back edge skips the hook, in order.
-    pub skipping_latches: Vec<u32>,
-    /// Whether one of those falls into the header, and so needs a jump over the hook.
-    pub body_falls_into_header: bool,
+    /// The last instruction of each block with a back edge.
+    pub latches: Vec<(u32, Latch)>,
+    /// Whether code from outside the loop falls into the header.
+    pub is_fallen_into: bool,
+    /// Where the loop goes on when it ends, other than by throwing.
+    pub exits: Vec<u32>,
+}
+
+/// How a back edge asks whether to go to the hook.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Latch {
+    /// In front of its `goto`. With the hook off, C2 is left with the very loop that it would have had.
+    Tests,
+    /// At a landing in front of the header.
+    Lands,
+    /// It does not. Another back edge of the loop does.
+    Passes,
 }
 
 /// Whether `code` may branch backwards. Most methods do not, and this is all that they cost.
@@ -84,7 +99,7 @@ pub(crate) fn method_loops(
     method_index: usize,
     code: &CodeLayout<'_>,
 ) -> hotstub_classfile::Result<Vec<Loop>> {
-    let graph = Graph::new(code)?;
+    let graph = Graph::new(code.bytes, &code.handlers)?;
     let nest = loops::Nest::new(&graph);
     let mut method = Method { class, index: method_index, code, graph: &graph, declarations: None };
     let refusal = method.refusal(nest.headers().count());
@@ -157,7 +172,6 @@ impl Method<'_, '_> {
         let variables =
             |locals: &[Local]| locals.iter().map(|&local| at_header.variable(local)).collect::<Result<_, _>>();
 
-        let skipping = paths::skipping_latches(graph, &class.pool, natural, &body.blocks);
         let method = &class.methods[self.index];
         let site = Site {
             method_index: self.index,
@@ -170,18 +184,37 @@ impl Method<'_, '_> {
             inputs: variables(&body.inputs)?,
             names: body.inputs.iter().map(|input| class.local_name(self.code, input.slot, header)).collect(),
             outputs: variables(&body.outputs)?,
-            hint: body.inputs.iter().position(|input| input.kind == Kind::Reference && Some(input.slot) == body.hint),
-            reenters: skipping.len() < natural.back_edges,
+            reenters: paths::rejoins(graph, &class.pool, natural, &body.blocks),
             hides_stores: self.could_name_as_parameter(&body.outputs)?,
             code_hash: 0,
         };
+        let before = natural.header.checked_sub(1);
         Ok(Candidate {
             site,
-            skipping_latches: skipping.iter().map(|&latch| graph.last(latch).0).collect(),
-            body_falls_into_header: (skipping.iter())
-                .any(|&latch| latch + 1 == natural.header && graph.last(latch).1.falls_through()),
+            latches: latches(graph, natural),
+            is_fallen_into: before.is_none_or(|it| graph.last(it).1.falls_through() && !natural.blocks.contains(&it)),
+            exits: exits(graph, natural),
         })
     }
+}
+
+fn latches(graph: &Graph, natural: &NaturalLoop) -> Vec<(u32, Latch)> {
+    let latches = natural.blocks.iter().copied().filter(|&block| graph.successors(block).contains(&natural.header));
+    let is_goto = |block| matches!(graph.last(block).1, Instruction::Goto(_));
+    let falls_in = |block| block + 1 == natural.header && graph.last(block).1.falls_through();
+    let others =
+        if latches.clone().any(falls_in) || !latches.clone().any(is_goto) { Latch::Lands } else { Latch::Passes };
+    latches.map(|block| (graph.last(block).0, if is_goto(block) { Latch::Tests } else { others })).collect()
+}
+
+fn exits(graph: &Graph, natural: &NaturalLoop) -> Vec<u32> {
+    let successors = natural.blocks.iter().flat_map(|&block| graph.successors(block));
+    let outside =
+        successors.filter(|&&next| !natural.blocks.contains(&next) && graph.last(next).1 != Instruction::Throw);
+    let mut exits: Vec<_> = outside.map(|&next| graph.start(next)).collect();
+    exits.sort_unstable();
+    exits.dedup();
+    exits
 }
 
 /// The bytecode that `blocks` cover, with neighbours joined.

@@ -1,8 +1,4 @@
-//! Decides which back edges lead to the hook.
-//!
-//! A stub stops at an iteration that it cannot run. If Java then rejoins the loop, only passing the hook again
-//! lets the stub resume. But every pass costs a little, so a back edge skips the hook unless such an iteration
-//! is likely to end in it.
+//! Guesses whether a loop goes on after an iteration that a stub cannot run, so that the stub is worth calling again.
 
 use hotstub_classfile::{Instruction, Kind};
 
@@ -11,13 +7,7 @@ use super::graph::{BlockId, Graph};
 use super::loops::NaturalLoop;
 use super::{ClassPool, Local};
 
-/// The blocks of `body` whose back edge skips the hook, in order.
-pub(super) fn skipping_latches(
-    graph: &Graph,
-    pool: &ClassPool<'_>,
-    natural: &NaturalLoop,
-    body: &[BlockId],
-) -> Vec<BlockId> {
+pub(super) fn rejoins(graph: &Graph, pool: &ClassPool<'_>, natural: &NaturalLoop, body: &[BlockId]) -> bool {
     let (always, sometimes) = split_by_certainty(graph, body);
     let mut after_unusual = vec![false; graph.len()];
     natural.blocks.iter().for_each(|&block| after_unusual[block] = true);
@@ -34,9 +24,7 @@ pub(super) fn skipping_latches(
     }
 
     let is_latch = |block| graph.successors(block).contains(&natural.header);
-    let mut latches: Vec<_> = body.iter().copied().filter(|&block| is_latch(block) && !after_unusual[block]).collect();
-    latches.sort_unstable();
-    latches
+    body.iter().filter(|&&block| is_latch(block) && !after_unusual[block]).count() < natural.back_edges
 }
 
 /// The blocks that every iteration through `body` runs, and the others.

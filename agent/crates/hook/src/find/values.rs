@@ -10,22 +10,13 @@ use crate::Skip;
 /// What one stack slot or local holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Value {
-    /// The same in every iteration, as far as is known. For an object, the local that it was reached from.
-    Fixed(Option<u16>),
+    /// The same in every iteration, as far as is known.
+    Fixed,
     /// Computed from elements, or by a call.
     VaryingNumber,
     /// Computed from a number that the loop carries, so it may be an index.
     Cursor,
     VaryingObject,
-}
-
-const UNKNOWN: Value = Value::Fixed(None);
-
-/// Something that may read or write an element.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Access {
-    /// The local that leads to the data.
-    pub holder: Option<u16>,
 }
 
 #[derive(Debug, Clone)]
@@ -35,16 +26,10 @@ pub(super) struct State {
     locals: Vec<Value>,
 }
 
-impl Value {
-    fn holder(self) -> Option<u16> {
-        if let Self::Fixed(holder) = self { holder } else { None }
-    }
-}
-
 impl State {
     pub fn at_header(written: &Written) -> Self {
         let initial = |local: &Local| match local.kind {
-            Kind::Reference => Value::Fixed(Some(local.slot)),
+            Kind::Reference => Value::Fixed,
             _ => Value::Cursor,
         };
         Self { stack: Vec::new(), locals: written.locals().iter().map(initial).collect() }
@@ -55,12 +40,8 @@ impl State {
         pairs.for_each(|(mine, theirs)| *mine = (*mine).max(*theirs));
     }
 
-    pub fn step(
-        &mut self,
-        instruction: &Instruction,
-        pool: &ClassPool<'_>,
-        written: &Written,
-    ) -> Result<Option<Access>, Skip> {
+    /// Returns whether the instruction may read or write an element.
+    pub fn step(&mut self, instruction: &Instruction, pool: &ClassPool<'_>, written: &Written) -> Result<bool, Skip> {
         let (pops, pushes) = instruction.stack_effect(pool)?;
         let base = self.stack.len().checked_sub(pops).ok_or(Skip::InsideExpression)?;
         let operands = &self.stack[base..];
@@ -68,17 +49,16 @@ impl State {
             Instruction::Stack(op) => {
                 op.shuffle().1.iter().for_each(|&from| self.stack.push(self.stack[base + from]));
                 self.stack.drain(base..base + pops);
-                return Ok(None);
+                return Ok(false);
             }
             Instruction::Load { kind, slot } => {
-                let unwritten = Value::Fixed((kind == Kind::Reference).then_some(slot));
-                (written.position(Local { slot, kind }).map_or(unwritten, |position| self.locals[position]), None)
+                (written.position(Local { slot, kind }).map_or(Value::Fixed, |position| self.locals[position]), false)
             }
             Instruction::Store { kind, slot } => {
                 if let Some(position) = written.position(Local { slot, kind }) {
                     self.locals[position] = operands[0];
                 }
-                (UNKNOWN, None)
+                (Value::Fixed, false)
             }
             _ if operands.contains(&Value::VaryingObject) => return Err(Skip::ObjectPerIteration),
             _ => evaluate(instruction, operands, pool, written)?,
@@ -95,24 +75,23 @@ fn evaluate(
     operands: &[Value],
     pool: &ClassPool<'_>,
     written: &Written,
-) -> Result<(Value, Option<Access>), Skip> {
-    let number = operands.iter().copied().filter(|it| !matches!(it, Value::Fixed(_))).max().unwrap_or(UNKNOWN);
-    let varies = number != UNKNOWN;
-    let holder = operands.iter().find_map(|operand| operand.holder());
-    let object = if varies { Value::VaryingObject } else { Value::Fixed(holder) };
+) -> Result<(Value, bool), Skip> {
+    let number = operands.iter().copied().max().unwrap_or(Value::Fixed);
+    let varies = number != Value::Fixed;
+    let object = if varies { Value::VaryingObject } else { Value::Fixed };
     Ok(match *instruction {
-        Instruction::ArrayLoad(Element::Reference) | Instruction::CheckCast(_) => (object, None),
-        Instruction::ArrayLoad(_) | Instruction::ArrayStore(_) => (Value::VaryingNumber, Some(Access { holder })),
+        Instruction::ArrayLoad(Element::Reference) | Instruction::CheckCast(_) => (object, false),
+        Instruction::ArrayLoad(_) | Instruction::ArrayStore(_) => (Value::VaryingNumber, true),
         Instruction::GetField(index) | Instruction::GetStatic(index) if written.has_field(index) => {
-            (if holds_reference(pool, index)? { object } else { Value::Cursor }, None)
+            (if holds_reference(pool, index)? { object } else { Value::Cursor }, false)
         }
         Instruction::GetField(index) | Instruction::GetStatic(index) => {
-            (if holds_reference(pool, index)? { object } else { UNKNOWN }, None)
+            (if holds_reference(pool, index)? { object } else { Value::Fixed }, false)
         }
         Instruction::Invoke { kind, index } => {
             let callee = pool.member(index)?;
             if is_arithmetic(&callee.class) {
-                return Ok((number, None));
+                return Ok((number, false));
             }
             let method = MethodType::parse(&callee.descriptor)?;
             let has_receiver = kind != InvokeKind::Static;
@@ -126,9 +105,9 @@ fn evaluate(
                 _ if accesses => Value::VaryingNumber,
                 _ => number,
             };
-            (result, accesses.then_some(Access { holder }))
+            (result, accesses)
         }
-        _ => (number, None),
+        _ => (number, false),
     })
 }
 

@@ -1,10 +1,9 @@
 //! Copies the bytecode, with code inserted and branches moved.
 
 use hotstub_classfile::opcode::*;
-use hotstub_classfile::write::Put;
 use hotstub_classfile::{Error, Reader, Result, instruction_length};
 
-use super::relocation::{GOTO_LENGTH, Relocation, switch_padding};
+use super::relocation::{Insertion, Relocation, switch_padding};
 
 pub(super) fn rewrite(code: &[u8], relocation: &Relocation) -> Result<Vec<u8>> {
     let mut out = Vec::with_capacity(relocation.instruction(code.len() as u32)? as usize);
@@ -13,16 +12,31 @@ pub(super) fn rewrite(code: &[u8], relocation: &Relocation) -> Result<Vec<u8>> {
         let old = reader.position() as u32;
         let insertion = relocation.insertion(old);
         if let Some(insertion) = insertion {
-            if insertion.is_jumped_over {
-                out.push(GOTO);
-                out.put_short(GOTO_LENGTH + insertion.before_length(), "a hook")?;
-            }
-            out.extend_from_slice(&insertion.before);
+            write_lead(insertion, relocation, &mut out)?;
         }
         copy_instruction(reader.take(instruction_length(code, old)? as usize)?, old, relocation, &mut out)?;
         out.extend(insertion.iter().flat_map(|insertion| &insertion.after));
     }
     Ok(out)
+}
+
+fn write_lead(insertion: &Insertion, relocation: &Relocation, out: &mut Vec<u8>) -> Result<()> {
+    if insertion.skips_landing {
+        put_branch(GOTO, relocation.entry(insertion.at)?, out)?;
+    }
+    if !insertion.landing.is_empty() {
+        out.extend_from_slice(&insertion.landing);
+        put_branch(IFEQ, relocation.instruction(insertion.at)?, out)?;
+    }
+    out.extend_from_slice(&insertion.before);
+    insertion.diverts_to.map_or(Ok(()), |target| put_branch(IFNE, relocation.entry(target)?, out))
+}
+
+fn put_branch(opcode: u8, target: u32, out: &mut Vec<u8>) -> Result<()> {
+    let offset = i16::try_from(target as i32 - out.len() as i32).map_err(|_| Error::TooLarge("a branch"))?;
+    out.push(opcode);
+    out.extend(offset.to_be_bytes());
+    Ok(())
 }
 
 fn copy_instruction(instruction: &[u8], old: u32, relocation: &Relocation, out: &mut Vec<u8>) -> Result<()> {

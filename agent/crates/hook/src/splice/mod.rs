@@ -9,7 +9,7 @@ use hotstub_classfile::layout::{ClassLayout, CodeLayout, POOL_COUNT_OFFSET};
 use hotstub_classfile::write::{PoolBuilder, Put};
 use hotstub_classfile::{Error, Result, stack_map};
 
-pub(crate) use self::relocation::{Bypass, GOTO_LENGTH, Insertion, Relocation};
+pub(crate) use self::relocation::{BRANCH_LENGTH, Bypass, Insertion, Relocation};
 
 /// Takes methods in the order of the class file.
 pub(crate) struct Splicer<'c, 'a> {

@@ -1,8 +1,10 @@
 //! Where each instruction lands once code has been put around some of them.
 //!
 //! ```text
-//! boundary:     goto instruction    only if a loop's body falls into its header, as in a bottom-tested loop
-//! entry:        before              where branches lead, unless they bypass it
+//! boundary:     goto entry          only if the code that falls in is to skip the next part
+//! landing:      test; ifeq instruction    for the branches that bypass `before`, if they need a test
+//! entry:        before              where other branches lead
+//!               test; ifne entry of another instruction
 //! instruction:  the original
 //!               after
 //! ```
@@ -11,7 +13,7 @@ use hotstub_classfile::opcode::{LOOKUPSWITCH, TABLESWITCH};
 use hotstub_classfile::stack_map::VerificationType;
 use hotstub_classfile::{Error, Result, instruction_length};
 
-pub(crate) const GOTO_LENGTH: u32 = 3;
+pub(crate) const BRANCH_LENGTH: u32 = 3;
 
 /// Code to put around one instruction. It changes the type of no local that the method has.
 #[derive(Default)]
@@ -19,8 +21,12 @@ pub(crate) struct Insertion {
     pub at: u32,
     pub before: Vec<u8>,
     pub after: Vec<u8>,
-    /// Whether falling in from the previous instruction bypasses `before`.
-    pub is_jumped_over: bool,
+    /// If set, `before` ends with a test, which leads to the entry of this other instruction if it is true.
+    pub diverts_to: Option<u32>,
+    /// A test for the branches that bypass `before`. If it is true they run `before` after all.
+    pub landing: Vec<u8>,
+    /// Whether falling in from the previous instruction skips `landing`.
+    pub skips_landing: bool,
     pub bypass: Bypass,
     /// The branch targets within `before` or at its end, each with what is on the stack there.
     pub frames: Vec<(u32, Option<VerificationType>)>,
@@ -33,8 +39,8 @@ pub(crate) struct Insertion {
 pub(crate) enum Bypass {
     #[default]
     None,
-    /// Those from these instructions, which are in order.
-    From(Vec<u32>),
+    /// Those from these instructions, each with whether it takes the landing.
+    From(Vec<(u32, bool)>),
     All,
 }
 
@@ -47,11 +53,16 @@ pub(crate) struct Relocation {
 
 impl Insertion {
     pub fn before_length(&self) -> u32 {
-        self.before.len() as u32
+        self.before.len() as u32 + if self.diverts_to.is_some() { BRANCH_LENGTH } else { 0 }
+    }
+
+    /// From the landing to the instruction.
+    fn landing_length(&self) -> u32 {
+        self.before_length() + if self.landing.is_empty() { 0 } else { self.landing.len() as u32 + BRANCH_LENGTH }
     }
 
     fn lead(&self) -> u32 {
-        self.before_length() + if self.is_jumped_over { GOTO_LENGTH } else { 0 }
+        self.landing_length() + if self.skips_landing { BRANCH_LENGTH } else { 0 }
     }
 }
 
@@ -106,6 +117,12 @@ impl Relocation {
         Ok(self.instruction(old)? - entered.map_or(0, Insertion::before_length))
     }
 
+    /// The first place in the instruction's code that a branch leads to.
+    pub fn landing(&self, old: u32) -> Result<u32> {
+        let entered = self.insertion(old).filter(|insertion| insertion.bypass != Bypass::All);
+        Ok(self.instruction(old)? - entered.map_or(0, Insertion::landing_length))
+    }
+
     /// Where a range starts or ends. Inserted code has the line, the variables and the handlers of its instruction;
     /// HotSpot compiles no method in which a call could throw out of a `synchronized` block's handler.
     pub fn boundary(&self, old: u32) -> Result<u32> {
@@ -121,7 +138,8 @@ impl Relocation {
     /// The new target of a branch from `source` to `target`.
     pub fn branch(&self, source: u32, target: u32) -> Result<u32> {
         match self.insertion(target).map(|insertion| &insertion.bypass) {
-            Some(Bypass::From(sources)) if sources.binary_search(&source).is_ok() => self.instruction(target),
+            Some(Bypass::From(sources)) if sources.contains(&(source, true)) => self.landing(target),
+            Some(Bypass::From(sources)) if sources.contains(&(source, false)) => self.instruction(target),
             _ => self.entry(target),
         }
     }

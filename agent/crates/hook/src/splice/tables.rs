@@ -53,7 +53,7 @@ pub(super) fn variables(data: &[u8], relocation: &Relocation) -> Result<Vec<u8>>
     Ok(out)
 }
 
-/// An instruction's frame moves to its entry. Inserted code changes no local's type, so its frames repeat the locals.
+/// An instruction's frame moves to its landing. Inserted code changes no local's type, so its frames repeat the locals.
 pub(super) fn frames(mut frames: Vec<StackMapFrame>, relocation: &Relocation) -> Result<Vec<u8>> {
     for frame in &mut frames {
         for entry in frame.types_mut() {
@@ -61,7 +61,7 @@ pub(super) fn frames(mut frames: Vec<StackMapFrame>, relocation: &Relocation) ->
                 *allocation = relocation.instruction(*allocation)?;
             }
         }
-        frame.bci = relocation.entry(frame.bci)?;
+        frame.bci = relocation.landing(frame.bci)?;
     }
     for insertion in relocation.insertions() {
         let start = relocation.instruction(insertion.at)? - insertion.before_length();

@@ -7,8 +7,7 @@ use crate::fixtures::{FIXTURES, source};
 
 fn describe(site: &Site, code: &Code) -> String {
     let name = |variable: &Variable| code.local_name(variable.slot, site.header).unwrap().to_owned();
-    let star = |position| if site.hint == Some(position) { "*" } else { "" };
-    let inputs = site.inputs.iter().enumerate().map(|(position, input)| format!("{}{}", star(position), name(input)));
+    let inputs = site.inputs.iter().map(name);
     let words: Vec<_> = inputs.chain(["->".into()]).chain(site.outputs.iter().map(name)).collect();
     words.join(" ") + if site.reenters { ", re-entering" } else { "" }
 }
@@ -36,7 +35,7 @@ fn each_loop_gets_the_verdict_in_its_comment() {
 #[test]
 fn a_class_is_not_hooked_twice() {
     for fixture in &*FIXTURES {
-        let hooked = Plan::of(&fixture.bytes).unwrap().splice(0).unwrap();
+        let hooked = Plan::of(&fixture.bytes).unwrap().splice(0..).unwrap();
         let again = Plan::of(&hooked.bytes).unwrap();
         assert_eq!(again.sites().count(), 0);
         assert!(again.loops().iter().any(|found| found.site() == Err(&Skip::AlreadyHooked)));

@@ -2,7 +2,7 @@ use hotstub_classfile::write::{Assembler, ClassBuilder, Frame, FrameType};
 use hotstub_classfile::{Access, Class, Condition, Element, Instruction, Kind};
 use hotstub_hook::{Plan, Skip};
 
-const HOOK_LENGTH: usize = 19;
+const HOOK_LENGTH: usize = 36;
 
 /// `do i++; while (data[i] != 0);`
 fn search(code: &mut Assembler<'_>) {
@@ -33,9 +33,9 @@ fn skips(bytes: &[u8]) -> Vec<Option<Skip>> {
 
 #[test]
 fn a_hook_may_fill_a_method_to_a_limit_but_not_cross_it() {
-    for (limit, name) in [(325, "inline-limit"), (8000, "compile-limit"), (32767, "format-limit")] {
+    for (limit, name) in [(8000, "compile-limit"), (32767, "format-limit")] {
         let fits = class(1, limit - HOOK_LENGTH, 0);
-        let hooked = Class::parse(&Plan::of(&fits).unwrap().splice(1000).unwrap().bytes).unwrap();
+        let hooked = Class::parse(&Plan::of(&fits).unwrap().splice(1000..).unwrap().bytes).unwrap();
         assert_eq!(hooked.methods[0].code.as_ref().unwrap().bytes.len(), limit);
         for size in [limit - HOOK_LENGTH + 1, limit] {
             assert_eq!(skips(&class(1, size, 0))[0].as_ref().map(Skip::name), Some(name));
@@ -44,14 +44,14 @@ fn a_hook_may_fill_a_method_to_a_limit_but_not_cross_it() {
 }
 
 #[test]
-fn a_method_that_is_over_a_limit_already_gets_its_hook() {
-    assert_eq!(skips(&class(1, 326, 0)), [None]);
+fn a_method_at_the_limit_for_inlining_or_over_that_for_compiling_gets_its_hook() {
+    assert_eq!(skips(&class(1, 325, 0)), [None]);
     assert_eq!(skips(&class(1, 8001, 0)), [None]);
 }
 
 #[test]
 fn the_hooks_of_one_method_share_its_room() {
-    assert_eq!(skips(&class(2, 300, 0)), [None, Some(Skip::InlineLimit { size: 300, limit: 325 })]);
+    assert_eq!(skips(&class(2, 7950, 0)), [None, Some(Skip::CompileLimit { size: 7950, limit: 8000 })]);
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn thousands_of_loops_in_one_method_are_refused() {
 
 #[test]
 fn no_class_gets_a_second_entry_in_the_constant_pool() {
-    let hooked = Class::parse(&Plan::of(&class(1, 0, 0)).unwrap().splice(0).unwrap().bytes).unwrap();
+    let hooked = Class::parse(&Plan::of(&class(1, 0, 0)).unwrap().splice(0..).unwrap().bytes).unwrap();
     let entries =
         |name| (1..hooked.pool.count()).filter(|&it| hooked.pool.class_name(it).is_ok_and(|it| it == name)).count();
     assert_eq!(["java/lang/Object", "java/lang/HotstubHook"].map(entries), [1, 1]);

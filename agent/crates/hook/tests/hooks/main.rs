@@ -5,3 +5,4 @@ mod fixtures;
 mod library_use;
 mod limits;
 mod splicing;
+mod tree;

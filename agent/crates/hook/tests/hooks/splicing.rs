@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::fs;
 use std::mem::discriminant;
 use std::path::Path;
@@ -16,8 +15,10 @@ use crate::fixtures::{FIXTURES, Fixture, newest_jdk, source};
 /// The sites' numbers straddle the largest that `sipush` takes.
 const FIRST_NUMBER: i32 = 32_762;
 
+const ENDED_BY_EXCEPTIONS: [&str; 1] = ["liveOnlyInHandler"];
+
 fn hooked(fixture: &Fixture) -> Hooked {
-    Plan::of(&fixture.bytes).unwrap().splice(FIRST_NUMBER).unwrap()
+    Plan::of(&fixture.bytes).unwrap().splice(FIRST_NUMBER..).unwrap()
 }
 
 fn code_of(bytes: &[u8], site: &Site) -> Code {
@@ -25,7 +26,7 @@ fn code_of(bytes: &[u8], site: &Site) -> Code {
 }
 
 /// Runs a class with the mock runtime, which turns on the hooks of `sites`.
-fn run(name: &str, bytes: &[u8], mock: &Path, sites: &[Site]) -> Finished {
+fn run(name: &str, bytes: &[u8], mock: &Path, sites: &[Site], resumes: bool) -> Finished {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join(name).with_extension("class"), bytes).unwrap();
     let properties = (FIRST_NUMBER..).zip(sites).map(|(number, site)| {
@@ -33,7 +34,8 @@ fn run(name: &str, bytes: &[u8], mock: &Path, sites: &[Site]) -> Finished {
         let positions: String = positions.map(|position| format!(" {position}")).collect();
         format!("-Dsite.{number}={}{positions}", site.handle_descriptor())
     });
-    let flags = ["-Xverify:all".into(), format!("--patch-module=java.base={}", mock.display())];
+    let flags =
+        ["-Xverify:all".into(), format!("--patch-module=java.base={}", mock.display()), format!("-Dresumes={resumes}")];
     newest_jdk().java(&[folder.path()]).flags(flags).flags(properties).run([name]).assert_success()
 }
 
@@ -44,23 +46,24 @@ fn hooked_code_verifies_and_gives_the_same_results_with_hooks_off_and_on() {
     Jdk::oldest().compile(&[source("mock/java/lang/HotstubHook")], mock.path(), &[&patch]);
     for fixture in &*FIXTURES {
         let Hooked { bytes, sites } = hooked(fixture);
-        let expected = run(fixture.name, &fixture.bytes, mock.path(), &[]).stdout;
-        assert_eq!(run(fixture.name, &bytes, mock.path(), &[]).stdout, expected);
-        let active = run(fixture.name, &bytes, mock.path(), &sites);
-        assert_eq!(active.stdout, expected);
+        let expected = run(fixture.name, &fixture.bytes, mock.path(), &[], false).stdout;
+        assert_eq!(run(fixture.name, &bytes, mock.path(), &[], false).stdout, expected);
+        let [once, resuming] = [false, true].map(|resumes| run(fixture.name, &bytes, mock.path(), &sites, resumes));
+        assert_eq!([&once.stdout, &resuming.stdout], [&expected; 2]);
 
-        let mut calls = BTreeMap::new();
-        active.stderr.lines().for_each(|line| *calls.entry(line.parse::<i32>().unwrap()).or_insert(0) += 1);
         for (number, site) in (FIRST_NUMBER..).zip(&sites) {
-            // A hook runs once for each entry, and a re-entering one after each iteration too.
-            let expected = match site.method.as_str() {
-                "rows" => 2,
+            let count =
+                |run: &Finished, call| run.stderr.lines().filter(|it| *it == format!("{call} {number}")).count();
+            let entries = match site.method.as_str() {
+                "rows" | "refills" => 2,
                 "<init>" if fixture.name == "Shapes" => 2,
-                "encoder" | "refills" => 5,
-                "rareAllocation" => 6,
                 _ => 1,
             };
-            assert_eq!(calls.get(&number), Some(&expected), "{} by {}", site.method, fixture.compiler);
+            let place = format!("{} by {}", site.method, fixture.compiler);
+            assert_eq!(count(&once, "at"), entries, "{place}");
+            assert!(count(&resuming, "at") > entries, "{place}");
+            assert_eq!(count(&once, "left"), count(&resuming, "left"), "{place}");
+            assert!(count(&once, "left") >= entries || ENDED_BY_EXCEPTIONS.contains(&site.method.as_str()), "{place}");
         }
     }
 }
@@ -75,12 +78,20 @@ fn a_hooked_site_covers_the_same_instructions_lines_and_variables() {
             let body = |bytes: &[u8], site: &Site| {
                 let code = code_of(bytes, site);
                 let all = instructions(&code.bytes).map(Result::unwrap);
-                let inside = all.filter(|(bci, it)| site.contains(*bci) && !matches!(it, Instruction::Goto(_)));
+                let mut inside: Vec<_> = all.filter(|(bci, _)| site.contains(*bci)).collect();
+                let pool = ClassLayout::parse(bytes).unwrap().pool;
+                let asks = |it: &Instruction| matches!(*it, Instruction::Invoke { index, .. } if pool.member(index).unwrap().name == "resumes");
+                while let Some(call) = inside.iter().position(|(_, it)| asks(it)) {
+                    inside.drain(call - 1..=call + 1);
+                }
                 let names =
                     |bci| site.inputs.iter().map(|it| code.local_name(it.slot, bci).map(String::from)).collect();
-                inside
-                    .map(|(bci, it)| (discriminant(&it), code.line_at(bci), names(bci)))
-                    .collect::<Vec<(_, _, Vec<_>)>>()
+                inside.into_iter().map(|(bci, it)| (discriminant(&it), code.line_at(bci), names(bci))).collect::<Vec<(
+                    _,
+                    _,
+                    Vec<_>,
+                )>>(
+                )
             };
             assert_eq!(body(&hooked.bytes, after), body(&fixture.bytes, before), "{}", before.method);
             assert!(after.hook < after.header && !after.contains(after.hook));
@@ -125,7 +136,7 @@ proptest! {
         for (index, value) in damage {
             *index.get_mut(&mut bytes) = value;
         }
-        if let Ok(hooked) = Plan::of(&bytes).and_then(|plan| plan.splice(0)) {
+        if let Ok(hooked) = Plan::of(&bytes).and_then(|plan| plan.splice(0..)) {
             prop_assert!(ClassLayout::parse(&hooked.bytes).is_ok());
         }
     }

@@ -1,72 +1,66 @@
 package java.lang;
 
-import java.lang.invoke.HotstubConstants;
-import java.lang.invoke.MethodHandle;
-
 /** The calls between the agent and the sites. The agent passes every reference as an {@code Object}. */
 final class HotstubAgent {
     private HotstubAgent() {}
 
     /** Initialises classes and links the native methods here, so that the program's threads need not. */
     static void start() {
-        HotstubConstants.expectConstant(0, null);
+        HotstubCounters.threadId();
         sampled(-1, null, null);
-        reachedLimit(-1, false);
+        tripBegins(-1);
+        tripEnded(-1, 0, false, false, 0);
     }
 
     /** Both arrays are indexed by the position of the hook's argument. */
     static native void sampled(int loop, Object[] references, long[] primitives);
 
-    static native void reachedLimit(int loop, boolean winning);
+    /** Returns the way to run the trip. */
+    static native int tripBegins(int loop);
+
+    /** Returns the way to run untimed trips, and whether to time another. */
+    static native int tripEnded(
+            int loop, long nanos, boolean beganOptimized, boolean endedOptimized, int unoptimizedCalls);
 
     static HotstubSite site(int loop) {
-        return (HotstubSite) HotstubHook.STATES[loop];
+        return HotstubHook.SITES[loop];
     }
 
-    /** Compiled code holds a site as a constant, so one may be dismissed only once its class is gone. */
-    static void dismiss(int loop) {
-        HotstubHook.STATES[loop] = Boolean.FALSE;
-    }
-
-    static Object openSite(int loop, Object idle) {
-        HotstubSite site = new HotstubSite(loop, (MethodHandle) idle, new HotstubLedger(loop));
-        HotstubHook.STATES[loop] = site;
+    /** Makes a site ready for an adapter, and returns it. */
+    static Object open(int loop) {
+        HotstubSite site = site(loop);
+        if (site.counters == null) {
+            site.counters = new HotstubCounters();
+        }
         return site;
     }
 
-    static void install(int loop, Object handle) {
-        site(loop).install((MethodHandle) handle);
+    static Object dormant(boolean eager) {
+        return HotstubHook.dormant(eager);
     }
 
-    static void requestSamples(int loop, int count, int afterMisses) {
-        site(loop).requestSamples(count, afterMisses);
+    static void choose(int loop, int way, boolean timed) {
+        site(loop).choose(way, timed);
+    }
+
+    static void requestSamples(int loop, int count, int afterMisses, boolean fromRunningTrip) {
+        site(loop).requestSamples(count, afterMisses, fromRunningTrip);
     }
 
     static int valueMisses(int loop) {
         return site(loop).valueMisses;
     }
 
-    /** Also opens a fresh ledger. */
-    static boolean isLosing(int loop) {
-        HotstubLedger ledger = site(loop).ledger;
-        boolean losing = ledger.isLosing();
-        ledger.reset();
-        return losing;
+    static long calls(int loop, boolean clears) {
+        return total(loop, HotstubCounters.CALLS, clears);
     }
 
-    static boolean hasSite(int loop) {
-        return HotstubHook.STATES[loop] instanceof HotstubSite;
+    static long iterations(int loop, boolean clears) {
+        return total(loop, HotstubCounters.ITERATIONS, clears);
     }
 
-    static boolean hasPaidOff(int loop) {
-        return site(loop).ledger.hasPaidOff();
-    }
-
-    static long calls(int loop) {
-        return site(loop).ledger.total(HotstubLedger.CALLS);
-    }
-
-    static long iterations(int loop) {
-        return site(loop).ledger.total(HotstubLedger.ITERATIONS);
+    private static long total(int loop, int column, boolean clears) {
+        HotstubCounters counters = site(loop).counters;
+        return counters == null ? 0 : counters.total(column, clears);
     }
 }

@@ -1,68 +1,118 @@
 package java.lang;
 
-import java.lang.invoke.HotstubConstants;
+import java.lang.invoke.HotstubJit;
 import java.lang.invoke.MethodHandle;
+import jdk.internal.misc.Unsafe;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
 import jdk.internal.vm.annotation.Stable;
 
 /**
- * What the code in front of a hooked loop calls. It is in {@code java.lang} because isolating class loaders pass
- * only {@code java.*} on to the JDK.
+ * What the code around a hooked loop calls. It is in {@code java.lang} because isolating class loaders pass only
+ * {@code java.*} on to the JDK.
+ *
+ * <p>A site and its target are constants for the JIT compilers. While the target is {@link #OFF}, they remove every
+ * one of these calls and the code that depends on it.
  */
 public final class HotstubHook {
     /** The agent numbers no more loops than this. */
     private static final int CAPACITY = 1 << 16;
 
-    /**
-     * Null while a loop is counting. Then its {@link HotstubSite}, or any other object if the loop was turned down
-     * without one. Either is a constant for the JIT compilers.
-     */
+    /** Filled before the class with the hook is defined. */
     @Stable
-    static final Object[] STATES = new Object[CAPACITY];
+    static final HotstubSite[] SITES = new HotstubSite[CAPACITY];
 
-    /** Entries left until the agent next hears of a loop. Races only lose counts. */
-    private static final int[] FUEL = new int[CAPACITY];
+    private static final MethodHandle OFF = marker();
+
+    /** Under {@code eager}, the target until the loop's first entry. */
+    private static final MethodHandle UNSEEN = marker();
 
     private HotstubHook() {}
 
     /**
-     * Counts one entry into a loop.
+     * Comes before the loop.
      *
      * @param loop the number that the agent gave the loop
-     * @param hint the object that most likely holds the loop's data, or null
      * @return what to call before the loop, or null
      */
     @ForceInline
-    public static MethodHandle at(int loop, Object hint) {
-        if ((loop & -CAPACITY) != 0) {
+    public static MethodHandle at(int loop) {
+        MethodHandle target = SITES[loop].getTarget();
+        if (target == OFF) {
             return null;
         }
-        Object state = STATES[loop];
-        if (state != null) {
-            HotstubConstants.expectConstant(loop, state);
-            return state instanceof HotstubSite site ? site.handle() : null;
+        if (HotstubJit.seldom(SITES[loop].timesNextTrip)) {
+            SITES[loop].startClock(HotstubJit.isOptimized(loop));
         }
-        return --FUEL[loop] >= 0 ? null : refuel(loop, hint);
+        return target == UNSEEN ? firstEntry(loop) : target;
     }
 
-    /** As a real call, it also stops C2 from hoisting the load of the site out of an enclosing loop. */
+    /**
+     * Comes on the loop's back edges.
+     *
+     * @param loop the number that the agent gave the loop
+     * @return whether to go to the hook again before the next iteration
+     */
+    @ForceInline
+    public static boolean resumes(int loop) {
+        return SITES[loop].getTarget() != OFF && SITES[loop].resuming;
+    }
+
+    /**
+     * Comes after the loop, and perhaps on paths that never entered it.
+     *
+     * @param loop the number that the agent gave the loop
+     */
+    @ForceInline
+    public static void left(int loop) {
+        if (SITES[loop].getTarget() != OFF && HotstubJit.seldom(SITES[loop].timedThread != 0)) {
+            SITES[loop].stopClock(HotstubJit.isOptimized(loop));
+        }
+    }
+
     @DontInline
-    private static MethodHandle refuel(int loop, Object hint) {
+    private static MethodHandle firstEntry(int loop) {
         try {
-            FUEL[loop] = entered(loop, hint);
+            entered(loop);
         } catch (OutOfMemoryError | StackOverflowError linkingFailed) {
             return null;
         }
-        return STATES[loop] instanceof HotstubSite site ? site.handle() : null;
+        return handleOrNull(SITES[loop].getTarget());
     }
 
-    /** Links the native method, which would otherwise happen on whichever thread first enters a loop. */
+    static MethodHandle handleOrNull(MethodHandle target) {
+        return target == OFF || target == UNSEEN ? null : target;
+    }
+
+    /** A handle that is only ever compared. A real one would cost every program's start some milliseconds. */
+    private static MethodHandle marker() {
+        try {
+            return (MethodHandle) Unsafe.getUnsafe().allocateInstance(Class.forName("java.lang.invoke.NativeMethodHandle"));
+        } catch (ReflectiveOperationException missing) {
+            throw new InternalError(missing);
+        }
+    }
+
+    /** Initialises and links here what could otherwise fail on a deep stack of the program's. */
     private static int start() {
-        entered(-1, null);
+        entered(-1);
+        HotstubJit.seldom(HotstubJit.isOptimized(0));
+        new HotstubSite(-1, OFF);
         return CAPACITY;
     }
 
-    /** Returns how many entries to let pass before the next call. */
-    private static native int entered(int loop, Object hint);
+    /** A number that is used again keeps its site. */
+    private static void openSites(int first, int count, boolean eager) {
+        for (int loop = first; loop < first + count; loop++) {
+            if (SITES[loop] == null) {
+                SITES[loop] = new HotstubSite(loop, dormant(eager));
+            }
+        }
+    }
+
+    static MethodHandle dormant(boolean eager) {
+        return eager ? UNSEEN : OFF;
+    }
+
+    private static native void entered(int loop);
 }

@@ -1,49 +1,119 @@
 package java.lang;
 
+import java.lang.invoke.HotstubJit;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MutableCallSite;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
 import jdk.internal.vm.annotation.Stable;
 
-/** A hot loop. Its target is the sampler, the newest stub's adapter, or {@link #idle}. */
+/**
+ * A hooked loop. Its target is off, the sampler, or the newest stub's adapter.
+ *
+ * <p>Every way to run a trip gives the same result, so a race on these fields costs a measurement at most. They are
+ * plain, which lets C2 hoist {@link #resuming} out of the loop.
+ */
 final class HotstubSite extends MutableCallSite {
+    /** The ways to run a trip, as the judge's {@code Way} numbers them. */
+    private static final int JAVA = 0;
+
+    private static final int RESUMING = 2;
+
+    /** Added to a way by {@link HotstubAgent#tripEnded}. */
+    private static final int TIME_ANOTHER = 4;
+
+    /** A longer reading of the clock was interrupted. */
+    private static final long MAX_CLOCK_COST = 100;
+
     private final int loop;
 
-    /** Stands for "no handle", since a target cannot be null. Comparing with it lets C2 drop the whole hook. */
     @Stable
-    private final MethodHandle idle;
+    HotstubCounters counters;
 
-    @Stable
-    final HotstubLedger ledger;
+    /** Whether back edges lead to the hook. */
+    boolean resuming;
+
+    private boolean resumesOnce;
+    private boolean staysInJava;
+    boolean timesNextTrip;
+
+    /** The thread whose trip is being timed, or zero. */
+    long timedThread;
+
+    private long started;
+    private long clockCost;
+    private boolean startedOptimized;
+    private int unoptimizedCalls;
 
     private volatile int samplesWanted;
     private int missesToSkip;
     private int sampleSpacing;
     int valueMisses;
 
-    HotstubSite(int loop, MethodHandle idle, HotstubLedger ledger) {
-        super(idle);
+    HotstubSite(int loop, MethodHandle target) {
+        super(target);
         this.loop = loop;
-        this.idle = idle;
-        this.ledger = ledger;
     }
 
+    /** The first thing that an adapter asks. */
     @ForceInline
-    MethodHandle handle() {
-        MethodHandle target = getTarget();
-        return target == idle ? null : target;
+    boolean skipsStub() {
+        return HotstubJit.seldom(staysInJava);
     }
 
-    /** Null turns the hook off. */
-    void install(MethodHandle handle) {
-        setTarget(handle == null ? idle : handle);
-        syncAll(new MutableCallSite[] {this});
-        // Until now the old target was running up its own debt.
-        ledger.reset();
+    /** The last thing that an adapter does, if it came as far as the kernel. */
+    @ForceInline
+    void ran(long progress) {
+        counters.count(progress);
+        if (!HotstubJit.isOptimized(0)) {
+            unoptimizedCalls++;
+        }
     }
 
-    void requestSamples(int count, int afterMisses) {
+    void choose(int way, boolean timed) {
+        resumesOnce = false;
+        resuming = way == RESUMING;
+        staysInJava = way == JAVA;
+        timesNextTrip = timed;
+    }
+
+    @DontInline
+    void startClock(boolean optimized) {
+        timesNextTrip = false;
+        int way;
+        try {
+            way = HotstubAgent.tripBegins(loop);
+        } catch (StackOverflowError tooDeep) {
+            return;
+        }
+        choose(way, false);
+        startedOptimized = optimized;
+        unoptimizedCalls = 0;
+        timedThread = HotstubCounters.threadId();
+        long before = System.nanoTime();
+        started = System.nanoTime();
+        clockCost = Math.min(started - before, MAX_CLOCK_COST);
+    }
+
+    @DontInline
+    void stopClock(boolean optimized) {
+        try {
+            if (timedThread == HotstubCounters.threadId()) {
+                long nanos = System.nanoTime() - started - clockCost;
+                timedThread = 0;
+                int next = HotstubAgent.tripEnded(loop, nanos, startedOptimized, optimized, unoptimizedCalls);
+                choose(next & ~TIME_ANOTHER, (next & TIME_ANOTHER) != 0);
+            }
+        } catch (StackOverflowError tooDeep) {
+            timedThread = 0;
+        }
+    }
+
+    /** {@code fromRunningTrip} also takes one from a trip that has begun, which may be the only one. */
+    void requestSamples(int count, int afterMisses, boolean fromRunningTrip) {
+        if (fromRunningTrip) {
+            resumesOnce = resuming = true;
+        }
         missesToSkip = afterMisses;
         sampleSpacing = 0;
         valueMisses = 0;
@@ -60,7 +130,9 @@ final class HotstubSite extends MutableCallSite {
 
     /** No stub fits this entry. Returns whether to record its arguments. */
     boolean missed() {
-        ledger.skipped();
+        if (resumesOnce) {
+            resumesOnce = resuming = false;
+        }
         return samplesWanted > 0 && --missesToSkip < 0;
     }
 
@@ -72,6 +144,7 @@ final class HotstubSite extends MutableCallSite {
         samplesWanted--;
         MethodHandle before = getTarget();
         HotstubAgent.sampled(loop, references, primitives);
-        return getTarget() == before ? null : handle();
+        MethodHandle after = getTarget();
+        return after == before ? null : HotstubHook.handleOrNull(after);
     }
 }

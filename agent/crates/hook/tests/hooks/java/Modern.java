@@ -14,7 +14,7 @@ final class Modern {
     private int last;
 
     Modern(int[] values) {
-        for (int i = 0; i < values.length; i++) values[i]++; //= *values i -> i
+        for (int i = 0; i < values.length; i++) values[i]++; //= values i -> i
         for (int i = 0; i < values.length; i++) last = values[i]; //= uninitialized-object
         super();
     }
@@ -30,7 +30,7 @@ final class Modern {
     }
 
     static Object annotated(int[] values, Object object) {
-        for (int i = 0; i < values.length; i++) values[i]++; //= *values i -> i
+        for (int i = 0; i < values.length; i++) values[i]++; //= values i -> i
         @Note({"a", "b"}) boolean isText = object instanceof @Note("c") String;
         return new StringBuilder(isText ? "text" : "other");
     }

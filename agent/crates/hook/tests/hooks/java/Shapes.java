@@ -5,30 +5,30 @@ import java.util.List;
 
 /**
  * Loops in Java 5. The comment after each says what the filter makes of it: the reason for no hook, or the inputs
- * (a star marks the hint) and the outputs. {@code main} runs the hooked ones.
+ * and the outputs. {@code main} runs the hooked ones.
  */
 final class Shapes {
     private final byte[] input;
     private int position;
 
     Shapes(byte[] data, int n) {
-        for (int i = 0; i < n; i++) data[i] ^= 1; //= *data n i -> i
+        for (int i = 0; i < n; i++) data[i] ^= 1; //= data n i -> i
         input = data;
     }
 
     static int search(byte[] data, int wanted) {
-        for (int i = 0; i < data.length; i++) if (data[i] == wanted) return i; //= *data wanted i -> i
+        for (int i = 0; i < data.length; i++) if (data[i] == wanted) return i; //= data wanted i -> i
         return -1;
     }
 
     int cursorInField() {
-        while (position < input.length && input[position] != 9) position++; //= *this ->
+        while (position < input.length && input[position] != 9) position++; //= this ->
         return position;
     }
 
     static float pairWithFloat(float[] values) {
         float best = -1;
-        for (int i = 0; i < values.length; i++) best = Math.max(best, values[i]); //= *values best i -> best i
+        for (int i = 0; i < values.length; i++) best = Math.max(best, values[i]); //= values best i -> best i
         return best;
     }
 
@@ -36,7 +36,7 @@ final class Shapes {
         long sum = -1L << 40;
         double half = -0.5;
         float third = 1 / 3f;
-        for (int i = 0; i < values.length; i++) { //= *values sum half third i -> sum half third i
+        for (int i = 0; i < values.length; i++) { //= values sum half third i -> sum half third i
             int value = values[i];
             sum += value;
             half += value;
@@ -48,7 +48,7 @@ final class Shapes {
     static int liveOnlyInHandler(int[] values, int n) {
         int last = -1;
         try {
-            for (int i = 0; i < n; i++) last = values[i]; //= *values n last i -> last i
+            for (int i = 0; i < n; i++) last = values[i]; //= values n last i -> last i
             return 0;
         } catch (ArrayIndexOutOfBoundsException e) {
             return last + e.getStackTrace()[0].getLineNumber();
@@ -57,7 +57,7 @@ final class Shapes {
 
     static int lockedWithSwitches(int[] values, int n) {
         synchronized (values) {
-            for (int i = 0; i < values.length; i++) { //= *values n i -> n i
+            for (int i = 0; i < values.length; i++) { //= values n i -> n i
                 switch (values[i]) {
                     case 1: n++; break;
                     case 2: n *= 3; break;
@@ -74,29 +74,29 @@ final class Shapes {
     }
 
     static int atTheVeryStart(byte[] data, int i) {
-        do { i++; } while (data[i] != 9); //= *data i -> i
+        do { i++; } while (data[i] != 9); //= data i -> i
         return i;
     }
 
     static int tableIsNotTheHint(int[] table, String text) {
         int i = 0;
-        while (i < text.length() && table[text.charAt(i) & 3] != 0) i++; //= table *text i -> i
+        while (i < text.length() && table[text.charAt(i) & 3] != 0) i++; //= table text i -> i
         return i;
     }
 
     static void relativeBuffer(ByteBuffer from, ByteBuffer to) {
-        while (from.hasRemaining()) to.put(from.get()).put((byte) 0); //= *from to ->
+        while (from.hasRemaining()) to.put(from.get()).put((byte) 0); //= from to ->
     }
 
     static void rareAllocation(int[] values, List<Object> found) {
-        for (int i = 0; i < values.length; i++) { //= *values i -> i, re-entering
+        for (int i = 0; i < values.length; i++) { //= values i -> i, re-entering
             if (values[i] == 2) found.add(new int[i].length);
         }
     }
 
     static int encoder(char[] text, byte[] out) {
         int n = 0;
-        for (int i = 0; i < text.length; i++) { //= *text out n i -> n i, re-entering
+        for (int i = 0; i < text.length; i++) { //= text out n i -> n i, re-entering
             if (text[i] < 'c') {
                 out[n++] = (byte) text[i];
             } else {
@@ -110,7 +110,7 @@ final class Shapes {
     static int rows(int[][] grid) {
         int sum = 0;
         for (int y = 0; y < grid.length; y++) { //= outer-loop
-            for (int x = 0; x < grid[y].length; x++) sum += grid[y][x]; //= *grid sum y x -> sum x
+            for (int x = 0; x < grid[y].length; x++) sum += grid[y][x]; //= grid sum y x -> sum x
         }
         return sum;
     }
@@ -118,7 +118,7 @@ final class Shapes {
     static int refills(int[][] chunks, int n) {
         int[] chunk = chunks[0];
         int sum = 0;
-        for (int i = 0, next = 1; n > 0; n--) { //= n *chunk sum i -> n sum i, re-entering
+        for (int i = 0, next = 1; n > 0; n--) { //= n chunk sum i -> n sum i, re-entering
             if (i == chunk.length) {
                 chunk = chunks[next++];
                 i = 0;
@@ -142,7 +142,7 @@ final class Shapes {
 
     static int primitiveIterator(Shapes numbers) {
         int count = 0;
-        while (numbers.hasNext()) if (numbers.next() > 3) count++; //= *numbers count -> count
+        while (numbers.hasNext()) if (numbers.next() > 3) count++; //= numbers count -> count
         return count;
     }
 

@@ -5,13 +5,14 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 
 /**
- * Stands in for the agent's runtime. Each handle prints its site, and hands back the outputs unchanged.
+ * Stands in for the agent's runtime. Each handle prints its site, and hands back the outputs unchanged. Leaving a loop
+ * prints the site too, and back edges lead to the hook if the property {@code resumes} is true.
  * The property {@code site.N} holds the handle's descriptor, and then each output's position among the inputs.
  */
 public final class HotstubHook {
     private HotstubHook() {}
 
-    public static MethodHandle at(int site, Object hint) throws ReflectiveOperationException {
+    public static MethodHandle at(int site) throws ReflectiveOperationException {
         String description = System.getProperty("site." + site);
         if (description == null) return null;
         MethodType type = MethodType.fromMethodDescriptorString(description.split(" ")[0], null);
@@ -22,8 +23,16 @@ public final class HotstubHook {
                 .asType(type);
     }
 
+    public static boolean resumes(int site) {
+        return Boolean.getBoolean("resumes");
+    }
+
+    public static void left(int site) {
+        System.err.println("left " + site);
+    }
+
     private static Object echo(int site, String description, Object[] inputs) {
-        System.err.println(site);
+        System.err.println("at " + site);
         String[] words = description.split(" ");
         long[] bits = new long[words.length - 1];
         for (int i = 0; i < bits.length; i++) bits[i] = bits(inputs[Integer.parseInt(words[i + 1])]);

@@ -1,0 +1,22 @@
+use hotstub_classfile::Class;
+use hotstub_hook::{LoopTree, Plan, Skip};
+
+use crate::fixtures::FIXTURES;
+
+#[test]
+fn a_running_method_shows_the_loops_and_obstacles_that_its_class_file_did() {
+    for fixture in &*FIXTURES {
+        let (class, plan) = (Class::parse(&fixture.bytes).unwrap(), Plan::of(&fixture.bytes).unwrap());
+        for found in plan.loops() {
+            let code = class.methods[found.method_index].code.as_ref().unwrap();
+            let (tree, skip) = (LoopTree::of(&code.bytes).unwrap(), found.site().err());
+            if !code.handlers.is_empty() || skip.is_some_and(Skip::needs_class_file) {
+                continue;
+            }
+            assert_eq!(tree.header_around(found.header), Some(found.header));
+            assert_eq!(tree.header_around(code.bytes.len() as u32), None);
+            assert_eq!(tree.obstacle(found.header, &class.pool).as_ref(), skip);
+            assert!(tree.branches(found.header).iter().any(|branch| branch.leaves_if_taken.is_some()));
+        }
+    }
+}

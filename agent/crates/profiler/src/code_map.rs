@@ -1,0 +1,110 @@
+//! All compiled code by address, and the walk of a stack through it.
+
+use std::collections::BTreeMap;
+use std::iter::successors;
+use std::sync::Arc;
+
+use crate::{Compiled, Snapshot};
+
+const WORD: usize = size_of::<usize>();
+
+pub struct CodeMap<M>(BTreeMap<usize, Arc<Compiled<M>>>);
+
+impl<M> Default for CodeMap<M> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+/// A frame of compiled code.
+pub struct Activation<M> {
+    pub code: Arc<Compiled<M>>,
+    pub pc: usize,
+    sp: usize,
+}
+
+impl<M> CodeMap<M> {
+    /// Replaces whatever was at those addresses.
+    pub fn add(&mut self, code: Compiled<M>) {
+        while let Some(stale) = self.last_before(code.start + code.size).filter(|it| it.start + it.size > code.start) {
+            let start = stale.start;
+            self.remove(start);
+        }
+        self.0.insert(code.start, Arc::new(code));
+    }
+
+    pub fn remove(&mut self, start: usize) {
+        self.0.remove(&start);
+    }
+
+    fn last_before(&self, address: usize) -> Option<&Arc<Compiled<M>>> {
+        self.0.range(..address).next_back().map(|(_, code)| code)
+    }
+
+    fn activation(&self, pc: usize, sp: usize) -> Option<Activation<M>> {
+        let code = self.last_before(pc.checked_add(1)?).filter(|code| pc < code.start + code.size)?;
+        Some(Activation { code: code.clone(), pc, sp })
+    }
+
+    /// The newest compiled frames, newest first. They end at the first interpreted caller.
+    pub fn walk(&self, snapshot: &Snapshot) -> Vec<Activation<M>> {
+        let returning_at = |slot: usize| self.activation(snapshot.word_at(slot)?, slot + WORD);
+        let caller = |callee: &Activation<M>| returning_at(callee.sp + callee.code.frame_size? - WORD);
+        // A stub without a frame has its return address on top, as a method has in its prologue and epilogue.
+        let without_frame = || returning_at(snapshot.sp).or_else(|| returning_at(snapshot.sp + WORD));
+        match self.activation(snapshot.pc, snapshot.sp) {
+            Some(top) => {
+                let callers = successors(caller(&top).or_else(without_frame), caller);
+                [top].into_iter().chain(callers).collect()
+            }
+            // The JVM's stubs and its C++ keep a chain of frame pointers.
+            None => {
+                let frames = successors(Some(snapshot.fp), |&fp| snapshot.word_at(fp).filter(|&outer| outer > fp));
+                let by_chain = frames.into_iter().find_map(|fp| returning_at(fp.checked_add(WORD)?));
+                successors(returning_at(snapshot.sp).or(by_chain), caller).collect()
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compiled::tests::compiled;
+
+    const SP: usize = 8000;
+
+    fn map() -> CodeMap<usize> {
+        let mut map = CodeMap::default();
+        [1000, 2000, 3000].into_iter().for_each(|start| map.add(compiled(start, &[])));
+        map
+    }
+
+    fn walk(map: &CodeMap<usize>, pc: usize, fp: usize, stack: &[usize]) -> Vec<usize> {
+        map.walk(&Snapshot::new(1, [pc, SP, fp], stack)).iter().map(|frame| frame.pc).collect()
+    }
+
+    #[test]
+    fn a_stale_return_address_inside_a_frame_is_passed_over() {
+        assert_eq!(walk(&map(), 1050, 0, &[3077, 3077, 0, 2040, 1011, 0, 0, 3020]), [1050, 2040, 3020]);
+    }
+
+    #[test]
+    fn a_stub_of_the_jvm_counts_for_its_caller() {
+        assert_eq!(walk(&map(), 77, SP + 8, &[0, SP + 24, 78, 0, 2040, 0, 0, 0, 3020]), [2040, 3020]);
+        assert_eq!(walk(&map(), 77, 0, &[2040]), [2040]);
+    }
+
+    #[test]
+    fn garbage_ends_the_walk() {
+        assert_eq!(walk(&map(), usize::MAX, usize::MAX, &[usize::MAX; 9]), []);
+        assert_eq!(walk(&map(), 77, SP, &[SP]), []);
+    }
+
+    #[test]
+    fn new_code_replaces_what_it_overlaps() {
+        let mut map = map();
+        map.add(compiled(1950, &[]));
+        assert_eq!([1099, 1100, 1960, 2060].map(|pc| walk(&map, pc, 0, &[]).len()), [1, 0, 1, 0]);
+    }
+}

@@ -1,0 +1,113 @@
+//! A method with loops, in which a sample has been taken.
+
+use std::sync::Arc;
+
+use hotstub_classfile::{Code, ConstantPool, Line, dotted};
+use hotstub_hook::{LoopTree, Skip};
+use hotstub_jvm::{Env, MethodId, Weak};
+
+use crate::loops::{HookedLoop, Loops};
+
+/// The runtime's classes and the adapters, whose time belongs to the loop that called them.
+const OWN_CLASSES: &str = "java/lang/Hotstub";
+
+pub struct SampledMethod {
+    id: MethodId,
+    pub class: Weak,
+    pub class_name: String,
+    name: String,
+    descriptor: String,
+    code: Code,
+    tree: LoopTree,
+    hooked: Vec<Arc<HookedLoop>>,
+}
+
+#[derive(Clone)]
+pub struct SampledLoop {
+    pub method: Arc<SampledMethod>,
+    header: u32,
+    pub hooked: Option<Arc<HookedLoop>>,
+}
+
+/// Tells loops apart. Those without a hook count together, whichever loaders define them.
+#[derive(PartialEq, Eq, Hash)]
+pub enum LoopKey {
+    Hooked(u64),
+    Unhooked(String),
+}
+
+impl SampledMethod {
+    /// `None` if it has no loop.
+    pub fn read(env: &Env, id: MethodId, loops: &Loops) -> Option<Self> {
+        let (class, method) = env.method_if(id, LoopTree::may_have_loops)?;
+        let class_name = env.class_name(&class).ok().filter(|name| !name.starts_with(OWN_CLASSES))?;
+        let tree = LoopTree::of(&method.bytecode).ok()?;
+        let mut hooked = env.class_loader(&class).ok()?.map_or(Vec::new(), |it| loops.of_class(env, &class_name, &it));
+        hooked.retain(|it| it.site.method == method.name && it.site.descriptor == method.descriptor);
+        let lines = method.lines.iter().map(|&(start, line)| Line { start: start.into(), line: line.into() }).collect();
+        Some(Self {
+            id,
+            class: env.downgrade(&class).ok()?,
+            class_name,
+            name: method.name,
+            descriptor: method.descriptor,
+            code: Code { bytes: method.bytecode, lines, ..Code::default() },
+            tree,
+            hooked,
+        })
+    }
+
+    /// The innermost loop around an instruction. A hook counts for the loop behind it.
+    pub fn loop_at(self: &Arc<Self>, bci: u32) -> Option<SampledLoop> {
+        let header = self.tree.header_around(bci)?;
+        let hooked = self.hooked.iter().rfind(|it| (it.site.hook..=it.site.header).contains(&header)).cloned();
+        Some(SampledLoop { method: self.clone(), header: hooked.as_ref().map_or(header, |it| it.site.header), hooked })
+    }
+}
+
+/// What HotSpot counted before it gave a loop to C2.
+#[derive(Clone, Copy)]
+pub struct Trips {
+    pub count: u64,
+    pub mean_length: f64,
+}
+
+impl SampledLoop {
+    pub fn key(&self) -> LoopKey {
+        let SampledMethod { class_name, name, descriptor, .. } = &*self.method;
+        match &self.hooked {
+            Some(hooked) => LoopKey::Hooked(hooked.id),
+            None => LoopKey::Unhooked(format!("{class_name}.{name}{descriptor}{}", self.header)),
+        }
+    }
+
+    /// A row for the report that says only where the loop is.
+    pub fn row(&self) -> hotstub_report::Loop {
+        hotstub_report::Loop {
+            class: dotted(&self.method.class_name),
+            method: self.method.name.clone(),
+            descriptor: self.method.descriptor.clone(),
+            line: self.method.code.line_at(self.header),
+            ..Default::default()
+        }
+    }
+
+    pub fn trips(&self, env: &Env) -> Option<Trips> {
+        let profile = env.branch_profile(self.method.id)?;
+        let (mut iterations, mut count) = (0, 0);
+        for branch in self.method.tree.branches(self.header) {
+            let Some(counts) = profile.at(branch.bci) else { continue };
+            count += branch.leaves_if_taken.map_or(0, |taken| if taken { counts.taken } else { counts.not_taken });
+            if branch.is_own {
+                iterations = iterations.max(counts.taken + counts.not_taken);
+            }
+        }
+        (iterations > 0).then(|| Trips { count, mean_length: iterations as f64 / count.max(1) as f64 })
+    }
+
+    /// What in the loop itself kept a hook from it.
+    pub fn obstacle(&self, env: &Env) -> Option<Skip> {
+        let (count, pool) = env.constant_pool(&env.as_class(env.upgrade(&self.method.class)?).ok()?).ok()?;
+        self.method.tree.obstacle(self.header, &ConstantPool::parse(count, &pool).ok()?)
+    }
+}

@@ -1,0 +1,164 @@
+//! Counts each sample of a Java thread to the innermost loop that it was in.
+
+mod method;
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+use std::ops::Range;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
+
+use hotstub_jvm::{CompiledCode, Env, MethodId};
+use hotstub_profiler::{CodeMap, Compiled, Place, Snapshot, Timers};
+use parking_lot::Mutex;
+
+pub use self::method::SampledLoop;
+use self::method::{LoopKey, SampledMethod};
+use crate::loops::{HookedLoop, Loops};
+
+/// Below this share of the time, a loop that has been unloaded is forgotten.
+const MEMORABLE_SHARE: f64 = 0.001;
+
+#[derive(Default)]
+pub struct TimeShares {
+    timers: OnceLock<&'static Timers>,
+    code: Mutex<CodeMap<MethodId>>,
+    /// JVMTI is called under this lock, but no Java runs.
+    tally: Mutex<Tally>,
+}
+
+#[derive(Default)]
+struct Tally {
+    millis: u64,
+    loop_millis: u64,
+    methods: HashMap<MethodId, Option<Arc<SampledMethod>>>,
+    loops: HashMap<LoopKey, LoopTime>,
+    /// By start, the end of each kernel and its loop.
+    kernels: BTreeMap<usize, (usize, Arc<HookedLoop>)>,
+    hits: Vec<Hit>,
+}
+
+#[derive(Clone, Default)]
+pub struct LoopTime {
+    pub hooked: Option<Arc<HookedLoop>>,
+    /// `None` if every sample was in a kernel.
+    pub sampled: Option<SampledLoop>,
+    pub samples: u64,
+    pub millis: u64,
+    /// The part of `millis` during which it had a stub.
+    pub stub_millis: u64,
+}
+
+/// A sample in a hooked loop's compiled Java.
+pub struct Hit {
+    pub of: SampledLoop,
+    pub millis: u32,
+    pub pc: usize,
+    /// The addresses of the compiled method that has the loop in it.
+    pub code: Range<usize>,
+}
+
+pub struct Shares {
+    pub millis: u64,
+    pub loop_millis: u64,
+    pub loops: Vec<LoopTime>,
+}
+
+impl TimeShares {
+    pub fn start(&self) -> io::Result<()> {
+        let timers = Timers::install()?;
+        self.timers.get_or_init(|| timers).watch_this_thread()
+    }
+
+    /// A thread that gets no timer is just not sampled.
+    pub fn watch_this_thread(&self) {
+        let _ = self.timers.get().map(|timers| timers.watch_this_thread());
+    }
+
+    pub fn waiting_samples(&self) -> usize {
+        self.timers.get().map_or(0, |timers| timers.waiting())
+    }
+
+    pub fn add_code(&self, code: &CompiledCode) {
+        let records = code.records().map(|(end, places)| (end, places.map(|(method, bci)| Place { method, bci })));
+        let compiled = Compiled::new(code.bytes.as_ptr().addr(), code.bytes, records);
+        self.code.lock().add(compiled);
+    }
+
+    pub fn remove_code(&self, start: usize) {
+        self.code.lock().remove(start);
+    }
+
+    pub fn add_kernel(&self, addresses: Range<usize>, of: Arc<HookedLoop>) {
+        self.tally.lock().kernels.insert(addresses.start, (addresses.end, of));
+    }
+
+    /// A method keeps its id when its class is redefined.
+    pub fn forget_methods(&self) {
+        self.tally.lock().methods.clear();
+    }
+
+    pub fn forget_unloaded(&self, env: &Env) {
+        let Tally { millis, methods, loops, kernels, .. } = &mut *self.tally.lock();
+        kernels.retain(|_, (_, of)| !env.is_collected(&of.class.loader));
+        methods.retain(|_, method| method.as_ref().is_some_and(|it| !env.is_collected(&it.class)));
+        let least = MEMORABLE_SHARE * *millis as f64;
+        let is_loaded = |time: &LoopTime| time.sampled.as_ref().is_some_and(|it| !env.is_collected(&it.method.class));
+        loops.retain(|_, time| time.millis as f64 >= least || is_loaded(time));
+    }
+
+    /// Returns the processor time of all Java threads so far, and the hits since the last call.
+    pub fn take_hits(&self, env: &Env, loops: &Loops) -> (u64, Vec<Hit>) {
+        let mut tally = self.tally.lock();
+        self.catch_up(&mut tally, env, loops);
+        (tally.millis, std::mem::take(&mut tally.hits))
+    }
+
+    pub fn shares(&self, env: &Env, loops: &Loops) -> Shares {
+        let mut tally = self.tally.lock();
+        self.catch_up(&mut tally, env, loops);
+        Shares { millis: tally.millis, loop_millis: tally.loop_millis, loops: tally.loops.values().cloned().collect() }
+    }
+
+    fn catch_up(&self, tally: &mut Tally, env: &Env, loops: &Loops) {
+        let Some(timers) = self.timers.get() else { return };
+        for snapshot in (0..timers.waiting()).map_while(|_| timers.take()) {
+            tally.millis += u64::from(snapshot.millis);
+            self.count(tally, &snapshot, env, loops);
+        }
+    }
+
+    fn count(&self, tally: &mut Tally, snapshot: &Snapshot, env: &Env, loops: &Loops) {
+        let Tally { loop_millis, methods, loops: times, kernels, hits, .. } = tally;
+        let frames = self.code.lock().walk(snapshot);
+        let kernel = kernels.range(..=snapshot.pc).next_back().filter(|(_, (end, _))| snapshot.pc < *end);
+        let places = frames.iter().flat_map(|frame| frame.code.places(frame.pc).map(move |place| (frame, place)));
+        let mut around = places.filter_map(|(frame, Place { method, bci })| {
+            let method = methods.entry(method).or_insert_with(|| SampledMethod::read(env, method, loops).map(Arc::new));
+            Some((frame, method.as_ref()?.loop_at(bci.into())?))
+        });
+        let time = if let Some((_, (_, hooked))) = kernel {
+            let time = times.entry(LoopKey::Hooked(hooked.id)).or_default();
+            time.hooked.get_or_insert_with(|| hooked.clone());
+            time
+        } else {
+            let Some(innermost) = around.next() else { return };
+            // A stub can also spare a loop the time of a callee's loop, by calling it only once.
+            let mut nearest = [innermost.clone()].into_iter().chain(around.take(1));
+            hits.extend(nearest.find(|(_, of)| of.hooked.is_some()).map(|(frame, of)| {
+                let code = frame.code.start..frame.code.start + frame.code.size;
+                Hit { of, millis: snapshot.millis, pc: frame.pc, code }
+            }));
+            let time = times.entry(innermost.1.key()).or_default();
+            (time.hooked, time.sampled) = (innermost.1.hooked.clone(), Some(innermost.1));
+            time
+        };
+        let millis = u64::from(snapshot.millis);
+        *loop_millis += millis;
+        time.samples += 1;
+        time.millis += millis;
+        if time.hooked.as_ref().is_some_and(|hooked| hooked.has_stub.load(Ordering::Relaxed)) {
+            time.stub_millis += millis;
+        }
+    }
+}

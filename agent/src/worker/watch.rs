@@ -1,0 +1,76 @@
+//! Follows the time of every hooked loop that has had a sample, and picks those to try.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::time::Instant;
+
+use hotstub_jvm::Env;
+
+use super::footprint::Footprint;
+use super::heat::{Heat, Price, can_afford, is_hot};
+use crate::time_shares::{Hit, SampledLoop};
+
+struct Watched {
+    of: SampledLoop,
+    /// Where its latest sample was.
+    code: Range<usize>,
+    heat: Heat,
+    trip: Option<f64>,
+    /// While it is retired.
+    footprint: Option<Footprint>,
+}
+
+/// By the ids of the loops.
+#[derive(Default)]
+pub struct Watch {
+    loops: BTreeMap<u64, Watched>,
+    program: Heat,
+    program_millis: u64,
+}
+
+impl Watch {
+    /// Returns the loops among the hits that are hot, in order of their first hit.
+    pub fn add(&mut self, program_millis: u64, hits: Vec<Hit>, now: Instant) -> Vec<SampledLoop> {
+        self.program.add((program_millis - self.program_millis) as u32, now);
+        self.program_millis = program_millis;
+        let (mut seen, mut hot) = (BTreeSet::new(), Vec::new());
+        for Hit { of, millis, pc, code } in hits {
+            let Some(id) = of.hooked.as_ref().map(|hooked| hooked.id) else { continue };
+            let new = || Watched { of, code: 0..0, heat: Heat::default(), trip: None, footprint: None };
+            let watched = self.loops.entry(id).or_insert_with(new);
+            watched.code = code;
+            watched.heat.add(millis, now);
+            watched.footprint.iter_mut().for_each(|footprint| footprint.add(pc, program_millis));
+            if is_hot(&watched.heat, &self.program, now) && seen.insert(id) {
+                hot.push(watched.of.clone());
+            }
+        }
+        hot
+    }
+
+    /// Whether a retired loop does something else than when this was first asked.
+    pub fn has_changed(&mut self, id: u64) -> bool {
+        self.loops.get_mut(&id).is_some_and(|watched| watched.footprint.get_or_insert_default().has_changed())
+    }
+
+    /// What a try costs, if the program can afford it.
+    pub fn affordable_price(&mut self, env: &Env, id: u64, earlier_tries: u32, at_risk: f64) -> Option<f64> {
+        let watched = self.loops.get_mut(&id)?;
+        watched.trip = watched.trip.or_else(|| Some(watched.of.trips(env)?.mean_length));
+        let price = Price::new(watched.code.len(), watched.trip, earlier_tries);
+        can_afford(price, &watched.heat, &self.program, at_risk).then_some(price.millis)
+    }
+
+    /// The loop's time so far has paid for a try. Returns the other hot loops that are recompiled with it anyway.
+    pub fn spend(&mut self, id: u64, now: Instant) -> Vec<SampledLoop> {
+        let Some(watched) = self.loops.get_mut(&id) else { return Vec::new() };
+        (watched.heat, watched.footprint) = (Heat::default(), None);
+        let code = watched.code.clone();
+        let others = self.loops.values().filter(|other| other.code == code && is_hot(&other.heat, &self.program, now));
+        others.map(|other| other.of.clone()).collect()
+    }
+
+    pub fn forget(&mut self, id: u64) {
+        self.loops.remove(&id);
+    }
+}

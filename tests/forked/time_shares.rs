@@ -1,0 +1,76 @@
+//! The report as a loop profiler. The shares are of samples, so a busy machine makes these tests longer and no less sure.
+
+use std::path::Path;
+use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
+
+use hotstub_report::{Report, Status};
+use hotstub_tests::jvm::{Jdk, Process};
+
+use crate::support::{entry, programs};
+
+/// Asks a running JVM for its report, until that has what is wanted.
+fn dump_until(jdk: &Jdk, process: &Process, file: &Path, is_ready: impl Fn(&Report) -> bool) -> Report {
+    let dump = |_| {
+        sleep(Duration::from_millis(700));
+        let output = Command::new(jdk.tool("jcmd")).args([&process.id().to_string(), "JVMTI.data_dump"]).output();
+        assert!(output.unwrap().status.success());
+        Report::read(file).unwrap()
+    };
+    (0..60).map(dump).find(is_ready).expect("the report never had what was wanted")
+}
+
+#[test]
+fn known_shares_are_found_under_each_collector_and_on_each_kind_of_thread() {
+    let [oldest, newest] = Jdk::supported() else { panic!("two JDKs are supported") };
+    for (jdk, collector, threads) in [
+        (oldest, "G1", "new-threads"),
+        (oldest, "Parallel", "main"),
+        (newest, "Parallel", "virtual-threads"),
+        (newest, "Z", "main"),
+    ] {
+        let java = jdk.java(&[programs()]).flags([format!("-XX:+Use{collector}GC")]);
+        let mut process = java.agent("").start(["Shares", threads]);
+        process.wait_for_output("running");
+        let report =
+            dump_until(jdk, &process, &process.folder().join("report.json"), |it| it.java_cpu_millis > Some(2000));
+        process.cue("stop");
+        process.finish().assert_success();
+
+        let (larger, smaller) = (entry(&report, "Shares.larger"), entry(&report, "Shares.smaller"));
+        assert_eq!([&report.loops[0], &report.loops[1]], [larger, smaller], "{report:#?}");
+        let part = larger.time_share.unwrap() / (larger.time_share.unwrap() + smaller.time_share.unwrap());
+        assert!((part - 0.7).abs() < 0.1 && report.loop_share > Some(0.6), "{report:#?}");
+        assert_eq!((larger.status, smaller.status), (Status::Rejected, Status::NoHook));
+        assert!(smaller.reason.contains("primitive array"), "{smaller:?}");
+        assert!(smaller.typical_trip.is_some_and(|trip| (1500..=9000).contains(&trip)), "{smaller:?}");
+    }
+}
+
+#[test]
+fn a_dump_needs_no_option_and_has_live_counts_and_the_measured_gain() {
+    for jdk in Jdk::supported() {
+        let mut process = jdk.java(&[programs()]).bare_agent("verbose").start(["LoopInMain"]);
+        process.wait_for_log(&["LoopInMain.main", "accelerated"]);
+        let file = process.folder().join(format!("hotstub-{}.json", process.id()));
+        let report = dump_until(jdk, &process, &file, |it| entry(it, "LoopInMain.main").speed_up.is_some());
+        assert!(entry(&report, "LoopInMain.main").iterations > 0 && report.stub_share() > 0.0, "{report:#?}");
+        process.cue("stop");
+        process.finish().assert_success();
+    }
+}
+
+#[test]
+fn a_request_for_the_threads_stacks_writes_no_file() {
+    let mut process = Jdk::oldest().java(&[programs()]).bare_agent("").start(["Shares", "main"]);
+    process.wait_for_output("running");
+    // The second dump begins only when all of the first is done.
+    for _ in 0..2 {
+        process.signal("QUIT");
+        process.wait_for_output("JNI global refs");
+    }
+    process.cue("stop");
+    let files = process.finish().assert_success().folder.path().read_dir().unwrap().flatten().collect::<Vec<_>>();
+    assert!(files.iter().all(|file| !file.file_name().to_string_lossy().ends_with(".json")), "{files:?}");
+}
