@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from benchmark.tools import BenchError, cpu_name
 
-from . import cost, fuzzing, installing, load, suites
+from . import cost, fuzzing, installing, judging, load, suites
 from .support import Finding, Settings
 
 CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
@@ -14,6 +14,8 @@ CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
     "start": cost.start_up,
     "classes": cost.class_loading,
     "threads": cost.many_threads,
+    "hopeless": judging.hopeless_loops,
+    "pass": judging.one_pass,
     "load": load.safepoints,
     "suites": suites.published_tests,
     "snippets": installing.snippets,

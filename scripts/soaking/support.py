@@ -5,11 +5,12 @@ import shlex
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from benchmark.intervals import Ratio, paired_ratio
 from benchmark.tools import ROOT, BenchError, build_agent, jdk_home, output_of, search_path
 
 SOURCES = ROOT / "tests/soak"
@@ -38,6 +39,8 @@ class Finding:
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    # Of all threads, the kernel's share included.
+    processor_seconds: float
     # The peak resident set.
     megabytes: float
     # Both streams.
@@ -85,15 +88,34 @@ def run(
         output = log.read()
     if child.returncode not in statuses:
         raise BenchError(f"{shlex.join(map(str, command))} failed with status {child.returncode}:\n{output[-4000:]}")
-    return Run(seconds, usage.ru_maxrss / 1024, output)
+    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
 
 
-def race(commands: Sequence[Command], rounds: int) -> list[Run]:
-    """The least time and memory of each command. They take turns, and must all print the same."""
-    runs: list[list[Run]] = [[] for _ in commands]
+@dataclass(frozen=True)
+class Race:
+    """The runs of a program without the agent and with it, round by round."""
+
+    plain: list[Run]
+    hooked: list[Run]
+
+    def ratio(self, figure: Callable[[Run], float]) -> Ratio:
+        """The figure with the agent over that without it."""
+        ratio = paired_ratio([figure(run) for run in self.hooked], [figure(run) for run in self.plain])
+        assert ratio is not None
+        return ratio
+
+    def added(self, figure: Callable[[Run], float]) -> float:
+        """Between the least figures, which noise has raised the least."""
+        return min(map(figure, self.hooked)) - min(map(figure, self.plain))
+
+
+def race(launcher: Command, program: Command, rounds: int, answer: Callable[[str], str] = str) -> Race:
+    """The two take turns. `answer` picks the part of the output that must always be the same."""
+    found = Race([], [])
+    sides = [(found.plain, [*launcher, *program]), (found.hooked, [*launcher, agent_flag(), *program])]
     for number in range(rounds):
-        for index in sorted(range(len(commands)), reverse=number % 2 == 1):
-            runs[index].append(run(commands[index]))
-    if len({each.output for of_one in runs for each in of_one}) > 1:
-        raise BenchError(f"the outputs of {shlex.join(map(str, commands[0]))} differ")
-    return [Run(min(r.seconds for r in own), min(r.megabytes for r in own), own[0].output) for own in runs]
+        for runs, command in reversed(sides) if number % 2 else sides:
+            runs.append(run(command))
+    if len({answer(each.output) for each in found.plain + found.hooked}) > 1:
+        raise BenchError(f"the outputs of {shlex.join(map(str, program))} differ")
+    return found

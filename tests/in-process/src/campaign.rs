@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use fastrand::Rng;
 use hotstub_compiler::Isa;
-use hotstub_ir::{Rule, Rules};
+use hotstub_ir::Rule;
 
 use crate::check::{Conditions, Outcome, check};
 use crate::generator::{generate, mutate, pick};
@@ -40,10 +40,10 @@ pub struct Tally {
     pub failures: Vec<Failure>,
     counted: HashSet<u64>,
     on_avx512: u64,
+    emulated: u64,
     mutants: u64,
     repeats: u64,
     idle: u64,
-    not_run: u64,
     calls: u64,
     iterations: u64,
     longest_calls: u64,
@@ -99,7 +99,7 @@ impl Campaign {
             }
             tally.lock().expect("no thread panicked").add(&outcome, isa, parent.is_some());
             match outcome {
-                Outcome::Agreed(_) | Outcome::NotRun(_) => parent = Some(source),
+                Outcome::Agreed(_) => parent = Some(source),
                 _ if parent.is_none() => return,
                 _ => {}
             }
@@ -123,25 +123,18 @@ impl Tally {
         &self.rejections
     }
 
-    fn fired(&mut self, rules: Rules) {
-        rules.iter().for_each(|rule| *self.firings.entry(rule).or_default() += 1);
-    }
-
     fn add(&mut self, outcome: &Outcome, isa: Isa, is_mutant: bool) {
         match outcome {
             Outcome::Rejected(reason) => *self.rejections.entry(reason).or_default() += 1,
             Outcome::Idle => self.idle += 1,
-            Outcome::NotRun(rules) => {
-                self.not_run += 1;
-                self.fired(*rules);
-            }
             Outcome::Agreed(agreement) if self.counted.insert(agreement.fingerprint) => {
                 self.on_avx512 += u64::from(isa == Isa::Avx512);
+                self.emulated += u64::from(agreement.is_emulated);
                 self.mutants += u64::from(is_mutant);
                 self.calls += agreement.calls;
                 self.iterations += agreement.iterations;
                 self.longest_calls += agreement.longest_calls;
-                self.fired(agreement.rules);
+                agreement.rules.iter().for_each(|rule| *self.firings.entry(rule).or_default() += 1);
             }
             Outcome::Agreed(_) => self.repeats += 1,
             Outcome::Failed(_) => unreachable!("a failure is shrunk first"),
@@ -151,18 +144,18 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { on_avx512, mutants, repeats, idle, not_run, calls, iterations, longest_calls, .. } = self;
+        let Self { on_avx512, emulated, mutants, repeats, idle, calls, iterations, longest_calls, .. } = self;
         let (loops, rejected) = (self.loops(), self.rejections.values().sum::<u64>());
         writeln!(
             out,
-            "{loops} different loops ran: {} on AVX2, {on_avx512} on AVX-512, {mutants} mutants",
+            "{loops} different loops ran: {} on AVX2, {on_avx512} on AVX-512 ({emulated} of them emulated), {mutants} mutants",
             loops - on_avx512
         )?;
         writeln!(
             out,
             "{calls} calls made progress: {iterations} iterations, {longest_calls} calls of the greatest length"
         )?;
-        write!(out, "not counted: {rejected} rejected, {idle} idle, {repeats} repeats, {not_run} for another processor")
+        write!(out, "not counted: {rejected} rejected, {idle} idle, {repeats} repeats")
     }
 }
 

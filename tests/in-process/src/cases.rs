@@ -99,7 +99,7 @@ fn parse(case: &str) -> Loop {
 
 #[derive(Default)]
 struct Seen {
-    /// Of stubs that ran and agreed with the oracle, or that this processor cannot run.
+    /// Of stubs that ran and agreed with the oracle.
     ran: Rules,
     has_stub: bool,
     longest_calls: u64,
@@ -113,7 +113,6 @@ fn run(case: &str, seeds: u64, calls: usize, longest_call_every: u32) -> Seen {
             Outcome::Failed(difference) => panic!("{case}\n{isa:?}, seed {seed}: {difference}"),
             Outcome::Rejected(name) => seen.rejections.push(name),
             Outcome::Idle => seen.has_stub = true,
-            Outcome::NotRun(rules) => (seen.ran, seen.has_stub) = (seen.ran | rules, true),
             Outcome::Agreed(agreement) => {
                 (seen.ran, seen.has_stub) = (seen.ran | agreement.rules, true);
                 seen.longest_calls += agreement.longest_calls;

@@ -13,7 +13,7 @@ use crate::bytecode::{self, Local};
 use crate::generator::{numbers, one_in};
 use crate::inputs::{Inputs, Memory, Occasion};
 use crate::language::{Holder, Loop, Type, Value};
-use crate::machine::{self, Arenas, Objects, jdk};
+use crate::machine::{self, Arenas, Emulator, Kernel, Objects, jdk};
 use crate::oracle::{self, Stop};
 
 /// The first is the one that the compiler saw.
@@ -21,6 +21,9 @@ const CALLS: usize = 7;
 
 /// The rules whose bounds depend on the length of a call. Their stubs get the longest calls more often.
 const LENGTH_DEPENDENT: [Rule; 3] = [Rule::ModularSum, Rule::SumOfSum, Rule::SumWeightedByIteration];
+
+/// A processor with AVX-512 still emulates one such kernel in so many, which keeps the emulator right.
+const EMULATED_EVERY: u64 = 16;
 
 /// With the loop, this decides all that a check does.
 #[derive(Clone, Copy)]
@@ -35,8 +38,6 @@ pub enum Outcome {
     Rejected(&'static str),
     /// It compiled, but made no progress that could be compared.
     Idle,
-    /// It compiled, for an instruction set that this processor lacks.
-    NotRun(Rules),
     Agreed(Agreement),
     Failed(String),
 }
@@ -45,6 +46,7 @@ pub struct Agreement {
     pub rules: Rules,
     /// Tells this loop and instruction set from others.
     pub fingerprint: u64,
+    pub is_emulated: bool,
     pub calls: u64,
     pub iterations: u64,
     /// Those that ran as many iterations as a call can.
@@ -79,21 +81,31 @@ pub fn check_against(
         Ok(compiled) => compiled,
         Err(outcome) => return outcome,
     };
-    let Stub { rules, entry, kernel, .. } = &compiled.stub;
-    if Isa::detect().is_none_or(|best| best != conditions.isa && best != Isa::Avx512) {
-        return Outcome::NotRun(*rules);
-    }
-    let code = arenas.install(kernel);
+    let Stub { rules, entry, kernel: bytes, code_length, .. } = &compiled.stub;
+    let is_emulated =
+        conditions.isa == Isa::Avx512 && (Isa::detect() != Some(Isa::Avx512) || conditions.seed % EMULATED_EVERY == 1);
+    let address = arenas.install(bytes);
+    let kernel = if is_emulated {
+        Kernel::Emulated(Emulator::new(&bytes[..*code_length], address))
+    } else {
+        Kernel::Native(address)
+    };
 
     let depends_on_length = LENGTH_DEPENDENT.iter().any(|&rule| rules.contains(rule));
     let is_long = one_in(random, conditions.longest_call_every.div_ceil(if depends_on_length { 16 } else { 1 }));
     let longest = is_long.then_some(Occasion::Long(entry.max_iterations as usize));
     let occasions = std::iter::repeat_n(Occasion::Any, calls - 1).chain(longest);
-    let mut agreement =
-        Agreement { rules: *rules, fingerprint: compiled.fingerprint, calls: 0, iterations: 0, longest_calls: 0 };
+    let mut agreement = Agreement {
+        rules: *rules,
+        fingerprint: compiled.fingerprint,
+        is_emulated,
+        calls: 0,
+        iterations: 0,
+        longest_calls: 0,
+    };
     for occasion in [None].into_iter().chain(occasions.map(Some)) {
         let inputs = occasion.map_or_else(|| sample.clone(), |occasion| Inputs::draw(source, occasion, habit, random));
-        match compare(reference, &compiled, code, &inputs, arenas, random) {
+        match compare(reference, &compiled, &kernel, &inputs, arenas, random) {
             Ok(progress) => {
                 agreement.calls += u64::from(progress > 0);
                 agreement.iterations += u64::from(progress);
@@ -153,13 +165,13 @@ fn build(source: &Loop, sample: &Inputs, isa: Isa, arenas: &mut Arenas, random: 
 fn compare(
     source: &Loop,
     compiled: &Compiled,
-    code: usize,
+    kernel: &Kernel,
     inputs: &Inputs,
     arenas: &mut Arenas,
     random: &mut Rng,
 ) -> Result<u32, String> {
     let (entry, objects) = (&compiled.stub.entry, objects(source, &compiled.program, inputs, arenas, random));
-    let Some(returned) = machine::call(entry, code, &objects, &arguments(&compiled.inputs, &objects)) else {
+    let Some(returned) = machine::call(entry, kernel, &objects, &arguments(&compiled.inputs, &objects)) else {
         return Ok(0);
     };
     let (progress, mut expected, mut variables) = (returned.progress, inputs.clone(), inputs.variables.clone());

@@ -2,7 +2,7 @@
 
 use hotstub_ir::{Bits, Check, Entry, Evaluator, Node};
 
-use super::Objects;
+use super::{Emulator, Objects};
 
 const REGISTER_ARGUMENTS: usize = 6;
 const IGNORED: i64 = -0x1234_5678_9abc;
@@ -11,7 +11,13 @@ const IGNORED: i64 = -0x1234_5678_9abc;
 #[repr(C)]
 struct StackArguments([i64; 2 * Entry::MAX_ARRAYS + Entry::MAX_SCALARS]);
 
-type Kernel = unsafe extern "sysv64" fn(i64, i64, i64, i64, i64, i64, StackArguments) -> i64;
+type Function = unsafe extern "sysv64" fn(i64, i64, i64, i64, i64, i64, StackArguments) -> i64;
+
+pub enum Kernel {
+    /// The address of code that this processor can run.
+    Native(usize),
+    Emulated(Emulator),
+}
 
 pub struct Returned {
     /// How many iterations the kernel was allowed.
@@ -21,8 +27,8 @@ pub struct Returned {
     pub values: Option<Vec<Bits>>,
 }
 
-/// `None` if the entry does not call the kernel. `code` must be the entry's kernel, for this processor.
-pub fn call(entry: &Entry, code: usize, objects: &Objects, inputs: &[Bits]) -> Option<Returned> {
+/// `None` if the entry does not call the kernel. `kernel` must be the entry's own.
+pub fn call(entry: &Entry, kernel: &Kernel, objects: &Objects, inputs: &[Bits]) -> Option<Returned> {
     let mut evaluator = Evaluator::new(&entry.graph, objects, inputs);
     let mut count = i64::from(entry.max_iterations);
     for check in &entry.checks {
@@ -48,8 +54,13 @@ pub fn call(entry: &Entry, code: usize, objects: &Objects, inputs: &[Bits]) -> O
     let argument = |position: usize| arguments.get(position).copied().unwrap_or_default();
     let [a, b, c, d, e, f] = std::array::from_fn(argument);
     let rest = StackArguments(std::array::from_fn(|position| argument(REGISTER_ARGUMENTS + position)));
-    // SAFETY: the code is a kernel for this entry and this processor, and the entry's checks have passed.
-    let returned = unsafe { std::mem::transmute::<usize, Kernel>(code)(a, b, c, d, e, f, rest) };
+    // SAFETY: the code is the kernel of this entry, and the entry's checks have passed.
+    let returned = unsafe {
+        match kernel {
+            &Kernel::Native(code) => std::mem::transmute::<usize, Function>(code)(a, b, c, d, e, f, rest),
+            Kernel::Emulated(emulator) => emulator.call(&arguments),
+        }
+    };
 
     let progress = returned as u32;
     evaluator.iteration = Some(progress.into());

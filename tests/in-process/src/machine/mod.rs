@@ -3,10 +3,12 @@
 
 mod adapter;
 pub mod crash;
+mod emulator;
 mod guarded;
 mod heap;
 pub mod jdk;
 
-pub use adapter::call;
+pub use adapter::{Kernel, call};
+pub use emulator::Emulator;
 pub use guarded::Arenas;
 pub use heap::Objects;

@@ -1,0 +1,31 @@
+"""Loops whose heat or whose gain is easy to misjudge, timed with their warm-up."""
+
+from collections.abc import Iterator
+
+from .support import Finding, Run, Settings, java, race
+
+SECONDS = "4"
+HOPELESS = ["rare-arm", "accents-20", "accents-60", "short-words"]
+
+
+def _figure(run: Run) -> float:
+    return float(run.output.split()[0])
+
+
+def _checksum(output: str) -> str:
+    return output.split()[1]
+
+
+def hopeless_loops(settings: Settings) -> Iterator[Finding]:
+    for jdk in settings.jdks:
+        for case in HOPELESS:
+            speed = race(java(jdk), ["Hopeless", case, SECONDS], settings.rounds, _checksum).ratio(_figure)
+            yield Finding(f"{case} for {SECONDS} s, JDK {jdk}", f"{speed} times as fast", "0.97", speed.mean >= 0.97)
+
+
+def one_pass(settings: Settings) -> Iterator[Finding]:
+    for jdk in settings.jdks:
+        runs = race([*java(jdk), "-Xmx2g"], ["OnePass"], 1 + settings.rounds // 3, _checksum)
+        speed = runs.ratio(lambda run: 1 / _figure(run))
+        measured = f"{speed} times as fast ({_figure(runs.plain[0]) / 1e9:.1f} s without)"
+        yield Finding(f"One pass over 1.5 GB, JDK {jdk}", measured, "2", speed.mean >= 2)
