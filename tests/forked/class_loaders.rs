@@ -34,7 +34,7 @@ fn the_kernels_of_a_collected_loader_are_unmapped() {
     let processes: Vec<_> = javas().map(|java| java.agent("eager").start(["Loaders", "freed"])).collect();
     for process in processes {
         let run = process.finish().assert_success();
-        assert!(run.stdout.ends_with("\n4 pages, then 0\n"), "{}", run.stdout);
+        assert!(run.stdout.ends_with("\n4 pages were freed\n"), "{}", run.stdout);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use hotstub_report::Status;
 
-use crate::support::{assert_stubs_ran, entry, javas};
+use crate::support::{assert_stubs_ran, entry, javas, run_both_ways};
 
 #[test]
 fn a_loop_in_a_main_that_is_entered_once_gets_its_stub() {
@@ -52,5 +52,15 @@ fn a_stub_that_resumes_takes_what_lies_between_the_rare_iterations() {
         // It stops at the accent in the middle of the text, and takes the other half in a call of its own.
         let encoder = entry(&report, "Encoding.encode");
         assert!(encoder.status == Status::Accelerated && encoder.iterations > 20_000 * 12_000, "{encoder:?}");
+    }
+}
+
+#[test]
+fn a_costly_arm_is_left_to_java_only_where_it_is_rare() {
+    for java in javas() {
+        let report = run_both_ways(&java, &["RareArm"]).report();
+        assert_stubs_ran(&report, &["RareArm.rare", "RareArm.usual"]);
+        let has_root = |method| entry(&report, method).assembly.as_ref().unwrap().contains("vsqrtpd");
+        assert_eq!((has_root("RareArm.rare"), has_root("RareArm.usual")), (false, true));
     }
 }

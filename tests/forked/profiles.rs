@@ -93,3 +93,15 @@ fn loops_with_profiles_run_stubs_and_leave_the_same_states_and_counts() {
         assert!(slow.is_empty(), "Java ran much of {slow:?}: {summary:?}");
     }
 }
+
+#[test]
+fn the_report_that_a_program_asks_for_has_the_counts_of_that_moment() {
+    for java in javas() {
+        let run = java.agent("eager").run(["LiveReport"]).assert_success();
+        let file = run.folder.path().join("live.json");
+        std::fs::write(&file, &run.stdout).unwrap();
+        let [then, at_exit] =
+            [Report::read(&file).unwrap(), run.report()].map(|it| iterations(&it, "LiveReport.search"));
+        assert!(then > 3900 && at_exit > then + 3900, "{then}, {at_exit}");
+    }
+}

@@ -38,11 +38,11 @@ public final class Loaders {
         WeakReference<ClassLoader> loader = runIn(args[0].equals("allow-list") ? ALLOWED::contains : name -> name.startsWith("java."));
         if (args[0].equals("freed")) {
             long kernels = kernelPages();
-            for (int tries = 0; kernelPages() > 0 && tries < 300; tries++) {
+            for (int tries = 0; kernelPages() > kernels - 4 && tries < 300; tries++) {
                 System.gc();
                 Thread.sleep(200);
             }
-            System.out.println(kernels + " pages, then " + kernelPages());
+            System.out.println(kernels - kernelPages() + " pages were freed");
         } else if (args[0].equals("collected")) {
             for (int tries = 0; loader.get() != null && tries < 300; tries++) {
                 System.gc();

@@ -3,7 +3,7 @@
 //! Nothing counts in such a loop, but longer trips or plainer data move its time to other instructions, or raise its
 //! share of the program's.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// Samples in a window.
 const WINDOW: u32 = 48;
@@ -36,8 +36,9 @@ impl Window {
 
 #[derive(Default)]
 pub struct Footprint {
-    /// Set after the first window, in which the code is still being recompiled.
-    last_end: Option<u64>,
+    /// The starts of the compiled methods that it has been seen in.
+    methods: HashSet<usize>,
+    window_start: u64,
     usual: Window,
     current: Window,
     has_changed: bool,
@@ -45,15 +46,18 @@ pub struct Footprint {
 
 impl Footprint {
     /// `program_millis` is the processor time of all Java threads so far.
-    pub fn add(&mut self, pc: usize, program_millis: u64) {
+    pub fn add(&mut self, method_start: usize, pc: usize, program_millis: u64) {
+        // A recompilation moves every instruction, and says nothing about the data.
+        if self.methods.insert(method_start) {
+            (self.usual, self.current, self.window_start) = (Window::default(), Window::default(), program_millis);
+        }
         self.current.samples += 1;
         *self.current.by_address.entry(pc / GRAIN).or_default() += 1;
         if self.current.samples < WINDOW {
             return;
         }
         let mut window = std::mem::take(&mut self.current);
-        let Some(start) = self.last_end.replace(program_millis) else { return };
-        window.program_millis = program_millis - start;
+        window.program_millis = program_millis - std::mem::replace(&mut self.window_start, program_millis);
         if self.usual.samples > 0 && window.differs_from(&self.usual) {
             self.has_changed = true;
             return;
@@ -75,12 +79,12 @@ impl Footprint {
 mod tests {
     use super::*;
 
-    /// Each phase has 2,000 samples at random addresses of a range, so many milliseconds apart.
+    /// Each phase has 2,000 samples at random addresses of a range, so many milliseconds apart. A method has 1,000.
     fn changes(phases: &[(std::ops::Range<usize>, u64)]) -> bool {
         let (mut footprint, mut random, mut millis) = (Footprint::default(), fastrand::Rng::with_seed(1), 0);
         for (addresses, gap) in phases.iter().flat_map(|phase| std::iter::repeat_n(phase, 2000)) {
             millis += gap;
-            footprint.add(random.usize(addresses.clone()), millis);
+            footprint.add(addresses.start / 1000, random.usize(addresses.clone()), millis);
         }
         footprint.has_changed()
     }
@@ -88,6 +92,7 @@ mod tests {
     #[test]
     fn a_steady_loop_stays_asleep() {
         assert!(!changes(&[(0..64, 4)]) && !changes(&[(0..600, 40), (0..600, 30)]));
+        assert!(!changes(&[(0..64, 4), (1000..1064, 4)]));
     }
 
     #[test]

@@ -26,6 +26,9 @@ const STAKE_OF_PROGRAM: f64 = 0.005;
 const EVEN_TRIP: f64 = 32.0;
 const ODDS: (f64, f64) = (0.1, 50.0);
 
+/// A loop may have changed in a way that its samples do not show, so it is tried again at this much longer odds.
+const ODDS_IF_UNCHANGED: f64 = 50.0;
+
 /// Milliseconds, of which old ones fade away.
 #[derive(Default)]
 struct Recent(Option<(f64, Instant)>);
@@ -71,6 +74,10 @@ impl Price {
         };
         Self { millis: MILLIS_TO_LINK + MILLIS_PER_BYTE * code_size as f64, odds }
     }
+
+    pub fn if_unchanged(self) -> Self {
+        Self { odds: self.odds * ODDS_IF_UNCHANGED, ..self }
+    }
 }
 
 /// `program` is the heat of all Java threads.
@@ -108,6 +115,13 @@ mod tests {
         assert_eq!(tried_at(100, 0, price, 0.0), Some(800));
         assert_eq!(tried_at(100, 30_000, price, 0.0), Some(30_800));
         assert_eq!(tried_at(1000, 0, price, 0.0), None);
+    }
+
+    #[test]
+    fn a_retired_loop_that_looks_the_same_spends_half_a_percent_on_its_next_try() {
+        let price = Price::new(2000, None, 1).if_unchanged();
+        let millis = tried_at(1, 0, price, price.millis).unwrap();
+        assert!((0.004..0.006).contains(&(price.millis / millis as f64)), "{millis}");
     }
 
     #[test]

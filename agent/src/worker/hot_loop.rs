@@ -39,8 +39,6 @@ pub enum Phase {
     Waiting,
     /// The hook calls the newest variant, or else the sampler.
     Live,
-    /// The hook is off until the loop does something else.
-    Retired,
     /// The hook is off for good.
     Ended,
 }
@@ -169,7 +167,7 @@ impl HotLoop {
                     self.row.speed_up.unwrap_or(1.0),
                     newest.break_even
                 );
-                self.close(workshop, Phase::Retired, Status::Retired, reason)
+                self.close(workshop, Phase::Waiting, Status::Retired, reason)
             }
             _ => Ok(()),
         }

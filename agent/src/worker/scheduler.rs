@@ -166,8 +166,7 @@ impl<'env> Scheduler<'env> {
             self.with_loop(hooked.id, |hot, workshop| workshop.screen(&hot.hooked));
         }
         let hot = &self.loops[&hooked.id];
-        let is_ready = hot.phase == Phase::Waiting || hot.phase == Phase::Retired && self.watch.has_changed(hooked.id);
-        Ok(is_ready.then_some(hot.tries))
+        Ok((hot.phase == Phase::Waiting).then_some(hot.tries))
     }
 
     fn sweep(&mut self) -> hotstub_jvm::Result<()> {

@@ -40,7 +40,7 @@ impl Watch {
             let watched = self.loops.entry(id).or_insert_with(new);
             watched.code = code;
             watched.heat.add(millis, now);
-            watched.footprint.iter_mut().for_each(|footprint| footprint.add(pc, program_millis));
+            watched.footprint.iter_mut().for_each(|footprint| footprint.add(watched.code.start, pc, program_millis));
             if is_hot(&watched.heat, &self.program, now) && seen.insert(id) {
                 hot.push(watched.of.clone());
             }
@@ -48,16 +48,14 @@ impl Watch {
         hot
     }
 
-    /// Whether a retired loop does something else than when this was first asked.
-    pub fn has_changed(&mut self, id: u64) -> bool {
-        self.loops.get_mut(&id).is_some_and(|watched| watched.footprint.get_or_insert_default().has_changed())
-    }
-
     /// What a try costs, if the program can afford it.
     pub fn affordable_price(&mut self, env: &Env, id: u64, earlier_tries: u32, at_risk: f64) -> Option<f64> {
         let watched = self.loops.get_mut(&id)?;
         watched.trip = watched.trip.or_else(|| Some(watched.of.trips(env)?.mean_length));
-        let price = Price::new(watched.code.len(), watched.trip, earlier_tries);
+        let mut price = Price::new(watched.code.len(), watched.trip, earlier_tries);
+        if earlier_tries > 0 && !watched.footprint.get_or_insert_default().has_changed() {
+            price = price.if_unchanged();
+        }
         can_afford(price, &watched.heat, &self.program, at_risk).then_some(price.millis)
     }
 

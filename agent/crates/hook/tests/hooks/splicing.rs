@@ -55,7 +55,7 @@ fn hooked_code_verifies_and_gives_the_same_results_with_hooks_off_and_on() {
             let count =
                 |run: &Finished, call| run.stderr.lines().filter(|it| *it == format!("{call} {number}")).count();
             let entries = match site.method.as_str() {
-                "rows" | "refills" => 2,
+                "rows" => 2,
                 "<init>" if fixture.name == "Shapes" => 2,
                 _ => 1,
             };
