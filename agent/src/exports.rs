@@ -94,6 +94,7 @@ unsafe extern "system" fn Java_java_lang_HotstubAgent_tripEnded(
     began_optimized: sys::jboolean,
     ended_optimized: sys::jboolean,
     unoptimized_calls: sys::jint,
+    ran_stub: sys::jboolean,
 ) -> sys::jint {
     /// As in `HotstubSite`.
     const TIME_ANOTHER: sys::jint = 4;
@@ -102,6 +103,7 @@ unsafe extern "system" fn Java_java_lang_HotstubAgent_tripEnded(
         began_optimized: began_optimized != 0,
         ended_optimized: ended_optimized != 0,
         unoptimized_calls: unoptimized_calls as u32,
+        ran_stub: ran_stub != 0,
     };
     // SAFETY: the JVM passed `env`.
     let next = unsafe { native(env, |agent, _| agent.trip_ended(number, trip)) }.flatten();

@@ -5,6 +5,7 @@
 
 mod stalls;
 mod tally;
+mod warmth;
 
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,7 @@ use hotstub_compiler::Resumption;
 
 pub use self::stalls::{Stalls, processor_time};
 use self::tally::Tally;
+use self::warmth::Warmth;
 
 /// The Java side pays a nanosecond or two for an open hook, so a stub must gain a little to break even.
 const GAIN_TO_WIN: f64 = 1.1;
@@ -29,16 +31,6 @@ const EVIDENCE_TO_END: (f64, u32) = (5e7, 10_000);
 /// A turn ends at whichever comes first.
 const TURN_TRIPS: u32 = 8;
 const TURN_NANOS: f64 = 50_000.0;
-
-/// Trips that are longer than this hide how they were entered and left.
-const LONG_TRIP_NANOS: f64 = 200_000.0;
-
-/// What a call costs at most before C2 has compiled its adapter, and the share of a trip that this may have.
-const UNOPTIMIZED_CALL_NANOS: f64 = 1000.0;
-const UNOPTIMIZED_SHARE: f64 = 0.05;
-
-/// C2 may be off, or never come to a loop that is seldom entered.
-const WAIT_FOR_C2: Duration = Duration::from_millis(1500);
 
 /// A trip may end in an exception, which no hook sees. The wait doubles each time, since it may also just be long.
 const FIRST_WAIT_FOR_TRIP: Duration = Duration::from_millis(50);
@@ -75,17 +67,7 @@ pub struct Trip {
     pub began_optimized: bool,
     pub ended_optimized: bool,
     pub unoptimized_calls: u32,
-}
-
-impl Trip {
-    /// Whether it shows the speed that the way will have for good.
-    fn is_warm(&self, way: Way) -> bool {
-        let is_long = self.nanos > LONG_TRIP_NANOS;
-        // A stub that takes the whole trip leaves Java no iterations in which to be compiled.
-        (self.began_optimized || is_long)
-            && (self.ended_optimized || is_long && way != Way::Java)
-            && f64::from(self.unoptimized_calls) * UNOPTIMIZED_CALL_NANOS <= UNOPTIMIZED_SHARE * self.nanos
-    }
+    pub ran_stub: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,7 +94,7 @@ pub struct Judge {
     speed_up: Option<f64>,
     /// Since the last verdict, by way.
     tallies: [Tally; 3],
-    counting_since: Instant,
+    warmth: [Warmth; 3],
     /// The losses in a row, and the time of the first.
     losing: Option<(u32, Instant)>,
     burst: Option<Burst>,
@@ -133,7 +115,7 @@ impl Judge {
             standing: Standing::OnTrial,
             speed_up: None,
             tallies: Default::default(),
-            counting_since: now,
+            warmth: Default::default(),
             losing: None,
             burst: None,
             next_burst: now,
@@ -185,9 +167,10 @@ impl Judge {
         burst.last_heard = now;
         let (Some(trip), Some(&way)) = (trip, burst.round.last()) else { return true };
         // A turn's first trip finds the caches and predictors as another way left them.
-        let is_settled = burst.turn.trips > 0 || trip.nanos >= TURN_NANOS / 2.0;
-        if is_settled && (trip.is_warm(way) || now > self.counting_since + WAIT_FOR_C2) {
+        let is_settled = burst.turn.trips > 0 || self.warmth[way as usize].expected_nanos() >= TURN_NANOS / 2.0;
+        if self.warmth[way as usize].admits(trip, way, now) && is_settled {
             self.tallies[way as usize].add(trip.nanos);
+            self.tallies[way as usize].ran_stub |= trip.ran_stub;
         }
         burst.turn.add(trip.nanos);
         burst.detour_nanos += if way == self.usual { 0.0 } else { trip.nanos };
@@ -223,7 +206,9 @@ impl Judge {
     /// How many times as fast as Java a way has been since the last verdict.
     fn gain(&self, way: Way) -> Option<f64> {
         let (java, other) = (self.tally(Way::Java), self.tally(way));
-        (java.trips > 0 && other.trips > 0).then(|| java.mean() / other.mean())
+        // Trips of a few nanoseconds differ by what the branch predictor is used to, which is no gain.
+        let most = if other.ran_stub { f64::INFINITY } else { 1.0 };
+        (java.trips > 0 && other.trips > 0).then(|| most.min(java.mean() / other.mean()))
     }
 
     fn pace(&self) -> &'static Pace {
@@ -254,7 +239,7 @@ impl Judge {
         if !(lead > CONFIDENCE || lead < -CONFIDENCE && has(EVIDENCE_TO_LOSE) || has(EVIDENCE_TO_END)) {
             return;
         }
-        (self.tallies, self.counting_since) = (Default::default(), now);
+        self.tallies = Default::default();
         self.speed_up = Some(self.speed_up.map_or(gain, |earlier| earlier + (gain - earlier) / 4.0));
         // Changing the way costs nothing, so a slow stub stands aside while it waits for its verdict.
         self.usual = if gain * GAIN_TO_WIN < 1.0 { Way::Java } else { best };

@@ -10,6 +10,7 @@ const LEAST_NANOS: f64 = 1.0;
 pub struct Tally {
     pub trips: u32,
     pub nanos: f64,
+    pub ran_stub: bool,
     squares: f64,
 }
 

@@ -7,13 +7,21 @@ struct Program {
     now: Instant,
     is_timing: bool,
     is_optimized: bool,
+    runs_stub: bool,
     trips: u64,
 }
 
 impl Program {
     fn new(resumption: Resumption) -> Self {
         let now = Instant::now();
-        Self { judge: Judge::new(resumption, now), now, is_timing: false, is_optimized: true, trips: 0 }
+        Self {
+            judge: Judge::new(resumption, now),
+            now,
+            is_timing: false,
+            is_optimized: true,
+            runs_stub: true,
+            trips: 0,
+        }
     }
 
     /// `cost` gives a trip's nanoseconds for each way. Returns the time taken over that of Java alone.
@@ -28,7 +36,13 @@ impl Program {
             self.now += Duration::from_nanos(costs[way as usize]);
             if self.is_timing {
                 let (nanos, warm) = (costs[way as usize] as f64, self.is_optimized);
-                let trip = Trip { nanos, began_optimized: warm, ended_optimized: warm, unoptimized_calls: 0 };
+                let trip = Trip {
+                    nanos,
+                    began_optimized: warm,
+                    ended_optimized: warm,
+                    unoptimized_calls: 0,
+                    ran_stub: self.runs_stub,
+                };
                 self.is_timing = self.judge.trip_ended(Some(trip), self.now);
             }
         }
@@ -99,4 +113,11 @@ fn a_trip_that_never_ends_is_waited_for_ever_longer() {
         judge.starts_burst(now).then(|| judge.trip_begins(now)).is_some()
     };
     assert_eq!(Vec::from_iter((0..400).filter(|&millis| starts_at(millis))), [0, 50, 150, 350]);
+}
+
+#[test]
+fn a_stub_that_never_runs_does_not_win() {
+    let mut program = Program { runs_stub: false, ..Program::new(Resumption::Never) };
+    program.run(500, |_| [200, 100, 0]);
+    assert_eq!(program.judge.standing(), Standing::Lost);
 }

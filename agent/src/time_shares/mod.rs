@@ -132,10 +132,24 @@ impl TimeShares {
         let Tally { loop_millis, methods, loops: times, kernels, hits, .. } = tally;
         let frames = self.code.lock().walk(snapshot);
         let kernel = kernels.range(..=snapshot.pc).next_back().filter(|(_, (end, _))| snapshot.pc < *end);
-        let places = frames.iter().flat_map(|frame| frame.code.places(frame.pc).map(move |place| (frame, place)));
-        let mut around = places.filter_map(|(frame, Place { method, bci })| {
-            let method = methods.entry(method).or_insert_with(|| SampledMethod::read(env, method, loops).map(Arc::new));
-            Some((frame, method.as_ref()?.loop_at(bci.into())?))
+        let mut loops_at = |code: &Compiled<MethodId>, pc| {
+            let around = code.places(pc).filter_map(|Place { method, bci }| {
+                let read = || SampledMethod::read(env, method, loops).map(Arc::new);
+                methods.entry(method).or_insert_with(read).as_ref()?.loop_at(bci.into())
+            });
+            Vec::from_iter(around)
+        };
+        let mut around = frames.iter().flat_map(|frame| {
+            let mut found = loops_at(&frame.code, frame.pc);
+            // C2 loses the places of instructions that it rearranges. Code between two parts of a loop is the loop's.
+            if found.is_empty() && frame.pc == snapshot.pc {
+                let nearest =
+                    |pcs: Vec<usize>| pcs.into_iter().find_map(|pc| loops_at(&frame.code, pc).into_iter().next());
+                if let [Some(before), Some(after)] = frame.code.neighbours(frame.pc).map(nearest) {
+                    found.extend((before.key() == after.key()).then_some(after));
+                }
+            }
+            found.into_iter().map(move |of| (frame, of))
         });
         let time = if let Some((_, (_, hooked))) = kernel {
             let time = times.entry(LoopKey::Hooked(hooked.id)).or_default();

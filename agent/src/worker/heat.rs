@@ -25,6 +25,7 @@ const STAKE_OF_PROGRAM: f64 = 0.005;
 /// The trip at which a stub is as likely to win as to lose, and the range of the odds against it.
 const EVEN_TRIP: f64 = 32.0;
 const ODDS: (f64, f64) = (0.1, 50.0);
+const FAIR_ODDS: f64 = 4.0;
 
 /// A loop may have changed in a way that its samples do not show, so it is tried again at this much longer odds.
 const ODDS_IF_UNCHANGED: f64 = 50.0;
@@ -73,6 +74,10 @@ impl Price {
             _ => 2f64.powf(earlier_tries.into()),
         };
         Self { millis: MILLIS_TO_LINK + MILLIS_PER_BYTE * code_size as f64, odds }
+    }
+
+    pub fn has_a_chance(self) -> bool {
+        self.odds <= FAIR_ODDS
     }
 
     pub fn if_unchanged(self) -> Self {

@@ -144,10 +144,10 @@ impl<'env> Scheduler<'env> {
             let at_risk = self.loops.values().map(HotLoop::at_risk).sum();
             let Some(price) = self.watch.affordable_price(self.env, hooked.id, tries, at_risk) else { continue };
             self.with_loop(hooked.id, |hot, workshop| hot.begin_try(workshop, price));
-            for companion in self.watch.spend(hooked.id, now).into_iter().filter_map(|hot| hot.hooked) {
+            for companion in self.watch.spend(self.env, hooked.id, now).into_iter().filter_map(|hot| hot.hooked) {
                 if self.earlier_tries_if_ready(&companion)? == Some(0) {
                     self.with_loop(companion.id, |hot, workshop| hot.begin_try(workshop, COMPANION_PRICE));
-                    self.watch.spend(companion.id, now);
+                    self.watch.spend(self.env, companion.id, now);
                 }
             }
         }

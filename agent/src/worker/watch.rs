@@ -20,6 +20,13 @@ struct Watched {
     footprint: Option<Footprint>,
 }
 
+impl Watched {
+    fn price(&mut self, env: &Env, earlier_tries: u32) -> Price {
+        self.trip = self.trip.or_else(|| Some(self.of.trips(env)?.mean_length));
+        Price::new(self.code.len(), self.trip, earlier_tries)
+    }
+}
+
 /// By the ids of the loops.
 #[derive(Default)]
 pub struct Watch {
@@ -51,21 +58,22 @@ impl Watch {
     /// What a try costs, if the program can afford it.
     pub fn affordable_price(&mut self, env: &Env, id: u64, earlier_tries: u32, at_risk: f64) -> Option<f64> {
         let watched = self.loops.get_mut(&id)?;
-        watched.trip = watched.trip.or_else(|| Some(watched.of.trips(env)?.mean_length));
-        let mut price = Price::new(watched.code.len(), watched.trip, earlier_tries);
+        let mut price = watched.price(env, earlier_tries);
         if earlier_tries > 0 && !watched.footprint.get_or_insert_default().has_changed() {
             price = price.if_unchanged();
         }
         can_afford(price, &watched.heat, &self.program, at_risk).then_some(price.millis)
     }
 
-    /// The loop's time so far has paid for a try. Returns the other hot loops that are recompiled with it anyway.
-    pub fn spend(&mut self, id: u64, now: Instant) -> Vec<SampledLoop> {
+    /// The loop's time so far has paid for a try. Returns the other hot loops that are recompiled with it anyway,
+    /// unless their trips are too short to give them a chance.
+    pub fn spend(&mut self, env: &Env, id: u64, now: Instant) -> Vec<SampledLoop> {
         let Some(watched) = self.loops.get_mut(&id) else { return Vec::new() };
         (watched.heat, watched.footprint) = (Heat::default(), None);
         let code = watched.code.clone();
-        let others = self.loops.values().filter(|other| other.code == code && is_hot(&other.heat, &self.program, now));
-        others.map(|other| other.of.clone()).collect()
+        let others =
+            self.loops.values_mut().filter(|other| other.code == code && is_hot(&other.heat, &self.program, now));
+        others.filter_map(|other| other.price(env, 0).has_a_chance().then(|| other.of.clone())).collect()
     }
 
     pub fn forget(&mut self, id: u64) {

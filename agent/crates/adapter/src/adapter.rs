@@ -142,7 +142,7 @@ impl Adapter<'_> {
         values.code.bind(done, frame.clone());
         values.push_constant(Constant::Site);
         total.load(values.code);
-        values.code.invoke_virtual(SITE, "ran", "(J)V");
+        values.code.int(0).invoke_virtual(SITE, "ran", "(JI)V");
         self.call.return_outputs(values.code, scratch);
 
         // Whoever gets a miss may answer "no progress", so only a call that has made none is passed on.

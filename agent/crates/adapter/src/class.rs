@@ -4,7 +4,7 @@ use hotstub_classfile::write::{Assembler, ClassBuilder};
 use hotstub_classfile::{self as classfile, Access, Instruction, Kind, MethodType, StackOp};
 use hotstub_ir::{ClassId, MethodId};
 
-use crate::Result;
+use crate::{Error, Result};
 
 pub(crate) const OBJECT: &str = "java/lang/Object";
 pub(crate) const CLASS: &str = "java/lang/Class";
@@ -16,6 +16,9 @@ const WEAK_REFERENCE: &str = "java/lang/ref/WeakReference";
 
 pub(crate) const FORCE_INLINE: &str = "Ljdk/internal/vm/annotation/ForceInline;";
 pub(crate) const DONT_INLINE: &str = "Ljdk/internal/vm/annotation/DontInline;";
+
+/// HotSpot only interprets a longer method.
+const HUGE_METHOD_LIMIT: usize = 8000;
 
 /// Does nothing, and has the type of the call that [`REHEARSE_METHOD`] makes.
 pub const IDLE_METHOD: &str = "idle";
@@ -108,6 +111,9 @@ impl HiddenClass {
         let mut code = self.builder.code();
         write(&mut code, &mut self.constants)?;
         let code = code.finish()?;
+        if code.bytes.len() > HUGE_METHOD_LIMIT {
+            return Err(Error::TooLong);
+        }
         Ok(self.builder.method(Access::STATIC, name, descriptor, annotations, Some(code))?)
     }
 

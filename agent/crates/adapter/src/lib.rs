@@ -46,6 +46,8 @@ pub enum Error {
     Unsupported(String),
     #[error("the loop has too many results")]
     TooManyResults,
+    #[error("its checks are too long for HotSpot to compile; split it")]
+    TooLong,
     #[error(transparent)]
     ClassFile(#[from] hotstub_classfile::Error),
 }

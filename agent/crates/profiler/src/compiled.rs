@@ -18,6 +18,9 @@ struct Scope {
 
 const NO_SCOPE: u16 = u16::MAX;
 
+/// The bytes of an unrolled loop's body.
+const NEAR: usize = 512;
+
 pub struct Compiled<M> {
     pub start: usize,
     pub size: usize,
@@ -73,6 +76,14 @@ impl<M: Copy + Eq> Compiled<M> {
         successors(innermost, move |inner| scope(inner.caller))
             .map(|scope| Place { method: self.methods[usize::from(scope.method)], bci: scope.bci })
     }
+
+    /// An address in each run of instructions before `pc`, and in each after it, nearest first.
+    pub fn neighbours(&self, pc: usize) -> [Vec<usize>; 2] {
+        let (before, after) =
+            self.runs.split_at(self.runs.partition_point(|&(end, _)| (end as usize) < pc - self.start));
+        let near = |&(end, _): &(u32, u16)| Some(self.start + end as usize).filter(|end| end.abs_diff(pc) <= NEAR);
+        [before.iter().rev().map_while(near).collect(), after.iter().map_while(near).collect()]
+    }
 }
 
 /// Reads it from the `sub rsp` of the prologue, which may come after a `push rbp`.
@@ -111,6 +122,8 @@ pub(crate) mod tests {
         assert_eq!([1000, 1010, 1040, 1041].map(at), [vec![(1, 0)], vec![(1, 0)], vec![(1, 4)], vec![]]);
         assert_eq!([1011, 1030].map(at), [[(2, 7), (1, 4)], [(2, 9), (1, 4)]]);
         assert_eq!(code.scopes.len(), 4);
+        assert_eq!(code.neighbours(1025), [[1020, 1010], [1030, 1040]]);
+        assert_eq!(code.neighbours(1545), [vec![1040], vec![]]);
     }
 
     #[test]

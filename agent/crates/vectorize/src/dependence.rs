@@ -2,15 +2,19 @@
 //!
 //! Exact if, within a call, no load reads a byte that was stored before it and no byte is stored twice. Each store is set
 //! against every other access that could be to the same memory: either their strides keep them so for good, or the call
-//! ends before the ranges that they sweep meet. Arrays of different types never overlap.
+//! ends before the ranges that they sweep meet. Arrays of different types never overlap, and neither do two
+//! that a guard shows to be different objects.
 
 use hotstub_ir::BinaryOp::{Add, Max, Sub};
-use hotstub_ir::{Address, Condition, Graph, Node, Rejection, Rule};
+use hotstub_ir::{Address, Condition, Graph, GuardKind, Node, Rejection, Rule, Samples};
 
 use crate::checks::{Checks, iterations_within};
 
 /// Under this many independent iterations, lanes cannot pay for a call.
 const FEWEST_INDEPENDENT: i64 = 32;
+
+/// From this many pairs of a store and an access, their bounds would be most of an entry.
+const MANY_PAIRS: usize = 12;
 
 /// Iteration `k` touches `size` bytes at `base + offset + stride * k`.
 pub struct Footprint {
@@ -25,7 +29,14 @@ pub struct Footprint {
 }
 
 /// `footprints` are in program order.
-pub fn keep_independent(graph: &mut Graph, footprints: &[Footprint], checks: &mut Checks) -> Result<(), Rejection> {
+pub fn keep_independent(
+    graph: &mut Graph,
+    footprints: &[Footprint],
+    samples: Option<Samples<'_>>,
+    checks: &mut Checks,
+) -> Result<(), Rejection> {
+    let pairs = footprints.len() * footprints.iter().filter(|footprint| footprint.is_store).count();
+    let samples = samples.filter(|_| pairs >= MANY_PAIRS);
     for (position, store) in footprints.iter().enumerate().filter(|(_, footprint)| footprint.is_store) {
         for (other_position, other) in footprints.iter().enumerate() {
             let is_later = other_position > position;
@@ -38,6 +49,12 @@ pub fn keep_independent(graph: &mut Graph, footprints: &[Footprint], checks: &mu
                 Some(_) => graph.compare(Condition::Equal, first.base, second.base),
                 None => graph.boolean(true),
             };
+            if samples.is_some_and(|samples| samples.values(graph, shared).into_iter().max() == Some(0)) {
+                graph.record(Rule::DistinctArrays);
+                let distinct = graph.not(shared);
+                checks.guard(graph, distinct, GuardKind::Value);
+                continue;
+            }
             let unlimited = graph.long(Graph::MAX_ITERATIONS.into());
             let distance = distance(graph, store, other);
             let apart = iterations_apart(graph, store, other, distance);

@@ -69,7 +69,7 @@ pub fn plan(
         footprints.push(footprint);
     }
     planner.group_stores(stream_stores)?;
-    dependence::keep_independent(planner.graph, &footprints, planner.checks)?;
+    dependence::keep_independent(planner.graph, &footprints, samples, planner.checks)?;
     let rules = planner.memory.loads.values().map(Load::rule).chain(planner.memory.stores.iter().map(Store::rule));
     rules.for_each(|rule| planner.graph.record(rule));
     Ok(planner.memory)

@@ -119,3 +119,9 @@ fn a_call_ends_before_a_load_could_meet_a_store() {
     rejects("dependence", &["w[i + 31] = w * 3;", "w = b; w[i + 1] = b2;"]);
     avoids(DependenceBound, &["w = f;"]);
 }
+
+#[test]
+fn many_accesses_share_one_guard_that_their_arrays_differ() {
+    applies(DistinctArrays, &["wWide[2 * i] = w[i] + w[i + 1]; wWide[2 * i + 1] = w[i + 2] - w[i + 3];"]);
+    avoids(DistinctArrays, &["w = w2;", "w = w[i + 1] + w[i + 2] + w[i + 3] + w[i + 4]; f = f[i + 1];"]);
+}

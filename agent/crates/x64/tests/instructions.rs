@@ -140,3 +140,29 @@ fn a_kernel_stops_exactly_at_its_exit() {
     applies(PartialBlock, &["if (b < 0) break; I *= b; J = Math.min(J, b);", "if (b < 0) break; I += b; w = I;"]);
     avoids(PartialBlock, &["w = I; I = b;", "I += bWide[2 * i];"]);
 }
+
+#[test]
+fn copies_of_one_statement_need_no_shuffles() {
+    applies(
+        Rule::CopiesAsOneRun,
+        &[
+            "bWide[2 * i] ^= bTable256[bWide2[2 * i] & 255]; bWide[2 * i + 1] ^= bTable256[bWide2[2 * i + 1] & 255];",
+            "wWide[3 * i] = bWide[3 * i] * I; wWide[3 * i + 1] = bWide[3 * i + 1] * I; wWide[3 * i + 2] = bWide[3 * i + 2] * I;",
+            "bWide[2 * i] = (byte) (lWide[2 * i] >> 9); bWide[2 * i + 1] = (byte) (lWide[2 * i + 1] >> 9);",
+            "fWide[2 * i] = fWide[2 * i + 2] / F; fWide[2 * i + 1] = fWide[2 * i + 3] / F;",
+            "hWide[2 * i] = 7; hWide[2 * i + 1] = 7;",
+        ],
+    );
+    avoids(
+        Rule::CopiesAsOneRun,
+        &[
+            "wWide[2 * i] = wWide2[2 * i + 1]; wWide[2 * i + 1] = wWide2[2 * i];",
+            "wWide[2 * i] = wWide2[2 * i] + 1; wWide[2 * i + 1] = wWide2[2 * i + 1] + 2;",
+            "wWide[2 * i] = wWide2[2 * i] - I; wWide[2 * i + 1] = I - wWide2[2 * i + 1];",
+            "wWide[2 * i] = wWide2[2 * i] + i; wWide[2 * i + 1] = wWide2[2 * i + 1] + i;",
+            "wWide[2 * i] = wWide2[i]; wWide[2 * i + 1] = wWide2[i + 1];",
+            "wWide[2 * i] = wWide2[2 * i] + wWide2[2 * i + 1]; wWide[2 * i + 1] = wWide2[2 * i + 1] + wWide2[2 * i + 2];",
+            "wWide[2 * i] = wWide2[2 * i]; wWide[2 * i + 1] = wWide2[2 * i + 1]; I += w;",
+        ],
+    );
+}

@@ -76,6 +76,13 @@ pub const STATEMENTS: Templates = &[
     (1, "temporary = value; if (temporary > `255 127 constant`) temporary = 255; out[at] = temporary;"),
     (1, "out[2 * at] = value; out[2 * at + 1] = `x value2`;"),
     (1, "out[4 * at] = x; out[4 * at + 1] = same; out[4 * at + 2] = fixed; out[4 * at + 3] = `x at`;"),
+    (2, "out[2 * at] = wide[2 * at] * fixed; out[2 * at + 1] = wide[2 * at + `1 1 1 0 2`] * `fixed fixed fixed2`;"),
+    (1, "out[2 * at] ^= table[wide[2 * at] & 255]; out[2 * at + 1] ^= table[wide[2 * at + 1] & `255 255 127`];"),
+    (
+        1,
+        "out[3 * at] = wide[3 * at + offset]; out[3 * at + 1] = wide[3 * at + offset + 1]; \
+         out[3 * at + 2] = wide[3 * at + offset + `2 2 1`];",
+    ),
     (1, "out[cursor] = x; cursor += 1; out[cursor] = value; cursor += 1;"),
     (2, "out[at] = wide[2 * at] `+ - ^` wide[2 * at + 1];"),
     (1, "out[at] = wide[`3 4 step` * at + `0 1 2`];"),

@@ -11,9 +11,11 @@ use crate::simd::Shape;
 impl Lanes<'_> {
     /// Where a lane's element of a stream is.
     pub(super) fn lane_address(&mut self, stream: Stream, lane: u32) -> Mem {
-        let start = Mem::at(self.pointers[stream.pointer])
-            .plus(stream.displacement)
-            .plus(self.step_of(lane) * i64::from(stream.stride));
+        let within_block = match self.block.run {
+            Some(run) => ((run * self.block.lanes + lane) * stream.elem.size()).into(),
+            None => self.step_of(lane) * i64::from(stream.stride),
+        };
+        let start = Mem::at(self.pointers[stream.pointer]).plus(stream.displacement).plus(within_block);
         if matches!(stream.stride, 1 | 2 | 4 | 8) {
             return start.indexed(self.block.iteration, stream.stride as u32);
         }
@@ -42,7 +44,9 @@ impl Lanes<'_> {
             (Some((_, entries)), _) => {
                 Some(self.simd.load(entries.plus(first * address.elem.size()), shape.used_bytes()))
             }
-            (None, Load::Stream(stream)) if stream.is_contiguous() => Some(self.read_once(node, stream, shape, first)),
+            (None, Load::Stream(stream)) if stream.is_contiguous() || self.block.run.is_some() => {
+                Some(self.read_once(node, stream, shape, first))
+            }
             _ => None,
         }
     }

@@ -5,6 +5,7 @@
 
 mod carried;
 mod condition;
+mod copies;
 mod fields;
 mod load;
 mod partial;
@@ -59,12 +60,14 @@ pub struct Block {
     active: Option<Mask>,
     /// While a table is prepared, its load stands for the table's entries in order.
     table: Option<(Node, Mem)>,
+    /// In a loop of [`copies`], which run of neighbouring elements the lanes stand for.
+    run: Option<u32>,
     emitted: Emitted,
 }
 
 impl Block {
     pub fn new(lanes: u32, iteration: Reg, state: Vec<Vec<Reg>>) -> Block {
-        Block { lanes, iteration, state, active: None, table: None, emitted: Emitted::default() }
+        Block { lanes, iteration, state, active: None, table: None, run: None, emitted: Emitted::default() }
     }
 }
 

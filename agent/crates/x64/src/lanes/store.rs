@@ -1,9 +1,9 @@
 //! A block's stores.
 
-use hotstub_ir::Node;
+use hotstub_ir::{Node, Rule};
 use hotstub_vectorize::Store;
 
-use super::Lanes;
+use super::{Emitted, Lanes, copies};
 use crate::machine::{Mem, Reg};
 use crate::simd::{Mask, Shape};
 
@@ -30,6 +30,10 @@ impl Lanes<'_> {
     /// Takes the lanes in groups, in the order of their iterations. Each group's loads precede its stores, which
     /// may overwrite what they read. Returns the compresses' new cursors.
     pub fn store_all(&mut self) -> Vec<Vec<Reg>> {
+        if let Some(copies) = copies::count(self.plan) {
+            self.store_runs(copies);
+            return Vec::new();
+        }
         let mut cursors = self.block.state[self.plan.carried.len()..].to_vec();
         let group_lanes = self.natural_lanes().min(self.block.lanes);
         let groups = self.block.lanes / group_lanes;
@@ -40,6 +44,25 @@ impl Lanes<'_> {
             ready.into_iter().for_each(|ready| self.commit(ready, &mut cursors));
         }
         cursors
+    }
+
+    fn store_runs(&mut self, copies: u32) {
+        self.rules.insert(Rule::CopiesAsOneRun);
+        let (plan, mut ready) = (self.plan, Vec::new());
+        for run in 0..copies {
+            self.block.run = Some(run);
+            for store in &plan.stores {
+                let Store::Stream { stream, values, .. } = store else { unreachable!("copies store to streams") };
+                let shape = self.shape(stream.elem.bits());
+                for (part, value) in (0..).zip(self.all_parts(values[0], shape.bits)) {
+                    ready.push((self.lane_address(*stream, part * shape.count), value, shape.used_bytes()));
+                }
+            }
+            let offsets = std::mem::take(&mut self.block.emitted.offsets);
+            self.block.emitted = Emitted { offsets, ..Emitted::default() };
+        }
+        self.block.run = None;
+        ready.into_iter().for_each(|(to, value, bytes)| self.simd.store(to, value, bytes));
     }
 
     fn prepare(&mut self, position: usize, first: u32, lanes: u32) -> Vec<Ready> {

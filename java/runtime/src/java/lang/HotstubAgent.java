@@ -9,7 +9,7 @@ final class HotstubAgent {
         HotstubCounters.threadId();
         sampled(-1, null, null);
         tripBegins(-1);
-        tripEnded(-1, 0, false, false, 0);
+        tripEnded(-1, 0, false, false, 0, false);
     }
 
     /** Both arrays are indexed by the position of the hook's argument. */
@@ -20,7 +20,7 @@ final class HotstubAgent {
 
     /** Returns the way to run untimed trips, and whether to time another. */
     static native int tripEnded(
-            int loop, long nanos, boolean beganOptimized, boolean endedOptimized, int unoptimizedCalls);
+            int loop, long nanos, boolean beganOptimized, boolean endedOptimized, int unoptimizedCalls, boolean ranStub);
 
     static HotstubSite site(int loop) {
         return HotstubHook.SITES[loop];

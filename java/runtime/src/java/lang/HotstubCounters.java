@@ -23,8 +23,17 @@ final class HotstubCounters {
     }
 
     @ForceInline
+    private static int ownLine() {
+        return ((int) threadId() & (LINES - 1)) * LINE_SIZE;
+    }
+
+    long ownCalls() {
+        return counts[ownLine() + CALLS];
+    }
+
+    @ForceInline
     void count(long progress) {
-        int line = ((int) threadId() & (LINES - 1)) * LINE_SIZE;
+        int line = ownLine();
         counts[line + CALLS] += Math.min(progress, 1);
         counts[line + ITERATIONS] += progress;
     }

@@ -44,6 +44,7 @@ final class HotstubSite extends MutableCallSite {
     private long clockCost;
     private boolean startedOptimized;
     private int unoptimizedCalls;
+    private long callsBefore;
 
     private volatile int samplesWanted;
     private int missesToSkip;
@@ -61,11 +62,11 @@ final class HotstubSite extends MutableCallSite {
         return HotstubJit.seldom(staysInJava);
     }
 
-    /** The last thing that an adapter does, if it came as far as the kernel. */
+    /** The last thing that an adapter does, if it came as far as the kernel. {@code literal} is in its bytecode. */
     @ForceInline
-    void ran(long progress) {
+    void ran(long progress, int literal) {
         counters.count(progress);
-        if (!HotstubJit.isOptimized(0)) {
+        if (!HotstubJit.isOptimized(literal)) {
             unoptimizedCalls++;
         }
     }
@@ -89,6 +90,7 @@ final class HotstubSite extends MutableCallSite {
         choose(way, false);
         startedOptimized = optimized;
         unoptimizedCalls = 0;
+        callsBefore = counters.ownCalls();
         timedThread = HotstubCounters.threadId();
         long before = System.nanoTime();
         started = System.nanoTime();
@@ -101,7 +103,8 @@ final class HotstubSite extends MutableCallSite {
             if (timedThread == HotstubCounters.threadId()) {
                 long nanos = System.nanoTime() - started - clockCost;
                 timedThread = 0;
-                int next = HotstubAgent.tripEnded(loop, nanos, startedOptimized, optimized, unoptimizedCalls);
+                boolean ranStub = counters.ownCalls() != callsBefore;
+                int next = HotstubAgent.tripEnded(loop, nanos, startedOptimized, optimized, unoptimizedCalls, ranStub);
                 choose(next & ~TIME_ANOTHER, (next & TIME_ANOTHER) != 0);
             }
         } catch (StackOverflowError tooDeep) {
