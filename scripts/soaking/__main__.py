@@ -13,6 +13,7 @@ CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
     "programs": cost.whole_programs,
     "start": cost.start_up,
     "classes": cost.class_loading,
+    "archive": cost.archived_classes,
     "threads": cost.many_threads,
     "hopeless": judging.hopeless_loops,
     "pass": judging.one_pass,

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from benchmark.tools import ROOT, jars, jdk_home, output_of
+from benchmark.tools import ROOT, jars, jdk_home, output_of, search_path
 
-from .support import BUILD, SOURCES, Command, Finding, Settings, java, race
+from .support import BUILD, SOURCES, Command, Finding, Settings, java, programs, race
 
 MEGABYTES_LIMIT = 30
 
@@ -56,6 +56,22 @@ def class_loading(settings: Settings) -> Iterator[Finding]:
                 f"{most_time}, {most_memory} MB",
                 time.mean <= most_time and added < most_memory,
             )
+
+
+def archived_classes(settings: Settings) -> Iterator[Finding]:
+    """HotSpot reads an archived class from its jar after all, once an agent asks to see class files."""
+    own, archive = BUILD / "programs.jar", BUILD / "classes.jsa"
+    output_of([jdk_home(17) / "bin/jar", "--create", "--file", own, "-C", programs(), "."])
+    program: Command = ["ManyClasses", "10000", *_real_jars()]
+    for jdk in settings.jdks:
+        launcher: Command = [jdk_home(jdk) / "bin/java", "-DonClassPath=true", "-cp", search_path([own, *_real_jars()])]
+        output_of([*launcher, f"-XX:ArchiveClassesAtExit={archive}", *program])
+        plain = race(launcher, program, settings.rounds).plain
+        runs = race([*launcher, "-Xshare:on", f"-XX:SharedArchiveFile={archive}"], program, settings.rounds)
+        time = runs.ratio(lambda run: run.seconds)
+        least = [min(run.seconds for run in each) for each in (runs.plain, plain)]
+        measured = f"{time} of the time ({least[0]:.1f} s without the agent, {least[1]:.1f} s without the archive too)"
+        yield Finding(f"10,000 archived classes, JDK {jdk}", measured, "1.05", time.mean <= 1.05)
 
 
 def many_threads(settings: Settings) -> Iterator[Finding]:

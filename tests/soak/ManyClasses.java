@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
-/** Loads and links classes of real jars, in a new loader for each 10,000: {@code COUNT JAR...}. */
+/**
+ * Loads and links classes of real jars, in a new loader for each 10,000: {@code COUNT JAR...}. With the property
+ * {@code onClassPath}, the application's loader takes the place of the new ones.
+ */
 public final class ManyClasses {
     private static final int PER_LOADER = 10_000;
 
@@ -27,7 +30,9 @@ public final class ManyClasses {
         }
         List<Class<?>> linked = new ArrayList<>();
         for (int loaders = Integer.parseInt(args[0]) / PER_LOADER; loaders > 0; loaders--) {
-            ClassLoader loader = new URLClassLoader(jars, ClassLoader.getPlatformClassLoader());
+            ClassLoader loader = Boolean.getBoolean("onClassPath")
+                    ? ClassLoader.getSystemClassLoader()
+                    : new URLClassLoader(jars, ClassLoader.getPlatformClassLoader());
             for (int next = 0, goal = linked.size() + PER_LOADER; linked.size() < goal; next++) {
                 try {
                     Class<?> loaded = Class.forName(names.get(next), false, loader);

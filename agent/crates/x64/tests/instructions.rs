@@ -144,7 +144,7 @@ fn a_kernel_stops_exactly_at_its_exit() {
 #[test]
 fn copies_of_one_statement_need_no_shuffles() {
     applies(
-        Rule::CopiesAsOneRun,
+        CopiesAsOneRun,
         &[
             "bWide[2 * i] ^= bTable256[bWide2[2 * i] & 255]; bWide[2 * i + 1] ^= bTable256[bWide2[2 * i + 1] & 255];",
             "wWide[3 * i] = bWide[3 * i] * I; wWide[3 * i + 1] = bWide[3 * i + 1] * I; wWide[3 * i + 2] = bWide[3 * i + 2] * I;",
@@ -154,7 +154,7 @@ fn copies_of_one_statement_need_no_shuffles() {
         ],
     );
     avoids(
-        Rule::CopiesAsOneRun,
+        CopiesAsOneRun,
         &[
             "wWide[2 * i] = wWide2[2 * i + 1]; wWide[2 * i + 1] = wWide2[2 * i];",
             "wWide[2 * i] = wWide2[2 * i] + 1; wWide[2 * i + 1] = wWide2[2 * i + 1] + 2;",
