@@ -41,6 +41,7 @@ pub struct Agent {
     worker: Worker,
     /// Whether the program has loaded the class through which it can ask for the report.
     has_facade: AtomicBool,
+    maps_code: AtomicBool,
     /// Whether a copy of the library from another path came first.
     is_spare: AtomicBool,
 }
@@ -63,6 +64,7 @@ impl Agent {
             profiles: Profiles::default(),
             intrinsics: Intrinsics::default(),
             has_facade: AtomicBool::new(false),
+            maps_code: AtomicBool::new(false),
             is_spare: AtomicBool::new(false),
             redefinitions: Redefinitions::default(),
             active: OnceLock::new(),
@@ -92,13 +94,26 @@ impl Agent {
         let active = self.active.get_or_init(|| Active { platform, runtime, hooker: Hooker::default() });
         self.worker.start(self, env);
         match self.time_shares.start() {
-            Ok(()) => self.vm.watch_execution().map_err(failed)?,
+            Ok(()) => self.vm.watch_threads_and_dumps().map_err(failed)?,
             Err(error) => {
                 self.findings.note(format!("No loop can turn hot, because threads cannot be sampled: {error}."))
             }
         }
+        if self.is_observed() {
+            self.map_code();
+        }
         self.vm.watch_class_files().map_err(failed)?;
         preloaded::hook(self, env, active)
+    }
+
+    /// The map costs a program that is busy compiling a few percent, so it waits for a hook or a reader of the report.
+    /// Returns whether it begins now.
+    fn map_code(&self) -> bool {
+        let begins = !self.maps_code.swap(true, Ordering::Relaxed);
+        if begins && let Err(error) = self.vm.watch_compilations() {
+            self.findings.note(format!("No loop can turn hot, because compiled code cannot be mapped: {error}."));
+        }
+        begins
     }
 
     /// Under `eager`, a loop is being entered for the first time.
@@ -160,7 +175,11 @@ impl Events for Agent {
                 self.worker.send(Message::Redefining(env.retain(redefined).ok()?), true);
             }
         }
-        active.hooker.hook(self, &active.runtime, env, class)
+        let hooked = active.hooker.hook(self, &active.runtime, env, class);
+        if hooked.is_some() || self.is_observed() {
+            self.map_code();
+        }
+        hooked
     }
 
     fn exiting(&'static self, env: &Env) {
@@ -191,6 +210,9 @@ impl Events for Agent {
         if !self.options.reports.is_empty() {
             reporting::write(self, env, &self.options.reports);
         } else if env.thread_name().is_ok_and(|name| name != SIGNAL_THREAD) {
+            if self.map_code() {
+                self.findings.note("No loop has a hook, so time counts for loops only since the first dump.");
+            }
             let path = format!("hotstub-{}.json", std::process::id());
             log::line(format_args!("writing the report to {path}"));
             reporting::write(self, env, &[path.into()]);

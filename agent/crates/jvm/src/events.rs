@@ -30,7 +30,7 @@ pub trait Events: Sync {
     /// Returns other bytes for the JVM to use. Called only after [`Vm::watch_class_files`].
     fn class_file(&'static self, env: &Env, class: &ClassFile) -> Option<Vec<u8>>;
     fn exiting(&'static self, env: &Env);
-    /// On a new platform thread. This and the next three are called only after [`Vm::watch_execution`].
+    /// On a new platform thread. This and the next three are called only once they are watched.
     fn thread_started(&'static self);
     fn compiled(&'static self, code: &CompiledCode);
     fn discarded(&'static self, code_start: usize);
@@ -75,14 +75,13 @@ impl Vm {
         Ok(jvmti.enable_events_global(&[JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH])?)
     }
 
+    pub fn watch_threads_and_dumps(&self) -> Result<()> {
+        Ok(self.jvmti().enable_events_global(&[JVMTI_EVENT_THREAD_START, JVMTI_EVENT_DATA_DUMP_REQUEST])?)
+    }
+
     /// From here on the JIT compilers also record the bytecode of instructions that are not safepoints.
-    pub fn watch_execution(&self) -> Result<()> {
-        self.jvmti().enable_events_global(&[
-            JVMTI_EVENT_THREAD_START,
-            JVMTI_EVENT_COMPILED_METHOD_LOAD,
-            JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
-            JVMTI_EVENT_DATA_DUMP_REQUEST,
-        ])?;
+    pub fn watch_compilations(&self) -> Result<()> {
+        self.jvmti().enable_events_global(&[JVMTI_EVENT_COMPILED_METHOD_LOAD, JVMTI_EVENT_COMPILED_METHOD_UNLOAD])?;
         Ok(self.jvmti().generate_events(JVMTI_EVENT_COMPILED_METHOD_LOAD)?)
     }
 
