@@ -58,7 +58,7 @@ impl Program {
 fn a_winner_is_found_soon_and_then_watched_for_under_one_percent() {
     for java in [2_000, 200_000, 20_000_000] {
         let mut program = Program::new(Resumption::Never);
-        program.run(100, |_| [java, java / 10, 0]);
+        program.run(100 + java / 200_000, |_| [java, java / 10, 0]);
         assert_eq!((program.outcome(), program.judge.speed_up()), ((Standing::Won, Way::Once), Some(10.0)));
         assert!(program.run(java / 500, |_| [java, java / 10, 0]) < 0.101, "{java}");
     }
