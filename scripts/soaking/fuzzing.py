@@ -18,7 +18,7 @@ TOOLS = ROOT / ".cache/cargo-fuzz"
 GENERATOR = ["cargo", "run", "--quiet", "--package", "hotstub-tests", "--example", "loop-fuzz", "--"]
 IN_PROCESS = ["cargo", "run", "--quiet", "--release", "--package", "hotstub-in-process", "--example", "stub-fuzz", "--"]
 LEAST_FIRINGS = 100
-MOST_LOOPS_PER_BATCH = 5000
+MOST_LOOPS_PER_BATCH = 2500
 COMPILERS = ["javac", "javac-plain", "javac-parameters"]
 
 # Each share of the loops runs on one JDK, with one instruction set and one collector.
@@ -104,7 +104,7 @@ def generated_loops(settings: Settings) -> Iterator[Finding]:
             what = f"{rounds * count:,} loops on JDK {jdk}, {collector}, {options or 'widest vectors'}"
             measured = f"{failed} failures{'; see build/soak/loops-*.log' if failed else ''}; {ran_a_stub:,} ran a stub"
             yield Finding(
-                what, measured, "no failure, and most run a stub", not failed and 2 * ran_a_stub > rounds * count
+                what, measured, "no failure, and 70% run a stub", not failed and ran_a_stub > 0.7 * rounds * count
             )
 
 

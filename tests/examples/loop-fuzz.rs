@@ -10,8 +10,8 @@ use hotstub_tests::jvm::Jdk;
 use hotstub_tests::project::{self, Build};
 use hotstub_tests::tally::Tally;
 
-/// Warming up javac and the two JVMs takes as long as a thousand loops.
-const LOOPS_PER_JVM: u32 = 5000;
+/// Warming up javac and the two JVMs takes as long as a thousand loops, and 3,000 fill the agent's room for kernels.
+const LOOPS_PER_JVM: u32 = 2500;
 
 /// Runs generated Java loops with and without the agent, and shows the shortest ones that differ.
 #[derive(Parser)]

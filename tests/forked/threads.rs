@@ -3,7 +3,7 @@
 use crate::support::{TOUR_LOOPS, assert_stubs_ran, javas};
 
 #[test]
-fn pinned_arrays_cause_no_false_out_of_memory_error() {
+fn stubs_in_a_tight_heap_cause_no_false_out_of_memory_error() {
     for java in javas() {
         let run = java.flags(["-Xmx128m", "-XX:+UseG1GC"]).agent("eager").run(["TightHeap"]).assert_success();
         assert_eq!((run.stdout.trim().parse(), run.stderr.as_str()), (Ok(16 * 2500 * 399_999_u64), ""));
