@@ -29,6 +29,13 @@ public final class Idioms {
         return sum;
     }
 
+    /** Without its remainders, this sum would outgrow a long within 64 iterations. */
+    static int doublingSum(byte[] bits) {
+        int r = 0;
+        for (byte b : bits) r = (r + r + (b & 1)) % 1_000_003;
+        return r;
+    }
+
     static int words(byte[] text) {
         int words = 0;
         boolean inside = false;
@@ -93,7 +100,7 @@ public final class Idioms {
                 for (int first : new int[] {1, 65520, 65521, -7, Integer.MAX_VALUE}) {
                     System.out.println(adler(data, first, 9) + " " + adler(data, 9, first) + " " + modularSum(data, first));
                 }
-                System.out.println(signedModularSum(data));
+                System.out.println(signedModularSum(data) + " " + doublingSum(data));
             }
         }
     }
