@@ -36,7 +36,7 @@ VECTOR_API_CASES = frozenset(
 @dataclass(frozen=True)
 class Setup:
     jvm_flags: tuple[str, ...] = ()
-    # A `Loops` class here hides the plain one.
+    # A `Loops` or `Nests` class here hides the plain one.
     class_path_prefix: tuple[Path, ...] = ()
     least_seconds: float = 0.0
 
@@ -45,10 +45,19 @@ def agent_setup(library: Path, options: str, report: Path) -> Setup:
     return Setup((f"-agentpath:{library}=report={report}" + (f",{options}" if options else ""),))
 
 
+def _ceiling_setup(folder: str, c_flags: tuple[str, ...], jvm_flags: tuple[str, ...] = ()) -> Setup:
+    library_path = f"-Djava.library.path={workloads.ceiling_library_folder(folder, *c_flags)}"
+    return Setup((library_path, *jvm_flags), (workloads.ceiling_classes(folder),))
+
+
 def peer_setup(peer: str, case: str, jdk: int) -> Setup | None:
     """None where the peer has no version of the case."""
     if peer == CEILING and workloads.group_of(case) in ("search", "reduce", "map"):
-        return Setup((f"-Djava.library.path={workloads.ceiling_library_folder()}",), (workloads.ceiling_classes(),))
+        return _ceiling_setup("ceiling", ("-funroll-loops",))
+    if peer == CEILING and workloads.group_of(case) == workloads.NEST_GROUP:
+        # The C code follows references, so it needs them plain, and a collector that one pinned array holds still.
+        heap = ("-XX:-UseCompressedOops", "-XX:+UseParallelGC")
+        return _ceiling_setup("nest-ceiling", ("-ffp-contract=off", "-fno-math-errno"), heap)
     if peer == VECTOR_API and case in VECTOR_API_CASES:
         return Setup((workloads.VECTOR_MODULE,), (workloads.vector_api_classes(jdk),))
     if peer == GRAAL and jdk == GRAAL_JDK:

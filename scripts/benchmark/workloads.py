@@ -17,6 +17,7 @@ DEFAULT_SIZE = 16_384
 OLDEST_JDK = 17
 VECTOR_MODULE = "--add-modules=jdk.incubator.vector"
 LOOP_GROUPS = ("search", "reduce", "map", "object", "control")
+NEST_GROUP = "nest"
 JOB_GROUP = "job"
 PROFILE_VARIANTS = ("plain", "profiled", "literal")
 
@@ -25,7 +26,7 @@ def group_of(case: str) -> str:
     family, _, name = case.partition("/")
     if name in PROFILE_VARIANTS:
         return "profile"
-    return family if family in (*LOOP_GROUPS, JOB_GROUP) else "library"
+    return family if family in (*LOOP_GROUPS, NEST_GROUP, JOB_GROUP) else "library"
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,11 @@ def loop_program() -> Program:
 
 
 @cache
+def nest_program() -> Program:
+    return Program("NestCases", (_classes(["common", "nests"]),))
+
+
+@cache
 def library_program() -> Program:
     libraries = jars("libraries")
     return Program("LibraryCases", (_classes(["common", "libraries"], ["-cp", search_path(libraries)]), *libraries))
@@ -97,7 +103,8 @@ def job_program(name: str) -> Program:
 
 
 def all_cases() -> list[str]:
-    cases = [case for program in (loop_program(), library_program(), profile_program()) for case in program.cases()]
+    programs = (loop_program(), nest_program(), library_program(), profile_program())
+    cases = [case for program in programs for case in program.cases()]
     jobs = sorted(source.stem for source in SOURCES.glob("jobs/*.java") if source.stem != "Job")
     return cases + [f"{JOB_GROUP}/{name}" for name in jobs]
 
@@ -109,20 +116,21 @@ def is_job(case: str) -> bool:
 def program_of(case: str) -> Program:
     if is_job(case):
         return job_program(case.partition("/")[2])
-    return {"library": library_program, "profile": profile_program}.get(group_of(case), loop_program)()
+    programs = {NEST_GROUP: nest_program, "library": library_program, "profile": profile_program}
+    return programs.get(group_of(case), loop_program)()
 
 
 @cache
-def ceiling_classes() -> Path:
-    return _classes(["ceiling"])
+def ceiling_classes(folder: str) -> Path:
+    return _classes([folder])
 
 
 @cache
-def ceiling_library_folder() -> Path:
-    source = SOURCES / "ceiling/ceiling.c"
+def ceiling_library_folder(folder: str, *flags: str) -> Path:
+    (source,) = (SOURCES / folder).glob("*.c")
     include = jdk_home(OLDEST_JDK) / "include"
-    gcc = ["gcc", "-O3", "-march=haswell", "-funroll-loops", "-shared", "-fPIC", f"-I{include}", f"-I{include}/linux"]
-    return _built([source], str(gcc), lambda output: output_of([*gcc, source, "-o", f"{output}/libceiling.so"]))
+    gcc = ["gcc", "-O3", "-march=haswell", *flags, "-shared", "-fPIC", f"-I{include}", f"-I{include}/linux"]
+    return _built([source], str(gcc), lambda to: output_of([*gcc, source, "-o", f"{to}/lib{source.stem}.so"]))
 
 
 @cache

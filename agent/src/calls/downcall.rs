@@ -18,11 +18,10 @@ pub fn handle(env: &Env, shape: &KernelShape) -> Result<Object> {
     Ok(unsafe { env.handle_to_code(&descriptor, entry.leak()) }?)
 }
 
-/// Where the elements start in an array.
-pub fn array_offset(env: &Env, elem: Elem) -> Result<i64> {
-    const TYPES: [&str; 8] = ["BOOLEAN", "BYTE", "CHAR", "SHORT", "INT", "LONG", "FLOAT", "DOUBLE"];
+/// Where the elements start in an array, which without `elem` is of references.
+pub fn array_offset(env: &Env, elem: Option<Elem>) -> Result<i64> {
     let missing = || hotstub_jvm::Error::Missing("offset of arrays");
-    let name = format!("ARRAY_{}_BASE_OFFSET", TYPES["ZBCSIJFD".find(elem.descriptor()).ok_or_else(missing)?]);
+    let name = format!("ARRAY_{}_BASE_OFFSET", elem.map_or("object", Elem::name).to_uppercase());
     let holder = env.jdk_class("jdk/internal/misc/Unsafe")?;
     // It is a `long` from JDK 25 on.
     match env.fields(&holder)?.iter().find(|field| field.name() == name).and_then(|field| env.read(None, field)) {

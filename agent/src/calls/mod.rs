@@ -7,6 +7,7 @@ mod kernels;
 use std::cell::RefCell;
 use std::collections::HashMap;
 
+pub use downcall::array_offset;
 use hotstub_adapter::KernelShape;
 use hotstub_compiler::Linkage;
 use hotstub_ir::Elem;
@@ -61,7 +62,7 @@ impl Calls {
     /// See [`hotstub_adapter::Layout::array_offset`].
     pub fn array_offsets(&self, env: &Env, shape: &KernelShape) -> Result<HashMap<Elem, i64>> {
         let passed_with_offset = shape.arrays.iter().filter(|_| self.linkage == Linkage::Foreign);
-        passed_with_offset.map(|&elem| Ok((elem, downcall::array_offset(env, elem)?))).collect()
+        passed_with_offset.map(|&elem| Ok((elem, array_offset(env, Some(elem))?))).collect()
     }
 
     /// Whether code of this shape can be called as a kernel.

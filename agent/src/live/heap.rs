@@ -7,10 +7,11 @@ use std::time::Instant;
 
 use hotstub_classfile::Kind;
 use hotstub_hook::Variable;
-use hotstub_ir::{ArrayInfo, Bits, ClassId, Elem, FieldRef, Heap, Ty};
-use hotstub_jvm::{Array, Env, Object, Value};
+use hotstub_ir::{ArrayInfo, Bits, ClassId, Elem, FieldRef, Heap, ObjectLayout, Ty};
+use hotstub_jvm::{Array, Env, Object, Value, Vm};
 
 use super::LiveProgram;
+use crate::calls::array_offset;
 use crate::runtime::Linker;
 
 /// The arguments of one entry into a loop, each at its position in one of two arrays.
@@ -42,6 +43,7 @@ pub struct LiveHeap<'a> {
     env: &'a Env,
     program: &'a LiveProgram<'a>,
     linker: &'a Linker,
+    vm: &'a Vm,
     /// An object's handle is its position plus one.
     objects: RefCell<Vec<Rc<LiveObject>>>,
     /// Each field is read once, so that the compiler sees one value while the program goes on changing it.
@@ -49,8 +51,8 @@ pub struct LiveHeap<'a> {
 }
 
 impl<'a> LiveHeap<'a> {
-    pub fn new(env: &'a Env, program: &'a LiveProgram<'a>, linker: &'a Linker) -> Self {
-        Self { env, program, linker, objects: RefCell::default(), fields: RefCell::default() }
+    pub fn new(env: &'a Env, program: &'a LiveProgram<'a>, linker: &'a Linker, vm: &'a Vm) -> Self {
+        Self { env, program, linker, vm, objects: RefCell::default(), fields: RefCell::default() }
     }
 
     pub fn arguments(&self, sample: &Sample, inputs: &[Variable]) -> Option<Vec<Bits>> {
@@ -118,5 +120,25 @@ impl Heap for LiveHeap<'_> {
 
     fn is_plain_direct(&self, object: Bits) -> bool {
         self.get(object).is_some_and(|live| self.linker.is_plain_direct(self.env, &live.object))
+    }
+
+    fn layout(&self) -> Option<ObjectLayout> {
+        let format = self.vm.reference_format()?;
+        let (class_word, length_offset) = if format.has_compact_headers { ((4, 10), 8) } else { ((8, 0), 12) };
+        let mut element_offsets = [0; 9];
+        for (offset, elem) in element_offsets.iter_mut().zip(Elem::ALL.map(Some).into_iter().chain([None])) {
+            *offset = array_offset(self.env, elem).ok()? as i32;
+        }
+        Some(ObjectLayout { compression: format.compression, class_word, length_offset, element_offsets })
+    }
+
+    fn class_word(&self, class: ClassId) -> Option<u32> {
+        let ((offset, shift), count) = (self.layout()?.class_word, self.objects.borrow().len() as Bits);
+        let example = self.get((1..=count).find(|&object| self.class_of(object) == Some(class))?)?;
+        Some(self.linker.header_word(self.env, &example.object, offset).ok()? as u32 >> shift)
+    }
+
+    fn field_offset(&self, field: &FieldRef) -> Option<i32> {
+        self.program.field_offset(self.linker, field, false)?.try_into().ok()
     }
 }

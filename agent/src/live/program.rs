@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use hotstub_classfile::{self as classfile, Access, Code, ConstantPool, Line};
 use hotstub_compiler::Program;
-use hotstub_ir::ClassId;
+use hotstub_ir::{ClassId, FieldRef};
 use hotstub_jvm::{Class, Env, Object};
 
-use crate::runtime::HookRuntime;
+use crate::runtime::{HookRuntime, Linker};
 
 pub struct LiveClass {
     pub class: Class,
@@ -90,6 +90,16 @@ impl<'a> LiveProgram<'a> {
     pub fn is_permanent(&self, id: ClassId) -> bool {
         let class = self.get(id);
         !class.is_hidden() && self.runtime.is_built_in(self.env, class.loader.as_ref())
+    }
+
+    /// The offset for `Unsafe`, from the object or, for a static field, from its class.
+    pub fn field_offset(&self, linker: &Linker, field: &FieldRef, is_static: bool) -> Option<i64> {
+        // The JVM looks the field up by name alone, and obfuscators give one name to several fields.
+        let holder = self.get(field.holder);
+        let named: Vec<_> = holder.fields(self.env)?.iter().filter(|declared| declared.name == field.name).collect();
+        let is_that_field =
+            matches!(named[..], [only] if only.descriptor == field.descriptor && only.access.is_static() == is_static);
+        is_that_field.then(|| linker.field_offset(self.env, &holder.class, &field.name).ok())?
     }
 
     fn read(&self, id: ClassId) -> Option<classfile::Class> {

@@ -49,6 +49,11 @@ impl Linker {
         env.call_static(&self.linker, "fieldOffset", &[holder.into(), (&env.new_string(name)?).into()])
     }
 
+    /// 32 bits of an object's header.
+    pub fn header_word(&self, env: &Env, object: &Object, offset: i32) -> Result<i32> {
+        env.call_static(&self.linker, "word", &[object.into(), Int(offset)])
+    }
+
     pub fn is_plain_direct(&self, env: &Env, object: &Object) -> bool {
         env.call_static(&self.buffers, "isPlainDirect", &[object.into()]).unwrap_or(false)
     }

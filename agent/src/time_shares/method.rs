@@ -57,11 +57,14 @@ impl SampledMethod {
         })
     }
 
-    /// The innermost loop around an instruction. A hook counts for the loop behind it.
-    pub fn loop_at(self: &Arc<Self>, bci: u32) -> Option<SampledLoop> {
-        let header = self.tree.header_around(bci)?;
-        let hooked = self.hooked.iter().rfind(|it| (it.site.hook..=it.site.header).contains(&header)).cloned();
-        Some(SampledLoop { method: self.clone(), header: hooked.as_ref().map_or(header, |it| it.site.header), hooked })
+    /// The loops around an instruction, innermost first. A hook counts for the loop behind it.
+    pub fn loops_at(self: &Arc<Self>, bci: u32) -> Vec<SampledLoop> {
+        let mut loops = Vec::from_iter(self.tree.headers_around(bci).map(|header| {
+            let hooked = self.hooked.iter().rfind(|it| (it.site.hook..=it.site.header).contains(&header)).cloned();
+            SampledLoop { method: self.clone(), header: hooked.as_ref().map_or(header, |it| it.site.header), hooked }
+        }));
+        loops.dedup_by_key(|found| found.header);
+        loops
     }
 }
 

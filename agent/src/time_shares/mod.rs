@@ -19,6 +19,9 @@ use crate::loops::{HookedLoop, Loops};
 /// Below this share of the time, a loop that has been unloaded is forgotten.
 const MEMORABLE_SHARE: f64 = 0.001;
 
+/// A nest has at most two levels of loops inside it.
+const LEVELS: usize = 3;
+
 #[derive(Default)]
 pub struct TimeShares {
     timers: OnceLock<&'static Timers>,
@@ -49,9 +52,11 @@ pub struct LoopTime {
     pub stub_millis: u64,
 }
 
-/// A sample in a hooked loop's compiled Java.
+/// A sample in a hooked loop's compiled Java, or in a loop inside it.
 pub struct Hit {
     pub of: SampledLoop,
+    /// The loops inside it that the sample was in.
+    pub inner: Vec<SampledLoop>,
     pub millis: u32,
     pub pc: usize,
     /// The addresses of the compiled method that has the loop in it.
@@ -133,13 +138,13 @@ impl TimeShares {
         let frames = self.code.lock().walk(snapshot);
         let kernel = kernels.range(..=snapshot.pc).next_back().filter(|(_, (end, _))| snapshot.pc < *end);
         let mut loops_at = |code: &Compiled<MethodId>, pc| {
-            let around = code.places(pc).filter_map(|Place { method, bci }| {
+            let around = code.places(pc).flat_map(|Place { method, bci }| {
                 let read = || SampledMethod::read(env, method, loops).map(Arc::new);
-                methods.entry(method).or_insert_with(read).as_ref()?.loop_at(bci.into())
+                methods.entry(method).or_insert_with(read).as_ref().map_or(Vec::new(), |it| it.loops_at(bci.into()))
             });
             Vec::from_iter(around)
         };
-        let mut around = frames.iter().flat_map(|frame| {
+        let around = frames.iter().flat_map(|frame| {
             let mut found = loops_at(&frame.code, frame.pc);
             // C2 loses the places of instructions that it rearranges. Code between two parts of a loop is the loop's.
             if found.is_empty() && frame.pc == snapshot.pc {
@@ -151,18 +156,20 @@ impl TimeShares {
             }
             found.into_iter().map(move |of| (frame, of))
         });
+        let around = Vec::from_iter(around.take(LEVELS));
+        for (level, (frame, of)) in
+            around.iter().enumerate().skip(kernel.is_some().into()).filter(|(_, it)| it.1.hooked.is_some())
+        {
+            let (code, inner) =
+                (frame.code.start..frame.code.start + frame.code.size, around[..level].iter().map(|it| it.1.clone()));
+            hits.push(Hit { of: of.clone(), inner: inner.collect(), millis: snapshot.millis, pc: frame.pc, code });
+        }
         let time = if let Some((_, (_, hooked))) = kernel {
             let time = times.entry(LoopKey::Hooked(hooked.id)).or_default();
             time.hooked.get_or_insert_with(|| hooked.clone());
             time
         } else {
-            let Some(innermost) = around.next() else { return };
-            // A stub can also spare a loop the time of a callee's loop, by calling it only once.
-            let mut nearest = [innermost.clone()].into_iter().chain(around.take(1));
-            hits.extend(nearest.find(|(_, of)| of.hooked.is_some()).map(|(frame, of)| {
-                let code = frame.code.start..frame.code.start + frame.code.size;
-                Hit { of, millis: snapshot.millis, pc: frame.pc, code }
-            }));
+            let Some(innermost) = around.into_iter().next() else { return };
             let time = times.entry(innermost.1.key()).or_default();
             (time.hooked, time.sampled) = (innermost.1.hooked.clone(), Some(innermost.1));
             time

@@ -58,6 +58,18 @@ impl Heat {
     }
 }
 
+/// What speaks against a try, apart from short trips.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    None,
+    /// A loop inside it has a stub that wins.
+    InnerWins,
+    /// It does not compile without samples, and they seldom change that.
+    Rejected,
+    /// The same, for a loop around other loops. Samples cannot cut paths from those.
+    RejectedNest,
+}
+
 #[derive(Clone, Copy)]
 pub struct Price {
     /// What a try that fails takes from the program.
@@ -78,6 +90,16 @@ impl Price {
 
     pub fn has_a_chance(self) -> bool {
         self.odds <= FAIR_ODDS
+    }
+
+    pub fn with(self, doubt: Doubt) -> Self {
+        let least_odds = match doubt {
+            Doubt::None => 0.0,
+            Doubt::InnerWins => 1.0,
+            Doubt::Rejected => FAIR_ODDS,
+            Doubt::RejectedNest => ODDS.1,
+        };
+        Self { odds: self.odds.max(least_odds), ..self }
     }
 
     pub fn if_unchanged(self) -> Self {

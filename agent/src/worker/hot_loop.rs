@@ -8,6 +8,7 @@ use hotstub_compiler::{Rejection, Resumption};
 use hotstub_jvm::{Object, Weak};
 use hotstub_report::Status;
 
+use super::heat::Doubt;
 use super::workshop::{Hook, Request, Variant, Workshop};
 use crate::error::{Error, Result};
 use crate::judge::{Judge, Stalls, Standing, Way};
@@ -47,6 +48,7 @@ pub struct HotLoop {
     pub hooked: Arc<HookedLoop>,
     pub phase: Phase,
     pub tries: u32,
+    pub doubt: Doubt,
     /// The price of the tries that failed, and of the one that is under way.
     lost: f64,
     staked: f64,
@@ -73,6 +75,7 @@ impl HotLoop {
             hooked,
             phase: Phase::Waiting,
             tries: 0,
+            doubt: Doubt::None,
             lost: 0.0,
             staked: 0.0,
             hot_since: Instant::now(),
@@ -91,6 +94,23 @@ impl HotLoop {
 
     pub fn at_risk(&self) -> f64 {
         self.lost + self.staked
+    }
+
+    pub fn is_on_trial(&self) -> bool {
+        self.staked > 0.0 && self.failures == 0
+    }
+
+    /// Compiles without samples, which costs the program no recompilation. Fails if no sample could do better.
+    pub fn screen(&mut self, workshop: &mut Workshop) -> Result<()> {
+        match workshop.rejection_without_samples(&self.hooked)? {
+            Some(rejection) if rejection.needs_no_samples() => return Err(rejection.into()),
+            Some(rejection) if rejection.seldom_needs_samples() => {
+                self.doubt = if self.hooked.site.has_inner_loop { Doubt::RejectedNest } else { Doubt::Rejected };
+                self.record(workshop, Status::Rejected, rejection.to_string());
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// When [`HotLoop::attend`] next has something to do.

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use hotstub_compiler::Rejection;
 use hotstub_jvm::Env;
 
+use super::heat::Doubt;
 use super::hot_loop::{HotLoop, Phase};
 use super::watch::Watch;
 use super::workshop::Workshop;
@@ -141,11 +142,14 @@ impl<'env> Scheduler<'env> {
         }
         for hooked in self.watch.add(millis, hits, now).into_iter().filter_map(|hot| hot.hooked) {
             let Some(tries) = self.earlier_tries_if_ready(&hooked)? else { continue };
+            let Some(doubt) = self.doubt_if_its_turn(hooked.id) else { continue };
             let at_risk = self.loops.values().map(HotLoop::at_risk).sum();
-            let Some(price) = self.watch.affordable_price(self.env, hooked.id, tries, at_risk) else { continue };
+            let Some(price) = self.watch.affordable_price(self.env, hooked.id, tries, doubt, at_risk) else { continue };
             self.with_loop(hooked.id, |hot, workshop| hot.begin_try(workshop, price));
             for companion in self.watch.spend(self.env, hooked.id, now).into_iter().filter_map(|hot| hot.hooked) {
-                if self.earlier_tries_if_ready(&companion)? == Some(0) {
+                if self.earlier_tries_if_ready(&companion)? == Some(0)
+                    && self.doubt_if_its_turn(companion.id) == Some(Doubt::None)
+                {
                     self.with_loop(companion.id, |hot, workshop| hot.begin_try(workshop, COMPANION_PRICE));
                     self.watch.spend(self.env, companion.id, now);
                 }
@@ -163,10 +167,25 @@ impl<'env> Scheduler<'env> {
             }
             self.workshop()?;
             self.loops.insert(hooked.id, HotLoop::new(hooked.clone()));
-            self.with_loop(hooked.id, |hot, workshop| workshop.screen(&hot.hooked));
+            self.with_loop(hooked.id, HotLoop::screen);
         }
         let hot = &self.loops[&hooked.id];
         Ok((hot.phase == Phase::Waiting).then_some(hot.tries))
+    }
+
+    /// The levels of a nest are tried from the inside out, and each is timed against what the inner ones have become.
+    fn doubt_if_its_turn(&mut self, id: u64) -> Option<Doubt> {
+        let (mut doubt, inner_loops) = (self.loops.get(&id)?.doubt, self.watch.inner_loops(self.env, id));
+        for (inner, has_a_chance) in inner_loops {
+            let Some(inner) = self.loops.get(&inner) else { continue };
+            match inner.phase {
+                Phase::Live if inner.is_on_trial() => return None,
+                Phase::Live => doubt = doubt.max(Doubt::InnerWins),
+                Phase::Waiting if inner.tries == 0 && inner.doubt == Doubt::None && has_a_chance => return None,
+                _ => {}
+            }
+        }
+        Some(doubt)
     }
 
     fn sweep(&mut self) -> hotstub_jvm::Result<()> {

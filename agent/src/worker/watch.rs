@@ -7,11 +7,13 @@ use std::time::Instant;
 use hotstub_jvm::Env;
 
 use super::footprint::Footprint;
-use super::heat::{Heat, Price, can_afford, is_hot};
+use super::heat::{Doubt, Heat, Price, can_afford, is_hot};
 use crate::time_shares::{Hit, SampledLoop};
 
 struct Watched {
     of: SampledLoop,
+    /// The loops inside it that its latest such sample was in.
+    inner: Vec<SampledLoop>,
     /// Where its latest sample was.
     code: Range<usize>,
     heat: Heat,
@@ -23,7 +25,8 @@ struct Watched {
 impl Watched {
     fn price(&mut self, env: &Env, earlier_tries: u32) -> Price {
         self.trip = self.trip.or_else(|| Some(self.of.trips(env)?.mean_length));
-        Price::new(self.code.len(), self.trip, earlier_tries)
+        let passes: f64 = self.inner.iter().filter_map(|inner| Some(inner.trips(env)?.mean_length)).product();
+        Price::new(self.code.len(), self.trip.map(|trip| trip * passes), earlier_tries)
     }
 }
 
@@ -41,11 +44,15 @@ impl Watch {
         self.program.add((program_millis - self.program_millis) as u32, now);
         self.program_millis = program_millis;
         let (mut seen, mut hot) = (BTreeSet::new(), Vec::new());
-        for Hit { of, millis, pc, code } in hits {
+        for Hit { of, inner, millis, pc, code } in hits {
             let Some(id) = of.hooked.as_ref().map(|hooked| hooked.id) else { continue };
-            let new = || Watched { of, code: 0..0, heat: Heat::default(), trip: None, footprint: None };
+            let new =
+                || Watched { of, inner: Vec::new(), code: 0..0, heat: Heat::default(), trip: None, footprint: None };
             let watched = self.loops.entry(id).or_insert_with(new);
             watched.code = code;
+            if !inner.is_empty() {
+                watched.inner = inner;
+            }
             watched.heat.add(millis, now);
             watched.footprint.iter_mut().for_each(|footprint| footprint.add(watched.code.start, pc, program_millis));
             if is_hot(&watched.heat, &self.program, now) && seen.insert(id) {
@@ -55,10 +62,26 @@ impl Watch {
         hot
     }
 
+    /// The hooked loops inside a loop that it spends its time in, each with whether its trips give it a chance.
+    pub fn inner_loops(&mut self, env: &Env, id: u64) -> Vec<(u64, bool)> {
+        let inner = self.loops.get(&id).into_iter().flat_map(|watched| &watched.inner);
+        let ids = Vec::from_iter(inner.filter_map(|inner| Some(inner.hooked.as_ref()?.id)));
+        ids.into_iter()
+            .map(|id| (id, self.loops.get_mut(&id).is_some_and(|it| it.price(env, 0).has_a_chance())))
+            .collect()
+    }
+
     /// What a try costs, if the program can afford it.
-    pub fn affordable_price(&mut self, env: &Env, id: u64, earlier_tries: u32, at_risk: f64) -> Option<f64> {
+    pub fn affordable_price(
+        &mut self,
+        env: &Env,
+        id: u64,
+        earlier_tries: u32,
+        doubt: Doubt,
+        at_risk: f64,
+    ) -> Option<f64> {
         let watched = self.loops.get_mut(&id)?;
-        let mut price = watched.price(env, earlier_tries);
+        let mut price = watched.price(env, earlier_tries).with(doubt);
         if earlier_tries > 0 && !watched.footprint.get_or_insert_default().has_changed() {
             price = price.if_unchanged();
         }

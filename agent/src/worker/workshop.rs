@@ -23,9 +23,6 @@ use crate::loops::HookedLoop;
 use crate::runtime::{Linker, Sites};
 use crate::support::Platform;
 
-/// Longer loops are seldom plain enough to be screened out, and take long to compile twice.
-const SCREENED_INSTRUCTIONS: usize = 64;
-
 /// The Java objects behind a hot loop's hook.
 pub struct Hook {
     site: Object,
@@ -84,18 +81,10 @@ impl<'env> Workshop<'env> {
         self.agent.options.eager
     }
 
-    /// Fails if no sample could make the loop compile. Its hook then stays off, which spares the program a
-    /// recompilation.
-    pub fn screen(&self, hooked: &HookedLoop) -> Result<()> {
+    pub fn rejection_without_samples(&self, hooked: &HookedLoop) -> Result<Option<Rejection>> {
         let program = LiveProgram::new(self.env, &self.active.runtime);
         let (site, target) = (self.loop_site(&program, hooked)?, self.target()?);
-        if site.body.len() > SCREENED_INSTRUCTIONS {
-            return Ok(());
-        }
-        match hotstub_compiler::compile(&site, &program, None, target) {
-            Err(rejection) if rejection.needs_no_samples() => Err(rejection.into()),
-            _ => Ok(()),
-        }
+        Ok(hotstub_compiler::compile(&site, &program, None, target).err())
     }
 
     pub fn open_hook(&self, hooked: &HookedLoop) -> Result<Hook> {
@@ -123,7 +112,7 @@ impl<'env> Workshop<'env> {
         let inlined = stub.inlined.iter().map(|&class| self.env.downgrade(&program.get(class).class));
         let inlined = inlined.collect::<hotstub_jvm::Result<_>>()?;
         row.compile_micros = Some(compile_time.as_micros() as u64);
-        row.isa = Some(self.active.platform.isa.name().to_owned());
+        row.isa = Some(stub.isa.name().to_owned());
         row.assembly = (self.agent.is_observed() && !stub.has_sampled_values()).then(|| stub.assembly());
         let Stub { break_even, resumption, has_alternative, summary, .. } = stub;
         Ok(Variant { enter, inlined, break_even, resumption, has_alternative, summary })
@@ -155,7 +144,7 @@ impl<'env> Workshop<'env> {
         log::panic_if_asked("compiler");
         let changing = self.agent.redefinitions.unfinished(self.env);
         let (site, target) = (self.loop_site(program, hooked)?, self.target()?);
-        let heap = LiveHeap::new(self.env, program, &self.linker);
+        let heap = LiveHeap::new(self.env, program, &self.linker, self.agent.vm);
         let mut inputs: Vec<_> =
             samples.iter().filter_map(|sample| heap.arguments(sample, &hooked.site.inputs)).collect();
         let choice = if alternative { hotstub_compiler::compile_alternative } else { hotstub_compiler::compile };
@@ -188,7 +177,7 @@ impl<'env> Workshop<'env> {
         let kernel = self.kernels.map(stub, calls.linkage)?;
         let kernel_handle = calls.handle(env, &self.linker, &shape)?;
         let array_offsets = calls.array_offsets(env, &shape)?;
-        let layout = LiveLayout { env, program, linker: &self.linker, array_offsets };
+        let layout = LiveLayout { program, linker: &self.linker, array_offsets };
         let adapter = hotstub_adapter::adapter(&hooked.site, &stub.entry, kernel.token(), stub.break_even, &layout)?;
         let constants = adapter.constants.iter().map(|&constant| match constant {
             Constant::Site => env.retain(&hook.site),
@@ -219,7 +208,6 @@ impl<'env> Workshop<'env> {
 }
 
 struct LiveLayout<'a> {
-    env: &'a Env,
     program: &'a LiveProgram<'a>,
     linker: &'a Linker,
     array_offsets: HashMap<Elem, i64>,
@@ -227,13 +215,7 @@ struct LiveLayout<'a> {
 
 impl Layout for LiveLayout<'_> {
     fn field_offset(&self, field: &FieldRef, is_static: bool) -> Option<i64> {
-        // The JVM looks the field up by name alone, and obfuscators give one name to several fields.
-        let holder = self.program.class(field.holder)?;
-        let named: Vec<_> = holder.fields.iter().filter(|declared| declared.name == field.name).collect();
-        let is_that_field =
-            matches!(named[..], [only] if only.descriptor == field.descriptor && only.access.is_static() == is_static);
-        is_that_field
-            .then(|| self.linker.field_offset(self.env, &self.program.get(field.holder).class, &field.name).ok())?
+        self.program.field_offset(self.linker, field, is_static)
     }
 
     fn is_permanent(&self, class: ClassId) -> bool {

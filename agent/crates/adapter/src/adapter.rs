@@ -12,7 +12,7 @@
 //!         all checks;
 //!         progress = kernel(arrays, count, scalars);
 //!         write the fields; inputs = outputs;
-//!     } while (progress == maximum);    // the thread reaches a safepoint here
+//!     } while (progress == maximum || paused);    // the thread reaches a safepoint here
 //!     site.ran(all progress);
 //!     return outputs;
 //! }
@@ -125,12 +125,18 @@ impl Adapter<'_> {
         let (misses, done) = (Misses::new(values), values.bail_out);
         let [again, out_of_memory] = [(); 2].map(|()| values.code.label());
         values.code.bind(again, frame.clone());
-        let progress = self.round(values, &misses, scratch, out_of_memory)?;
+        let (progress, returned) = self.round(values, &misses, scratch, out_of_memory)?;
         total.load(values.code);
         progress.load(values.code);
         convert(values.code, Kind::Int, Kind::Long);
         arithmetic(values.code, Kind::Long, Operator::Add);
         total.store(values.code);
+        if self.entry.pauses {
+            returned.load(values.code);
+            convert(values.code, Kind::Long, Kind::Int);
+            progress.load(values.code);
+            values.code.if_compare(Condition::Ne, again);
+        }
         progress.load(values.code);
         values.code.int(self.entry.max_iterations as i32).if_compare(Condition::Eq, again).goto(done);
 
@@ -155,18 +161,22 @@ impl Adapter<'_> {
         Ok(())
     }
 
-    /// One call of the kernel with all that surrounds it. Returns the progress.
+    /// One call of the kernel with all that surrounds it. Returns the progress, and the kernel's result.
     fn round(
         &self,
         values: &mut Values,
         misses: &Misses,
         scratch: Option<Local>,
         out_of_memory: Label,
-    ) -> Result<Local> {
+    ) -> Result<(Local, Local)> {
         let entry = self.entry;
         let count = self.count(values, misses)?;
         let arrays = entry.arrays.iter().map(|&(array, elem)| Ok((values.array(array, Some(elem))?, elem)));
         let mut arrays = arrays.collect::<Result<Vec<_>>>()?;
+        for &object in &entry.objects {
+            arrays.push((values.object_as_array(object)?, Elem::Int));
+        }
+        let classes = entry.classes.iter().map(|&class| values.class(class)).collect::<Result<Vec<_>>>()?;
         let result_array = scratch.filter(|_| entry.returns_through_memory());
         arrays.extend(result_array.map(|array| (array, Elem::Long)));
         let olds = entry.writes.iter().map(|write| &write.old);
@@ -177,8 +187,16 @@ impl Adapter<'_> {
         let places = places.collect::<Result<Vec<_>>>()?;
 
         let returned = self.call_kernel(values, &arrays, count, out_of_memory);
+        let kept = entry.keep_alive.iter().map(|&object| values.evaluate(object)).collect::<Result<Vec<_>>>()?;
+        for object in kept.into_iter().chain(classes) {
+            object.load(values.code);
+            values.code.invoke_static("java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V");
+        }
         returned.load(values.code);
         convert(values.code, Kind::Long, Kind::Int);
+        if entry.pauses {
+            arithmetic(values.code.int(Entry::PAUSED as i32 - 1), Kind::Int, Operator::And);
+        }
         let progress = values.keep(Kind::Int);
         progress.load(values.code);
         values.code.if_zero(Condition::Eq, values.bail_out);
@@ -203,7 +221,7 @@ impl Adapter<'_> {
             values.push(node);
             output.store(values.code);
         }
-        Ok(progress)
+        Ok((progress, returned))
     }
 
     /// Runs every check, and returns the least of the bounds.
@@ -247,12 +265,7 @@ impl Adapter<'_> {
         // Linking the call allocates. The kernel does not, so it has not run when this is thrown.
         values.code.mark(start).invoke_exact(&self.kernel_descriptor).mark(end);
         values.code.handler(start, end, out_of_memory, Some("java/lang/OutOfMemoryError"));
-        let returned = values.keep(Kind::Long);
-        for &object in &self.entry.keep_alive {
-            values.push(object);
-            values.code.invoke_static("java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V");
-        }
-        returned
+        values.keep(Kind::Long)
     }
 
     /// `first` writes what comes before each forwarded call.

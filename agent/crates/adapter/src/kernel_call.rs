@@ -15,7 +15,7 @@ pub const NATIVE_METHOD: &str = "call";
 /// A call takes a `long` that names the kernel, then arrays, then `long`s, and returns a `long`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct KernelShape {
-    /// With the array for results, if there is one.
+    /// With an `int[]` for each object, and the array for results, if there is one.
     pub arrays: Vec<Elem>,
     /// The count and the scalars.
     pub longs: usize,
@@ -25,7 +25,13 @@ impl KernelShape {
     pub fn of(entry: &Entry) -> Self {
         let results = entry.returns_through_memory().then_some(Elem::Long);
         Self {
-            arrays: entry.arrays.iter().map(|&(_, elem)| elem).chain(results).collect(),
+            arrays: entry
+                .arrays
+                .iter()
+                .map(|&(_, elem)| elem)
+                .chain(entry.objects.iter().map(|_| Elem::Int))
+                .chain(results)
+                .collect(),
             longs: 1 + entry.scalars.len(),
         }
     }

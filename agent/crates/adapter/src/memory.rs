@@ -46,7 +46,7 @@ impl Values<'_, '_> {
         self.bail_out_if(|values, bail_out| _ = values.code.if_zero(Condition::Eq, bail_out))
     }
 
-    fn class(&mut self, class: ClassId) -> Result<Local> {
+    pub fn class(&mut self, class: ClassId) -> Result<Local> {
         let permanent = self.layout.is_permanent(class);
         self.push_constant(if permanent { Constant::Class(class) } else { Constant::WeakClass(class) });
         let local = self.keep(Kind::Reference);
@@ -78,6 +78,22 @@ impl Values<'_, '_> {
         untyped.load(self.code);
         self.code.check_cast(&array_class(elem));
         Ok(self.keep(Kind::Reference))
+    }
+
+    /// An object in a local that can be passed as an `int[]`.
+    pub fn object_as_array(&mut self, object: Node) -> Result<Local> {
+        let object = self.evaluate(object)?;
+        object.load(self.code);
+        self.bail_out_if(|values, bail_out| _ = values.code.if_null(true, bail_out))?;
+        if self.layout.array_offset(Elem::Int).is_some() {
+            return Ok(object);
+        }
+        object.load(self.code);
+        self.code.invoke_static(OPERATIONS, "disguise", "(Ljava/lang/Object;)[I");
+        let disguised = self.keep(Kind::Reference);
+        disguised.load(self.code);
+        self.bail_out_if(|values, bail_out| _ = values.code.if_null(true, bail_out))?;
+        Ok(disguised)
     }
 
     pub fn read_length(&mut self, array: Node, elem: Option<Elem>) -> Result<()> {

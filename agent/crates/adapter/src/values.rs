@@ -128,7 +128,15 @@ impl<'a, 'pool> Values<'a, 'pool> {
                 self.results.get(usize::from(position)).ok_or_else(unsupported)?.load(self.code);
                 operators::from_bits(self.code, kind);
             }
-            Op::Phi(_) | Op::Load(_) => return Err(unsupported()),
+            Op::Phi(_) | Op::Load(_) | Op::Read(..) | Op::Checked(..) => return Err(unsupported()),
+            Op::Fma(..) => {
+                op.operands().for_each(|operand| self.push(operand));
+                self.code.invoke_static(
+                    "java/lang/Math",
+                    "fma",
+                    &format!("({0}{0}{0}){0}", operators::descriptor(kind)),
+                );
+            }
             Op::Unary(op, x) => {
                 let from = self.kind(x);
                 self.push(x);

@@ -54,6 +54,9 @@ fn entry(field: &str) -> Entry {
     let length = graph.make(Ty::I32, Op::Length(data, Some(Elem::Byte)));
     let (remaining, progress) = (graph.binary(BinaryOp::Sub, length, start), graph.iteration());
     Entry {
+        pauses: false,
+        objects: Vec::new(),
+        classes: Vec::new(),
         inputs: vec![Ty::Ref, Ty::I32],
         checks: vec![Check::Bound(graph.convert(Ty::I64, remaining))],
         max_iterations: 1 << 16,

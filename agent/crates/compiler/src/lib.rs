@@ -1,6 +1,7 @@
 //! From a loop's bytecode to a stub, as one pure function.
 
 mod cost;
+mod nest;
 mod prune;
 mod site;
 mod stub;
@@ -36,8 +37,12 @@ pub fn compile_alternative(
     samples: Option<Samples<'_>>,
     target: Target,
 ) -> Result<Stub, Rejection> {
-    let mut candidates = candidates(site, program, samples, target, &mut |_, _| {})?;
-    finish(candidates.swap_remove(candidates.len() - 1), false, site, samples, target)
+    let (translator, trace) = (Translator::new(site, program, samples), &mut |_: &str, _: &dyn Display| {});
+    let mut candidates = candidates(&translator, site, samples, target, trace)?;
+    match translator.has_met_loop().then(|| nest::compile(site, program, samples, target, trace)) {
+        Some(Ok(Some(nest))) => Ok(nest),
+        _ => finish(candidates.swap_remove(candidates.len() - 1), false, site, samples, target),
+    }
 }
 
 /// Also shows `trace` each stage's name and textual form.
@@ -48,8 +53,30 @@ pub fn compile_and_trace(
     target: Target,
     trace: &mut dyn FnMut(&str, &dyn Display),
 ) -> Result<Stub, Rejection> {
-    let mut candidates = candidates(site, program, samples, target, trace)?;
-    finish(candidates.swap_remove(0), !candidates.is_empty(), site, samples, target)
+    let translator = Translator::new(site, program, samples);
+    let flat = candidates(&translator, site, samples, target, trace).and_then(|mut candidates| {
+        let is_doubtful = candidates[0].translation.skips_loop && !keeps_running(&candidates[0], samples);
+        Ok((finish(candidates.swap_remove(0), !candidates.is_empty(), site, samples, target)?, is_doubtful))
+    });
+    // Another row in each iteration stops the translation before it comes to any loop.
+    if !translator.has_met_loop() && flat.as_ref().err().is_none_or(|it| it.name() != Rejection::VaryingObject.name()) {
+        return flat.map(|(stub, _)| stub);
+    }
+    // Without its inner loops, a body is unrolled, or leaves the iterations that run them to Java.
+    match (flat, nest::compile(site, program, samples, target, trace)) {
+        (Ok((stub, false)), nest) => {
+            Ok(Stub { has_alternative: stub.has_alternative || matches!(nest, Ok(Some(_))), ..stub })
+        }
+        (_, Ok(Some(nest))) => Ok(nest),
+        (Ok((stub, true)), _) if !site.has_inner_loop => Ok(stub),
+        (Err(rejection), Err(Rejection::Call { .. })) if !site.has_inner_loop => Err(rejection),
+        (_, Err(rejection)) | (Err(rejection), _) => Err(rejection),
+        (Ok(_), Ok(None)) => Err(Rejection::NeverRepeats),
+    }
+}
+
+fn keeps_running(candidate: &Candidate, samples: Option<Samples<'_>>) -> bool {
+    samples.is_some_and(|samples| prune::keeps_running(&candidate.translation.body, samples, prune::CONVINCING_RUN))
 }
 
 struct Candidate {
@@ -61,13 +88,12 @@ struct Candidate {
 
 /// The loop as a whole, its usual path, or both with the more promising first.
 fn candidates(
+    translator: &Translator<'_>,
     site: &LoopSite,
-    program: &dyn Program,
     samples: Option<Samples<'_>>,
     target: Target,
     trace: &mut dyn FnMut(&str, &dyn Display),
 ) -> Result<Vec<Candidate>, Rejection> {
-    let translator = Translator::new(site, program, samples);
     let whole = translator.translate()?;
     verify(&whole.body)?;
     if !target.eager {
@@ -77,7 +103,7 @@ fn candidates(
     let follows_one_path = planned.is_err();
     let (translation, plan) = match planned {
         Ok(plan) => (whole, Ok(plan)),
-        Err(rejection) => match prune::without_rare_paths(&translator, &whole, samples, site.reenters) {
+        Err(rejection) => match prune::without_rare_paths(translator, &whole, samples, site.reenters) {
             Some((pruned, plan)) => (pruned, Ok(plan)),
             None => (whole, Err(rejection)),
         },
@@ -92,7 +118,7 @@ fn candidates(
     let first = Candidate { translation, plan, kernel, follows_one_path };
     let cycles = first.kernel.cycles_per_iteration;
     let cheaper = samples.filter(|_| cost::could_gain_by_exits(cycles)).and_then(|samples| {
-        let (translation, run) = prune::without_rare_arms(&translator, &first.translation, samples)?;
+        let (translation, run) = prune::without_rare_arms(translator, &first.translation, samples)?;
         let plan = vectorize(translation.body.clone(), Some(samples)).ok()?;
         let kernel = hotstub_x64::emit(&plan, target.isa).ok()?;
         let share = cost::cycles_with_exits(&kernel, run) / cycles;
@@ -124,6 +150,7 @@ fn finish(
         entry: Entry { max_iterations: economics.max_iterations, ..plan.entry },
         break_even: economics.break_even,
         kernel: kernel.bytes,
+        isa: target.isa,
         code_length: kernel.code_length,
         inlined,
         follows_one_path,

@@ -15,7 +15,7 @@ const SAMPLES_TO_RUN: usize = 4;
 const LONGEST_RUN: usize = 256;
 
 /// A path that a sample keeps to for this long is taken to be the usual one.
-const CONVINCING_RUN: usize = 32;
+pub const CONVINCING_RUN: usize = 32;
 
 /// Cuts one branch after another that the samples do not take. Without samples, or where they are stale, a hook that
 /// `reenters` gets the first path that compiles after one cut, and the judge decides. The translator bounds the work.

@@ -19,5 +19,6 @@ pub fn loop_site(class: ClassId, bytecode: &[u8], site: &Site) -> LoopSite {
         names: site.names.clone(),
         outputs: site.outputs.iter().map(|output| output.slot).collect(),
         reenters: site.reenters,
+        has_inner_loop: site.has_inner_loop,
     }
 }

@@ -18,6 +18,8 @@ pub struct Stub {
     pub entry: Entry,
     /// Position-independent, entered at its first byte, which must be 64-byte aligned.
     pub kernel: Vec<u8>,
+    /// What the kernel needs, which may be less than the target has.
+    pub isa: Isa,
     /// How many of the kernel's bytes are instructions. Constants follow them.
     pub code_length: usize,
     /// The estimated progress at which a call costs as much as it saves. Smaller counts should stay in Java.

@@ -146,7 +146,7 @@ impl Pass<'_> {
         if let Some(outcome) = self.invariant_outcome(condition) {
             let as_sampled = holds_if(self.graph, condition, outcome);
             self.require(as_sampled, GuardKind::Shape);
-            self.findings.followed_sample = true;
+            self.findings.followed_samples += 1;
             return only(outcome, state);
         }
         self.findings.branches.extend(edges);

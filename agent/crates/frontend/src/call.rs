@@ -18,11 +18,15 @@ fn refused(member: &MemberRef<'_>, why: &str) -> Rejection {
 }
 
 impl Pass<'_> {
-    /// A loop runs the same whether or not it goes back to its hook, and leaving one has no effect on the program.
+    /// A loop runs the same with its hook off.
     fn call_hook(&mut self, caller: &FoundMethod, name: &str, state: &mut State) -> Result<(), Rejection> {
         state.pop_slots(1)?;
         match name {
             "left" => {}
+            "at" => {
+                let none = self.graph.constant(Ty::Ref, 0);
+                state.push(self.graph, none);
+            }
             "resumes" => {
                 let no = self.graph.int(0);
                 state.push(self.graph, no);
@@ -91,7 +95,7 @@ impl Pass<'_> {
                 }
             }
         };
-        let callee = callee.ok_or_else(|| refused(&member, "has no code that hotstub can see here"))?;
+        let callee = callee.ok_or_else(|| refused(&member, Rejection::HAS_NO_CODE))?;
         self.inline(&callee, bci, slots, state)
     }
 
@@ -120,8 +124,10 @@ impl Pass<'_> {
                 .or_else(|| self.program.likely_receiver(named))
                 .unwrap_or(named),
         };
-        let is_exactly = self.graph.make(Ty::Bool, Op::IsExactly(receiver, class));
-        self.require(is_exactly, GuardKind::Shape);
+        if !self.graph.varies(receiver) {
+            let is_exactly = self.graph.make(Ty::Bool, Op::IsExactly(receiver, class));
+            self.require(is_exactly, GuardKind::Shape);
+        }
         Ok(class)
     }
 
@@ -136,7 +142,7 @@ impl Pass<'_> {
         let why = if method.access.has(Access::SYNCHRONIZED) {
             Some("is synchronized".to_owned())
         } else if method.code.is_none() {
-            Some(if method.access.has(Access::NATIVE) { "is native" } else { "is abstract" }.to_owned())
+            Some(if method.access.has(Access::NATIVE) { "is native" } else { Rejection::IS_ABSTRACT }.to_owned())
         } else {
             (self.calls.len() >= MAX_DEPTH).then(|| format!("is more than {MAX_DEPTH} calls deep"))
         };
@@ -149,7 +155,7 @@ impl Pass<'_> {
         if self.callees.contains(&(callee.holder, callee.index)) {
             return Err(self.repeats(callee, "is recursive"));
         }
-        let Some(call) = self.invariant_call(callee, &arguments) else {
+        let Some(call) = self.invariant_call(callee, &arguments).filter(|_| !self.assumed.is_nest) else {
             return self.run_inlined(callee, bci, arguments, state);
         };
         let (findings, mut inlined) = (self.findings.clone(), state.clone());

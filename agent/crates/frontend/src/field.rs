@@ -44,7 +44,11 @@ impl Pass<'_> {
             return Ok(self.graph.constant(field.ty(), value));
         }
         let key = (self.pop_object(is_static, state)?, self.graph.field_id(field));
-        Ok(self.read_field(state, key))
+        let value = self.read_field(state, key);
+        match key.0 {
+            Some(object) if self.graph.varies(object) => self.follow_field(object, key.1, value),
+            _ => Ok(value),
+        }
     }
 
     pub fn put_field(
@@ -62,6 +66,9 @@ impl Pass<'_> {
         let value = self.pop(state, elem.ty())?;
         let value = self.graph.narrow(elem, value);
         let key = (self.pop_object(is_static, state)?, self.graph.field_id(field));
+        if key.0.is_some_and(|object| self.graph.varies(object)) {
+            return unsupported(&format!("writes the field `{}` of another object", self.graph.field(key.1).name));
+        }
         self.write_field(state, key, value);
         Ok(())
     }

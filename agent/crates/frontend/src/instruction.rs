@@ -202,6 +202,10 @@ impl Pass<'_> {
     ) -> Result<(Node, Node), Rejection> {
         let class = self.resolve_class(method.holder, &method.class.pool.class_name(index).map_err(malformed)?)?;
         let object = self.pop(state, Ty::Ref)?;
+        if self.graph.varies(object) {
+            let is_instance = self.is_example_of(object, class);
+            return Ok((object, self.graph.boolean(is_instance)));
+        }
         Ok((object, self.graph.make(Ty::Bool, Op::IsInstance(object, class))))
     }
 }

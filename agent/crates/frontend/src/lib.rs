@@ -3,15 +3,20 @@
 //! One pass interprets the body abstractly, inlining calls and turning merges into selects. Passes repeat
 //! until two things stop changing: which locals and fields the loop carries, and which branches lead to
 //! nothing that a stub can run. Those branches become exits.
+//!
+//! A loop inside the body is unrolled if it is short. In a nest, any other is kept as a loop.
 
 mod branch;
 mod call;
 mod field;
 mod flow;
 mod hoist;
+mod inner;
 mod instruction;
 mod library;
 mod memory;
+mod nest;
+mod objects;
 mod pass;
 mod path;
 mod site;
@@ -21,4 +26,4 @@ mod translator;
 pub use branch::Edge;
 pub use instruction::ty_of;
 pub use site::LoopSite;
-pub use translator::{Translation, Translator};
+pub use translator::{NestTranslation, Translation, Translator};

@@ -5,7 +5,7 @@ use hotstub_ir::{Access, Address, Condition, Elem, GuardKind, Node, Op, Region, 
 
 use crate::instruction::{elem_of, ty_of, unsupported};
 use crate::pass::Pass;
-use crate::state::{State, Store};
+use crate::state::{State, Store, malformed};
 
 impl Pass<'_> {
     /// The element type of a sampled array: the bytecode does not always say. `None` is a reference type.
@@ -30,12 +30,19 @@ impl Pass<'_> {
     fn array_operands(&mut self, element: Element, state: &mut State) -> Result<(Node, Node, Option<Elem>), Rejection> {
         let (index, array) = (self.pop(state, Ty::I32)?, self.pop(state, Ty::Ref)?);
         let elem = if element == Element::Byte { self.array_type(array)? } else { elem_of(element) };
+        if self.graph.varies(array) && self.samples.is_some() && self.array_type(array)? != elem {
+            return Err(malformed("an array has elements of another type"));
+        }
         Ok((index, array, elem))
     }
 
     pub fn array_load(&mut self, element: Element, state: &mut State) -> Result<Node, Rejection> {
         let (index, array, elem) = self.array_operands(element, state)?;
-        if self.graph.varies(index) {
+        let varies = self.graph.varies(index) || self.graph.varies(array);
+        if self.assumed.is_nest && varies && elem.is_none() {
+            return self.follow_element(array, index);
+        }
+        if varies || self.assumed.is_nest && elem.is_some() {
             let elem = elem.ok_or(Rejection::VaryingObject)?;
             let region = self.array_region(array, elem);
             return Ok(self.load(state, Address { region, index, scale: elem.size(), elem }));
@@ -65,6 +72,9 @@ impl Pass<'_> {
 
     fn record_load(&mut self, state: &State, address: Address) {
         let access = Access { address, when: state.path.predicate(self.graph), stored: None };
+        if self.assumed.is_nest {
+            return self.touch(access);
+        }
         let mut since_last_store = self.findings.accesses.iter().rev().take_while(|known| known.stored.is_none());
         if !since_last_store.any(|known| *known == access) {
             self.findings.accesses.push(access);
@@ -73,11 +83,15 @@ impl Pass<'_> {
 
     pub fn load(&mut self, state: &State, address: Address) -> Node {
         self.record_load(state, address);
-        let in_memory = self.graph.make(address.elem.ty(), Op::Load(address));
+        let in_memory = if self.assumed.is_nest {
+            self.element(address)
+        } else {
+            self.graph.make(address.elem.ty(), Op::Load(address))
+        };
         match state.stores.iter().find(|store| store.address == address) {
             Some(store) => {
                 let stored = self.graph.narrow(address.elem, store.value);
-                self.graph.select(store.when, stored, in_memory)
+                self.graph.select(store.holds, stored, in_memory)
             }
             None => in_memory,
         }
@@ -86,10 +100,12 @@ impl Pass<'_> {
     pub fn store(&mut self, state: &mut State, address: Address, value: Node) {
         let value = if address.elem == Elem::Boolean { self.graph.narrow(Elem::Boolean, value) } else { value };
         let when = self.graph.boolean(true);
-        if !self.findings.accesses.iter().any(|known| known.address == address && known.stored.is_some()) {
+        if self.assumed.is_nest {
+            self.touch(Access { address, when, stored: Some(value) });
+        } else if !self.findings.accesses.iter().any(|known| known.address == address && known.stored.is_some()) {
             self.findings.accesses.push(Access { address, when, stored: Some(value) });
         }
         state.stores.retain(|store| store.address != address);
-        state.stores.push(Store { address, value, when });
+        state.stores.push(Store { address, value, when, holds: when });
     }
 }

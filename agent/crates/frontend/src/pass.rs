@@ -1,12 +1,13 @@
 //! One abstract run through the loop's body and the methods that it calls.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use hotstub_classfile::{Code, Instruction, dotted};
-use hotstub_ir::{Access, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Phi, Rejection, Samples};
+use hotstub_ir::{Access, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Phi, Rejection, Samples, Statement};
 use hotstub_program::{FoundMethod, Program};
 
 use crate::flow::{Flow, Step};
+use crate::nest::NestFindings;
 use crate::path::Path;
 use crate::state::{FieldKey, Slot, State, malformed};
 use crate::translator::{Assumptions, Translator};
@@ -30,8 +31,14 @@ pub struct Findings {
     pub edges: BTreeSet<Edge>,
     pub branches: Vec<Edge>,
     pub saw_invariant_branch: bool,
-    /// Whether the samples ruled out one side of a branch.
-    pub followed_sample: bool,
+    /// How often the samples ruled out one side of a branch.
+    pub followed_samples: usize,
+    /// The passes through inner loops that have been unrolled.
+    pub unrolled: usize,
+    /// Whether a path ended because it repeats.
+    pub ended_at_loop: bool,
+    /// In a nest, this takes the place of `exits` and `accesses`.
+    pub nest: NestFindings,
     /// Why paths ended.
     obstacles: Vec<Obstacle>,
 }
@@ -66,6 +73,8 @@ pub struct Pass<'a> {
     /// Their methods, by class and position.
     pub callees: Vec<(ClassId, usize)>,
     pub translator: &'a Translator<'a>,
+    /// For a reference that varies, one object that it has stood for.
+    pub examples: HashMap<Node, Bits>,
 }
 
 /// A method being run, and the states that wait at its instructions.
@@ -76,6 +85,22 @@ pub struct Frame<'a> {
     waiting: BTreeMap<usize, Vec<State>>,
     /// At the back edge, or returned with the result on the stack.
     finished: Vec<State>,
+    /// Set for one pass through an inner loop, whose back edges then lead to `finished`.
+    round: Option<Round<'a>>,
+}
+
+struct Round<'a> {
+    header: usize,
+    members: &'a [bool],
+    is_kept: bool,
+    left: Vec<(u32, State)>,
+}
+
+/// How one pass through an inner loop ends.
+pub struct RoundEnd {
+    pub latch: Option<State>,
+    /// With where each goes.
+    pub left: Vec<(u32, State)>,
 }
 
 fn code_of(method: &FoundMethod) -> Result<&Code, Rejection> {
@@ -90,7 +115,8 @@ impl<'a> Pass<'a> {
         phis: &'a [Phi],
     ) -> Pass<'a> {
         let &Translator { site, program, samples, .. } = translator;
-        let findings = Findings { inlined: BTreeSet::from([site.class]), ..Findings::default() };
+        let nest = NestFindings::after(phis);
+        let findings = Findings { inlined: BTreeSet::from([site.class]), nest, ..Findings::default() };
         Pass {
             graph,
             translator,
@@ -102,6 +128,7 @@ impl<'a> Pass<'a> {
             findings,
             calls: Vec::new(),
             callees: Vec::new(),
+            examples: HashMap::new(),
         }
     }
 
@@ -121,7 +148,23 @@ impl<'a> Pass<'a> {
 
     fn run(&mut self, method: &FoundMethod, flow: &Flow, start: State) -> Result<Option<State>, Rejection> {
         let waiting = BTreeMap::from([(0, vec![start])]);
-        let mut frame = Frame { method, flow, position: 0, waiting, finished: Vec::new() };
+        self.drain(&mut Frame { method, flow, position: 0, waiting, finished: Vec::new(), round: None })
+    }
+
+    /// One pass through the inner loop at whose header `frame` stands. If it `is_kept`, each way out is a statement.
+    pub fn run_round(&mut self, frame: &Frame<'_>, start: State, is_kept: bool) -> Result<RoundEnd, Rejection> {
+        let &Frame { method, flow, position, .. } = frame;
+        let round =
+            flow.loop_at(position).map(|members| Round { header: position, members, is_kept, left: Vec::new() });
+        let waiting = BTreeMap::from([(position, vec![start])]);
+        let mut frame = Frame { method, flow, position, waiting, finished: Vec::new(), round };
+        let latch = self.drain(&mut frame)?;
+        Ok(RoundEnd { latch, left: frame.round.map_or(Vec::new(), |round| round.left) })
+    }
+
+    /// Returns the merge of the finished states.
+    fn drain(&mut self, frame: &mut Frame<'_>) -> Result<Option<State>, Rejection> {
+        let flow = frame.flow;
         while let Some((position, states)) = frame.waiting.pop_first() {
             self.translator.spend(State::merge_cost(&states))?;
             let Some(state) = State::merge(self.graph, states) else { continue };
@@ -129,10 +172,14 @@ impl<'a> Pass<'a> {
                 return Err(Rejection::TooLarge { what: "paths to one instruction", limit: Path::MAX_ROUTES });
             }
             frame.position = position;
-            self.step(&mut frame, &flow.steps[position], state);
+            if flow.loop_at(position).is_some() && frame.round.as_ref().is_none_or(|round| round.header != position) {
+                self.run_inner_loop(frame, state)?;
+            } else {
+                self.step(frame, &flow.steps[position], state);
+            }
         }
         self.translator.spend(State::merge_cost(&frame.finished))?;
-        Ok(State::merge(self.graph, frame.finished))
+        Ok(State::merge(self.graph, std::mem::take(&mut frame.finished)))
     }
 
     fn step(&mut self, frame: &mut Frame<'_>, step: &Step, mut state: State) {
@@ -173,23 +220,37 @@ impl<'a> Pass<'a> {
     }
 
     pub fn go_to(&mut self, frame: &mut Frame<'_>, target: u32, state: State) {
-        if self.is_back_edge(target) {
-            return frame.finished.push(state);
+        let position = frame.flow.position(target);
+        match &mut frame.round {
+            Some(round) if position == Some(round.header) => return frame.finished.push(state),
+            Some(round) if position.is_none_or(|position| !round.members[position]) => {
+                if round.is_kept {
+                    let condition = state.path.predicate(self.graph);
+                    self.findings.nest.statements.push(Statement::Leave(condition, Vec::new()));
+                }
+                return round.left.push((target, state));
+            }
+            None if self.is_back_edge(target) => return frame.finished.push(state),
+            _ => {}
         }
-        match frame.flow.position(target) {
+        match position {
             Some(position) if position > frame.position => frame.waiting.entry(position).or_default().push(state),
-            Some(_) if self.calls.is_empty() => {
-                self.give_up(frame, &state, Rejection::Operation { what: "runs another loop".to_owned() });
-            }
-            Some(_) => {
-                let obstacle = self.repeats(frame.method, "has a loop of its own");
-                self.give_up(frame, &state, obstacle);
-            }
+            Some(_) => self.give_up_at_loop(frame, &state),
             None => self.end_path(&state),
         }
     }
 
-    fn give_up(&mut self, frame: &Frame<'_>, state: &State, obstacle: Rejection) {
+    pub fn give_up_at_loop(&mut self, frame: &Frame<'_>, state: &State) {
+        self.findings.ended_at_loop = true;
+        let obstacle = if self.calls.is_empty() {
+            Rejection::Operation { what: "runs another loop".to_owned() }
+        } else {
+            self.repeats(frame.method, "has a loop of its own")
+        };
+        self.give_up(frame, state, obstacle);
+    }
+
+    pub fn give_up(&mut self, frame: &Frame<'_>, state: &State, obstacle: Rejection) {
         let obstacle = match obstacle {
             Rejection::Operation { what } if !self.calls.is_empty() => {
                 Rejection::Call { callee: frame.method.to_string(), why: what }
@@ -221,8 +282,12 @@ impl<'a> Pass<'a> {
     }
 
     fn add_exit(&mut self, condition: Node, kind: GuardKind) {
-        let is_known = self.findings.exits.iter().any(|exit| exit.condition == condition);
-        if !is_known && self.graph.as_constant(condition) != Some(0) {
+        if self.graph.as_constant(condition) == Some(0) {
+            return;
+        }
+        if self.assumed.is_nest {
+            self.findings.nest.statements.push(Statement::Exit(Exit { condition, kind }));
+        } else if self.findings.exits.iter().all(|exit| exit.condition != condition) {
             self.findings.exits.push(Exit { condition, kind });
         }
     }
@@ -232,9 +297,12 @@ impl<'a> Pass<'a> {
         self.add_exit(is_null, GuardKind::Safety);
     }
 
-    /// An invariant's value in the first sample.
+    /// An invariant's value in the first sample, or the example of an object that varies.
     pub fn sampled(&self, node: Node) -> Option<Bits> {
-        self.graph.as_constant(node).or_else(|| self.samples?.first(self.graph, node))
+        self.graph
+            .as_constant(node)
+            .or(self.examples.get(&node).copied())
+            .or_else(|| self.samples?.first(self.graph, node))
     }
 
     pub fn resolve_class(&self, from: ClassId, name: &str) -> Result<ClassId, Rejection> {

@@ -23,4 +23,6 @@ pub struct LoopSite {
     pub outputs: Vec<u16>,
     /// Whether the loop is likely to go on after an iteration that a stub cannot run.
     pub reenters: bool,
+    /// Whether the body itself has one, whatever its callees have.
+    pub has_inner_loop: bool,
 }

@@ -22,12 +22,14 @@ pub enum Slot {
 /// An object (none for a static) and one of its fields.
 pub type FieldKey = (Option<Node>, FieldId);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Store {
     pub address: Address,
     pub value: Node,
     /// Of the iterations that reach this state, those that stored.
     pub when: Node,
+    /// Those in which the element holds `value`. An inner loop makes that all of them, by loading the element first.
+    pub holds: Node,
 }
 
 #[derive(Clone, Debug)]
@@ -130,7 +132,8 @@ fn merge_stores(graph: &mut Graph, states: &[State]) -> Option<Vec<Store>> {
             let find = |state: &State| state.stores.iter().find(|store| store.address == address).copied();
             let value = merge_values(graph, states, |state| Some(find(state)?.value))?;
             let when = merge_values(graph, states, |state| Some(find(state).map_or(never, |store| store.when)))?;
-            merged.push(Store { address, value, when });
+            let holds = merge_values(graph, states, |state| Some(find(state).map_or(never, |store| store.holds)))?;
+            merged.push(Store { address, value, when, holds });
         }
     }
     Some(merged)

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use hotstub_effects::{Analysis, Effects};
-use hotstub_ir::{ClassId, Condition, Exit, Graph, GuardKind, Home, Loop, Node, Op, Phi, Rejection, Samples, Ty};
+use hotstub_ir::{
+    ClassId, Condition, Exit, Graph, GuardKind, Home, Loop, Nest, Node, Op, Phi, Rejection, Samples, Statement, Ty,
+};
 use hotstub_program::{FoundMethod, Program};
 
 use crate::pass::{Findings, Pass};
@@ -24,7 +26,24 @@ pub struct Translation {
     pub inlined: Vec<ClassId>,
     /// Both sides of each branch that became selects. Cutting one gives a simpler loop.
     pub branches: Vec<Edge>,
+    /// Whether the iterations that run some inner loop are left to Java.
+    pub skips_loop: bool,
     assumed: Assumptions,
+}
+
+pub struct NestTranslation {
+    pub nest: Nest,
+    /// The classes whose code is in it.
+    pub inlined: Vec<ClassId>,
+}
+
+/// What the last pass found, with which the one before agreed.
+struct Settled {
+    graph: Graph,
+    assumed: Assumptions,
+    phis: Vec<Phi>,
+    latch: State,
+    findings: Findings,
 }
 
 /// What passes learn, and later ones assume.
@@ -35,6 +54,11 @@ pub struct Assumptions {
     pub carried_fields: Vec<FieldKey>,
     /// Off until the carried fields are known, since a branch on one of them only looks invariant.
     pub specialize_branches: bool,
+    /// Whether inner loops are kept, and objects may vary.
+    pub is_nest: bool,
+    /// What the first cuts were made for.
+    obstacle: Option<Rejection>,
+    has_cut_loop: bool,
 }
 
 pub struct Analyzed {
@@ -50,6 +74,7 @@ pub struct Translator<'a> {
     places: RefCell<BTreeMap<Vec<u32>, usize>>,
     effects: RefCell<BTreeMap<(ClassId, usize), Rc<Analyzed>>>,
     work: Cell<usize>,
+    met_loop: Cell<bool>,
 }
 
 impl<'a> Translator<'a> {
@@ -61,13 +86,41 @@ impl<'a> Translator<'a> {
             places: RefCell::default(),
             effects: RefCell::default(),
             work: Cell::new(0),
+            met_loop: Cell::new(false),
         }
     }
 
     pub fn translate(&self) -> Result<Translation, Rejection> {
+        assemble(self.site, self.settle_anew(false)?)
+    }
+
+    /// Whether a translation has come to a loop inside the body, or in a callee.
+    pub fn has_met_loop(&self) -> bool {
+        self.met_loop.get()
+    }
+
+    pub(crate) fn note_loop(&self) {
+        self.met_loop.set(true);
+    }
+
+    /// Keeps the inner loops. `None` if there is none to keep.
+    pub fn translate_nest(&self) -> Result<Option<NestTranslation>, Rejection> {
+        let mut settled = self.settle_anew(true)?;
+        if settled.findings.nest.loops.is_empty() {
+            return settled.assumed.obstacle.filter(|it| *it != Rejection::NeverRepeats).map_or(Ok(None), Err);
+        }
+        let aliases = field_aliases(&mut settled)?;
+        let outputs = outputs(self.site, &mut settled);
+        let Settled { graph, phis, latch, findings: Findings { mut nest, inlined, .. }, .. } = settled;
+        nest.statements.extend(aliases.into_iter().map(Statement::Exit));
+        let nest = nest.finish(graph, input_types(self.site), phis, outputs, &latch)?;
+        Ok(Some(NestTranslation { nest, inlined: inlined.into_iter().collect() }))
+    }
+
+    fn settle_anew(&self, is_nest: bool) -> Result<Settled, Rejection> {
         let mut graph = Graph::default();
         graph.input_names = input_names(self.site);
-        self.settle(graph, Assumptions { carried_locals: self.site.outputs.clone(), ..Assumptions::default() })
+        self.settle(graph, Assumptions { carried_locals: self.site.outputs.clone(), is_nest, ..Assumptions::default() })
     }
 
     /// The same loop with one of its branches as an exit.
@@ -75,7 +128,7 @@ impl<'a> Translator<'a> {
         let mut assumed = translation.assumed.clone();
         assumed.cuts.insert(cut);
         self.spend(translation.body.graph.node_count() / 4)?;
-        self.settle(translation.body.graph.clone(), assumed)
+        assemble(self.site, self.settle(translation.body.graph.clone(), assumed)?)
     }
 
     pub(crate) fn spend(&self, work: usize) -> Result<(), Rejection> {
@@ -103,7 +156,7 @@ impl<'a> Translator<'a> {
             let effects = &self.analyze(method).effects;
             why.extend(effects.unknown_access().or(effects.write()).map(|access| format!(", and {access}")));
         }
-        if findings.followed_sample && !obstacle.may_pass_later() {
+        if findings.followed_samples > 0 && !obstacle.may_pass_later() {
             Rejection::AsSampled(Box::new(obstacle))
         } else {
             obstacle
@@ -117,7 +170,7 @@ impl<'a> Translator<'a> {
         *places.entry([calls, &[bci]].concat()).or_insert(next)
     }
 
-    fn settle(&self, mut graph: Graph, mut assumed: Assumptions) -> Result<Translation, Rejection> {
+    fn settle(&self, mut graph: Graph, mut assumed: Assumptions) -> Result<Settled, Rejection> {
         let site = self.site;
         let method = FoundMethod::declared_in(self.program, site.class, &site.method, &site.descriptor)
             .ok_or_else(|| malformed("the loop's method is missing"))?;
@@ -144,6 +197,8 @@ impl<'a> Translator<'a> {
             let dead: Vec<Edge> = findings.edges.difference(&latch.edges).copied().collect();
             if !dead.is_empty() {
                 assumed.cuts.extend(dead);
+                assumed.has_cut_loop |= findings.ended_at_loop;
+                assumed.obstacle.get_or_insert_with(|| findings.obstacle());
             } else if !drop_trivial_phis(&mut assumed, &phis) {
                 let writes = !latch.stores.is_empty() || !assumed.carried_fields.is_empty();
                 if let Some(callee) = findings.hoisted_reader.clone().filter(|_| writes) {
@@ -152,7 +207,7 @@ impl<'a> Translator<'a> {
                         why: "cannot be inlined, and reads memory that the loop may change".to_owned(),
                     });
                 }
-                return Ok(assemble(graph, site, assumed, phis, &latch, findings));
+                return Ok(Settled { graph, assumed, phis, latch, findings });
             }
         }
         Err(Rejection::TooLarge { what: "passes over the body", limit: MAX_PASSES })
@@ -233,35 +288,46 @@ fn drop_trivial_phis(assumed: &mut Assumptions, phis: &[Phi]) -> bool {
     assumed.carried_locals.len() + assumed.carried_fields.len() < phis.len()
 }
 
-fn assemble(
-    mut graph: Graph,
-    site: &LoopSite,
-    assumed: Assumptions,
-    phis: Vec<Phi>,
-    latch: &State,
-    mut findings: Findings,
-) -> Translation {
-    findings.accesses.retain_mut(|access| {
+fn input_types(site: &LoopSite) -> Vec<Ty> {
+    site.inputs.iter().map(|&(_, ty)| ty).collect()
+}
+
+/// A carried field is one variable only while no other reference reaches it.
+fn field_aliases(Settled { graph, assumed, findings, .. }: &mut Settled) -> Result<Vec<Exit>, Rejection> {
+    let mut exits = Vec::new();
+    for &(object, field) in &assumed.carried_fields {
+        let others = findings.fields.iter().filter(|key| key.1 == field && key.0 != object);
+        for (object, other) in others.filter_map(|key| object.zip(key.0)) {
+            if graph.varies(other) {
+                return Err(Rejection::VaryingObject);
+            }
+            exits.push(Exit { condition: graph.compare(Condition::Equal, object, other), kind: GuardKind::Safety });
+        }
+    }
+    Ok(exits)
+}
+
+fn outputs(site: &LoopSite, Settled { graph, assumed, phis, .. }: &mut Settled) -> Vec<Node> {
+    let output = |&slot: &u16| match assumed.carried_locals.iter().position(|&carried| carried == slot) {
+        Some(position) => Some(phis[position].node),
+        None => input(graph, site, slot),
+    };
+    site.outputs.iter().filter_map(output).collect()
+}
+
+fn assemble(site: &LoopSite, mut settled: Settled) -> Result<Translation, Rejection> {
+    let (aliases, outputs) = (field_aliases(&mut settled)?, outputs(site, &mut settled));
+    let Settled { graph, assumed, phis, latch, findings } = settled;
+    let Findings { mut exits, mut accesses, keep_alive, inlined, branches, ended_at_loop, .. } = findings;
+    exits.extend(aliases);
+    accesses.retain_mut(|access| {
         if access.stored.is_none() {
             return true;
         }
         let store = latch.stores.iter().find(|store| store.address == access.address);
         store.inspect(|store| (access.stored, access.when) = (Some(store.value), store.when)).is_some()
     });
-    // A carried field is one variable only while no other reference reaches it.
-    for &(object, field) in &assumed.carried_fields {
-        for &(other, _) in findings.fields.iter().filter(|key| key.1 == field && key.0 != object) {
-            let same = object.zip(other).map(|(object, other)| graph.compare(Condition::Equal, object, other));
-            findings.exits.extend(same.map(|condition| Exit { condition, kind: GuardKind::Safety }));
-        }
-    }
-    let output = |&slot: &u16| match assumed.carried_locals.iter().position(|&carried| carried == slot) {
-        Some(position) => Some(phis[position].node),
-        None => input(&mut graph, site, slot),
-    };
-    let outputs = site.outputs.iter().filter_map(output).collect();
-    let inputs: Vec<Ty> = site.inputs.iter().map(|&(_, ty)| ty).collect();
-    let Findings { exits, accesses, keep_alive, inlined, branches, .. } = findings;
-    let inlined = inlined.into_iter().collect();
-    Translation { body: Loop { graph, inputs, phis, outputs, exits, accesses, keep_alive }, inlined, branches, assumed }
+    let body = Loop { graph, inputs: input_types(site), phis, outputs, exits, accesses, keep_alive };
+    let skips_loop = ended_at_loop || assumed.has_cut_loop;
+    Ok(Translation { body, inlined: inlined.into_iter().collect(), branches, skips_loop, assumed })
 }

@@ -70,7 +70,12 @@ fn insertions(loops: &[(&Candidate, i32)], code: &CodeLayout<'_>, pool: &mut Poo
         let (hook, insertion) =
             (HookCode::new(site, number, pool)?, all.entry(site.header).or_insert(new(site.header)));
         if latches.iter().any(|(_, latch)| *latch == Latch::Lands) {
-            (insertion.landing, insertion.skips_landing) = (test, *is_fallen_into);
+            let ends_here = |inner: &Candidate| site.contains(inner.site.header) && inner.exits.contains(&site.header);
+            for &(_, inner) in loops.iter().filter(|(inner, _)| ends_here(inner)) {
+                insertion.landing.extend(exit_notice(inner, pool)?);
+            }
+            insertion.landing.extend(test);
+            insertion.skips_landing = *is_fallen_into;
             insertion.frames.push((0, None));
         }
         let start = insertion.before.len() as u32;
@@ -86,7 +91,7 @@ fn moved_site(site: &Site, relocation: &Relocation) -> Result<Site> {
     let (hook, header) = (relocation.landing(site.header)?, relocation.instruction(site.header)?);
     let mut body = Vec::with_capacity(site.body.len() + 1);
     for range in &site.body {
-        let start = if range.start == site.header { header } else { relocation.entry(range.start)? };
+        let start = if range.start == site.header { header } else { relocation.landing(range.start)? };
         let end = relocation.boundary(range.end)?;
         if start < hook && hook < end {
             body.extend([start..hook, header..end]);

@@ -1,4 +1,4 @@
-//! Finds the innermost loops that might compile, and splices a dormant hook before each:
+//! Finds the loops that might compile, and splices a dormant hook before each:
 //!
 //! ```java
 //! hook: MethodHandle stub = HotstubHook.at(SITE);

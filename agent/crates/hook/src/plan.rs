@@ -101,7 +101,9 @@ fn keep_within_limits(loops: &mut [Loop], code: &CodeLayout<'_>, pool_room: &mut
 fn growth(Candidate { site, latches, exits, is_fallen_into }: &Candidate) -> u32 {
     let count = |kind| latches.iter().filter(|(_, latch)| *latch == kind).count() as u32;
     let landing = count(Latch::Lands).min(1) * (RESUME_LENGTH + BRANCH_LENGTH * u32::from(*is_fallen_into));
-    HookCode::length(site) + landing + RESUME_LENGTH * count(Latch::Tests) + EXIT_LENGTH * exits.len() as u32
+    // A landing repeats the notices of the inner loops that end there.
+    let notices = exits.len() as u32 + if site.has_inner_loop { 2 * count(Latch::Lands) } else { 0 };
+    HookCode::length(site) + landing + RESUME_LENGTH * count(Latch::Tests) + EXIT_LENGTH * notices
 }
 
 /// The size that a method must not outgrow, and the reason to give for a hook that would make it. A hook may cost a

@@ -15,8 +15,8 @@ pub struct Site {
     pub header: u32,
     /// Where the code in front of the header starts, to which back edges may lead; `header` in code without hooks.
     pub hook: u32,
-    /// The instructions on the paths that a stub may run, in order. They form no cycle except through the header,
-    /// and allocate, throw and lock nothing. Leaving them ends the stub's run, whether or not Java rejoins the loop.
+    /// The instructions on the paths that a stub may run, in order. They allocate,
+    /// throw and lock nothing. Leaving them ends the stub's run, whether or not Java rejoins the loop.
     pub body: Vec<Range<u32>>,
     /// The hook's arguments, in order.
     pub inputs: Vec<Variable>,
@@ -27,6 +27,7 @@ pub struct Site {
     pub outputs: Vec<Variable>,
     /// Whether the loop is likely to go on after an iteration that a stub cannot run.
     pub reenters: bool,
+    pub has_inner_loop: bool,
     /// Whether a plain store to an output could change a message: without a table of variables, that of a
     /// `NullPointerException` calls an index `<parameter3>` if no store to it comes first, and else `<local2>`.
     pub hides_stores: bool,

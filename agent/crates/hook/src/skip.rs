@@ -1,7 +1,7 @@
 /// Why a loop gets no hook. The text continues "the loop is left alone, because ...".
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Skip {
-    #[error("it contains another loop, and only innermost loops are compiled")]
+    #[error("it has more than two levels of loops inside it")]
     Outer,
     #[error("it can be entered in the middle")]
     Irreducible,
@@ -21,7 +21,7 @@ pub enum Skip {
     Calls(String),
     #[error("it does not read or write a primitive array, a string or a buffer")]
     NoArrayAccess,
-    #[error("it counts only to {0}, which is too few iterations to pay for a call")]
+    #[error("it makes only {0} iterations, which are too few to pay for a call")]
     FewIterations(i32),
     #[error("it runs in the middle of an expression; move it to a statement or method of its own")]
     InsideExpression,

@@ -1,16 +1,16 @@
 //! The scalar half of a stub, which runs in Java around each call of the kernel.
 
-use crate::{Elem, FieldId, Graph, GuardKind, Node, Ty};
+use crate::{ClassId, Elem, FieldId, Graph, GuardKind, Node, Ty};
 
 /// To run a stub:
 ///
 /// 1. Evaluate `checks` in order. The count is the least of the bounds and of `max_iterations`.
 ///    A failed guard, a partial node without a value or a count under 1 means no progress.
-/// 2. Call the kernel with System V integer arguments: its own address; for each of `arrays`, and for a `long[]`
+/// 2. Call the kernel with System V integer arguments: its own address; for each of `arrays`, for each of `objects` as if it were an `int[]`, and for a `long[]`
 ///    if [`Entry::returns_through_memory`], a slot that JDK 17 fills with the length and then a pointer to the
 ///    first element; the count; and `scalars`. The address and the lengths are ignored. Scalars are 64 bits
 ///    wide; only the low 32 of an `int` or `float` (raw bits) matter, and conditions never occur.
-/// 3. The low half of its result is the progress. If that is 0, nothing has changed. Otherwise evaluate `writes`
+/// 3. The low half of its result, without [`Entry::PAUSED`], is the progress. If that is 0, nothing has changed. Otherwise evaluate `writes`
 ///    and `outputs`, in which [`Op::Iteration`](crate::Op) is the progress and `Op::Result(k)` is element `k`
 ///    of the `long[]`, or else the upper half of the result. They use no partial node but those in step 1 and `before`.
 #[derive(Clone, Debug)]
@@ -20,7 +20,13 @@ pub struct Entry {
     /// The first bound is the loop's own condition where it has one.
     pub checks: Vec<Check>,
     pub max_iterations: u32,
+    /// Whether the kernel may set [`Entry::PAUSED`].
+    pub pauses: bool,
     pub arrays: Vec<(Node, Elem)>,
+    /// None of them may be null. The kernel follows references from these.
+    pub objects: Vec<Node>,
+    /// The classes that the kernel knows by their place in memory, and which must therefore still be loaded.
+    pub classes: Vec<ClassId>,
     pub scalars: Vec<Node>,
     /// The other invariants that step 3 needs. Evaluate them before the kernel runs.
     pub before: Vec<Node>,
@@ -58,9 +64,13 @@ impl Check {
 }
 
 impl Entry {
+    /// With the objects.
     pub const MAX_ARRAYS: usize = 8;
     pub const MAX_SCALARS: usize = 24;
     pub const MAX_RESULTS: usize = 16;
+
+    /// Says that the kernel stopped only so that its thread could reach a safepoint.
+    pub const PAUSED: u32 = 1 << 30;
 
     pub fn returns_through_memory(&self) -> bool {
         self.results.iter().map(|ty| ty.bits()).sum::<u32>() > 32
@@ -72,7 +82,7 @@ impl Entry {
         let arrays = self.arrays.iter().map(|&(array, _)| array);
         checks
             .chain(arrays)
-            .chain([&self.scalars, &self.before, &self.keep_alive].into_iter().flatten().copied())
+            .chain([&self.objects, &self.scalars, &self.before, &self.keep_alive].into_iter().flatten().copied())
             .collect()
     }
 

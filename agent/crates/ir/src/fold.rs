@@ -162,6 +162,7 @@ impl Graph {
         // An inlined method returns its condition as 1 or 0, and the caller tests that. Any operator may move into the
         // arms of a select; with constants there, it folds.
         let (test, a, b) = match (self.op(x), self.op(y)) {
+            (Op::Checked(..), Op::Const(_)) => return Some(self.boolean(false)),
             (Op::Select(test, a, b), Op::Const(_)) if self.as_constant(a).and(self.as_constant(b)).is_some() => {
                 (test, self.compare(condition, a, y), self.compare(condition, b, y))
             }

@@ -111,8 +111,9 @@ impl Graph {
             _ => self.simplify(ty, op),
         };
         let node = node.unwrap_or_else(|| {
-            let varies = matches!(op, Op::Phi(_) | Op::Iteration | Op::Result(_) | Op::Load(_))
-                || op.operands().any(|operand| self.varies(operand));
+            let varies =
+                matches!(op, Op::Phi(_) | Op::Iteration | Op::Result(_) | Op::Load(_) | Op::Read(..) | Op::Checked(..))
+                    || op.operands().any(|operand| self.varies(operand));
             self.nodes.push(NodeData { op, ty, stamp, varies });
             Node(self.nodes.len() as u32 - 1)
         });
@@ -130,7 +131,7 @@ impl Graph {
             Op::Select(_, x, y) => self.stamp(x).union(self.stamp(y)),
             Op::Length(..) => Stamp::unsigned(31),
             Op::Field(_, field) => self.field(field).elem().map_or(Stamp::full(ty), Stamp::of_elem),
-            Op::Element(_, _, Some(elem)) => Stamp::of_elem(elem),
+            Op::Element(_, _, Some(elem)) | Op::Read(_, _, elem) => Stamp::of_elem(elem),
             Op::Load(address) => Stamp::of_elem(address.elem),
             _ => Stamp::full(ty),
         }

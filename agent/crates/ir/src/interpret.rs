@@ -39,7 +39,8 @@ impl<'a> Evaluator<'a> {
             Op::Input(position) => self.inputs[usize::from(position)],
             Op::Iteration => self.iteration?,
             Op::Result(position) => ty.wrap(*self.results.get(usize::from(position))?),
-            Op::Phi(_) | Op::Load(_) | Op::Call(..) => return None,
+            Op::Phi(_) | Op::Load(_) | Op::Read(..) | Op::Checked(..) | Op::Call(..) => return None,
+            Op::Fma(x, y, z) => semantics::fma(ty, self.value(x)?, self.value(y)?, self.value(z)?),
             Op::Unary(op, x) => semantics::unary(op, graph.ty(x), ty, self.value(x)?),
             // A varying division by zero is on a path not taken, or an exit stops the iteration.
             Op::Binary(op, x, y) => {

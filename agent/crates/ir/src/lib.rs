@@ -1,7 +1,8 @@
 //! The SSA form of one loop.
 //!
 //! A [`Loop`] describes one iteration as a graph without control flow: phis stand at the header, and
-//! merges inside the body are selects. An [`Entry`] is the scalar code around a kernel.
+//! merges inside the body are selects. A [`Nest`] also has loops inside it. An [`Entry`] is the scalar code around a
+//! kernel.
 
 mod body;
 mod entry;
@@ -9,6 +10,7 @@ mod fold;
 mod graph;
 mod heap;
 mod interpret;
+mod nest;
 mod op;
 mod rejection;
 mod rule;
@@ -22,8 +24,9 @@ mod verify;
 pub use body::{Access, Exit, GuardKind, Home, Loop, Phi};
 pub use entry::{Check, Entry, FieldWrite};
 pub use graph::{Graph, Rewriter};
-pub use heap::{ArrayInfo, Heap, Samples};
+pub use heap::{ArrayInfo, Heap, ObjectLayout, Samples};
 pub use interpret::{Evaluator, Interpreter};
+pub use nest::{InnerLoop, InnerPhi, Nest, Statement, Touch, verify_nest};
 pub use op::{Address, BinaryOp, Condition, FieldId, MethodId, Node, Op, Region, RegionId, UnaryOp};
 pub use rejection::Rejection;
 pub use rule::{Rule, Rules};

@@ -136,11 +136,13 @@ pub enum Op {
     Binary(BinaryOp, Node, Node),
     Compare(Condition, Node, Node),
     Select(Node, Node, Node),
+    /// `x * y + z`, rounded once.
+    Fma(Node, Node, Node),
     /// A field's value when the stub is entered. No object means a static field.
     Field(Option<Node>, FieldId),
     /// The length of an array of this element type (`None` for references).
     Length(Node, Option<Elem>),
-    /// An array's element at an invariant index, when the stub is entered.
+    /// An array's element when the stub is entered. Only in a nest, and for a reference, may the index vary.
     Element(Node, Node, Option<Elem>),
     /// Whether the object is not null and has exactly this class.
     IsExactly(Node, ClassId),
@@ -154,6 +156,12 @@ pub enum Op {
     Call(MethodId, [Option<Node>; 3]),
     /// Memory as it is at the start of the iteration.
     Load(Address),
+    /// In a nest, an element of an array as it is at the start of the iteration. Inner loops that store see their own
+    /// and earlier loops' stores.
+    Read(Node, Node, Elem),
+    /// In a nest, an object that varies. It has no value unless it has exactly this class. Only such a node, or an
+    /// invariant, is ever dereferenced.
+    Checked(Node, ClassId),
 }
 
 impl Op {
@@ -164,6 +172,9 @@ impl Op {
             Op::Binary(op, x, y) => Op::Binary(op, map(x), map(y)),
             Op::Compare(condition, x, y) => Op::Compare(condition, map(x), map(y)),
             Op::Select(condition, x, y) => Op::Select(map(condition), map(x), map(y)),
+            Op::Fma(x, y, z) => Op::Fma(map(x), map(y), map(z)),
+            Op::Read(array, index, elem) => Op::Read(map(array), map(index), elem),
+            Op::Checked(object, class) => Op::Checked(map(object), class),
             Op::Field(object, field) => Op::Field(object.map(map), field),
             Op::Length(array, elem) => Op::Length(map(array), elem),
             Op::Element(array, index, elem) => Op::Element(map(array), map(index), elem),

@@ -21,6 +21,12 @@ pub enum Rejection {
     #[error("it works on another object or array in each iteration; keep the data in one primitive array")]
     VaryingObject,
     #[error(
+        "it reads another row or object in each iteration, which a stub can do only under G1, Parallel or Serial with compressed class pointers; or keep the data in one primitive array"
+    )]
+    OpaqueHeap,
+    #[error("{what}")]
+    InnerLoop { what: &'static str },
+    #[error(
         "its buffer is over a mapped file or foreign memory, where a fault in a stub would end the JVM; copy the data to an array"
     )]
     UnsafeBuffer,
@@ -85,6 +91,9 @@ pub enum Rejection {
 }
 
 impl Rejection {
+    pub const IS_ABSTRACT: &str = "is abstract";
+    pub const HAS_NO_CODE: &str = "has no code that hotstub can see here";
+
     /// A stable name for counting.
     pub fn name(&self) -> &'static str {
         match self {
@@ -96,6 +105,8 @@ impl Rejection {
             Rejection::AsSampled(inner) => inner.name(),
             Rejection::Volatile { .. } => "volatile",
             Rejection::VaryingObject => "varying-object",
+            Rejection::OpaqueHeap => "opaque-heap",
+            Rejection::InnerLoop { .. } => "inner-loop",
             Rejection::UnsafeBuffer => "unsafe-buffer",
             Rejection::NeverRepeats => "never-repeats",
             Rejection::NoStream | Rejection::OnlyGathers { .. } => "no-stream",
@@ -118,7 +129,18 @@ impl Rejection {
 
     /// Whether it stands whatever samples would show, so that the loop need not be sampled.
     pub fn needs_no_samples(&self) -> bool {
-        matches!(self, Rejection::LeftToC2 | Rejection::OrderedFloat { .. } | Rejection::FewIterations { .. })
+        use Rejection::*;
+        matches!(self, LeftToC2 | OrderedFloat { .. } | FewIterations { .. } | InnerLoop { .. })
+    }
+
+    /// Whether samples seldom change it. They mostly settle strides, divisors and the receivers of abstract methods.
+    pub fn seldom_needs_samples(&self) -> bool {
+        use Rejection::*;
+        match self {
+            Call { why, .. } => why != Self::IS_ABSTRACT && why != Self::HAS_NO_CODE,
+            Operation { .. } | Volatile { .. } | VaryingObject | TooLarge { .. } => true,
+            other => other.name() == "recurrence",
+        }
     }
 
     /// Whether other samples, or the same ones later, might compile.

@@ -82,6 +82,12 @@ rules! {
     BigEndianAccess,
     ByteArrayView,
     UnsafeAccess,
+    FusedMultiplyAdd,
+    PowerAsSquare,
+
+    // The front end's inner loops.
+    UnrolledLoop,
+    ElementInRegister,
 
     // The vectoriser.
     SampledOperand,
@@ -124,6 +130,26 @@ rules! {
     LastValue,
     KeyedPick,
 
+    // The planner of nests.
+    InnerInduction,
+    CountedInnerLoop,
+    ResultInClosedForm,
+    InteriorAssumed,
+    ExitAsRange,
+    CheckedAtCorners,
+    NeighbouringLanes,
+    RowForEachLane,
+    FollowedReference,
+    MaskedInnerLoop,
+    UnevenTrips,
+    OrderedTail,
+    StoresInLanes,
+    Sweep,
+    JammedSweeps,
+    ApartByArray,
+    ApartByIndex,
+    DistinctRows,
+
     // The x86-64 back end.
     NarrowLanes,
     SaturatingArithmetic,
@@ -148,6 +174,7 @@ rules! {
     DescendingLanes,
     PartialBlock,
     CountedExit,
+    TransposedRows,
 }
 
 /// A set of rules.

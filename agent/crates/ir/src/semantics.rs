@@ -94,6 +94,12 @@ fn float_binary(op: BinaryOp, x: f64, y: f64) -> f64 {
     }
 }
 
+/// Rounding the sum to a `double` first could change a `float` result, so each type has its own operation.
+pub fn fma(ty: Ty, x: Bits, y: Bits, z: Bits) -> Bits {
+    let [x, y, z] = [x, y, z].map(|bits| to_f64(ty, bits));
+    from_f64(ty, if ty == Ty::F32 { (x as f32).mul_add(y as f32, z as f32).into() } else { x.mul_add(y, z) })
+}
+
 pub fn compare(condition: Condition, ty: Ty, x: Bits, y: Bits) -> bool {
     let order = match condition {
         Condition::Below => Some(unsigned(ty, x).cmp(&unsigned(ty, y))),

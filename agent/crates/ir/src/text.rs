@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::{Address, Check, Entry, Graph, Loop, Node, Op, Stamp, Ty, UnaryOp, semantics};
 
-fn lower(name: impl fmt::Debug) -> String {
+pub(crate) fn lower(name: impl fmt::Debug) -> String {
     format!("{name:?}").to_lowercase()
 }
 
@@ -36,6 +36,7 @@ impl Graph {
             }
             Op::Field(_, field) => format!("the field `{}`", self.field(field).name),
             Op::Element(array, ..) => format!("an element of {}", self.source_name(array)),
+            Op::Checked(object, _) => self.source_name(object),
             _ => "a value".to_owned(),
         }
     }
@@ -70,7 +71,10 @@ impl Graph {
             Op::Compare(condition, ..) => format!("{} {operands}", lower(condition)),
             Op::Select(..) => format!("select {operands}"),
             Op::Call(method, _) => format!("call {}({operands})", self.method(method).name),
+            Op::Fma(..) => format!("fma {operands}"),
             Op::Element(..) => format!("element {operands}"),
+            Op::Read(..) => format!("read {operands}"),
+            Op::Checked(_, class) => format!("checked {operands}, class {}", class.0),
             Op::IsExactly(_, class) => format!("isexactly {operands}, class {}", class.0),
             Op::IsInstance(_, class) => format!("isinstance {operands}, class {}", class.0),
             Op::IsPlainDirect(_) => format!("isplaindirect {operands}"),
@@ -80,14 +84,15 @@ impl Graph {
     }
 
     /// A line with the node's type and any range narrower than the type's, unless its name says it all.
-    pub fn write_node(&self, out: &mut Formatter<'_>, node: Node) -> fmt::Result {
-        let Some(definition) = self.definition(node) else { return Ok(()) };
+    pub(crate) fn node_line(&self, node: Node) -> Option<String> {
         let (ty, stamp) = (self.ty(node), self.stamp(node));
-        write!(out, "  {}: {} = {definition}", self.name(node), lower(ty))?;
-        if stamp != Stamp::full(ty) {
-            write!(out, "  ; {}..={}", stamp.low, stamp.high)?;
-        }
-        writeln!(out)
+        let range =
+            if stamp == Stamp::full(ty) { String::new() } else { format!("  ; {}..={}", stamp.low, stamp.high) };
+        Some(format!("{}: {} = {}{range}", self.name(node), lower(ty), self.definition(node)?))
+    }
+
+    pub fn write_node(&self, out: &mut Formatter<'_>, node: Node) -> fmt::Result {
+        self.node_line(node).map_or(Ok(()), |line| writeln!(out, "  {line}"))
     }
 
     fn write_nodes(&self, out: &mut Formatter<'_>, roots: Vec<Node>) -> fmt::Result {
@@ -95,7 +100,7 @@ impl Graph {
     }
 }
 
-fn parameters(inputs: &[Ty]) -> String {
+pub(crate) fn parameters(inputs: &[Ty]) -> String {
     inputs
         .iter()
         .enumerate()
@@ -142,7 +147,8 @@ impl Display for Entry {
                 Check::Bound(node) => writeln!(out, "  bound {}", graph.name(node))?,
             }
         }
-        let arrays: Vec<Node> = self.arrays.iter().map(|&(array, _)| array).collect();
+        let arrays: Vec<Node> =
+            self.arrays.iter().map(|&(array, _)| array).chain(self.objects.iter().copied()).collect();
         writeln!(out, "  kernel({}; at most {}; {})", names(&arrays), self.max_iterations, names(&self.scalars))?;
         for write in &self.writes {
             writeln!(out, "  write {} = {}", graph.name(write.old), graph.name(write.new))?;

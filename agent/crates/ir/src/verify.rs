@@ -21,7 +21,7 @@ impl From<Violation> for Rejection {
     }
 }
 
-fn require(holds: bool, graph: &Graph, node: Node, problem: &'static str) -> Result<(), Violation> {
+pub(crate) fn require(holds: bool, graph: &Graph, node: Node, problem: &'static str) -> Result<(), Violation> {
     if holds { Ok(()) } else { Err(Violation { subject: graph.name(node), problem }) }
 }
 
@@ -29,6 +29,7 @@ pub fn is_well_typed(graph: &Graph, inputs: &[Ty], node: Node) -> bool {
     let ty = graph.ty(node);
     let is_number = |ty: Ty| ty.is_integer() || ty.is_float();
     let is_invariant = |node: Node, ty: Ty| graph.ty(node) == ty && !graph.varies(node);
+    let is_object = |node: Node| is_invariant(node, Ty::Ref) || matches!(graph.op(node), Op::Checked(..));
     match graph.op(node) {
         Op::Const(bits) => ty.wrap(bits) == bits,
         Op::Input(position) => inputs.get(usize::from(position)) == Some(&ty),
@@ -55,7 +56,7 @@ pub fn is_well_typed(graph: &Graph, inputs: &[Ty], node: Node) -> bool {
         Op::Binary(..) => is_number(ty),
         Op::Compare(condition, x, y) => {
             let takes = match condition {
-                Condition::Equal => is_number(graph.ty(x)) || (is_invariant(x, Ty::Ref) && is_invariant(y, Ty::Ref)),
+                Condition::Equal => is_number(graph.ty(x)) || (is_object(x) && is_object(y)),
                 Condition::Less => is_number(graph.ty(x)),
                 Condition::LessOrEqual => graph.ty(x).is_float(),
                 Condition::Below => graph.ty(x).is_integer(),
@@ -65,11 +66,17 @@ pub fn is_well_typed(graph: &Graph, inputs: &[Ty], node: Node) -> bool {
         Op::Select(condition, x, y) => {
             is_number(ty) && graph.ty(condition) == Ty::Bool && graph.ty(x) == ty && graph.ty(y) == ty
         }
-        Op::Field(object, field) => graph.field(field).ty() == ty && object.is_none_or(|x| is_invariant(x, Ty::Ref)),
-        Op::Length(array, _) => ty == Ty::I32 && is_invariant(array, Ty::Ref),
-        Op::Element(array, index, elem) => {
-            is_invariant(array, Ty::Ref) && is_invariant(index, Ty::I32) && elem.map_or(Ty::Ref, |elem| elem.ty()) == ty
+        Op::Field(object, field) => graph.field(field).ty() == ty && object.is_none_or(is_object),
+        Op::Length(array, _) => ty == Ty::I32 && is_object(array),
+        Op::Element(array, index, None) => is_object(array) && graph.ty(index) == Ty::I32 && ty == Ty::Ref,
+        Op::Element(array, index, Some(elem)) => {
+            is_invariant(array, Ty::Ref) && is_invariant(index, Ty::I32) && elem.ty() == ty
         }
+        Op::Read(array, index, elem) => is_object(array) && graph.ty(index) == Ty::I32 && elem.ty() == ty,
+        Op::Checked(object, _) => {
+            ty == Ty::Ref && matches!(graph.op(object), Op::Element(_, _, None) | Op::Field(Some(_), _))
+        }
+        Op::Fma(x, y, z) => ty.is_float() && [x, y, z].iter().all(|&operand| graph.ty(operand) == ty),
         Op::IsExactly(x, _) | Op::IsInstance(x, _) | Op::IsPlainDirect(x) => ty == Ty::Bool && is_invariant(x, Ty::Ref),
         Op::Call(..) => is_number(ty) && !graph.varies(node),
         Op::Load(address) => address.elem.ty() == ty && graph.ty(address.index) == Ty::I32,
@@ -83,8 +90,8 @@ pub fn verify(body: &Loop) -> Result<(), Violation> {
         let is_accounted_for = match graph.op(node) {
             Op::Phi(_) => body.phis.iter().any(|phi| phi.node == node),
             Op::Load(address) => body.accesses.iter().any(|access| access.address == address),
-            Op::Result(_) => false,
-            _ => true,
+            Op::Result(_) | Op::Read(..) => false,
+            _ => graph.ty(node) != Ty::Ref || !graph.varies(node),
         };
         require(is_accounted_for, graph, node, "does not belong to the loop")?;
     }

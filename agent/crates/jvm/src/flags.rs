@@ -48,6 +48,17 @@ impl Vm {
     }
 }
 
+pub(crate) fn is_on(flag: &CStr) -> bool {
+    find_flag(flag).is_some_and(|flag| flag.get())
+}
+
+/// # Safety
+/// The static field of one of HotSpot's C++ classes is a `T`.
+pub(crate) unsafe fn static_field<T>(class: &CStr, field: &CStr) -> Option<T> {
+    // SAFETY: this column holds the field's address, and the caller vouches for its type.
+    unsafe { Some(column::<*const T>(field_row(class, field)?, c"gHotSpotVMStructEntryAddressOffset")?.read()) }
+}
+
 fn find_flag<T>(wanted: &CStr) -> Option<Flag<T>> {
     // SAFETY: every offset, address and stride comes from HotSpot's description of itself, and each value is read
     // with the type that vmStructs.hpp gives it.

@@ -18,6 +18,7 @@ mod events;
 mod flags;
 mod libjvm;
 mod object;
+mod references;
 
 pub use array::Array;
 pub use branches::{BranchCounts, BranchProfile};
@@ -30,6 +31,7 @@ pub use env::{Env, Vm};
 pub use events::{ClassFile, Events};
 pub use jvmti_bindings::sys::jni as sys;
 pub use object::{Object, Value, Weak};
+pub use references::ReferenceFormat;
 
 use jvmti_bindings::sys::jvmti::jvmtiError;
 

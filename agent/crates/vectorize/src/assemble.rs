@@ -24,8 +24,8 @@ pub fn assemble(
     let never = graph.boolean(false);
     let exit = Some(exits.iter().fold(never, |any, &exit| graph.or(any, exit))).filter(|&exit| exit != never);
     let checks = checks.into_list();
-    let cannot_pass = |check: &Check| graph.stamp(check.node()).high < 1;
-    if checks.iter().any(cannot_pass) || exit.is_some_and(|exit| graph.as_constant(exit).is_some()) {
+    can_pass(&graph, &checks)?;
+    if exit.is_some_and(|exit| graph.as_constant(exit).is_some()) {
         return Err(Rejection::NeverRepeats);
     }
     let variables = || finals.variables.iter().zip(&finals.values);
@@ -41,6 +41,9 @@ pub fn assemble(
         max_iterations: classified.max_iterations,
         results: classified.results,
         arrays: memory.arrays,
+        pauses: false,
+        objects: Vec::new(),
+        classes: Vec::new(),
         scalars: Vec::new(),
         before: Vec::new(),
         graph,
@@ -56,6 +59,18 @@ pub fn assemble(
     Ok(plan)
 }
 
+pub fn can_pass(graph: &Graph, checks: &[Check]) -> Result<(), Rejection> {
+    if checks.iter().any(|check| graph.stamp(check.node()).high < 1) { Err(Rejection::NeverRepeats) } else { Ok(()) }
+}
+
+/// Its position among the scalars.
+pub fn pass_scalar(entry: &mut Entry, node: Node) -> usize {
+    let graph = &mut entry.graph;
+    let (one, zero) = (graph.int(1), graph.int(0));
+    let passed = if graph.ty(node) == Ty::Bool { graph.select(node, one, zero) } else { node };
+    position_or_push(&mut entry.scalars, passed)
+}
+
 fn pass_invariants(plan: &mut Plan) {
     let mut needed = plan.lane_nodes();
     needed.extend(plan.lane_nodes().iter().filter_map(|node| match plan.loads.get(node) {
@@ -64,23 +79,21 @@ fn pass_invariants(plan: &mut Plan) {
     }));
     needed.extend(plan.pointers.iter().map(|pointer| pointer.offset));
     needed.extend(plan.carried.iter().flat_map(Carried::firsts));
-    let graph = &mut plan.entry.graph;
+    let graph = &plan.entry.graph;
     needed.retain(|&node| !graph.varies(node) && graph.as_constant(node).is_none());
     for node in needed {
-        let (one, zero) = (graph.int(1), graph.int(0));
-        let passed = if graph.ty(node) == Ty::Bool { graph.select(node, one, zero) } else { node };
-        plan.scalars.insert(node, position_or_push(&mut plan.entry.scalars, passed));
+        plan.scalars.insert(node, pass_scalar(&mut plan.entry, node));
     }
 }
 
-fn list_invariants_needed_after(entry: &mut Entry) {
+pub fn list_invariants_needed_after(entry: &mut Entry) {
     let mut needed = crate::plan::lane_nodes(&entry.graph, &HashMap::new(), entry.roots_after());
     needed.extend(entry.writes.iter().map(|write| write.old));
     needed.retain(|&node| !entry.graph.varies(node) && !matches!(entry.graph.op(node), Op::Const(_) | Op::Input(_)));
     entry.before = needed;
 }
 
-fn missing_operator(graph: &Graph, node: Node) -> Option<&'static str> {
+pub fn missing_operator(graph: &Graph, node: Node) -> Option<&'static str> {
     match (graph.op(node), graph.ty(node).is_float()) {
         (Op::Binary(BinaryOp::Rem, ..), true) => Some("`%` on floating-point numbers"),
         (Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..), false) => Some("`long` division, except by a power of two"),
@@ -102,11 +115,18 @@ fn check_limits(plan: &Plan) -> Result<(), Rejection> {
     {
         return Err(Rejection::NoVectorForm { what: what.to_owned() });
     }
+    check_sizes(entry)?;
+    if nodes.len() > MAX_LANE_NODES {
+        return Err(Rejection::TooLarge { what: "operations", limit: MAX_LANE_NODES });
+    }
+    Ok(())
+}
+
+pub fn check_sizes(entry: &Entry) -> Result<(), Rejection> {
     let sizes = [
-        (entry.arrays.len(), Entry::MAX_ARRAYS, "arrays"),
+        (entry.arrays.len() + entry.objects.len(), Entry::MAX_ARRAYS, "arrays"),
         (entry.scalars.len(), Entry::MAX_SCALARS, "invariant values"),
         (entry.results.len(), Entry::MAX_RESULTS, "carried values"),
-        (nodes.len(), MAX_LANE_NODES, "operations"),
     ];
     sizes
         .into_iter()

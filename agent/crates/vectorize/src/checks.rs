@@ -47,6 +47,13 @@ impl Checks {
         }
     }
 
+    pub fn bounds(&self) -> impl Iterator<Item = Node> {
+        self.own
+            .iter()
+            .chain(&self.added)
+            .filter_map(|check| if let Check::Bound(limit) = check { Some(*limit) } else { None })
+    }
+
     pub fn into_list(self) -> Vec<Check> {
         let mut list = [self.own, self.added].concat();
         let mut seen = HashSet::new();

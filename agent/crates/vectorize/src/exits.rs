@@ -3,18 +3,17 @@
 //! A check may stop a call before the exit would, but never after it. So each one only has to imply that the exit's
 //! condition is false, with both sides at their exact values.
 
-use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Rule};
+use hotstub_ir::{BinaryOp, Condition, Exit, Graph, Node, Op, Rule};
 
 use crate::affine::Affine;
 use crate::checks::Checks;
 use crate::linear::flatten;
 
 /// Returns the exits that are left for the lanes.
-pub fn fold_into_checks(body: &mut Loop, checks: &mut Checks) -> Vec<Node> {
-    let graph = &mut body.graph;
+pub fn fold_into_checks(graph: &mut Graph, exits: &[Exit], checks: &mut Checks) -> Vec<Node> {
     let mut in_lanes = Vec::new();
     checks.adding_own = true;
-    for exit in &body.exits {
+    for exit in exits {
         for condition in flatten(graph, BinaryOp::Or, exit.condition) {
             if !graph.varies(condition) {
                 graph.record(Rule::ExitAsGuard);

@@ -11,6 +11,7 @@ mod induction;
 mod linear;
 mod memory;
 mod modular;
+pub mod nest;
 mod normalize;
 mod pick;
 mod plan;
@@ -35,7 +36,7 @@ pub fn vectorize(mut body: Loop, samples: Option<Samples<'_>>) -> Result<Plan, R
     hotstub_ir::verify(&body)?;
 
     // From here on the loop stays as it is, and the passes add to the plan.
-    let mut exits = exits::fold_into_checks(&mut body, &mut checks);
+    let mut exits = exits::fold_into_checks(&mut body.graph, &body.exits, &mut checks);
     let memory = memory::plan(&mut body, samples, &mut checks, &mut exits)?;
     let carried = carried::classify(&mut body, &exits, &memory, &mut finals)?;
     let plan = assemble::assemble(body, checks, &exits, memory, carried, finals)?;

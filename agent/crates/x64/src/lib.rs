@@ -5,11 +5,13 @@ mod kernel;
 mod lanes;
 mod listing;
 mod machine;
+mod nest;
 mod simd;
 mod target;
 
 use hotstub_ir::{Rejection, Rules};
 use hotstub_vectorize::Plan;
+use hotstub_vectorize::nest::{Machine, NestPlan, Vectors};
 pub use listing::disassemble;
 pub use target::{Isa, Linkage};
 
@@ -32,6 +34,28 @@ pub struct Kernel {
 /// Builds the encoder's tables, which the first kernel would otherwise wait for.
 pub fn warm_up() {
     machine::load_tables();
+}
+
+/// The kernel of a nest.
+pub struct NestKernel {
+    pub bytes: Vec<u8>,
+    pub code_length: usize,
+    pub isa: Isa,
+    pub rules: Rules,
+}
+
+/// Sixteen rows would not have their addresses in registers, so wider vectors would transpose no faster.
+pub fn nest_machine(isa: Isa) -> Machine {
+    let vectors = |isa: Isa| Vectors { bytes: isa.vector_bytes(), registers: isa.vector_registers() };
+    Machine { widest: vectors(isa), for_rows: vectors(Isa::Avx2) }
+}
+
+pub fn emit_nest(plan: &NestPlan) -> Result<NestKernel, Rejection> {
+    let isa = if plan.vector_bytes == Isa::Avx512.vector_bytes() { Isa::Avx512 } else { Isa::Avx2 };
+    let (mut function, rules) = nest::build(plan, isa)?;
+    machine::tidy(&mut function);
+    let machine::Encoded { bytes, code_length, .. } = machine::encode(&function, isa)?;
+    Ok(NestKernel { bytes, code_length, isa, rules })
 }
 
 pub fn emit(plan: &Plan, isa: Isa) -> Result<Kernel, Rejection> {

@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Isa {
-    /// With BMI1, BMI2, LZCNT and POPCNT: Haswell, Zen and later.
+    /// With FMA, BMI1, BMI2, LZCNT and POPCNT: Haswell, Zen and later.
     Avx2,
     /// With BW, CD, DQ, VL, VBMI, VBMI2, BITALG and VPOPCNTDQ: Ice Lake, Zen 4 and later.
     /// Earlier AVX-512 processors slow their clocks for it, and are better off with AVX2.
@@ -17,13 +17,20 @@ impl Isa {
         }
         let wide = has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl")
             && has!("avx512vbmi" "avx512vbmi2" "avx512bitalg" "avx512vpopcntdq");
-        has!("avx2" "bmi1" "bmi2" "lzcnt" "popcnt").then_some(if wide { Isa::Avx512 } else { Isa::Avx2 })
+        has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt").then_some(if wide { Isa::Avx512 } else { Isa::Avx2 })
     }
 
     pub fn name(self) -> &'static str {
         match self {
             Isa::Avx2 => "avx2",
             Isa::Avx512 => "avx512",
+        }
+    }
+
+    pub fn vector_registers(self) -> u32 {
+        match self {
+            Isa::Avx2 => 16,
+            Isa::Avx512 => 32,
         }
     }
 

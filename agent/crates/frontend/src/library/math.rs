@@ -1,8 +1,8 @@
 //! Static methods that are operators.
 
 use hotstub_classfile::Unordered;
-use hotstub_ir::BinaryOp::{Add, And, Max, Min, Or, Shl, Shr, Ushr, Xor};
-use hotstub_ir::{Condition, Graph, Node, Rule, Ty, UnaryOp, semantics};
+use hotstub_ir::BinaryOp::{Add, And, Max, Min, Mul, Or, Shl, Shr, Ushr, Xor};
+use hotstub_ir::{Condition, Graph, Node, Op, Rule, Ty, UnaryOp, semantics};
 
 use super::{Call, Modelled};
 use crate::branch::order_value;
@@ -23,6 +23,15 @@ fn math(graph: &mut Graph, name: &str, arguments: &[Node]) -> Option<Node> {
             let raised = graph.binary_with(Add, wide, semantics::from_f64(Ty::F64, 0.5));
             let floor = graph.unary(UnaryOp::Floor, raised);
             graph.convert(Ty::I32, floor)
+        }
+        ("fma", &[x, y, z]) => {
+            graph.record(Rule::FusedMultiplyAdd);
+            graph.make(graph.ty(x), Op::Fma(x, y, z))
+        }
+        // HotSpot's stub, both of its compilers and `StrictMath` all take this exponent as one multiplication.
+        ("pow", &[x, y]) if graph.as_constant(y) == Some(semantics::from_f64(Ty::F64, 2.0)) => {
+            graph.record(Rule::PowerAsSquare);
+            graph.binary(Mul, x, x)
         }
         ("rint", &[x]) => graph.unary(UnaryOp::Rint, x),
         _ => return None,

@@ -12,7 +12,7 @@ mod text;
 mod view;
 
 use hotstub_classfile::MethodType;
-use hotstub_ir::{ClassId, Condition, FieldRef, GuardKind, Node, Rejection};
+use hotstub_ir::{ClassId, Condition, FieldRef, GuardKind, Node, Rejection, Ty};
 
 use crate::instruction::{ty_of, value_of};
 use crate::pass::Pass;
@@ -50,8 +50,13 @@ type Modelled = Result<Option<Option<Node>>, Rejection>;
 impl Pass<'_> {
     /// Says whether there was a model. `context` is a class from which the JDK's can be resolved.
     pub fn call_library(&mut self, context: ClassId, call: &Call<'_>, state: &mut State) -> Result<bool, Rejection> {
+        let is_varying_object = |&node: &Node| self.graph.ty(node) == Ty::Ref && self.graph.varies(node);
+        let values =
+            call.arguments.iter().filter_map(|slot| if let Slot::Value(node) = slot { Some(*node) } else { None });
         let result = match call.receiver {
             None => self.call_static(context, call, state)?,
+            // The models read fields without following them.
+            Some(receiver) if values.chain([receiver]).any(|node| is_varying_object(&node)) => None,
             Some(receiver) if text::models(call.class) => self.call_text(context, receiver, call, state)?,
             Some(receiver) if buffer::models(call.class) => self.call_buffer(context, receiver, call, state)?,
             Some(_) if raw::models(call.class) => self.call_unsafe(context, call, state)?,

@@ -1,4 +1,4 @@
-//! Recognises `for (int i = 0; i < N; i++)` with a constant `N`, whether the test is at the top or at the bottom.
+//! Recognises `for (int i = A; i < B; i++)` with constants, also with `<=`, whether the test is at the top or at the bottom.
 
 use hotstub_classfile::Instruction::{Const, Goto, IfCompare, Increment, Load, Store};
 use hotstub_classfile::{Condition, Constant, Kind};
@@ -14,29 +14,29 @@ pub(super) fn constant_bound(graph: &Graph, natural: &NaturalLoop) -> Option<i32
     let branch_stays = natural.blocks.iter().any(|&block| graph.start(block) == target);
     let falling_stays = natural.blocks.contains(&(natural.header + 1));
     let stays_while = if branch_stays { cond } else { cond.negated() };
-    if branch_stays == falling_stays || stays_while != Condition::Lt {
+    if branch_stays == falling_stays || !matches!(stays_while, Condition::Lt | Condition::Le) {
         return None;
     }
 
     let instructions = natural.blocks.iter().flat_map(|&block| graph.instructions(block));
     let mut writes = instructions.filter(|&it| Local::written_by(it) == Some(Local { slot, kind: Kind::Int }));
     let only_counts_up = writes.all(|write| matches!(write, Increment { by: 1.., .. }));
-    let edges_fit = graph.predecessors(natural.header).iter().all(|&from| {
-        if natural.blocks.contains(&from) {
-            counts(graph, from, slot)
-        } else {
-            starts_from_zero_or_more(graph, from, slot)
-        }
-    });
-    (only_counts_up && edges_fit).then_some(bound)
+    let (latches, entries): (Vec<BlockId>, Vec<BlockId>) =
+        graph.predecessors(natural.header).iter().partition(|from| natural.blocks.contains(from));
+    (only_counts_up && latches.into_iter().all(|latch| counts(graph, latch, slot))).then_some(())?;
+    let first = entries.into_iter().map(|entry| first_value(graph, entry, slot)).min()??;
+    bound.checked_add((stays_while == Condition::Le).into())?.checked_sub(first)
 }
 
 fn counts(graph: &Graph, latch: BlockId, counter: u16) -> bool {
     graph.instructions(latch).any(|instruction| matches!(*instruction, Increment { slot, .. } if slot == counter))
 }
 
-fn starts_from_zero_or_more(graph: &Graph, entry: BlockId, counter: u16) -> bool {
+fn first_value(graph: &Graph, entry: BlockId, counter: u16) -> Option<i32> {
     let instructions: Vec<_> =
         graph.instructions(entry).filter(|instruction| !matches!(instruction, Goto(_))).collect();
-    matches!(instructions[..], [.., Const(Constant::Int(0..)), &Store { slot, .. }] if slot == counter)
+    match instructions[..] {
+        [.., &Const(Constant::Int(first)), &Store { slot, .. }] if slot == counter => Some(first),
+        _ => None,
+    }
 }

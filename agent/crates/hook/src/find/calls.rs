@@ -24,6 +24,15 @@ pub(super) fn is_opaque(callee: &MemberRef<'_>) -> bool {
     }
 }
 
+/// Whether a nest may get its rows so, which works if the collection is an `ArrayList`.
+pub(super) fn gives_rows(callee: &MemberRef<'_>) -> bool {
+    match &*callee.class {
+        "java/util/Iterator" => matches!(&*callee.name, "hasNext" | "next"),
+        "java/util/List" | "java/util/ArrayList" => matches!(&*callee.name, "get" | "size"),
+        _ => false,
+    }
+}
+
 /// The JDK's classes of operators on primitives, and the agent's own, which touch no element.
 pub(super) fn is_arithmetic(class: &str) -> bool {
     [PROFILES_CLASS, HOOK_CLASS].contains(&class)

@@ -3,12 +3,12 @@
 use hotstub_classfile::{Element, Instruction, Kind, dotted};
 
 use super::bound::constant_bound;
-use super::calls::is_opaque;
+use super::calls::{gives_rows, is_opaque};
 use super::graph::{BlockId, Graph};
 use super::liveness::Written;
 use super::loops::NaturalLoop;
 use super::values::{State, holds_reference};
-use super::{ClassPool, Local};
+use super::{ClassPool, Local, nests};
 use crate::Skip;
 
 /// No stub pays for its call in so few iterations.
@@ -16,7 +16,7 @@ const FEW_ITERATIONS: i32 = 16;
 
 /// The part of a loop that a stub may run.
 pub(super) struct Body {
-    /// The header first, and every block before its successors.
+    /// The header first, and every block before its successors, except along back edges.
     pub blocks: Vec<BlockId>,
     pub inputs: Vec<Local>,
     pub outputs: Vec<Local>,
@@ -24,6 +24,37 @@ pub(super) struct Body {
 
 impl Body {
     pub fn of(graph: &Graph, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
+        if !natural.children.is_empty() {
+            return Self::of_nest(graph, pool, natural);
+        }
+        Self::of_innermost(graph, pool, natural).or_else(|skip| match skip {
+            Skip::ObjectPerIteration | Skip::Calls(_) | Skip::NoArrayAccess | Skip::FewIterations(_)
+                if natural.blocks.iter().any(|&block| nests::calls_kernel(graph, pool, block)) =>
+            {
+                Self::of_nest(graph, pool, natural).map_err(|_| skip)
+            }
+            _ => Err(skip),
+        })
+    }
+
+    /// A nest may take another object in each iteration.
+    fn of_nest(graph: &Graph, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
+        let check = |instruction: &Instruction| match *instruction {
+            Instruction::Invoke { index, .. } if gives_rows(&pool.member(index)?) => Ok(()),
+            _ => check_instruction(instruction, pool),
+        };
+        let blocks = plain_paths(graph, &natural.blocks, |block| graph.instructions(block).try_for_each(check))?;
+        nests::check_work(graph, pool, natural, &blocks)?;
+        let written = Written::in_loop(graph, natural)?;
+        let carried = written.carried(graph, natural.header);
+        let blocks = plain_paths(graph, &blocks, |block| {
+            graph.instructions(block).try_for_each(|instruction| check_carried(instruction, &carried))
+        })?;
+        nests::check_work(graph, pool, natural, &blocks)?;
+        Ok(Self::with_variables(graph, blocks, &written, &carried))
+    }
+
+    fn of_innermost(graph: &Graph, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
         // Many loops fail on an instruction alone, which spares them the analyses below.
         let blocks = plain_paths(graph, &natural.blocks, |block| {
             graph.instructions(block).try_for_each(|instruction| check_instruction(instruction, pool))
@@ -37,11 +68,7 @@ impl Body {
         let blocks = plain_paths(graph, &blocks, |block| {
             let mut state: State = states[block].take().ok_or(Skip::Unverifiable)?;
             for instruction in graph.instructions(block) {
-                // A hook hands back only primitives.
-                if Local::written_by(instruction).is_some_and(|it| it.kind == Kind::Reference && carried.contains(&it))
-                {
-                    return Err(Skip::ObjectPerIteration);
-                }
+                check_carried(instruction, &carried)?;
                 accesses.extend(state.step(instruction, pool, &written)?.then_some(block));
             }
             for &next in graph.successors(block) {
@@ -55,13 +82,24 @@ impl Body {
         if let Some(bound @ ..=FEW_ITERATIONS) = constant_bound(graph, natural) {
             return Err(Skip::FewIterations(bound));
         }
+        Ok(Self::with_variables(graph, blocks, &written, &carried))
+    }
 
+    fn with_variables(graph: &Graph, blocks: Vec<BlockId>, written: &Written, carried: &[Local]) -> Self {
         let instructions = || blocks.iter().flat_map(|&block| graph.instructions(block));
         let outputs = sorted(instructions().filter_map(Local::written_by).filter(|local| carried.contains(local)));
         let reads = instructions().filter_map(Local::read_by);
         let reads = reads.filter(|local| written.position(*local).is_none() || carried.contains(local));
         let inputs = sorted(reads.chain(outputs.iter().copied()));
-        Ok(Self { blocks, inputs, outputs })
+        Self { blocks, inputs, outputs }
+    }
+}
+
+/// A hook hands back only primitives.
+fn check_carried(instruction: &Instruction, carried: &[Local]) -> Result<(), Skip> {
+    match Local::written_by(instruction) {
+        Some(local) if local.kind == Kind::Reference && carried.contains(&local) => Err(Skip::ObjectPerIteration),
+        _ => Ok(()),
     }
 }
 
@@ -98,8 +136,14 @@ fn plain_paths(
     }
 
     marked.fill(false);
-    for &block in passed.iter().rev() {
-        marked[block] = graph.successors(block).iter().any(|&next| next == header || marked[next]);
+    // The blocks of an inner loop lead back only through its header, which comes before them.
+    let mut has_grown = true;
+    while std::mem::take(&mut has_grown) {
+        for &block in passed.iter().rev() {
+            if !marked[block] && graph.successors(block).iter().any(|&next| next == header || marked[next]) {
+                (marked[block], has_grown) = (true, true);
+            }
+        }
     }
     passed.retain(|&block| marked[block]);
     if passed.is_empty() { Err(first_failure.unwrap_or(Skip::RepeatsAfterCatch)) } else { Ok(passed) }

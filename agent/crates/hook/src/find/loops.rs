@@ -4,6 +4,7 @@ use super::graph::{BlockId, Graph};
 use crate::Skip;
 
 const MAX_LOOP_BYTES: u32 = 4000;
+const MAX_INNER_LEVELS: usize = 2;
 
 /// The back edges of a method, found by one depth-first search.
 pub(super) struct Nest<'g> {
@@ -20,6 +21,8 @@ pub(super) struct NaturalLoop {
     pub blocks: Vec<BlockId>,
     /// How many blocks branch back to the header, including those of enclosing loops that share it.
     pub back_edges: usize,
+    /// The loops directly inside it.
+    pub children: Vec<NaturalLoop>,
 }
 
 impl<'g> Nest<'g> {
@@ -61,23 +64,33 @@ impl<'g> Nest<'g> {
         self.latches(block).next().is_some()
     }
 
-    /// The loop at `header`, made of the back edges that no path through another loop leads to.
-    /// Compilers give nested loops one header when the inner one comes first in the outer one's body.
-    pub fn innermost(&self, header: BlockId) -> Result<NaturalLoop, Skip> {
+    /// The loop at `header`. Compilers give nested loops one header when the inner one comes first in the outer one's
+    /// body, so if some back edges have no other loop on their paths, it is made of those alone.
+    pub fn natural_loop(&self, header: BlockId) -> Result<NaturalLoop, Skip> {
+        self.with_inner_levels(header, MAX_INNER_LEVELS)
+    }
+
+    fn with_inner_levels(&self, header: BlockId, levels: usize) -> Result<NaturalLoop, Skip> {
         let all = self.reaching(header, self.latches(header))?;
         let mut after_inner_loop = vec![false; self.graph.len()];
         for &block in &all[1..] {
             after_inner_loop[block] =
                 self.is_header(block) || self.graph.predecessors(block).iter().any(|&from| after_inner_loop[from]);
         }
-        let mut latches = self.latches(header).filter(|&latch| !after_inner_loop[latch]).peekable();
-        latches.peek().ok_or(Skip::Outer)?;
-        let blocks = if after_inner_loop.contains(&true) { self.reaching(header, latches)? } else { all };
+        let mut plain = self.latches(header).filter(|&latch| !after_inner_loop[latch]).peekable();
+        let is_nest = plain.peek().is_none();
+        let blocks = if after_inner_loop.contains(&true) && !is_nest { self.reaching(header, plain)? } else { all };
         let length: u32 = blocks.iter().map(|&block| self.graph.start(block + 1) - self.graph.start(block)).sum();
         if length > MAX_LOOP_BYTES {
             return Err(Skip::TooLong(MAX_LOOP_BYTES));
         }
-        Ok(NaturalLoop { header, blocks, back_edges: self.latches(header).count() })
+        let mut children: Vec<NaturalLoop> = Vec::new();
+        for &block in blocks[1..].iter().filter(|&&block| is_nest && self.is_header(block)) {
+            if children.iter().all(|child| !child.blocks.contains(&block)) {
+                children.push(self.with_inner_levels(block, levels.checked_sub(1).ok_or(Skip::Outer)?)?);
+            }
+        }
+        Ok(NaturalLoop { header, blocks, back_edges: self.latches(header).count(), children })
     }
 
     /// The loop at `header` with all that is nested in it.

@@ -7,6 +7,7 @@ mod filter;
 mod graph;
 mod liveness;
 mod loops;
+mod nests;
 mod paths;
 mod tree;
 mod values;
@@ -106,7 +107,7 @@ pub(crate) fn method_loops(
     let loops = nest.headers().map(|header| Loop {
         method_index,
         header: graph.start(header),
-        verdict: refusal.clone().and_then(|()| method.candidate(&nest.innermost(header)?)),
+        verdict: refusal.clone().and_then(|()| method.candidate(&nest.natural_loop(header)?)),
     });
     Ok(loops.collect())
 }
@@ -184,7 +185,8 @@ impl Method<'_, '_> {
             inputs: variables(&body.inputs)?,
             names: body.inputs.iter().map(|input| class.local_name(self.code, input.slot, header)).collect(),
             outputs: variables(&body.outputs)?,
-            reenters: paths::rejoins(graph, &class.pool, natural, &body.blocks),
+            reenters: natural.children.is_empty() && paths::rejoins(graph, &class.pool, natural, &body.blocks),
+            has_inner_loop: !natural.children.is_empty(),
             hides_stores: self.could_name_as_parameter(&body.outputs)?,
             code_hash: 0,
         };
@@ -202,8 +204,10 @@ fn latches(graph: &Graph, natural: &NaturalLoop) -> Vec<(u32, Latch)> {
     let latches = natural.blocks.iter().copied().filter(|&block| graph.successors(block).contains(&natural.header));
     let is_goto = |block| matches!(graph.last(block).1, Instruction::Goto(_));
     let falls_in = |block| block + 1 == natural.header && graph.last(block).1.falls_through();
-    let others =
-        if latches.clone().any(falls_in) || !latches.clone().any(is_goto) { Latch::Lands } else { Latch::Passes };
+    // An inner loop that ends here is told so at the landing.
+    let ends_inner_loop = |block| natural.children.iter().any(|child| child.blocks.contains(&block));
+    let lands = latches.clone().any(|block| falls_in(block) || ends_inner_loop(block)) || !latches.clone().any(is_goto);
+    let others = if lands { Latch::Lands } else { Latch::Passes };
     latches.map(|block| (graph.last(block).0, if is_goto(block) { Latch::Tests } else { others })).collect()
 }
 

@@ -13,6 +13,8 @@ pub struct LoopTree {
     graph: Graph,
     /// For each block, the header of the innermost loop around it.
     headers: Vec<Option<BlockId>>,
+    /// For each header, that of the loop around its loop.
+    parents: Vec<Option<BlockId>>,
 }
 
 /// A conditional branch in a loop.
@@ -36,16 +38,24 @@ impl LoopTree {
         let is_feasible = !graph.is_too_complex_for(nest.headers().count());
         let mut loops: Vec<_> = nest.headers().filter(|_| is_feasible).filter_map(|it| nest.whole(it).ok()).collect();
         loops.sort_by_key(|blocks| std::cmp::Reverse(blocks.len()));
+        let mut parents = headers.clone();
         for blocks in loops {
+            parents[blocks[0]] = headers[blocks[0]];
             blocks.iter().for_each(|&block| headers[block] = Some(blocks[0]));
         }
-        Ok(Self { graph, headers })
+        Ok(Self { graph, headers, parents })
     }
 
     /// The header of the innermost loop around an instruction.
-    pub fn header_around(&self, bci: u32) -> Option<u32> {
+    fn header_around(&self, bci: u32) -> Option<u32> {
         let block = self.graph.block_at(bci + 1).checked_sub(1).filter(|_| bci < self.graph.start(self.graph.len()))?;
         self.headers[block].map(|header| self.graph.start(header))
+    }
+
+    /// The headers of all loops around an instruction, innermost first.
+    pub fn headers_around(&self, bci: u32) -> impl Iterator<Item = u32> {
+        let outer = |&header: &u32| self.parents[self.graph.block_at(header)].map(|parent| self.graph.start(parent));
+        std::iter::successors(self.header_around(bci), outer)
     }
 
     pub fn branches(&self, header: u32) -> Vec<Branch> {
@@ -63,7 +73,7 @@ impl LoopTree {
 
     /// Why the loop gets no hook, if that lies in its own code.
     pub fn obstacle(&self, header: u32, pool: &ConstantPool) -> Option<Skip> {
-        let natural = Nest::new(&self.graph).innermost(self.graph.block_at(header));
+        let natural = Nest::new(&self.graph).natural_loop(self.graph.block_at(header));
         natural.and_then(|natural| Body::of(&self.graph, &pool.borrowed(), &natural)).err()
     }
 }

@@ -13,8 +13,8 @@ fn a_running_method_shows_the_loops_and_obstacles_that_its_class_file_did() {
             if !code.handlers.is_empty() || skip.is_some_and(Skip::needs_class_file) {
                 continue;
             }
-            assert_eq!(tree.header_around(found.header), Some(found.header));
-            assert_eq!(tree.header_around(code.bytes.len() as u32), None);
+            assert_eq!(tree.headers_around(found.header).next(), Some(found.header));
+            assert_eq!(tree.headers_around(code.bytes.len() as u32).next(), None);
             assert_eq!(tree.obstacle(found.header, &class.pool).as_ref(), skip);
             assert!(tree.branches(found.header).iter().any(|branch| branch.leaves_if_taken.is_some()));
         }

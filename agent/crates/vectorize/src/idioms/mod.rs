@@ -14,7 +14,11 @@ const IDIOMS: [Idiom; 3] = [division::rewrite, conversion::rewrite, shift::rewri
 
 pub fn rewrite(body: &mut Loop, checks: &mut Checks) {
     let mut rewriter = Rewriter::default();
-    let mut apply =
-        |graph: &mut Graph, node| IDIOMS.iter().find_map(|idiom| idiom(graph, node, checks)).unwrap_or(node);
-    body.map_roots(|graph, root| rewriter.apply(graph, root, &mut apply));
+    body.map_roots(|graph, root| rewrite_root(graph, root, &mut rewriter, checks));
+}
+
+pub fn rewrite_root(graph: &mut Graph, root: Node, rewriter: &mut Rewriter, checks: &mut Checks) -> Node {
+    rewriter.apply(graph, root, &mut |graph, node| {
+        IDIOMS.iter().find_map(|idiom| idiom(graph, node, checks)).unwrap_or(node)
+    })
 }

@@ -100,7 +100,7 @@ impl Lanes<'_> {
             self.simd.gather(self.pointers[pointer], offsets, region_bytes, address.elem.size(), shape.count);
         match address.elem {
             Elem::Char => self.simd.and_with(32, gathered, 0xffff),
-            elem if elem.size() < 4 => self.sign_extend(gathered, elem.bits(), 32),
+            elem if elem.size() < 4 => self.simd.sign_extend(gathered, elem.bits(), 32),
             _ => gathered,
         }
     }

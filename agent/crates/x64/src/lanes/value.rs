@@ -130,6 +130,10 @@ impl Lanes<'_> {
             Op::Unary(op, x) => self.unary(op, x, graph.ty(node), shape, part),
             Op::Binary(op, x, y) => self.binary(op, x, y, bits, part),
             Op::Select(condition, x, y) => self.select(condition, x, y, bits, part),
+            Op::Fma(x, y, z) => {
+                let [x, y, z] = [x, y, z].map(|operand| self.value(operand, bits, part));
+                self.simd.fma(bits, x, y, z)
+            }
             op => unreachable!("{op:?} does not vary, or is a condition"),
         }
     }
@@ -153,17 +157,8 @@ impl Lanes<'_> {
         match op {
             UnaryOp::Convert | UnaryOp::Reinterpret => x,
             _ if from.is_float() => self.simd.float_unary(op, bits, x),
-            UnaryOp::Abs => self.simd.abs(bits, x),
-            UnaryOp::BitCount => self.simd.bit_count(bits, x),
-            UnaryOp::LeadingZeros => self.simd.leading_zeros(bits, x),
-            UnaryOp::ReverseBytes => self.simd.reverse_bytes(bits, x),
-            _ => self.sign_extend(x, if op == UnaryOp::SignExtend8 { 8 } else { 16 }, bits),
+            _ => self.simd.integer_unary(op, bits, x),
         }
-    }
-
-    pub(super) fn sign_extend(&mut self, x: Reg, from_bits: u32, bits: u32) -> Reg {
-        let raised = self.simd.shift(BinaryOp::Shl, bits, x, bits - from_bits);
-        self.simd.shift(BinaryOp::Shr, bits, raised, bits - from_bits)
     }
 
     /// A `long` whose stamp fits an `int` converts as that `int`: the value is the same, and so is its rounding.

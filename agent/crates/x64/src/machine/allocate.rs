@@ -115,7 +115,7 @@ impl<'a> Problem<'a> {
         let set = |class, numbers: &mut dyn Iterator<Item = usize>| {
             numbers.fold(PRegSet::empty(), |set, number| set.with(PReg::new(number, class)))
         };
-        let vectors = if isa == Isa::Avx512 { 32 } else { 16 };
+        let vectors = isa.vector_registers() as usize;
         let machine = MachineEnv {
             preferred_regs_by_class: [
                 set(RegClass::Int, &mut CALLER_SAVED.into_iter()),

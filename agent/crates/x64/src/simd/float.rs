@@ -1,4 +1,4 @@
-//! Floating-point arithmetic and conversions. Nothing is fused or reordered.
+//! Floating-point arithmetic and conversions. Nothing is reordered, and only `Math.fma` is fused.
 
 use hotstub_ir::{BinaryOp, Condition, Ty, UnaryOp};
 use iced_x86::Mnemonic::{self, *};
@@ -20,6 +20,14 @@ impl Simd {
             _ => return self.java_extreme(op, bits, x, y.view(x.bytes)),
         };
         self.op2(by_precision(bits, single, double), x, y)
+    }
+
+    pub fn fma(&mut self, bits: u32, x: Reg, y: Reg, z: Reg) -> Reg {
+        self.code.update(
+            by_precision(bits, Vfmadd231ps, Vfmadd231pd),
+            z.view(x.bytes),
+            &[x.into(), y.view(x.bytes).into()],
+        )
     }
 
     /// Gives `y` where the operands are equal or unordered.

@@ -1,6 +1,6 @@
 //! Integer arithmetic, with stand-ins for the instructions that a width lacks.
 
-use hotstub_ir::{BinaryOp, Condition};
+use hotstub_ir::{BinaryOp, Condition, UnaryOp};
 use iced_x86::Mnemonic::*;
 
 use super::{Simd, by_width};
@@ -56,6 +56,22 @@ impl Simd {
             BinaryOp::MulHigh => self.multiply_high(x, y),
             BinaryOp::Div | BinaryOp::Rem => unreachable!("the plan has no integer division"),
         }
+    }
+
+    /// Any but a conversion.
+    pub fn integer_unary(&mut self, op: UnaryOp, bits: u32, x: Reg) -> Reg {
+        match op {
+            UnaryOp::Abs => self.abs(bits, x),
+            UnaryOp::BitCount => self.bit_count(bits, x),
+            UnaryOp::LeadingZeros => self.leading_zeros(bits, x),
+            UnaryOp::ReverseBytes => self.reverse_bytes(bits, x),
+            _ => self.sign_extend(x, if op == UnaryOp::SignExtend8 { 8 } else { 16 }, bits),
+        }
+    }
+
+    pub fn sign_extend(&mut self, x: Reg, from_bits: u32, bits: u32) -> Reg {
+        let raised = self.shift(BinaryOp::Shl, bits, x, bits - from_bits);
+        self.shift(BinaryOp::Shr, bits, raised, bits - from_bits)
     }
 
     /// From 16 bits up.

@@ -148,10 +148,13 @@ impl Simd {
         reg
     }
 
-    /// A general register's low bits in every lane.
+    /// The low bits of a general register, or a vector's first lane, in every lane.
     pub fn broadcast(&mut self, bits: u32, value: Reg) -> Reg {
-        let source =
-            if self.is_wide() { value.view((bits / 8).max(4)) } else { self.vector(Vmovq, 16, &[value.into()]) };
+        let source = match value.class {
+            Class::Vector => value.view(16),
+            _ if self.is_wide() => value.view((bits / 8).max(4)),
+            _ => self.vector(Vmovq, 16, &[value.into()]),
+        };
         self.vector(
             by_width(bits, [Vpbroadcastb, Vpbroadcastw, Vpbroadcastd, Vpbroadcastq]),
             self.vector_bytes(),

@@ -52,6 +52,10 @@ final class HotstubLinker {
         return UNSAFE.objectFieldOffset((Class<?>) holder, (String) name);
     }
 
+    static int word(Object object, int offset) {
+        return UNSAFE.getInt(object, (long) offset);
+    }
+
     private static final class Apart extends ClassLoader {
         Apart() {
             super("hotstub", null);

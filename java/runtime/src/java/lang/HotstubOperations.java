@@ -1,6 +1,7 @@
 package java.lang;
 
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
 
 /** The operations that need a branch, so that an adapter can stay straight-line code. */
@@ -12,7 +13,26 @@ final class HotstubOperations {
 
     private static final ThreadLocal<long[]> SCRATCH = new ThreadLocal<>();
 
+    private static final long DISGUISED = UNSAFE.objectFieldOffset(HotstubOperations.class, "disguised");
+
+    private int[] disguised;
+
     private HotstubOperations() {}
+
+    /**
+     * JDK 17 passes only arrays to a kernel, as the address of their elements. The result is for nothing else, and null
+     * if there is no memory. A compiler that saw the same object with both types could take the code to be dead.
+     */
+    @DontInline
+    static int[] disguise(Object object) {
+        try {
+            HotstubOperations holder = new HotstubOperations();
+            UNSAFE.putReference(holder, DISGUISED, object);
+            return holder.disguised;
+        } catch (OutOfMemoryError noHolder) {
+            return null;
+        }
+    }
 
     /** This thread's array for results, or null if there is no memory for one. */
     @ForceInline

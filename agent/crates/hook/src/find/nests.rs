@@ -1,0 +1,68 @@
+//! Guesses whether a loop around other loops, or around a call, does enough with numbers to be worth a hook.
+
+use hotstub_classfile::{Element, Instruction, Kind};
+
+use super::ClassPool;
+use super::bound::constant_bound;
+use super::graph::{BlockId, Graph};
+use super::loops::NaturalLoop;
+use crate::Skip;
+
+/// Fewer outer iterations do not fill a register.
+const LEAST_LANES: i32 = 4;
+
+/// No stub pays for its call in so few innermost passes.
+const FEW_PASSES: i32 = 64;
+
+/// Whether a block calls what may be a numeric loop: a method outside the JDK that takes an array of numbers, or takes
+/// an object and gives a floating-point number.
+pub(super) fn calls_kernel(graph: &Graph, pool: &ClassPool<'_>, block: BlockId) -> bool {
+    graph.instructions(block).any(|instruction| {
+        let Instruction::Invoke { index, .. } = *instruction else { return false };
+        let Ok([class, _, descriptor]) = pool.raw_member(index) else { return false };
+        let Some(end) = descriptor.iter().position(|&byte| byte == b')') else { return false };
+        let (parameters, result) = (&descriptor[..end], &descriptor[end + 1..]);
+        let takes = |types: &[u8]| parameters.windows(2).any(|pair| pair[0] == b'[' && types.contains(&pair[1]));
+        !class.starts_with(b"java/")
+            && match result {
+                b"F" | b"D" => parameters.contains(&b';') || takes(b"BSIJFD"),
+                b"I" | b"J" => takes(b"BSIJFD"),
+                b"V" => takes(b"FD"),
+                _ => false,
+            }
+    })
+}
+
+fn computes(instruction: &Instruction) -> bool {
+    match *instruction {
+        Instruction::ArrayLoad(element) | Instruction::ArrayStore(element) => element != Element::Reference,
+        Instruction::Arithmetic { kind, .. } => matches!(kind, Kind::Float | Kind::Double),
+        _ => false,
+    }
+}
+
+/// The most innermost passes that a loop makes, if all bounds are constants.
+fn constant_passes(graph: &Graph, natural: &NaturalLoop) -> Option<i32> {
+    let inside =
+        natural.children.iter().try_fold(0i32, |sum, child| sum.checked_add(constant_passes(graph, child)?))?;
+    constant_bound(graph, natural)?.checked_mul(inside.max(1))
+}
+
+/// `blocks` are those of the loop that a stub may run.
+pub(super) fn check_work(
+    graph: &Graph,
+    pool: &ClassPool<'_>,
+    natural: &NaturalLoop,
+    blocks: &[BlockId],
+) -> Result<(), Skip> {
+    let calls = blocks.iter().any(|&block| calls_kernel(graph, pool, block));
+    let mut inner = natural.children.iter().flat_map(|child| &child.blocks).filter(|block| blocks.contains(block));
+    if !calls && !inner.any(|&block| graph.instructions(block).any(computes)) {
+        return Err(Skip::NoArrayAccess);
+    }
+    let is_small = !calls && constant_passes(graph, natural).is_some_and(|passes| passes <= FEW_PASSES);
+    match constant_bound(graph, natural) {
+        Some(bound) if bound < LEAST_LANES || is_small => Err(Skip::FewIterations(bound)),
+        _ => Ok(()),
+    }
+}
