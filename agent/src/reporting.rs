@@ -13,6 +13,9 @@ use crate::time_shares::{LoopTime, SampledLoop};
 const LEAST_SHARE: f64 = 0.005;
 const LEAST_SAMPLES: u64 = 2;
 
+/// A nest is also listed if its inner loops take this share without a stub, since its own reason then decides.
+const LEAST_SHARE_INSIDE: f64 = 0.05;
+
 pub fn write(agent: &Agent, env: &Env, paths: &[PathBuf]) {
     let report = report(agent, env);
     for path in paths {
@@ -31,7 +34,8 @@ pub fn report(agent: &Agent, env: &Env) -> Report {
     for time in &shares.loops {
         let known = time.hooked.as_ref().and_then(|hooked| decided.remove(&hooked.id));
         let is_listed = known.as_ref().is_some_and(was_run)
-            || share_of(time.millis) >= LEAST_SHARE && time.samples >= LEAST_SAMPLES;
+            || share_of(time.millis) >= LEAST_SHARE && time.samples >= LEAST_SAMPLES
+            || share_of(time.inner_millis) >= LEAST_SHARE_INSIDE;
         let Some(row) = is_listed.then(|| known.or_else(|| undecided(agent, env, time))).flatten() else { continue };
         let trips = time.sampled.as_ref().and_then(|sampled| sampled.trips(env));
         loops.push(Loop {

@@ -1,6 +1,7 @@
 //! A method with loops, in which a sample has been taken.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use hotstub_classfile::{Code, ConstantPool, Line, dotted};
 use hotstub_hook::{LoopTree, Skip};
@@ -82,6 +83,10 @@ impl SampledLoop {
             Some(hooked) => LoopKey::Hooked(hooked.id),
             None => LoopKey::Unhooked(format!("{class_name}.{name}{descriptor}{}", self.header)),
         }
+    }
+
+    pub fn has_stub(&self) -> bool {
+        self.hooked.as_ref().is_some_and(|hooked| hooked.has_stub.load(Ordering::Relaxed))
     }
 
     /// A row for the report that says only where the loop is.

@@ -44,12 +44,14 @@ struct Tally {
 #[derive(Clone, Default)]
 pub struct LoopTime {
     pub hooked: Option<Arc<HookedLoop>>,
-    /// `None` if every sample was in a kernel.
+    /// `None` if every sample was in a kernel, or in a loop inside it.
     pub sampled: Option<SampledLoop>,
     pub samples: u64,
     pub millis: u64,
     /// The part of `millis` during which it had a stub.
     pub stub_millis: u64,
+    /// The time of the loops inside it while none of them had a stub, which is no part of `millis`.
+    pub inner_millis: u64,
 }
 
 /// A sample in a hooked loop's compiled Java, or in a loop inside it.
@@ -109,7 +111,7 @@ impl TimeShares {
         methods.retain(|_, method| method.as_ref().is_some_and(|it| !env.is_collected(&it.class)));
         let least = MEMORABLE_SHARE * *millis as f64;
         let is_loaded = |time: &LoopTime| time.sampled.as_ref().is_some_and(|it| !env.is_collected(&it.method.class));
-        loops.retain(|_, time| time.millis as f64 >= least || is_loaded(time));
+        loops.retain(|_, time| (time.millis + time.inner_millis) as f64 >= least || is_loaded(time));
     }
 
     /// Returns the processor time of all Java threads so far, and the hits since the last call.
@@ -162,6 +164,11 @@ impl TimeShares {
         {
             let (code, inner) =
                 (frame.code.start..frame.code.start + frame.code.size, around[..level].iter().map(|it| it.1.clone()));
+            let is_left_to_it = level > 0 && around[..level].iter().all(|(_, inner)| !inner.has_stub());
+            if is_left_to_it {
+                let time = times.entry(of.key()).or_default();
+                (time.hooked, time.inner_millis) = (of.hooked.clone(), time.inner_millis + u64::from(snapshot.millis));
+            }
             hits.push(Hit { of: of.clone(), inner: inner.collect(), millis: snapshot.millis, pc: frame.pc, code });
         }
         let time = if let Some((_, (_, hooked))) = kernel {

@@ -26,6 +26,7 @@ const STAKE_OF_PROGRAM: f64 = 0.005;
 const EVEN_TRIP: f64 = 32.0;
 const ODDS: (f64, f64) = (0.1, 50.0);
 const FAIR_ODDS: f64 = 4.0;
+const GOOD_ODDS: f64 = 0.25;
 
 /// A loop may have changed in a way that its samples do not show, so it is tried again at this much longer odds.
 const ODDS_IF_UNCHANGED: f64 = 50.0;
@@ -90,6 +91,10 @@ impl Price {
 
     pub fn has_a_chance(self) -> bool {
         self.odds <= FAIR_ODDS
+    }
+
+    pub fn is_promising(self) -> bool {
+        self.odds <= GOOD_ODDS
     }
 
     pub fn with(self, doubt: Doubt) -> Self {

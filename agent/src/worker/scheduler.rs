@@ -147,8 +147,7 @@ impl<'env> Scheduler<'env> {
             let Some(price) = self.watch.affordable_price(self.env, hooked.id, tries, doubt, at_risk) else { continue };
             self.with_loop(hooked.id, |hot, workshop| hot.begin_try(workshop, price));
             for companion in self.watch.spend(self.env, hooked.id, now).into_iter().filter_map(|hot| hot.hooked) {
-                if self.earlier_tries_if_ready(&companion)? == Some(0)
-                    && self.doubt_if_its_turn(companion.id) == Some(Doubt::None)
+                if self.earlier_tries_if_ready(&companion)? == Some(0) && self.loops[&companion.id].doubt == Doubt::None
                 {
                     self.with_loop(companion.id, |hot, workshop| hot.begin_try(workshop, COMPANION_PRICE));
                     self.watch.spend(self.env, companion.id, now);
@@ -176,12 +175,12 @@ impl<'env> Scheduler<'env> {
     /// The levels of a nest are tried from the inside out, and each is timed against what the inner ones have become.
     fn doubt_if_its_turn(&mut self, id: u64) -> Option<Doubt> {
         let (mut doubt, inner_loops) = (self.loops.get(&id)?.doubt, self.watch.inner_loops(self.env, id));
-        for (inner, has_a_chance) in inner_loops {
+        for (inner, is_promising) in inner_loops {
             let Some(inner) = self.loops.get(&inner) else { continue };
             match inner.phase {
                 Phase::Live if inner.is_on_trial() => return None,
                 Phase::Live => doubt = doubt.max(Doubt::InnerWins),
-                Phase::Waiting if inner.tries == 0 && inner.doubt == Doubt::None && has_a_chance => return None,
+                Phase::Waiting if inner.tries == 0 && inner.doubt == Doubt::None && is_promising => return None,
                 _ => {}
             }
         }

@@ -62,12 +62,12 @@ impl Watch {
         hot
     }
 
-    /// The hooked loops inside a loop that it spends its time in, each with whether its trips give it a chance.
+    /// The hooked loops inside a loop that it spends its time in, each with whether its trips are long enough to go first.
     pub fn inner_loops(&mut self, env: &Env, id: u64) -> Vec<(u64, bool)> {
         let inner = self.loops.get(&id).into_iter().flat_map(|watched| &watched.inner);
         let ids = Vec::from_iter(inner.filter_map(|inner| Some(inner.hooked.as_ref()?.id)));
         ids.into_iter()
-            .map(|id| (id, self.loops.get_mut(&id).is_some_and(|it| it.price(env, 0).has_a_chance())))
+            .map(|id| (id, self.loops.get_mut(&id).is_some_and(|it| it.price(env, 0).is_promising())))
             .collect()
     }
 

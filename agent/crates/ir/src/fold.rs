@@ -63,6 +63,13 @@ impl Graph {
             (UnaryOp::Convert, Op::Unary(UnaryOp::Convert, y)) if self.converts_exactly(y, from) => {
                 (Rule::ConversionChain, self.convert(ty, y))
             }
+            // A `double` has more than twice a `float`'s digits, so rounding its root again gives the `float`'s own.
+            (UnaryOp::Convert, Op::Unary(UnaryOp::Sqrt, wide)) if ty == Ty::F32 => match self.op(wide) {
+                Op::Unary(UnaryOp::Convert, y) if self.ty(y) == ty => {
+                    (Rule::RootInFloats, self.unary(UnaryOp::Sqrt, y))
+                }
+                _ => return None,
+            },
             _ => return None,
         };
         self.by(rule, Some(node))

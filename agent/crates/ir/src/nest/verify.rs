@@ -11,6 +11,7 @@ use crate::{Node, Op, Ty, Violation, is_well_typed};
 pub fn verify_nest(nest: &Nest) -> Result<(), Violation> {
     let mut verifier = Verifier { nest, defined: nest.phis.iter().map(|phi| phi.node).collect() };
     verifier.block(&nest.body, &[])?;
+    nest.stores().try_for_each(|store| verifier.nodes(&[store.when, store.stored.unwrap_or(store.when)]))?;
     nest.phis.iter().try_for_each(|phi| verifier.values(&[phi.first, phi.next], &[phi.node; 2]))
 }
 
@@ -46,7 +47,11 @@ impl Verifier<'_> {
         let graph = &self.nest.graph;
         let has_type = |node, ty| require(graph.ty(node) == ty, graph, node, "has the wrong type for its statement");
         for statement in block {
-            self.nodes(&statement.nodes())?;
+            match statement {
+                // Its value is the one at the end of the iteration.
+                Statement::Touch(touch) if std::ptr::eq(block, &self.nest.body[..]) => self.nodes(&[touch.element])?,
+                _ => self.nodes(&statement.nodes())?,
+            }
             match *statement {
                 Statement::Exit(exit) => has_type(exit.condition, Ty::Bool)?,
                 Statement::Within(value, length) => has_type(value, Ty::I32).and(has_type(length, Ty::I32))?,

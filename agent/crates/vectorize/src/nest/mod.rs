@@ -60,8 +60,8 @@ pub fn plan_nest(
     }
     let mut rewriter = Rewriter::default();
     nest.map_nodes(|graph, root| idioms::rewrite_root(graph, root, &mut rewriter, &mut demands.checks));
-    verify_nest(&nest)?;
     trace(&nest);
+    verify_nest(&nest)?;
 
     let schedule = schedule::schedule(&mut nest)?;
     let (start, progress) = (nest.new_variable(Ty::I32), nest.new_variable(Ty::I32));

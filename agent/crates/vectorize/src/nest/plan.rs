@@ -70,6 +70,8 @@ pub struct Stage {
     /// `None` if the tail does everything, once for all of the block's iterations.
     pub lanes: Option<Code>,
     pub tail: Option<Code>,
+    /// What the tail gives each of [`NestPlan::ordered`].
+    pub next: Vec<Node>,
     /// Each has an entry for each lane.
     pub tables: Vec<Entries>,
 }

@@ -1,8 +1,11 @@
 //! Decides which inner loops run in lanes. The others run after them, for one outer iteration at a time.
 
-use hotstub_ir::{BinaryOp, Condition, InnerLoop, InnerPhi, Nest, Node, Rejection, Rewriter, Rule, Statement, Ty};
+use hotstub_ir::{
+    BinaryOp, Condition, Graph, InnerLoop, InnerPhi, Nest, Node, Rejection, Rewriter, Rule, Statement, Ty,
+};
 
 use super::needs::{Analysis, Needs};
+use super::prune::substitute;
 
 #[derive(Default)]
 pub struct Schedule {
@@ -10,6 +13,28 @@ pub struct Schedule {
     pub in_lanes: Vec<usize>,
     /// `long` variables, each the least that a `long` is in any lane of a block.
     pub least: Vec<(Node, Node)>,
+    /// The loops that make each lane's further passes.
+    rests: Vec<usize>,
+}
+
+impl Schedule {
+    /// The nest for blocks in which no lane has further passes. That is usual where the lengths of rows count them.
+    pub fn without_rests(&self, graph: &mut Graph, nest: &Nest, analysis: &Analysis) -> Option<Nest> {
+        let are_lengths = self.least.iter().all(|&(_, trips)| analysis.of(graph, trips).has(Needs::OBJECT));
+        (are_lengths && !self.rests.is_empty()).then_some(())?;
+        graph.record(Rule::EvenRows);
+        let mut even = Nest { graph: std::mem::take(graph), ..nest.clone() };
+        even.body.retain(|it| !matches!(it, Statement::Loop(it) if self.rests.contains(it)));
+        for &number in &self.rests {
+            let rest = &even.loops[number];
+            let mut at_first = Rewriter::replacing(rest.phis.iter().map(|phi| (phi.node, phi.first)));
+            let values = rest.at_end.iter().map(|&value| at_first.substitute(&mut even.graph, value));
+            let results = Vec::from_iter(rest.results.iter().copied().zip(values));
+            substitute(&mut even, results);
+        }
+        *graph = std::mem::take(&mut even.graph);
+        Some(even)
+    }
 }
 
 /// A loop that stores, and so has its own passes in the lanes.
@@ -37,6 +62,7 @@ pub fn schedule(nest: &mut Nest) -> Result<Schedule, Rejection> {
         match inner.trips.map(|trips| (trips, analysis.of(&nest.graph, trips))) {
             Some((trips, needs)) if is_plain && needs.has(Needs::LANE) && !needs.has(Needs::LATE) => {
                 schedule.least.push(split(nest, number, trips));
+                schedule.rests.push(nest.loops.len() - 1);
                 waiting = waiting | Needs::after(nest.loops.len() - 1);
             }
             _ => mask_uneven_trips(nest, number, &analysis),

@@ -68,6 +68,10 @@ pub fn choose(
                 shapes = sizes.into_iter().map(|size| shape(size, Ending::Whole)).collect();
                 shapes.push(shape(part_lanes, Ending::Overlapping));
             }
+            if let Some(nest) = context.schedule.without_rests(graph, context.nest, context.analysis) {
+                let even = Shape { has_even_trips: true, ..shapes[0] };
+                stages.push(lower(graph, Context { nest: &nest, ..context }, even, demands)?);
+            }
             for shape in shapes {
                 stages.push(lower(graph, context, shape, demands)?);
             }
@@ -86,7 +90,8 @@ fn simplest_shape(graph: &mut Graph, context: Context<'_>) -> Result<(Shape, Dem
     });
     let mut outcome = Err(Rejection::NeverRepeats);
     for (has_head, has_tail) in shapes {
-        let shape = Shape { iterations: 4, part_lanes: 4, ending: Ending::Whole, has_head, has_tail };
+        let shape =
+            Shape { iterations: 4, part_lanes: 4, ending: Ending::Whole, has_head, has_tail, has_even_trips: false };
         // A shape that fails must leave no trace among the rules.
         let (mut scratch, mut demands) = (graph.clone(), Demands::default());
         let analysis = super::needs::Analysis::new(&scratch, nest, &[context.start, context.progress]);

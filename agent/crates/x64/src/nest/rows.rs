@@ -42,7 +42,7 @@ impl Emitter<'_> {
         let tables =
             places.iter().filter_map(|place| if let Across::Rows(table) = place.lanes { Some(table) } else { None });
         for row in tables.flat_map(|table| (0..lanes).map(move |lane| (table, lane))) {
-            if self.known.rows.len() < MAX_HELD_ROWS && lanes as usize <= MAX_HELD_ROWS {
+            if self.known.rows.len() < MAX_HELD_ROWS {
                 let address = self.row(row);
                 self.known.rows.insert(row, address);
             }

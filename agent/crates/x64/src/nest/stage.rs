@@ -107,11 +107,11 @@ impl<'a> Emitter<'a> {
             (self.parts, self.across) = (1, None);
         }
         match &stage.tail {
-            Some(tail) if stage.lanes.is_some() => self.tail(tail, frame, start),
+            Some(tail) if stage.lanes.is_some() => self.tail(tail, &stage.next, frame, start),
             tail => {
                 if let Some(tail) = tail {
                     let values = self.load_ordered(frame);
-                    self.iteration(tail, frame, start, &values);
+                    self.iteration(tail, &stage.next, frame, start, &values);
                 }
                 let progress = self.offset(start, stage.iterations);
                 self.put(frame.progress, progress);
@@ -240,13 +240,13 @@ impl<'a> Emitter<'a> {
     }
 
     /// A lane at which it gives up ends the call: the lanes before it are complete.
-    fn tail(&mut self, tail: &'a Code, frame: Frame, start: Reg) {
+    fn tail(&mut self, tail: &'a Code, next: &[Node], frame: Frame, start: Reg) {
         let values = [vec![self.get(frame.first)], self.load_ordered(frame)].concat();
         let (again, done) = (self.simd.code.label(&values), self.simd.code.label(&[]));
         let values = self.simd.code.fall_into(again, &values);
         let number = self.simd.code.address_of(Mem::at(start).indexed(values[0], 1));
         self.lane = Some(values[0]);
-        let (ordered, stop) = self.catching(|it| it.iteration(tail, frame, number, &values[1..]));
+        let (ordered, stop) = self.catching(|it| it.iteration(tail, next, frame, number, &values[1..]));
         self.lane = None;
         let progress = self.offset(number, 1);
         self.put(frame.progress, progress);
@@ -262,7 +262,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// The tail of one iteration. Returns the next ordered values, which it also stores.
-    fn iteration(&mut self, tail: &'a Code, frame: Frame, number: Reg, ordered: &[Reg]) -> Vec<Reg> {
+    fn iteration(&mut self, tail: &'a Code, next: &[Node], frame: Frame, number: Reg, ordered: &[Reg]) -> Vec<Reg> {
         let phis = &self.plan.ordered;
         self.scoped(|it| {
             it.known.scalars.insert(it.plan.iteration, number);
@@ -270,8 +270,8 @@ impl<'a> Emitter<'a> {
             it.run(tail);
             tail.sweeps.iter().for_each(|sweep| it.sweep(sweep));
             it.write_scalars(&tail.writes);
-            (0..).zip(phis).for_each(|(position, phi)| it.store_scalar(frame.ordered.plus(8 * position), phi.next));
-            phis.iter().map(|phi| it.scalar(phi.next)).collect()
+            (0..).zip(next).for_each(|(position, &value)| it.store_scalar(frame.ordered.plus(8 * position), value));
+            next.iter().map(|&value| it.scalar(value)).collect()
         })
     }
 }

@@ -39,6 +39,8 @@ pub struct Shape {
     pub ending: Ending,
     pub has_head: bool,
     pub has_tail: bool,
+    /// Whether it gives up unless each least number of passes is that of every lane.
+    pub has_even_trips: bool,
 }
 
 /// What the stages turned out to need.
@@ -101,6 +103,9 @@ struct Lowering<'a> {
     distinct: Vec<(Node, usize)>,
 }
 
+/// How far the lanes go on with their results, in operations.
+const ARITHMETIC_DEPTH: u32 = 4;
+
 type Lowered<T = ()> = Result<T, Rejection>;
 
 fn reads_memory(op: Op) -> bool {
@@ -161,7 +166,8 @@ impl Lowering<'_> {
         }
         let depth = self.depth(self.needs(node));
         let is_argument = self.graph.ty(node) == Ty::Ref && !self.graph.varies(node) && !as_vector;
-        if !is_argument && depth < user_depth
+        if !is_argument
+            && depth < user_depth
             && self.graph.as_constant(node).is_none()
             && self.draft().hoisted.insert((node, as_vector))
         {
@@ -225,7 +231,6 @@ impl Lowering<'_> {
     fn take_from_earlier_phase(&mut self, node: Node) -> Lowered<bool> {
         let (needs, op) = (self.needs(node), self.graph.op(node));
         let was_read_in = |phase: Phase| reads_memory(op) && self.drafts[phase as usize].provided.contains(&node);
-        let is_lane_result = |&inner: &usize| self.context.nest.loops[inner].results.contains(&node);
         let source = match (self.phase, needs.has(Needs::LANE)) {
             _ if needs.has(Needs::ANY_LOOP) || self.is_unchecked_reference(node) => return Ok(false),
             (Phase::Head | Phase::Lanes, false) if reads_memory(op) && !needs.has(Needs::LATE) => {
@@ -234,9 +239,7 @@ impl Lowering<'_> {
             (Phase::Tail, false) => return Ok(was_read_in(Phase::Prologue) || was_read_in(Phase::Lanes)),
             (Phase::Lanes, true) if self.shape.has_head && !needs.has(Needs::LATE) => Phase::Head,
             (Phase::Tail, true) if was_read_in(Phase::Head) => Phase::Head,
-            (Phase::Tail, true)
-                if was_read_in(Phase::Lanes) || self.context.schedule.in_lanes.iter().any(is_lane_result) =>
-            {
+            (Phase::Tail, true) if was_read_in(Phase::Lanes) || self.comes_of_lane_results(node, ARITHMETIC_DEPTH) => {
                 Phase::Lanes
             }
             _ => return Ok(false),
@@ -244,6 +247,20 @@ impl Lowering<'_> {
         let table = self.in_phase(source, |it| it.export(Entries::Values(node)))?;
         self.draft().code.imports.insert(node, table);
         Ok(true)
+    }
+
+    /// Whether it is a result of the lanes, or a little floating-point arithmetic on those that fits their registers.
+    fn comes_of_lane_results(&self, node: Node, depth: u32) -> bool {
+        let Context { nest, schedule, .. } = self.context;
+        let (op, ty) = (self.graph.op(node), self.graph.ty(node));
+        let is_arithmetic =
+            matches!(op, Op::Unary(..) | Op::Binary(..)) && ty.is_float() && ty.bits() <= self.demands.widest_bits;
+        let fits = |operand| {
+            self.graph.ty(operand) == ty
+                && (!self.graph.varies(operand) || self.comes_of_lane_results(operand, depth - 1))
+        };
+        schedule.in_lanes.iter().any(|&inner| nest.loops[inner].results.contains(&node))
+            || is_arithmetic && depth > 0 && op.operands().all(fits)
     }
 
     /// The table that the current phase fills with these.

@@ -1,6 +1,6 @@
 //! Gives each statement of a nest to a phase.
 
-use hotstub_ir::{BinaryOp, Condition, Graph, Node, Rejection, Rule, Statement, Touch, Ty};
+use hotstub_ir::{BinaryOp, Condition, Graph, GuardKind, Node, Rejection, Rule, Statement, Touch, Ty};
 
 use super::{Context, Demands, Draft, Lowered, Lowering, Phase, Scope, Shape};
 use crate::nest::needs::Needs;
@@ -41,6 +41,7 @@ pub fn lower(graph: &mut Graph, context: Context<'_>, shape: Shape, demands: &mu
         head: shape.has_head.then_some(Head { code: head, least, distinct }),
         lanes: has_lanes.then_some(lanes),
         tail: shape.has_tail.then_some(tail),
+        next: context.nest.phis.iter().map(|phi| phi.next).collect(),
         tables,
     })
 }
@@ -59,10 +60,19 @@ impl Lowering<'_> {
         in_head.into_iter().try_for_each(|statement| self.statement(statement))?;
         schedule.least.iter().try_for_each(|&(_, value)| self.need(value, 0, false))?;
         self.phase = Phase::Lanes;
+        for &(least, trips) in schedule.least.iter().filter(|_| self.shape.has_even_trips).collect::<Vec<_>>() {
+            let negated = self.graph.negate(trips);
+            let negated = self.least(negated)?;
+            let greatest = self.graph.negate(negated);
+            let differ = self.graph.compare(Condition::Less, least, greatest);
+            self.check(differ, GuardKind::Safety)?;
+        }
         in_lanes.into_iter().try_for_each(|statement| self.statement(statement))?;
 
         self.phase = if self.shape.has_tail { Phase::Tail } else { Phase::Lanes };
-        last.into_iter().try_for_each(|statement| self.statement(statement))?;
+        let (stores, others): (Vec<&Statement>, Vec<&Statement>) =
+            last.into_iter().partition(|it| matches!(it, Statement::Touch(Touch { stored: Some(_), .. })));
+        others.into_iter().chain(stores).try_for_each(|statement| self.statement(statement))?;
         nest.phis.iter().try_for_each(|phi| self.need_here(phi.next).and_then(|()| self.provide(phi.first)))?;
         match (self.shape.has_tail, schedule.in_lanes.is_empty()) {
             (true, false) => self.graph.record(Rule::OrderedTail),
