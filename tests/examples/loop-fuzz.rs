@@ -5,13 +5,16 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use hotstub_tests::differential::{Batch, Compiler};
-use hotstub_tests::generator::generate;
+use hotstub_tests::generator::{Generator, generate, generate_nest};
 use hotstub_tests::jvm::Jdk;
 use hotstub_tests::project::{self, Build};
 use hotstub_tests::tally::Tally;
 
 /// Warming up javac and the two JVMs takes as long as a thousand loops, and 3,000 fill the agent's room for kernels.
 const LOOPS_PER_JVM: u32 = 2500;
+
+/// A nest has a stub for each of its levels, and for each way in which its arrays are aliased.
+const NESTS_PER_JVM: u32 = 1000;
 
 /// Runs generated Java loops with and without the agent, and shows the shortest ones that differ.
 #[derive(Parser)]
@@ -23,6 +26,9 @@ struct Arguments {
     first: u32,
     #[arg(long, default_value_t = 250, value_parser = clap::value_parser!(u32).range(1..))]
     loops: u32,
+    /// Write nests
+    #[arg(long)]
+    nests: bool,
     /// Inputs for each loop
     #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u16).range(1..))]
     trials: u16,
@@ -60,6 +66,7 @@ struct Arguments {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let (seed, end) = (arguments.seed, arguments.first.saturating_add(arguments.loops));
+    let generate: Generator = if arguments.nests { generate_nest } else { generate };
     if arguments.print {
         (arguments.first..end).for_each(|number| println!("{}", generate(seed, number).source));
         return ExitCode::SUCCESS;
@@ -67,10 +74,12 @@ fn main() -> ExitCode {
 
     let folder = arguments.folder.unwrap_or_else(|| project::root().join(format!("target/loop-fuzz/{seed}")));
     let jdks: Vec<Jdk> = arguments.jdk.iter().map(|&version| Jdk::find(version)).collect();
+    let per_jvm = if arguments.nests { NESTS_PER_JVM } else { LOOPS_PER_JVM };
     let (mut tally, mut failed, mut shown) = (Tally::default(), 0, Vec::new());
-    for first in (arguments.first..end).step_by(LOOPS_PER_JVM as usize) {
-        let numbers = first..end.min(first.saturating_add(LOOPS_PER_JVM));
-        let batch = Batch::compile(seed, numbers.clone(), arguments.trials.into(), arguments.compiler, &folder);
+    for first in (arguments.first..end).step_by(per_jvm as usize) {
+        let numbers = first..end.min(first.saturating_add(per_jvm));
+        let batch =
+            Batch::compile(generate, seed, numbers.clone(), arguments.trials.into(), arguments.compiler, &folder);
         for jdk in &jdks {
             let baseline = batch.baseline(jdk, arguments.build, &arguments.jvm_flag);
             for options in &arguments.options {

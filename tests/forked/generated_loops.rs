@@ -1,6 +1,7 @@
 //! Random loops do the same with the agent as without it, and most of them run a stub.
 
 use hotstub_tests::differential::{Batch, Compiler};
+use hotstub_tests::generator::{generate, generate_nest};
 use hotstub_tests::jvm::Jdk;
 use hotstub_tests::project::Build;
 use hotstub_tests::tally::Tally;
@@ -8,11 +9,13 @@ use tempfile::TempDir;
 
 const LOOPS: u32 = 400;
 const TRIALS: usize = 40;
+const NESTS: u32 = 120;
+const NEST_TRIALS: usize = 16;
 const LEAST_PERCENT_WITH_A_STUB: usize = 80;
 
 fn compare(seed: u64, compiler: Compiler, jdk: &Jdk, build: Build) {
     let folder = TempDir::new().unwrap();
-    let batch = Batch::compile(seed, 0..LOOPS, TRIALS, compiler, folder.path());
+    let batch = Batch::compile(generate, seed, 0..LOOPS, TRIALS, compiler, folder.path());
     let baseline = batch.baseline(jdk, build, &[]);
     if matches!(compiler, Compiler::JavacPlain | Compiler::JavacParameters) {
         assert!(baseline.count("[<parameter") > 0 && baseline.count("<local") > 0, "no message names a slot");
@@ -41,6 +44,39 @@ fn behave_as_without_the_agent_on_jdk_25_with_only_the_names_of_parameters() {
 #[test]
 fn behave_as_without_the_agent_when_ecj_compiled_them() {
     compare(3, Compiler::Ecj, Jdk::oldest(), Build::Release);
+}
+
+/// Each list of flags lays objects out in another way.
+fn compare_nests(seed: u64, compiler: Compiler, jdk: &Jdk, build: Build, layouts: &[&[&str]]) {
+    let folder = TempDir::new().unwrap();
+    let batch = Batch::compile(generate_nest, seed, 0..NESTS, NEST_TRIALS, compiler, folder.path());
+    for flags in layouts {
+        let baseline = batch.baseline(jdk, build, &Vec::from_iter(flags.iter().map(|flag| flag.to_string())));
+        let comparison = baseline.compare("eager");
+        assert!(comparison.failures.is_empty(), "{flags:?}: {}", comparison.failures[0]);
+        let mut tally = Tally::default();
+        tally.add(&comparison.reported);
+        assert!(tally.expected.percent() >= LEAST_PERCENT_WITH_A_STUB, "{flags:?}: {tally}\n{}", tally.by_reason());
+    }
+}
+
+#[test]
+fn nests_behave_as_without_the_agent_on_jdk_17() {
+    let with_heap_base: &[&str] = &["-XX:+UseSerialGC", "-XX:HeapBaseMinAddress=40g", "-Xmx1g"];
+    compare_nests(5, Compiler::Ecj, &Jdk::find(17), Build::Debug, &[&["-XX:+UseG1GC"]]);
+    compare_nests(
+        6,
+        Compiler::JavacPlain,
+        &Jdk::find(17),
+        Build::Release,
+        &[with_heap_base, &["-XX:-UseCompressedOops"]],
+    );
+}
+
+#[test]
+fn nests_behave_as_without_the_agent_on_jdk_25() {
+    let layouts: [&[&str]; 2] = [&["-XX:+UseG1GC", "-XX:+UseCompactObjectHeaders"], &["-XX:+UseParallelGC", "-Xmx8g"]];
+    compare_nests(7, Compiler::Javac, &Jdk::find(25), Build::Release, &layouts);
 }
 
 #[test]

@@ -24,10 +24,10 @@ public final class Trial {
 
     public Range range;
 
-    private final SplittableRandom random;
+    final SplittableRandom random;
     /** Draws the same through the first half of a loop's trials, so that specialised stubs run before guards fail. */
     private final SplittableRandom habit;
-    private final boolean first;
+    final boolean first;
     private final long key;
     private final long sharedSeed;
     private final Outcome outcome = new Outcome();

@@ -7,7 +7,7 @@ use std::{fmt, fs};
 
 use hotstub_report::Loop;
 
-use crate::generator::{GeneratedLoop, generate};
+use crate::generator::{GeneratedLoop, Generator};
 use crate::jvm::{Finished, Java, Jdk, compile_with_ecj};
 use crate::project::{self, Build};
 
@@ -72,7 +72,14 @@ enum Fault {
 
 impl Batch {
     /// Leaves the sources and the classes in `folder`.
-    pub fn compile(seed: u64, numbers: Range<u32>, trials: usize, compiler: Compiler, folder: &Path) -> Self {
+    pub fn compile(
+        generate: Generator,
+        seed: u64,
+        numbers: Range<u32>,
+        trials: usize,
+        compiler: Compiler,
+        folder: &Path,
+    ) -> Self {
         let loops: Vec<_> = numbers.map(|number| generate(seed, number)).collect();
         fs::create_dir_all(folder).expect("a folder for the loops");
         let folder = fs::canonicalize(folder).expect("a folder for the loops");

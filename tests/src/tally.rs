@@ -45,7 +45,9 @@ pub struct Tally {
 impl Tally {
     pub fn add(&mut self, reported: &[(&GeneratedLoop, Vec<Loop>)]) {
         for (generated, entries) in reported {
-            let ran_a_stub = entries.iter().any(|entry| entry.iterations > 0);
+            let ran_a_stub = entries
+                .iter()
+                .any(|entry| entry.iterations > 0 && (!generated.is_nest || entry.reason.starts_with("nest")));
             self.all.add(ran_a_stub);
             for feature in generated.features.iter().filter(|name| generated.should_compile || name.starts_with("hard"))
             {
@@ -87,7 +89,12 @@ impl fmt::Display for Tally {
 
 /// Without the names and numbers that differ from loop to loop.
 fn reason(entries: &[Loop]) -> String {
-    let text = match entries.first() {
+    let text = match entries
+        .iter()
+        .filter(|entry| entry.method == "nest")
+        .min_by_key(|entry| entry.line)
+        .or(entries.first())
+    {
         None => "not in the report",
         Some(entry) if entry.status == Status::Accelerated => "compiled, but made no progress",
         Some(entry) => &entry.reason,

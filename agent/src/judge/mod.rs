@@ -32,6 +32,10 @@ const EVIDENCE_TO_END: (f64, u32) = (5e7, 10_000);
 const TURN_TRIPS: u32 = 8;
 const TURN_NANOS: f64 = 50_000.0;
 
+/// A stub that takes whole trips leaves its method too few iterations to get into C2's code, so Java's turn goes on for
+/// up to this long until it is there.
+const WARMING_NANOS: f64 = 1e6;
+
 /// A trip may end in an exception, which no hook sees. The wait doubles each time, since it may also just be long.
 const FIRST_WAIT_FOR_TRIP: Duration = Duration::from_millis(50);
 
@@ -168,13 +172,15 @@ impl Judge {
         let (Some(trip), Some(&way)) = (trip, burst.round.last()) else { return true };
         // A turn's first trip finds the caches and predictors as another way left them.
         let is_settled = burst.turn.trips > 0 || self.warmth[way as usize].expected_nanos() >= TURN_NANOS / 2.0;
-        if self.warmth[way as usize].admits(trip, way, now) && is_settled {
+        let is_warm = self.warmth[way as usize].admits(trip, way, now);
+        if is_warm && is_settled {
             self.tallies[way as usize].add(trip.nanos);
             self.tallies[way as usize].ran_stub |= trip.ran_stub;
         }
         burst.turn.add(trip.nanos);
         burst.detour_nanos += if way == self.usual { 0.0 } else { trip.nanos };
-        if burst.turn.trips >= TURN_TRIPS || burst.turn.nanos >= TURN_NANOS {
+        let is_warming = way == Way::Java && !is_warm && burst.turn.nanos < WARMING_NANOS;
+        if !is_warming && (burst.turn.trips >= TURN_TRIPS || burst.turn.nanos >= TURN_NANOS) {
             burst.turn = Tally::default();
             burst.round.pop();
         }

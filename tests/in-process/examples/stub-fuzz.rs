@@ -34,6 +34,9 @@ struct Arguments {
     /// Show and run only this family of loops
     #[arg(long)]
     family: Option<u64>,
+    /// Write only nests. They do not reach every rule, so give --firings 0
+    #[arg(long)]
+    nests: bool,
     /// Count the loops by rule and by rejection
     #[arg(long)]
     details: bool,
@@ -41,7 +44,11 @@ struct Arguments {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let campaign = Campaign { seed: arguments.seed, longest_call_every: arguments.longest_call_every.get() };
+    let campaign = Campaign {
+        seed: arguments.seed,
+        longest_call_every: arguments.longest_call_every.get(),
+        only_nests: arguments.nests,
+    };
     let threads = arguments.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
     let start = Instant::now();
     let tally = match arguments.family {

@@ -15,7 +15,7 @@ pub const CLASS: &str = "Generated";
 pub enum Local {
     Variable(usize),
     Sequence(usize),
-    /// The `VarHandle` or the `Unsafe` through which a sequence is reached.
+    /// The `VarHandle` or the `Unsafe` through which a sequence is reached, or the array that it is a row of.
     Accessor(usize),
 }
 
@@ -27,7 +27,9 @@ pub fn locals(source: &Loop) -> Vec<Local> {
     }
     for (number, sequence) in source.sequences.iter().enumerate() {
         locals.push(Local::Sequence(number));
-        locals.extend(matches!(sequence.holder, Holder::View | Holder::Unsafe).then_some(Local::Accessor(number)));
+        locals.extend(
+            matches!(sequence.holder, Holder::View | Holder::Unsafe | Holder::Row).then_some(Local::Accessor(number)),
+        );
     }
     locals
 }
@@ -111,6 +113,21 @@ impl Writer<'_> {
                 }
                 Statement::If(condition, then, otherwise) => {
                     self.either(condition, |writer, holds| writer.block(if holds { then } else { otherwise }));
+                }
+                Statement::Loop(body) => {
+                    let (header, end) = (self.code.label(), self.code.label());
+                    let outer = std::mem::replace(&mut self.end, end);
+                    // Two loops with one header would be one loop.
+                    self.code.emit(Instruction::Nop).mark(header);
+                    self.block(body);
+                    self.code.goto(header).mark(end);
+                    self.end = outer;
+                }
+                Statement::Pick(sequence, index) => {
+                    self.code.load(Kind::Reference, self.slot(Local::Accessor(*sequence)));
+                    self.push(index);
+                    let row = self.slot(Local::Sequence(*sequence));
+                    self.code.emit(Instruction::ArrayLoad(Element::Reference)).store(Kind::Reference, row);
                 }
                 Statement::Break => _ = self.code.goto(self.end),
             }
@@ -236,7 +253,7 @@ impl Writer<'_> {
         let sequence = self.source.sequences[number];
         self.code.load(Kind::Reference, self.slot(Local::Sequence(number)));
         match sequence.holder {
-            Holder::Array | Holder::Unsafe | Holder::View => self.code.emit(Instruction::ArrayLength),
+            Holder::Array | Holder::Row | Holder::Unsafe | Holder::View => self.code.emit(Instruction::ArrayLength),
             Holder::String => self.code.invoke_virtual(jdk::STRING, "length", "()I"),
             Holder::StringBuilder => self.code.invoke_virtual(jdk::STRING_BUILDER, "length", "()I"),
             Holder::Buffer { .. } => self.code.invoke_virtual(jdk::BYTE_BUFFER, "limit", "()I"),
@@ -275,8 +292,8 @@ impl Writer<'_> {
             self.code.invoke_virtual(class, &format!("{name}{suffix}"), &descriptor);
         };
         match sequence.holder {
-            Holder::Array if is_store => _ = self.code.emit(Instruction::ArrayStore(element(ty))),
-            Holder::Array => _ = self.code.emit(Instruction::ArrayLoad(element(ty))),
+            Holder::Array | Holder::Row if is_store => _ = self.code.emit(Instruction::ArrayStore(element(ty))),
+            Holder::Array | Holder::Row => _ = self.code.emit(Instruction::ArrayLoad(element(ty))),
             Holder::String => _ = self.code.invoke_virtual(jdk::STRING, "charAt", "(I)C"),
             Holder::StringBuilder => _ = self.code.invoke_virtual(jdk::STRING_BUILDER, "charAt", "(I)C"),
             Holder::View => call(jdk::VAR_HANDLE, ["get", "set"], "", "[BI", "V"),

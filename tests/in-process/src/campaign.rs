@@ -11,12 +11,13 @@ use hotstub_compiler::Isa;
 use hotstub_ir::Rule;
 
 use crate::check::{Conditions, Outcome, check};
-use crate::generator::{generate, mutate, pick};
+use crate::generator::{generate, generate_nest, mutate, pick};
 use crate::language::Loop;
 use crate::machine::{Arenas, crash};
 use crate::shrink::shrink;
 
 const MUTANTS: usize = 3;
+const NEST_EVERY: u64 = 10;
 /// If fewer families than one in this many give a loop that counts, something is broken, and waiting would not help.
 const FAMILIES_PER_LOOP: u64 = 4;
 
@@ -24,6 +25,8 @@ pub struct Campaign {
     pub seed: u64,
     /// One loop in so many also gets a call of the greatest length.
     pub longest_call_every: u32,
+    /// Whether all loops are nests, and count only if their kernels are.
+    pub only_nests: bool,
 }
 
 pub struct Failure {
@@ -42,6 +45,7 @@ pub struct Tally {
     on_avx512: u64,
     emulated: u64,
     mutants: u64,
+    nests: u64,
     repeats: u64,
     idle: u64,
     calls: u64,
@@ -81,7 +85,13 @@ impl Campaign {
         let random = &mut Rng::with_seed(Rng::with_seed(self.seed).u64(..).wrapping_add(family)).fork();
         let mut parent: Option<Loop> = None;
         for _ in 0..=MUTANTS {
-            let source = if let Some(parent) = &parent { mutate(parent, random) } else { generate(random) };
+            let source = if let Some(parent) = &parent {
+                mutate(parent, random)
+            } else if self.only_nests || family.is_multiple_of(NEST_EVERY) {
+                generate_nest(random)
+            } else {
+                generate(random)
+            };
             let isa = pick(random, &[Isa::Avx2, Isa::Avx512]);
             let conditions = Conditions { isa, seed: random.u64(..), longest_call_every: self.longest_call_every };
             show(&source, isa);
@@ -97,7 +107,11 @@ impl Campaign {
                 let failure = Failure { seed: self.seed, family, isa, shrunk, difference };
                 return tally.lock().expect("no thread panicked").failures.push(failure);
             }
-            tally.lock().expect("no thread panicked").add(&outcome, isa, parent.is_some());
+            let outcome = match outcome {
+                Outcome::Agreed(agreement) if self.only_nests && !agreement.is_nest => Outcome::Rejected("no-nest"),
+                outcome => outcome,
+            };
+            tally.lock().expect("no thread panicked").add(&outcome, parent.is_some());
             match outcome {
                 Outcome::Agreed(_) => parent = Some(source),
                 _ if parent.is_none() => return,
@@ -123,12 +137,13 @@ impl Tally {
         &self.rejections
     }
 
-    fn add(&mut self, outcome: &Outcome, isa: Isa, is_mutant: bool) {
+    fn add(&mut self, outcome: &Outcome, is_mutant: bool) {
         match outcome {
             Outcome::Rejected(reason) => *self.rejections.entry(reason).or_default() += 1,
             Outcome::Idle => self.idle += 1,
             Outcome::Agreed(agreement) if self.counted.insert(agreement.fingerprint) => {
-                self.on_avx512 += u64::from(isa == Isa::Avx512);
+                self.on_avx512 += u64::from(agreement.isa == Isa::Avx512);
+                self.nests += u64::from(agreement.is_nest);
                 self.emulated += u64::from(agreement.is_emulated);
                 self.mutants += u64::from(is_mutant);
                 self.calls += agreement.calls;
@@ -144,11 +159,11 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { on_avx512, emulated, mutants, repeats, idle, calls, iterations, longest_calls, .. } = self;
+        let Self { on_avx512, emulated, mutants, nests, repeats, idle, calls, iterations, longest_calls, .. } = self;
         let (loops, rejected) = (self.loops(), self.rejections.values().sum::<u64>());
         writeln!(
             out,
-            "{loops} different loops ran: {} on AVX2, {on_avx512} on AVX-512 ({emulated} of them emulated), {mutants} mutants",
+            "{loops} different loops ran: {} on AVX2, {on_avx512} on AVX-512 ({emulated} of them emulated), {mutants} mutants, {nests} nests",
             loops - on_avx512
         )?;
         writeln!(
@@ -173,8 +188,8 @@ mod tests {
     /// Tests are built with the compiler's assertions, which the longer runs of the example lack.
     #[test]
     fn generated_and_mutated_loops_trip_no_assertion() {
-        let tally = Campaign { seed: 7, longest_call_every: 400 }.run(400, 1, 2);
+        let tally = Campaign { seed: 7, longest_call_every: 400, only_nests: false }.run(400, 1, 2);
         assert!(tally.failures.is_empty(), "{}", tally.failures[0]);
-        assert!(tally.loops() >= 400 && tally.mutants >= 100, "{tally}");
+        assert!(tally.loops() >= 400 && tally.mutants >= 100 && tally.nests >= 10, "{tally}");
     }
 }

@@ -22,6 +22,9 @@ const CALLS: usize = 7;
 /// The rules whose bounds depend on the length of a call. Their stubs get the longest calls more often.
 const LENGTH_DEPENDENT: [Rule; 3] = [Rule::ModularSum, Rule::SumOfSum, Rule::SumWeightedByIteration];
 
+/// Outer iterations that are mostly more than a call can afford.
+const LONG_NEST: usize = 4000;
+
 /// A processor with AVX-512 still emulates one such kernel in so many, which keeps the emulator right.
 const EMULATED_EVERY: u64 = 16;
 
@@ -44,6 +47,9 @@ pub enum Outcome {
 
 pub struct Agreement {
     pub rules: Rules,
+    pub isa: Isa,
+    /// Whether the kernel has inner loops.
+    pub is_nest: bool,
     /// Tells this loop and instruction set from others.
     pub fingerprint: u64,
     pub is_emulated: bool,
@@ -81,9 +87,9 @@ pub fn check_against(
         Ok(compiled) => compiled,
         Err(outcome) => return outcome,
     };
-    let Stub { rules, entry, kernel: bytes, code_length, .. } = &compiled.stub;
+    let Stub { rules, entry, kernel: bytes, code_length, isa, .. } = &compiled.stub;
     let is_emulated =
-        conditions.isa == Isa::Avx512 && (Isa::detect() != Some(Isa::Avx512) || conditions.seed % EMULATED_EVERY == 1);
+        *isa == Isa::Avx512 && (Isa::detect() != Some(Isa::Avx512) || conditions.seed % EMULATED_EVERY == 1);
     let address = arenas.install(bytes);
     let kernel = if is_emulated {
         Kernel::Emulated(Emulator::new(&bytes[..*code_length], address))
@@ -93,10 +99,13 @@ pub fn check_against(
 
     let depends_on_length = LENGTH_DEPENDENT.iter().any(|&rule| rules.contains(rule));
     let is_long = one_in(random, conditions.longest_call_every.div_ceil(if depends_on_length { 16 } else { 1 }));
-    let longest = is_long.then_some(Occasion::Long(entry.max_iterations as usize));
+    let longest =
+        is_long.then_some(Occasion::Long(if source.is_nest() { LONG_NEST } else { entry.max_iterations as usize }));
     let occasions = std::iter::repeat_n(Occasion::Any, calls - 1).chain(longest);
     let mut agreement = Agreement {
         rules: *rules,
+        isa: *isa,
+        is_nest: entry.pauses,
         fingerprint: compiled.fingerprint,
         is_emulated,
         calls: 0,
@@ -106,10 +115,10 @@ pub fn check_against(
     for occasion in [None].into_iter().chain(occasions.map(Some)) {
         let inputs = occasion.map_or_else(|| sample.clone(), |occasion| Inputs::draw(source, occasion, habit, random));
         match compare(reference, &compiled, &kernel, &inputs, arenas, random) {
-            Ok(progress) => {
+            Ok((progress, has_paused)) => {
                 agreement.calls += u64::from(progress > 0);
                 agreement.iterations += u64::from(progress);
-                agreement.longest_calls += u64::from(progress == entry.max_iterations);
+                agreement.longest_calls += u64::from(progress == entry.max_iterations || has_paused);
             }
             Err(difference) => return Outcome::Failed(format!("{difference}\n{inputs}\n{rules:?}")),
         }
@@ -124,7 +133,8 @@ fn objects<'a>(
     arenas: &'a mut Arenas,
     random: &mut Rng,
 ) -> Objects<'a> {
-    let arenas = arenas.load(inputs.memories.iter().map(|memory| &memory.bytes[..]), random);
+    let arenas =
+        arenas.load(inputs.memories.iter().map(|memory| (machine::header(inputs, memory), &memory.bytes[..])), random);
     Objects::new(source, program, inputs, arenas)
 }
 
@@ -138,7 +148,7 @@ fn build(source: &Loop, sample: &Inputs, isa: Isa, arenas: &mut Arenas, random: 
     let site = plan.loops().first().ok_or(Outcome::Rejected("no-loop"))?.site();
     let site = site.map_err(|skip| Outcome::Rejected(skip.name()))?;
 
-    let uses_jdk = source.sequences.iter().any(|sequence| sequence.holder != Holder::Array);
+    let uses_jdk = source.sequences.iter().any(|sequence| !matches!(sequence.holder, Holder::Array | Holder::Row));
     let mut files = if uses_jdk { jdk::CLASS_FILES.clone() } else { Default::default() };
     files.insert(bytecode::CLASS.into(), file.clone());
     let program = OfflineProgram::new(files);
@@ -161,7 +171,7 @@ fn build(source: &Loop, sample: &Inputs, isa: Isa, arenas: &mut Arenas, random: 
     Ok(Compiled { program, inputs, outputs, stub, fingerprint: hasher.finish() })
 }
 
-/// How many iterations were compared, or what differs.
+/// How many iterations were compared and whether the kernel paused, or what differs.
 fn compare(
     source: &Loop,
     compiled: &Compiled,
@@ -169,10 +179,10 @@ fn compare(
     inputs: &Inputs,
     arenas: &mut Arenas,
     random: &mut Rng,
-) -> Result<u32, String> {
+) -> Result<(u32, bool), String> {
     let (entry, objects) = (&compiled.stub.entry, objects(source, &compiled.program, inputs, arenas, random));
     let Some(returned) = machine::call(entry, kernel, &objects, &arguments(&compiled.inputs, &objects)) else {
-        return Ok(0);
+        return Ok((0, false));
     };
     let (progress, mut expected, mut variables) = (returned.progress, inputs.clone(), inputs.variables.clone());
     if progress > returned.count {
@@ -180,7 +190,7 @@ fn compare(
     }
     match oracle::run(source, &mut expected, progress) {
         Ok(()) => {}
-        Err((_, Stop::Unspecified)) => return Ok(0),
+        Err((_, Stop::Unspecified)) => return Ok((0, false)),
         Err((iteration, stop)) => {
             return Err(format!("the stub ran {progress} iterations, but number {iteration} {stop:?}"));
         }
@@ -205,11 +215,11 @@ fn compare(
         if let Some(difference) = first_difference(arena.bytes(), wanted) {
             return Err(format!("in memory {number}, {difference} after {progress} iterations"));
         }
-        if !arena.margin_is_untouched() {
+        if !arena.margin_is_untouched() || arena.header() != machine::header(inputs, wanted) {
             return Err(format!("the kernel wrote beside memory {number}"));
         }
     }
-    Ok(progress)
+    Ok((progress, returned.has_paused))
 }
 
 fn first_difference(found: &[u8], wanted: &Memory) -> Option<String> {

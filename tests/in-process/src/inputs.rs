@@ -6,16 +6,27 @@ use fastrand::Rng;
 
 use crate::generator::{numbers, one_in, pick, weighted};
 use crate::language::{Holder, Loop, Role, Sequence, Size, Type, Value};
+use crate::oracle;
 
 /// Around a buffer in its memory, so that two buffers can overlap at any distance.
 const BUFFER_MARGIN: usize = 40;
 
-#[derive(Clone)]
+/// Of an inner loop, and of a nest's outer one.
+const MAX_PASSES: usize = 23;
+const MAX_NEST_TRIPS: usize = 150;
+
+/// In an array of arrays. Further ones repeat these.
+const MAX_ROWS: usize = 96;
+
+#[derive(Clone, Default)]
 pub struct Inputs {
     pub variables: Vec<Value>,
     /// For each sequence. `None` is null.
     pub windows: Vec<Option<Window>>,
     pub memories: Vec<Memory>,
+    /// Arrays of rows, and for each sequence the one that it is picked from.
+    pub matrices: Vec<Vec<Option<Window>>>,
+    pub matrix_of: Vec<Option<usize>>,
 }
 
 #[derive(Clone)]
@@ -127,7 +138,12 @@ impl Inputs {
         };
         let is_unusual = occasion == Occasion::Any;
         let first = if is_unusual && one_in(random, 4) { random.usize(..3) } else { random.usize(3..70) };
-        let inputs = Inputs { variables: Vec::new(), windows: Vec::new(), memories: Vec::new() };
+        let (trips, first, pattern) = match occasion {
+            Occasion::Any if source.is_nest() => (trips % MAX_NEST_TRIPS, first % 12, pattern),
+            _ if source.is_nest() => (trips, first % 12, Quiet),
+            _ => (trips, first, pattern),
+        };
+        let inputs = Inputs::default();
         let quiet = random.i32(35..127);
         let mut drawer = Drawer { random, is_unusual, pattern, quiet, first, end: first + trips, inputs };
         let habits = &mut Rng::with_seed(habit);
@@ -136,6 +152,12 @@ impl Inputs {
             let (habit, is_null) = (&mut drawer.habit(habits, 16), drawer.rarely(100));
             let window = (!is_null).then(|| drawer.window(sequence, habit));
             drawer.inputs.windows.push(window);
+            let matrix = (sequence.holder == Holder::Row && !is_null).then(|| drawer.matrix(sequence, habit));
+            drawer.inputs.matrix_of.push(matrix);
+        }
+        if source.is_nest() && drawer.rarely(2) {
+            let reached = oracle::reach(source, drawer.inputs.clone());
+            drawer.cut_to(&reached);
         }
         drawer.inputs
     }
@@ -174,10 +196,59 @@ impl Drawer<'_> {
                 Role::Offset => Some(pick(habit, &[0, 0, 1, 1, 2, 3, 3, 7, 8, 31, 33, 64])),
                 Role::Step => Some(pick(habit, &[1, 2, 2, 4])),
                 Role::Flag => Some(habit.i64(0..2)),
+                Role::Passes => Some(habit.usize(if self.is_unusual { 0 } else { 1 }..=MAX_PASSES) as i64),
+                Role::Pitch if self.rarely(4) => Some(self.random.i64(-1..8)),
+                Role::Pitch => Some(MAX_PASSES as i64 + habit.i64(0..3)),
             };
             let value =
                 integer.map_or_else(|| numbers::any(habit, variable.ty), |it| Value::long(it).cast(variable.ty));
             self.inputs.variables.push(value);
+        }
+    }
+
+    fn matrix(&mut self, sequence: Sequence, habit: &mut Rng) -> usize {
+        let is_alike = |rows: &Vec<Option<Window>>| rows.iter().flatten().any(|row| row.element == sequence.element);
+        if let Some(earlier) = self.inputs.matrices.iter().position(is_alike).filter(|_| one_in(habit, 3)) {
+            return earlier;
+        }
+        let (count, is_ragged, has_flaws) = (self.end + MAX_PASSES + 3, self.rarely(3), self.rarely(2));
+        let length = if habit.bool() { count.min(MAX_ROWS + MAX_PASSES) } else { MAX_PASSES + 3 };
+        let mut rows: Vec<Option<Window>> = Vec::new();
+        for number in 0..count {
+            let length = if is_ragged { length + self.random.usize(..5) } else { length };
+            let plain = Sequence { holder: Holder::Array, size: Size::Table(length), ..sequence };
+            let was_unusual = self.is_unusual;
+            self.is_unusual = has_flaws && one_in(self.random, 12);
+            rows.push(match self.random.usize(..4) {
+                _ if number >= MAX_ROWS => rows[number % MAX_ROWS],
+                0 if self.is_unusual => None,
+                1 if self.is_unusual && number > 0 => rows[number - 1 - self.random.usize(..number.min(9))],
+                2 if self.is_unusual => {
+                    self.inputs.windows.iter().flatten().copied().find(|it| self.is_array_of(*it, sequence.element))
+                }
+                _ => Some(self.window(plain, habit)),
+            });
+            self.is_unusual = was_unusual;
+        }
+        self.inputs.matrices.push(rows);
+        self.inputs.matrices.len() - 1
+    }
+
+    fn is_array_of(&self, window: Window, element: Type) -> bool {
+        let memory = &self.inputs.memories[window.memory];
+        window.element == element && memory.element == Some(element) && window.length == memory.bytes.len()
+    }
+
+    /// Ends each array where the loop stops needing it, or one element sooner.
+    fn cut_to(&mut self, reached: &[usize]) {
+        let short = self.rarely(3).then(|| self.random.usize(..reached.len().max(1)));
+        let Inputs { memories, windows, matrices, .. } = &mut self.inputs;
+        for (number, memory) in memories.iter_mut().enumerate().filter(|(number, _)| reached[*number] > 0) {
+            let missing = if short == Some(number) { memory.element.map_or(1, Type::size) } else { 0 };
+            memory.bytes.truncate(reached[number] - missing as usize);
+        }
+        for window in windows.iter_mut().chain(matrices.iter_mut().flatten()).flatten() {
+            window.length = memories[window.memory].bytes.len();
         }
     }
 
@@ -188,6 +259,7 @@ impl Drawer<'_> {
         let mut count = match size {
             Size::PerIndex(scale) => scale * (self.end + pick(self.random, &[0, 0, 0, 1, 2, 3, 70])),
             Size::Table(length) => length,
+            Size::Ample => (MAX_PASSES + 3) * (self.end + MAX_PASSES + 3),
         };
         if self.rarely(20) {
             count = if self.random.bool() { count.saturating_sub(1) } else { self.random.usize(..=count) };
@@ -203,11 +275,12 @@ impl Drawer<'_> {
         };
         window.length = count * window.width();
         let array = match holder {
-            Holder::Array | Holder::Unsafe => Some(element),
+            Holder::Array | Holder::Row | Holder::Unsafe => Some(element),
             _ => (!is_buffer || habit.bool()).then_some(Type::Byte),
         };
         let earlier = self.inputs.memories.iter().rposition(|memory| memory.element == array);
-        if let Some(memory) = earlier.filter(|_| !is_text && self.rarely(3)) {
+        let is_aliased = self.rarely(3) || size == Size::Ample && one_in(habit, 8);
+        if let Some(memory) = earlier.filter(|_| !is_text && is_aliased) {
             let bytes = self.inputs.memories[memory].bytes.len();
             let start = window.start.min(bytes);
             let length = if is_buffer { window.length.min(bytes - start) } else { bytes };
@@ -225,7 +298,7 @@ impl Drawer<'_> {
         let (ty, width, random) = (window.element, window.width(), &mut *self.random);
         let pattern = match size {
             Size::Table(_) => pick(random, &[Pattern::Wild, Pattern::Wild, Pattern::Small, Pattern::OneEdge]),
-            Size::PerIndex(_) => self.pattern,
+            Size::PerIndex(_) | Size::Ample => self.pattern,
         };
         let (edge, slope) = (numbers::edge(random, ty), random.i32(-4..5));
         for (index, place) in bytes.chunks_exact_mut(width).enumerate() {

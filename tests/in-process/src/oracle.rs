@@ -1,22 +1,31 @@
 //! Runs a loop as it was written, one operator at a time.
 
 use crate::inputs::{Inputs, Window};
-use crate::language::library::FUNCTIONS;
+use crate::language::library::{FUNCTIONS, fma};
 use crate::language::{Expression, Form, Holder, Loop, Role, Statement, Type, Value};
+
+/// Of inner loops, which is more than a call of a kernel can afford.
+const MAX_PASSES: u32 = 1 << 23;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stop {
     Breaks,
     /// Or does something else that a stub must leave to Java.
     Throws,
-    /// It shows the bits of a NaN, so any outcome is right.
+    /// It shows the bits of a NaN, so any outcome is right. Or it takes too long to tell.
     Unspecified,
 }
 
 /// Changes the variables and the memories of `inputs`. A stop comes with the number of its iteration.
 pub fn run(source: &Loop, inputs: &mut Inputs, iterations: u32) -> Result<(), (u32, Stop)> {
-    let mut oracle = Oracle { source, inputs, stop: Stop::Throws };
-    (0..iterations).try_for_each(|iteration| oracle.block(&source.body).ok_or((iteration, oracle.stop)))
+    Oracle::new(source, inputs, MAX_PASSES).run(iterations)
+}
+
+/// For each memory, how many of its bytes the loop needs to run to its end.
+pub fn reach(source: &Loop, mut inputs: Inputs) -> Vec<usize> {
+    let mut oracle = Oracle::new(source, &mut inputs, MAX_PASSES / 100);
+    let _ = oracle.run(MAX_PASSES / 100);
+    oracle.reached
 }
 
 /// Whether anything could tell what a variable held at the start of an iteration.
@@ -36,6 +45,9 @@ fn is_live_before(block: &[Statement], variable: usize, after_loop: bool, after_
             reads(condition, variable)
                 || [then, otherwise].iter().any(|arm| is_live_before(arm, variable, after_loop, after))
         }
+        Statement::Pick(_, index) => reads(index, variable) || after,
+        // What a later pass reads, the first one can too.
+        Statement::Loop(body) => is_live_before(body, variable, after, false),
         Statement::Break => after_loop,
     })
 }
@@ -45,9 +57,26 @@ struct Oracle<'a> {
     source: &'a Loop,
     inputs: &'a mut Inputs,
     stop: Stop,
+    passes_left: u32,
+    reached: Vec<usize>,
 }
 
-impl Oracle<'_> {
+impl<'a> Oracle<'a> {
+    fn new(source: &'a Loop, inputs: &'a mut Inputs, passes_left: u32) -> Self {
+        Self { reached: vec![0; inputs.memories.len()], source, inputs, stop: Stop::Throws, passes_left }
+    }
+
+    fn run(&mut self, iterations: u32) -> Result<(), (u32, Stop)> {
+        (0..iterations).try_for_each(|iteration| self.block(&self.source.body).ok_or((iteration, self.stop)))
+    }
+
+    fn inner_loop(&mut self, body: &[Statement]) -> Option<()> {
+        while self.block(body).is_some() {
+            self.passes_left = self.passes_left.checked_sub(1).or_else(|| self.stop(Stop::Unspecified))?;
+        }
+        (self.stop == Stop::Breaks).then(|| self.stop = Stop::Throws)
+    }
+
     fn stop<T>(&mut self, why: Stop) -> Option<T> {
         self.stop = why;
         None
@@ -74,6 +103,12 @@ impl Oracle<'_> {
                         self.block(arm)?;
                     }
                 }
+                Statement::Loop(body) => self.inner_loop(body)?,
+                Statement::Pick(sequence, index) => {
+                    let index = usize::try_from(self.value(index)?.bits()).ok()?;
+                    self.inputs.windows[*sequence] =
+                        *self.inputs.matrices[self.inputs.matrix_of[*sequence]?].get(index)?;
+                }
                 Statement::Break => return self.stop(Stop::Breaks),
             }
         }
@@ -95,6 +130,7 @@ impl Oracle<'_> {
             offset = (offset as i32).into();
         }
         let offset = usize::try_from(offset).ok().filter(|offset| offset + window.width() <= window.length)?;
+        self.reached[window.memory] = self.reached[window.memory].max(window.start + offset + window.width());
         Some((window, window.start + offset))
     }
 
@@ -141,6 +177,9 @@ impl Oracle<'_> {
     fn call(&mut self, function: usize, overload: Type, arguments: &[Expression]) -> Option<Value> {
         let (function, first) = (&FUNCTIONS[function], self.value(&arguments[0])?);
         let second = arguments.get(1).map_or(Some(Value::int(0)), |argument| self.value(argument))?;
+        if let Some(third) = arguments.get(2) {
+            return Some(fma(first, second, self.value(third)?));
+        }
         if first.is_nan() && function.shows_raw_bits() {
             return self.stop(Stop::Unspecified);
         }

@@ -245,7 +245,13 @@ impl Draft {
             reach = self.reach,
             checked = self.checked,
         );
-        GeneratedLoop { class, source: indent(&source), features: self.features, should_compile: self.should_compile }
+        GeneratedLoop {
+            class,
+            source: indent(&source),
+            features: self.features,
+            should_compile: self.should_compile,
+            is_nest: false,
+        }
     }
 
     fn body(&mut self, code: &str) -> String {

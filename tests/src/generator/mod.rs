@@ -9,6 +9,7 @@ mod exits;
 mod expression;
 mod library;
 mod mutate;
+mod nests;
 mod objects;
 mod reductions;
 mod sequence;
@@ -19,6 +20,7 @@ pub(crate) mod types;
 use std::collections::BTreeSet;
 
 use draft::Draft;
+pub use nests::generate_nest;
 use shape::Shape;
 
 pub struct GeneratedLoop {
@@ -28,7 +30,12 @@ pub struct GeneratedLoop {
     pub features: BTreeSet<&'static str>,
     /// Whether it uses only constructs that the compiler is meant to handle.
     pub should_compile: bool,
+    /// Whether only a stub of an outer loop counts.
+    pub is_nest: bool,
 }
+
+/// Takes a seed and a number.
+pub type Generator = fn(u64, u32) -> GeneratedLoop;
 
 const MUTANT_EVERY: u32 = 4;
 

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::templates::{RARE_TESTS, SMALL_CHOICES, TESTS, VALUES};
-use super::{numbers, one_in, pick, weighted};
+use super::{nests, numbers, one_in, pick, weighted};
 use crate::language::parse::{Names, Parser};
 use crate::language::{
     Expression, Form, Holder, Loop, Operator, Role, Sequence, Size, Statement, Type, Variable, promoted,
@@ -22,15 +22,33 @@ struct Draft<'a> {
     depth: u32,
     /// The names of the template at hand. A sequence is there as its length.
     bound: Vec<(String, Expression)>,
+    /// In a nest, the template for the index of an element.
+    indices: Option<&'static str>,
+    /// The names that all templates of a nest share.
+    shared: Vec<(String, Expression)>,
 }
 
-pub fn write(shape: &str, statements: &[&str], random: &mut Rng) -> Loop {
-    let (element, index) = (element_type(random), Form::Variable(COUNTER).of([]));
-    let mut draft = Draft { random, written: Loop::default(), element, index, depth: 0, bound: Vec::new() };
+pub fn write(shape: &str, statements: &[&str], indices: Option<&'static str>, random: &mut Rng) -> Loop {
+    let is_real = indices.is_some() && random.bool();
+    let element = if is_real { pick(random, &[Type::Float, Type::Double]) } else { element_type(random) };
+    let index = Form::Variable(COUNTER).of([]);
+    let mut draft = Draft {
+        random,
+        written: Loop::default(),
+        element,
+        index,
+        depth: 0,
+        bound: Vec::new(),
+        indices,
+        shared: Vec::new(),
+    };
     let counter_type = if one_in(draft.random, 40) { Type::Long } else { Type::Int };
     draft.variable(counter_type, if shape.contains("i -=") { Role::Last } else { Role::First });
     if !shape.contains("length") && one_in(draft.random, 12) {
         draft.index = Form::Arithmetic(Operator::Sub).of([draft.index.clone(), draft.variable(Type::Int, Role::Bias)]);
+    }
+    if indices.is_some() {
+        draft.filled("big[0]");
     }
     let mut body = Vec::new();
     for statement in statements {
@@ -88,7 +106,7 @@ impl Draft<'_> {
 
     fn sequence(&mut self, element: Type, size: Size, is_written: bool) -> Expression {
         let holder = match self.random.u32(..40) {
-            _ if element == Type::Boolean => Holder::Array,
+            _ if element == Type::Boolean || self.indices.is_some() => Holder::Array,
             0..12 if element == Type::Char && !is_written => {
                 pick(self.random, &[Holder::String, Holder::StringBuilder])
             }
@@ -116,6 +134,15 @@ impl Draft<'_> {
 
     /// An element at the index, of a sequence that is there already or of a new one.
     fn element(&mut self, element: Type, is_new: bool) -> Expression {
+        if let Some(indices) = self.indices {
+            let index = self.filled(indices);
+            let array = if element == self.element && !is_new {
+                self.filled("big.length")
+            } else {
+                self.sequence(element, Size::Ample, false)
+            };
+            return load(array.form, index);
+        }
         let suits = |known: &Sequence| known.element == element && known.size == Size::PerIndex(1);
         let known = self.written.sequences.iter().position(suits).filter(|_| !is_new && !one_in(self.random, 4));
         let sequence = known.map_or_else(|| self.sequence(element, Size::PerIndex(1), false).form, Form::Length);
@@ -128,6 +155,22 @@ impl Draft<'_> {
         let (is_second, related, integer) = (kind != name, self.related_type(), self.integer_type());
         let working = if self.element == Type::Boolean { Type::Int } else { promoted(self.element) };
         match kind {
+            "j" | "k" => self.variable(Type::Int, Role::Temporary),
+            "acc" => {
+                let ty = if one_in(self.random, 5) { promoted(related) } else { working };
+                self.variable(ty, Role::Temporary)
+            }
+            "passes" => self.variable(Type::Int, Role::Passes),
+            "pitch" => self.variable(Type::Int, Role::Pitch),
+            "big" => self.sequence(self.element, Size::Ample, true),
+            "row" => {
+                self.written.sequences.push(Sequence {
+                    element: self.element,
+                    holder: Holder::Row,
+                    size: Size::Table(1),
+                });
+                Form::Length(self.written.sequences.len() - 1).of([])
+            }
             "u" if is_second => self.filled("b2 & 255"),
             "i" => Form::Variable(COUNTER).of([]),
             "at" => self.index.clone(),
@@ -183,7 +226,7 @@ impl Draft<'_> {
                 self.filled(template)
             }
             _ => {
-                let choices = SMALL_CHOICES.iter().find(|&&(known, _)| known == kind);
+                let choices = SMALL_CHOICES.iter().chain(nests::CHOICES).find(|&&(known, _)| known == kind);
                 self.filled(choices.unwrap_or_else(|| panic!("no template may use the name `{name}`")).1)
             }
         }
@@ -197,10 +240,16 @@ fn load(length: Form, index: Expression) -> Expression {
 
 impl Names for Draft<'_> {
     fn expression(&mut self, name: &str, index: Option<Expression>) -> Expression {
-        let known = self.bound.iter().find(|(known, _)| known == name).map(|(_, expression)| expression.clone());
+        let known = self
+            .bound
+            .iter()
+            .chain(&self.shared)
+            .find(|(known, _)| known == name)
+            .map(|(_, expression)| expression.clone());
         let expression = known.unwrap_or_else(|| {
             let drawn = self.draw(name, index.as_ref());
-            self.bound.push((name.into(), drawn.clone()));
+            let is_shared = nests::SHARED.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit()));
+            if is_shared { &mut self.shared } else { &mut self.bound }.push((name.into(), drawn.clone()));
             drawn
         });
         match index {

@@ -2,6 +2,7 @@
 
 mod draft;
 mod mutate;
+mod nests;
 pub mod numbers;
 mod templates;
 
@@ -30,7 +31,14 @@ pub fn generate(random: &mut Rng) -> Loop {
     around(&statements, random)
 }
 
+pub fn generate_nest(random: &mut Rng) -> Loop {
+    let count = weighted(random, &[(8, 1), (1, 2)]);
+    let statements: Vec<_> = (0..count).map(|_| weighted(random, nests::STATEMENTS)).collect();
+    let indices = weighted(random, nests::INDICES);
+    draft::write(weighted(random, nests::SHAPES), &statements, Some(indices), random)
+}
+
 /// A loop of any shape around these templates of statements.
 pub fn around(statements: &[&str], random: &mut Rng) -> Loop {
-    draft::write(weighted(random, templates::SHAPES), statements, random)
+    draft::write(weighted(random, templates::SHAPES), statements, None, random)
 }

@@ -129,6 +129,7 @@ pub const VALUES: Templates = &[
     (5, "table[value & `1 3 15 15 31 63 127 255 255 1023`]"),
     (1, "table[`u x at&3 at%4 at&15`]"),
     (2, "`Math.sqrt Math.floor Math.ceil Math.rint Math.round Math.round`(`value f`)"),
+    (1, "`Math.fma(value,operand,operand2) Math.pow(value,2) (float)Math.sqrt(f)`"),
     (2, "`Box.bitCount Box.numberOfLeadingZeros Box.numberOfTrailingZeros Box.signum`(value)"),
     (2, "`Box.reverseBytes Short.reverseBytes Character.reverseBytes`(value)"),
     (1, "`Box.rotateLeft Box.rotateRight`(value, count)"),

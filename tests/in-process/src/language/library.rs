@@ -52,6 +52,9 @@ pub const FUNCTIONS: &[Function] = &[
     overloaded("Box.min", "TTT", NUMBERS, |x, y| extreme(x, y, Ordering::Less)),
     overloaded("Box.max", "TTT", NUMBERS, |x, y| extreme(x, y, Ordering::Greater)),
     function("Math.sqrt", "DD", |x, _| Some(Value::double(x.real().sqrt()))),
+    // A stub must leave any other exponent to Java.
+    function("Math.pow", "DDD", |x, y| (y.real() == 2.0).then(|| Value::double(x.real() * x.real()))),
+    overloaded("Math.fma", "TTTT", REALS, |_, _| unreachable!("it has three arguments")),
     function("Math.floor", "DD", |x, _| Some(Value::double(x.real().floor()))),
     function("Math.ceil", "DD", |x, _| Some(Value::double(x.real().ceil()))),
     function("Math.rint", "DD", |x, _| Some(Value::double(x.real().round_ties_even()))),
@@ -130,6 +133,12 @@ impl Function {
         let (parameters, result) = self.signature.split_at(self.arity());
         format!("({parameters}){result}").replace('T', &overload.descriptor().to_string())
     }
+}
+
+pub fn fma(x: Value, y: Value, z: Value) -> Value {
+    let [a, b, c] = [x, y, z].map(Value::real);
+    let sum = if x.ty() == Type::Float { (a as f32).mul_add(b as f32, c as f32).into() } else { a.mul_add(b, c) };
+    Value::double(sum).cast(x.ty())
 }
 
 fn count(x: Value) -> u32 {

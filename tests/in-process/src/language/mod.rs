@@ -41,6 +41,9 @@ pub enum Role {
     Offset,
     Step,
     Flag,
+    /// How many passes an inner loop makes, and the length of a row in a flat array, which is mostly no less.
+    Passes,
+    Pitch,
     Number,
     /// Also a number, but nothing reads it after the loop.
     Temporary,
@@ -66,12 +69,16 @@ pub enum Holder {
     View,
     /// An array under `Unsafe`.
     Unsafe,
+    /// An array that [`Statement::Pick`] takes from an array of arrays.
+    Row,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Size {
     PerIndex(usize),
     Table(usize),
+    /// Enough for a nest, and often cut down to what it reads.
+    Ample,
 }
 
 #[derive(Clone, PartialEq)]
@@ -80,7 +87,12 @@ pub enum Statement {
     /// The sequence, the index and the value.
     Store(usize, Expression, Expression),
     If(Expression, Vec<Statement>, Vec<Statement>),
+    /// `while (true)`.
+    Loop(Vec<Statement>),
+    /// Of the innermost loop.
     Break,
+    /// Makes a sequence the row at this index.
+    Pick(usize, Expression),
 }
 
 #[derive(Clone, PartialEq)]
@@ -134,9 +146,10 @@ impl Expression {
 
 fn visit_blocks(block: &mut Vec<Statement>, visitor: &mut dyn FnMut(&mut Vec<Statement>)) {
     for statement in block.iter_mut() {
-        if let Statement::If(_, then, otherwise) = statement {
-            visit_blocks(then, visitor);
-            visit_blocks(otherwise, visitor);
+        match statement {
+            Statement::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|it| visit_blocks(it, visitor)),
+            Statement::Loop(body) => visit_blocks(body, visitor),
+            _ => {}
         }
     }
     visitor(block);
@@ -153,11 +166,13 @@ impl Loop {
         visit_blocks(&mut self.body, &mut |block| {
             for statement in block {
                 match statement {
-                    Statement::Assign(_, only) | Statement::If(only, ..) => only.visit(&mut numbered),
+                    Statement::Assign(_, only) | Statement::If(only, ..) | Statement::Pick(_, only) => {
+                        only.visit(&mut numbered)
+                    }
                     Statement::Store(_, index, value) => {
                         [index, value].into_iter().for_each(|it| it.visit(&mut numbered))
                     }
-                    Statement::Break => {}
+                    Statement::Break | Statement::Loop(_) => {}
                 }
             }
         });
@@ -175,6 +190,10 @@ impl Loop {
             }
         });
         change.is_none()
+    }
+
+    pub fn is_nest(&self) -> bool {
+        self.sequences.iter().any(|sequence| sequence.size == Size::Ample)
     }
 
     pub fn statement_count(&mut self) -> usize {

@@ -84,17 +84,40 @@ impl<'a> Parser<'a> {
 
     /// Up to a closing brace or the end.
     pub fn statements(&mut self) -> Vec<Statement> {
-        std::iter::from_fn(|| (!self.rest.is_empty() && !self.accept("}")).then(|| self.statement())).collect()
+        std::iter::from_fn(|| (!self.rest.is_empty() && !self.accept("}")).then(|| self.with_loops()))
+            .flatten()
+            .collect()
     }
 
     fn block(&mut self) -> Vec<Statement> {
-        if self.accept("{") { self.statements() } else { vec![self.statement()] }
+        if self.accept("{") { self.statements() } else { self.with_loops() }
+    }
+
+    /// `for (first; test; step;) body` is two statements.
+    fn with_loops(&mut self) -> Vec<Statement> {
+        if self.accept("loop") {
+            return vec![Statement::Loop(self.block())];
+        }
+        if !self.accept("for") {
+            return vec![self.statement()];
+        }
+        self.expect("(");
+        let (first, test, step) = (self.statement(), self.expression_before(";"), self.statement());
+        self.expect(")");
+        let leave = Statement::If(Form::Not.of([test]), vec![Statement::Break], Vec::new());
+        vec![first, Statement::Loop([vec![leave], self.block(), vec![step]].concat())]
     }
 
     fn statement(&mut self) -> Statement {
         if self.accept("break") {
             self.expect(";");
             return Statement::Break;
+        }
+        if self.accept("pick") {
+            let mut row = self.operand();
+            self.expect(";");
+            let Form::Load(sequence) = row.form else { panic!("{row} is no row") };
+            return Statement::Pick(sequence, row.operands.remove(0));
         }
         if self.accept("if") {
             let (condition, then) = (self.operand(), self.block());
@@ -150,10 +173,16 @@ impl<'a> Parser<'a> {
             name if self.accept("(") => {
                 let function = FUNCTIONS.iter().position(|function| function.name == name);
                 let function = function.unwrap_or_else(|| panic!("there is no function {name}"));
-                let ends = &[",", ")"][2 - FUNCTIONS[function].arity()..];
+                let ends = &[",", ",", ")"][3 - FUNCTIONS[function].arity()..];
                 Form::Call(function, Type::Int).of(Vec::from_iter(ends.iter().map(|end| self.expression_before(end))))
             }
             name => {
+                if let Some(sequence) = name.strip_suffix(".length") {
+                    let Form::Load(sequence) = self.names.expression(sequence, Some(Expression::int(0))).form else {
+                        panic!("{sequence} has no length")
+                    };
+                    return Form::Length(sequence).of([]);
+                }
                 let index = self.accept("[").then(|| self.expression_before("]"));
                 self.names.expression(name, index)
             }

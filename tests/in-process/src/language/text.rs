@@ -48,6 +48,12 @@ fn write_block(out: &mut Formatter, block: &[Statement], indent: usize) -> fmt::
             Statement::Assign(variable, value) => writeln!(out, "v{variable} = {value};")?,
             Statement::Store(sequence, index, value) => writeln!(out, "a{sequence}[{index}] = {value};")?,
             Statement::Break => writeln!(out, "break;")?,
+            Statement::Pick(sequence, index) => writeln!(out, "a{sequence} = rows{sequence}[{index}];")?,
+            Statement::Loop(body) => {
+                writeln!(out, "while (true) {{")?;
+                write_block(out, body, indent + 4)?;
+                writeln!(out, "{:indent$}}}", "")?;
+            }
             Statement::If(condition, then, otherwise) => {
                 writeln!(out, "if ({condition}) {{")?;
                 write_block(out, then, indent + 4)?;

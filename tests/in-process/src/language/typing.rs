@@ -51,6 +51,8 @@ impl Loop {
                     self.type_block(then);
                     self.type_block(otherwise);
                 }
+                Statement::Loop(body) => self.type_block(body),
+                Statement::Pick(_, index) => self.type_as(index, Type::Int),
                 Statement::Break => {}
             }
         }

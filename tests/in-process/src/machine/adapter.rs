@@ -23,6 +23,7 @@ pub struct Returned {
     /// How many iterations the kernel was allowed.
     pub count: u32,
     pub progress: u32,
+    pub has_paused: bool,
     /// For each of the entry's outputs and then for each of its writes. `None` if a value is missing.
     pub values: Option<Vec<Bits>>,
 }
@@ -38,8 +39,8 @@ pub fn call(entry: &Entry, kernel: &Kernel, objects: &Objects, inputs: &[Bits]) 
     }
     let mut results = [IGNORED; Entry::MAX_RESULTS];
     let mut arguments = vec![IGNORED];
-    for &(array, _) in &entry.arrays {
-        arguments.extend([IGNORED, objects.arena(evaluator.value(array)?)?.address()]);
+    for array in entry.arrays.iter().map(|&(array, _)| array).chain(entry.objects.iter().copied()) {
+        arguments.extend([IGNORED, objects.address(evaluator.value(array)?)?]);
     }
     if entry.returns_through_memory() {
         arguments.extend([IGNORED, results.as_mut_ptr().expose_provenance() as i64]);
@@ -62,13 +63,14 @@ pub fn call(entry: &Entry, kernel: &Kernel, objects: &Objects, inputs: &[Bits]) 
         }
     };
 
-    let progress = returned as u32;
+    let progress = returned as u32 & !if entry.pauses { Entry::PAUSED } else { 0 };
     evaluator.iteration = Some(progress.into());
     evaluator.results = if entry.returns_through_memory() { results.to_vec() } else { vec![returned >> 32] };
     let nodes: Vec<Node> = entry.outputs.iter().copied().chain(entry.writes.iter().map(|write| write.new)).collect();
     Some(Returned {
         count: count as u32,
         progress,
+        has_paused: progress != returned as u32,
         values: nodes.into_iter().map(|node| evaluator.value(node)).collect(),
     })
 }

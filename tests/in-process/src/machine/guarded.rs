@@ -26,20 +26,29 @@ pub struct Arena {
     /// With a guard page at each end.
     mapping: *mut u8,
     contents: Range<usize>,
+    /// How many of those bytes come before the elements.
+    header: usize,
 }
 
 impl Arenas {
-    /// One arena for each of `memories`, holding a copy of it.
-    pub fn load<'a>(&mut self, memories: impl ExactSizeIterator<Item = &'a [u8]>, random: &mut Rng) -> &[Arena] {
+    /// One arena for each of `memories`, holding its header and then a copy of it.
+    pub fn load<'a>(
+        &mut self,
+        memories: impl ExactSizeIterator<Item = (Vec<u8>, &'a [u8])>,
+        random: &mut Rng,
+    ) -> &[Arena] {
         let count = memories.len();
         self.data.resize_with(self.data.len().max(count), || Arena::new(libc::PROT_NONE));
-        self.data.iter_mut().zip(memories).for_each(|(arena, bytes)| arena.load(bytes, random.bool()));
+        self.data
+            .iter_mut()
+            .zip(memories)
+            .for_each(|(arena, (header, bytes))| arena.load(&header, bytes, random.bool()));
         &self.data[..count]
     }
 
     /// The address of a kernel, which replaces the last one.
     pub fn install(&mut self, kernel: &[u8]) -> usize {
-        self.code.load(kernel, true);
+        self.code.load(&[], kernel, true);
         self.code.address() as usize
     }
 }
@@ -55,7 +64,7 @@ impl Arena {
             assert_eq!(libc::mprotect(mapping.add(PAGE), USABLE, libc::PROT_READ | libc::PROT_WRITE | protection), 0);
             mapping
         };
-        Self { mapping: mapping.cast(), contents: 0..0 }
+        Self { mapping: mapping.cast(), contents: 0..0, header: 0 }
     }
 
     fn margin(&self) -> Range<usize> {
@@ -63,12 +72,14 @@ impl Arena {
         if start == 0 { end..end + MARGIN } else { start - MARGIN..start }
     }
 
-    fn load(&mut self, bytes: &[u8], at_start: bool) {
-        let start = if at_start { 0 } else { USABLE - bytes.len() };
-        self.contents = start..start + bytes.len();
+    fn load(&mut self, header: &[u8], bytes: &[u8], at_start: bool) {
+        let start = if at_start { 0 } else { USABLE - header.len() - bytes.len() };
+        (self.contents, self.header) = (start..start + header.len() + bytes.len(), header.len());
         // SAFETY: this part is mapped and writable, and `self` is borrowed exclusively.
         let usable = unsafe { std::slice::from_raw_parts_mut(self.mapping.add(PAGE), USABLE) };
-        usable[self.contents.clone()].copy_from_slice(bytes);
+        let (front, rest) = usable[self.contents.clone()].split_at_mut(header.len());
+        front.copy_from_slice(header);
+        rest.copy_from_slice(bytes);
         usable[self.margin()].fill(FILLER);
     }
 
@@ -78,11 +89,15 @@ impl Arena {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.usable()[self.contents.clone()]
+        &self.usable()[self.contents.clone()][self.header..]
+    }
+
+    pub fn header(&self) -> &[u8] {
+        &self.usable()[self.contents.clone()][..self.header]
     }
 
     pub fn address(&self) -> i64 {
-        (self.mapping.expose_provenance() + PAGE + self.contents.start) as i64
+        (self.mapping.expose_provenance() + PAGE + self.contents.start + self.header) as i64
     }
 
     pub fn margin_is_untouched(&self) -> bool {

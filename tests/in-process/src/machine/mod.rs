@@ -11,4 +11,4 @@ pub mod jdk;
 pub use adapter::{Kernel, call};
 pub use emulator::Emulator;
 pub use guarded::Arenas;
-pub use heap::Objects;
+pub use heap::{Objects, header};

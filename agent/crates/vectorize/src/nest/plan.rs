@@ -173,6 +173,8 @@ pub struct Repeat {
     pub at_end: Vec<Node>,
     /// The rows that it reads one element after another.
     pub rows: Vec<Place>,
+    /// Whether to ask for the next block's rows meanwhile.
+    pub prefetches: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

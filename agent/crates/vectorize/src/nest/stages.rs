@@ -17,6 +17,8 @@ const SPARE_REGISTERS: u32 = 4;
 const ROWS: u32 = 8;
 const MAX_ROWS: u32 = 16;
 
+const MANY_ROWS: u32 = 64;
+
 /// Each lane of a triangle makes, by itself, up to as many passes as there are lanes.
 const MAX_UNEVEN_LANES: u32 = 32;
 
@@ -40,7 +42,8 @@ pub fn choose(
     let (trial, found) = simplest_shape(graph, context)?;
     let vectors = if found.has_rows { machine.for_rows } else { machine.widest };
     let part_lanes = 8 * vectors.bytes / found.widest_bits.max(32);
-    let shape = |iterations, ending| Shape { iterations, ending, part_lanes, ..trial };
+    let has_many_rows = count.is_some_and(|count| count >= MANY_ROWS);
+    let shape = |iterations, ending| Shape { iterations, ending, part_lanes, has_many_rows, ..trial };
     let mut stages = Vec::new();
     let summary =
         if context.schedule.in_lanes.is_empty() {
@@ -90,8 +93,15 @@ fn simplest_shape(graph: &mut Graph, context: Context<'_>) -> Result<(Shape, Dem
     });
     let mut outcome = Err(Rejection::NeverRepeats);
     for (has_head, has_tail) in shapes {
-        let shape =
-            Shape { iterations: 4, part_lanes: 4, ending: Ending::Whole, has_head, has_tail, has_even_trips: false };
+        let shape = Shape {
+            iterations: 4,
+            part_lanes: 4,
+            ending: Ending::Whole,
+            has_head,
+            has_tail,
+            has_even_trips: false,
+            has_many_rows: false,
+        };
         // A shape that fails must leave no trace among the rules.
         let (mut scratch, mut demands) = (graph.clone(), Demands::default());
         let analysis = super::needs::Analysis::new(&scratch, nest, &[context.start, context.progress]);

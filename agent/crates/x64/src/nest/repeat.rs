@@ -118,7 +118,7 @@ impl Emitter<'_> {
         self.scoped(|it| {
             let Some(limit) = repeat.passes.limit else {
                 let again = it.simd.code.label(&carried.flatten(position));
-                let next = it.turn(again, 1, &mut carried, position, &mut ending);
+                let next = it.turn(again, 1, None, &mut carried, position, &mut ending);
                 return it.simd.code.jump(again, &next);
             };
             it.hold_rows(&repeat.rows);
@@ -126,8 +126,9 @@ impl Emitter<'_> {
                 let values = carried.flatten(position);
                 let (limit, again, done) = (it.scalar(limit), it.simd.code.label(&values), it.simd.code.label(&values));
                 let last = it.offset(limit, -i64::from(passes));
+                let ahead = (passes > 1 && repeat.prefetches).then(|| it.next_rows(&repeat.rows, limit)).flatten();
                 it.simd.code.compare_and_jump(position, g, last.into(), done, &values);
-                let next = it.turn(again, passes, &mut carried, position, &mut ending);
+                let next = it.turn(again, passes, ahead, &mut carried, position, &mut ending);
                 it.simd.code.compare_and_jump(next[next.len() - 1], le, last.into(), again, &next);
                 position = carried.refill(&it.simd.code.fall_into(done, &next));
             }
@@ -148,6 +149,7 @@ impl Emitter<'_> {
         &mut self,
         again: Label,
         passes: u32,
+        ahead: Option<(Reg, u32)>,
         carried: &mut Carried,
         position: Reg,
         ending: &mut Ending,
@@ -160,6 +162,7 @@ impl Emitter<'_> {
             &mut self.unrolled,
             (passes > 1).then(|| Unrolled::new(repeat.passes.position, position)),
         );
+        ahead.into_iter().for_each(|ahead| self.prefetch(ahead, position));
         for pass in 0..passes {
             self.unrolled.iter_mut().for_each(|unrolled| unrolled.pass = pass);
             self.scoped(|it| {

@@ -7,10 +7,12 @@ use hotstub_vectorize::nest::{Across, Place};
 use iced_x86::Mnemonic::*;
 
 use super::Emitter;
-use crate::machine::{Mem, Reg};
+use crate::machine::{Arg, Mem, Reg};
 
 /// As many as a register's half has `int`s.
 pub const PASSES_AT_ONCE: u32 = 4;
+
+const LINE_BYTES: usize = 64;
 
 /// With more, the loop's own values would have no general registers.
 const MAX_HELD_ROWS: usize = 8;
@@ -46,6 +48,24 @@ impl Emitter<'_> {
                 let address = self.row(row);
                 self.known.rows.insert(row, address);
             }
+        }
+    }
+
+    /// Where the next block's rows begin, if they follow this one's in memory as they mostly do, and the bytes that a
+    /// pass reads. `limit` is the number of passes.
+    pub(super) fn next_rows(&mut self, places: &[Place], limit: Reg) -> Option<(Reg, u32)> {
+        let &Place { lanes: Across::Rows(table), elem: Some(elem), fixed, .. } = places.first()? else { return None };
+        let lanes = self.parts * self.part_lanes;
+        let (last, fixed) = (self.row((table, lanes - 1)), self.scalar(fixed));
+        let end = self.simd.code.address_of(Mem::at(fixed).indexed(limit, 1));
+        Some((self.simd.code.address_of(Mem::at(last).indexed(end, elem.size())), lanes * elem.size()))
+    }
+
+    /// The processor's own prefetcher is slow to find many short streams. A wrong address does no harm.
+    pub(super) fn prefetch(&mut self, (next, bytes_per_pass): (Reg, u32), position: Reg) {
+        let offset = self.simd.code.general(Imul, &[position.into(), Arg::Imm(bytes_per_pass.into())]);
+        for line in (0..PASSES_AT_ONCE * bytes_per_pass).step_by(LINE_BYTES) {
+            self.simd.code.effect(Prefetcht0, &[Mem::at(next).indexed(offset, 1).plus(line).into()]);
         }
     }
 

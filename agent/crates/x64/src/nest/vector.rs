@@ -65,15 +65,23 @@ impl Emitter<'_> {
             }
             _ => {
                 let mut operands = Vec::from_iter(op.operands().map(|operand| self.vector(operand, part)));
-                // Only the last operand can come from memory. Which NaN comes of two is not specified.
-                if let Op::Binary(BinaryOp::Add | BinaryOp::Mul, x, _) = op
-                    && matches!(self.graph.op(x), Op::Read(..))
-                    && self.is_vector(x)
-                {
+                if self.wants_first_operand_last(op) {
                     operands.swap(0, 1);
                 }
                 self.operate(node, &operands, self.part_lanes)
             }
+        }
+    }
+
+    /// Only the last operand can come from memory, and which NaN comes of two is not specified. `MulHigh` takes its
+    /// invariant there.
+    fn wants_first_operand_last(&self, op: Op) -> bool {
+        match op {
+            Op::Binary(BinaryOp::Add | BinaryOp::Mul, x, _) => {
+                matches!(self.graph.op(x), Op::Read(..)) && self.is_vector(x)
+            }
+            Op::Binary(BinaryOp::MulHigh, x, _) => !self.is_vector(x),
+            _ => false,
         }
     }
 

@@ -69,6 +69,12 @@ fn lane_of(value: f64, bits: usize) -> u64 {
 }
 
 fn floats(mnemonic: Mnemonic, it: &Sources) -> Option<Vector> {
+    if let Some(bits) = width_in(mnemonic, [INVALID, INVALID, Vfmadd231ps, Vfmadd231pd]) {
+        return Some(Vector::of(bits, it.result_bits / bits, |lane| {
+            let [x, y, z] = [&it.x, &it.y, &it.old].map(|source| float(source.lane(bits, lane), bits));
+            lane_of(if bits == 32 { (x as f32).mul_add(y as f32, z as f32).into() } else { x.mul_add(y, z) }, bits)
+        }));
+    }
     let is_single = matches!(mnemonic, Vaddps | Vsubps | Vmulps | Vdivps | Vsqrtps | Vminps | Vmaxps | Vrndscaleps);
     let bits = if is_single { 32 } else { 64 };
     let operation: fn(f64, f64) -> f64 = match (mnemonic, it.immediate) {

@@ -41,6 +41,8 @@ pub struct Shape {
     pub has_tail: bool,
     /// Whether it gives up unless each least number of passes is that of every lane.
     pub has_even_trips: bool,
+    /// Whether a trip has so many rows that they may not stay in the cache.
+    pub has_many_rows: bool,
 }
 
 /// What the stages turned out to need.

@@ -193,8 +193,12 @@ impl Lowering<'_> {
             Some(limit) => self.spend(limit, work)?,
             None => steps.insert(0, Step::Spend(self.graph.long(work.max(1)))),
         }
+        let prefetches = self.shape.has_many_rows;
         let (phis, results, at_end) = (inner.phis.clone(), inner.results.clone(), inner.at_end.clone());
-        self.push(around, Step::Loop(Box::new(Repeat { passes, entered, phis, steps, results, at_end, rows })));
+        self.push(
+            around,
+            Step::Loop(Box::new(Repeat { passes, entered, phis, steps, results, at_end, rows, prefetches })),
+        );
         Ok(())
     }
 }

@@ -1,0 +1,145 @@
+//! Writes random nests, with what needs a JVM: callees, lists, iterators, getters, fields and the collector's references.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+
+use super::GeneratedLoop;
+
+/// Words between backticks are alternatives, with `~` for a space. `T` is the type of elements, and `S` that of sums.
+const CLASS: &str = "import harness.*;
+import java.util.*;
+
+public class NAME {
+    public static final long SEED = NUMBERL;
+    static class Item { T[] data; T weight; T[] data() { return data; } }
+    static class Other extends Item { T[] data() { return data.clone(); } }
+    S total;
+    int cursor;
+
+    static S dot(T[] x, T[] y, int passes) {
+        `if~(x.length~<~passes)~throw~new~IllegalArgumentException(); ;`
+        S sum = 0;
+        for (int j = 0; j < `passes x.length`; j++) sum += `x[j]*y[j] (x[j]-y[j])*(x[j]-y[j]) Math.abs(x[j]-y[j])`;
+        return `sum sum (S)Math.sqrt(sum)`;
+    }
+
+    void nest(Trial trial, int count, int passes, int pitch, T[] a, T[] b, T[] out, T[][] m, T[][] square, List<T[]> list, List<Item> items) {
+        S best = 100;
+        int place = -1, i = 0;
+        try {
+            STATEMENTS
+        } finally {
+            trial.put(best).put(place).put(i);
+        }
+    }
+
+    public static void run(Trial trial) {
+        Grid grid = new Grid(trial);
+        T[] a = grid.flat(T[].class), b = grid.flat(T[].class), out = grid.flat(T[].class);
+        T[][] m = grid.rows(T[].class, false), square = grid.rows(T[].class, SQUARE);
+        Item[] items = new Item[m.length];
+        for (T[] row : m) {
+            int at = Arrays.asList(items).indexOf(null);
+            items[at] = grid.odd() ? new Other() : new Item();
+            items[at].data = row;
+            items[at].weight = (T) at;
+        }
+        trial.watch(new NAME()).nest(trial, grid.count, grid.passes, grid.pitch, a, b, out, m, square, grid.list(m), grid.list(items));
+    }
+}
+";
+
+/// `OUTER` and `INNER` are loops over `i` and `j`, and `END` uses `sum`.
+const KINDS: &[(&str, &str)] = &[
+    ("neighbours", "OUTER { S sum = 0; INNER sum += a[`i+j i+passes-j j*pitch+i`] * b[j]; END }"),
+    ("flat rows", "OUTER { S sum = `0 b[i]`; INNER sum += a[i * pitch + j] * `b[j] b[i*pitch+j] b[j]*b[j]`; END }"),
+    ("rows", "OUTER { S sum = 0; INNER sum += m[i][j] * `b[j] square[i][j] m[0][j]`; END }"),
+    ("callee", "OUTER { S sum = dot(`m[i] list.get(i) items.get(i).data() items.get(i).data`, b, passes); END }"),
+    ("iterator", "for (T[] row : list) { S sum = dot(`row,b b,row row,row`, passes); END i++; }"),
+    ("getter", "for (Item item : items) { S sum = dot(item.data(), b, passes) `*~item.weight +~1`; END i++; }"),
+    (
+        "a row for each pass",
+        "OUTER { S sum = 0; INNER sum += a[j] * square[j][i]; `square[0][i]=(T)sum; out[i]=(T)sum; END` }",
+    ),
+    ("element", "OUTER { `out[i]=0; ;` INNER `out[i] out[i] a[i] m[i][0]` += a[i + j] * b[j]; }"),
+    ("field", "OUTER { `total=0; total=0; total=0; ;` INNER total += a[`cursor++ i+j`] * b[j]; out[i] = (T) total; }"),
+    (
+        "two levels",
+        "OUTER { S sum = 0; for (int k = 0; k < `3 passes%5`; k++) INNER sum += a[i + k * pitch + j] * b[k * passes + j]; END }",
+    ),
+    (
+        "edges",
+        "OUTER { S sum = 0; for (int j = -3; j <= passes % 6; j++) `if(i+j>=0&&i+j<count)sum+=a[i+j]; sum+=a[Math.max(0,Math.min(count-1,i+j))];` END }",
+    ),
+    (
+        "leaving",
+        "OUTER { S sum = a[i]; int j = 0; while (sum < 5000 && j < passes) { sum = sum * 2 + b[`i j`]; j++; } sum += j; END }",
+    ),
+    (
+        "continuing",
+        "outer: OUTER { S sum = 0; INNER { if (a[i + j] == `40 b[j]`) `continue continue~outer break`; sum += a[i + j]; } END }",
+    ),
+    (
+        "triangle",
+        "OUTER { S sum = out[i]; for (int j = 0; j < i; j++) sum -= square[i][j] * out[j]; out[i] = (T) sum; }",
+    ),
+    (
+        "elimination",
+        "OUTER { T[] row = square[i]; S sum = row[passes / 2]; for (int j = 0; j < `i passes/2`; j++) sum -= row[j] * square[j][passes / 2]; row[passes / 2] = (T) sum; }",
+    ),
+    (
+        "sweep",
+        "OUTER { S scale = b[i]; INNER `out[j] m[i][j] out[i*pitch+j]` += scale * `a[i*pitch+j] m[i][j] a[j]`; }",
+    ),
+    ("sum and sweep", "OUTER { S sum = dot(m[i], b, passes); INNER m[i][j] -= sum * b[j]; }"),
+];
+
+const PARTS: [(&str, &str); 3] = [
+    ("OUTER", "for (i = `0 0 0 1`; i < count; `i++ i++ i++ i++ i+=2`)"),
+    ("INNER", "for (int j = 0; j < `passes passes passes passes passes-1 (i&7)+1`; j++)"),
+    (
+        "END",
+        "`out[i]=(T)sum; out[i]=(T)sum; out[i]+=sum/3; best+=sum; if(sum<best){best=sum;place=i;} if(sum>9000)out[cursor++]=(T)i;`",
+    ),
+];
+
+const TYPES: [(&str, &str); 8] = [
+    ("float", "float"),
+    ("double", "double"),
+    ("double", "double"),
+    ("float", "double"),
+    ("int", "int"),
+    ("byte", "int"),
+    ("char", "int"),
+    ("long", "long"),
+];
+
+fn settle(template: &str, random: &mut Rng) -> String {
+    let parts = template.split('`').enumerate().map(|(position, part)| match position % 2 {
+        0 => part,
+        _ => random.choice(Vec::from_iter(part.split(' '))).expect("a choice"),
+    });
+    parts.collect::<String>().replace('~', " ")
+}
+
+/// Replaces whole words.
+fn fill(text: &str, words: &[(&str, &str)]) -> String {
+    let pieces = text.split_inclusive(|c: char| !c.is_alphanumeric()).map(|piece| {
+        let (word, rest) = piece.split_at(piece.trim_end_matches(|c: char| !c.is_alphanumeric()).len());
+        format!("{}{rest}", words.iter().find(|(known, _)| *known == word).map_or(word, |&(_, meaning)| meaning))
+    });
+    pieces.collect()
+}
+
+pub fn generate_nest(seed: u64, number: u32) -> GeneratedLoop {
+    let random = &mut Rng::with_seed(Rng::with_seed(seed).u64(..).wrapping_add(number.into())).fork();
+    let ((kind, template), (element, sum)) = (KINDS[random.usize(..KINDS.len())], TYPES[random.usize(..TYPES.len())]);
+    let statements = settle(&fill(&settle(template, random), &PARTS), random);
+    let (class, own_seed) = (format!("Nest{number}"), format!("{}L", random.i64(..)));
+    let text = fill(&settle(CLASS, random), &[("STATEMENTS", &statements)]);
+    let square = statements.contains("square").to_string();
+    let source =
+        fill(&text, &[("NAME", &class), ("NUMBERL", &own_seed), ("SQUARE", &square), ("T", element), ("S", sum)]);
+    GeneratedLoop { class, source, features: BTreeSet::from([kind]), should_compile: true, is_nest: true }
+}
