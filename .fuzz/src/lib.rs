@@ -8,7 +8,7 @@ use hotstub_compiler::{Isa, Linkage, Rejection, Target, compile, loop_site};
 use hotstub_effects::Analysis;
 use hotstub_experiments::loops::Survey;
 use hotstub_experiments::{Jvm, inlining};
-use hotstub_hook::{LibraryUse, Plan};
+use hotstub_hook::{HookPlan, LibraryUse};
 use hotstub_options::Options;
 use hotstub_program::{FoundMethod, OfflineProgram};
 
@@ -32,7 +32,7 @@ macro_rules! target {
 pub fn class_files(input: &[u8]) -> Option<usize> {
     let is_readable = Class::parse(input).is_ok();
     let patched = LibraryUse::of(input).ok().flatten().and_then(|found| found.splice(0, 0).ok());
-    let hooked = Plan::of(patched.as_deref().unwrap_or(input)).ok()?.splice(i16::MAX.into()..).ok()?;
+    let hooked = HookPlan::of(patched.as_deref().unwrap_or(input)).ok()?.splice(i16::MAX.into()..).ok()?;
     if is_readable {
         Class::parse(&hooked.bytes).expect("a class that could be read still can be with its hooks");
     }
@@ -41,7 +41,7 @@ pub fn class_files(input: &[u8]) -> Option<usize> {
 
 /// The effect analysis, and the compiler from bytecode to machine code. Returns the number of stubs.
 pub fn front_end(input: &[u8]) -> Option<usize> {
-    let (plan, class) = (Plan::of(input).ok()?, Rc::new(Class::parse(input).ok()?));
+    let (plan, class) = (HookPlan::of(input).ok()?, Rc::new(Class::parse(input).ok()?));
     let program = OfflineProgram::new([(class.name.clone(), input.to_vec())].into());
     let holder = program.id(&class.name);
     let mut analysis = Analysis::new(&program);

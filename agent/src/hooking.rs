@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use hotstub_classfile::layout::ClassLayout;
 use hotstub_classfile::{NEWEST_VERSION, dotted};
-use hotstub_hook::{INTRINSICS_CLASS, LibraryUse, PROFILES_CLASS, Plan, REQUIRED_CLASSES};
+use hotstub_hook::{HookPlan, INTRINSICS_CLASS, LibraryUse, PROFILES_CLASS, REQUIRED_CLASSES};
 use hotstub_jvm::{ClassFile, Env, Object, Weak};
 use parking_lot::Mutex;
 
@@ -64,7 +64,7 @@ struct Loading<'a> {
 impl Loading<'_> {
     fn hook_loops(&self, bytes: &[u8]) -> Option<Vec<u8>> {
         log::panic_if_asked("hooker");
-        let plan = Plan::of(bytes).ok()?;
+        let plan = HookPlan::of(bytes).ok()?;
         let rare_skips =
             plan.loops().iter().filter_map(|it| Some((it, it.site().err().filter(|it| it.needs_class_file())?)));
         for (found, skip) in rare_skips {

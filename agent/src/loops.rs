@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use hotstub_classfile::dotted;
-use hotstub_hook::{Plan, Site};
+use hotstub_hook::{HookPlan, Site};
 use hotstub_jvm::{Class, Env, Object, Weak};
 use parking_lot::{Mutex, RwLock};
 
@@ -93,7 +93,7 @@ impl Loops {
     }
 
     /// Numbers the plan's loops. Returns the class file with their hooks, and the numbers.
-    pub fn add(&self, class: HookedClass, plan: &Plan, capacity: usize) -> Result<(Vec<u8>, Vec<i32>), NotHooked> {
+    pub fn add(&self, class: HookedClass, plan: &HookPlan, capacity: usize) -> Result<(Vec<u8>, Vec<i32>), NotHooked> {
         let (mut table, wanted) = (self.table.write(), plan.sites().count());
         let free = (table.first_free..capacity).filter(|&it| table.by_number.get(it).is_none_or(Option::is_none));
         let numbers: Vec<_> = free.take(wanted).map(|number| number as i32).collect();

@@ -18,6 +18,7 @@ OLDEST_JDK = 17
 VECTOR_MODULE = "--add-modules=jdk.incubator.vector"
 LOOP_GROUPS = ("search", "reduce", "map", "object", "control")
 NEST_GROUP = "nest"
+SMALL_GROUP = "small"
 JOB_GROUP = "job"
 PROFILE_VARIANTS = ("plain", "profiled", "literal")
 
@@ -26,7 +27,7 @@ def group_of(case: str) -> str:
     family, _, name = case.partition("/")
     if name in PROFILE_VARIANTS:
         return "profile"
-    return family if family in (*LOOP_GROUPS, NEST_GROUP, JOB_GROUP) else "library"
+    return family if family in (*LOOP_GROUPS, NEST_GROUP, SMALL_GROUP, JOB_GROUP) else "library"
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,12 @@ def is_job(case: str) -> bool:
 def program_of(case: str) -> Program:
     if is_job(case):
         return job_program(case.partition("/")[2])
-    programs = {NEST_GROUP: nest_program, "library": library_program, "profile": profile_program}
+    programs = {
+        NEST_GROUP: nest_program,
+        SMALL_GROUP: nest_program,
+        "library": library_program,
+        "profile": profile_program,
+    }
     return programs.get(group_of(case), loop_program)()
 
 

@@ -24,6 +24,7 @@ CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
     "fuzz": fuzzing.fuzz_targets,
     "loops": fuzzing.generated_loops,
     "stubs": fuzzing.stubs_in_process,
+    "nests": fuzzing.generated_nests,
 }
 
 
@@ -38,13 +39,21 @@ def main() -> int:
     add("--fuzz-seconds", type=int, default=600, help="for each fuzz target (default: 600)")
     add("--loops", type=int, default=100_000, help="how many loops to generate (default: 100000)")
     add("--stubs", type=int, default=2_000_000, help="how many loops to run in process (default: 2000000)")
+    add("--nests", type=int, default=200_000, help="how many nests to run in process; a tenth as many run in JVMs")
+    add("--suite", default="", help="part of the name of a library whose tests to run (default: all)")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.checks if name not in CHECKS]:
         parser.error(f"there is no check {unknown[0]!r}")
-    if min(arguments.rounds, arguments.fuzz_seconds, arguments.loops, arguments.stubs) < 1:
-        parser.error("--rounds, --fuzz-seconds, --loops and --stubs must be positive")
+    if min(arguments.rounds, arguments.fuzz_seconds, arguments.loops, arguments.stubs, arguments.nests) < 1:
+        parser.error("--rounds, --fuzz-seconds, --loops, --stubs and --nests must be positive")
     settings = Settings(
-        arguments.jdk or [17, 25], arguments.rounds, arguments.fuzz_seconds, arguments.loops, arguments.stubs
+        arguments.jdk or [17, 25],
+        arguments.rounds,
+        arguments.fuzz_seconds,
+        arguments.loops,
+        arguments.stubs,
+        arguments.nests,
+        arguments.suite,
     )
 
     print(f"{cpu_name()}\n\n| what | measured | target | verdict |\n|---|---|---|---|", flush=True)

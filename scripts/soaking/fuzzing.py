@@ -7,6 +7,7 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchmark.tools import ROOT, BenchError, jdk_home, output_of
@@ -18,7 +19,6 @@ TOOLS = ROOT / ".cache/cargo-fuzz"
 GENERATOR = ["cargo", "run", "--quiet", "--package", "hotstub-tests", "--example", "loop-fuzz", "--"]
 IN_PROCESS = ["cargo", "run", "--quiet", "--release", "--package", "hotstub-in-process", "--example", "stub-fuzz", "--"]
 LEAST_FIRINGS = 100
-MOST_LOOPS_PER_BATCH = 2500
 COMPILERS = ["javac", "javac-plain", "javac-parameters"]
 
 # Each share of the loops runs on one JDK, with one instruction set and one collector.
@@ -29,6 +29,19 @@ SHARES = [
     (25, "isa=avx2", "Z"),
     (21, "", "Serial"),
 ]
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    flags: tuple[str, ...]
+    most_per_batch: int
+    least_with_stub: float
+
+
+LOOPS = Kind("loops", (), 2500, 0.7)
+# Under ZGC, a nest over rows gets no stub.
+NESTS = Kind("nests", ("--nests",), 1000, 0.3)
 
 
 def _seed_corpora() -> None:
@@ -77,49 +90,62 @@ def fuzz_targets(settings: Settings) -> Iterator[Finding]:
         yield Finding(f"Fuzzing {target}", measured, "no finding", done is not None)
 
 
-def _run_batch(seed: int, count: int) -> tuple[int, int]:
+def _run_batch(kind: Kind, seed: int, count: int) -> tuple[int, int]:
     """How many of the loops failed, and how many ran a stub."""
     jdk, options, collector = SHARES[seed % len(SHARES)]
     share = [f"--seed={seed}", f"--jdk={jdk}", f"--options={options}", f"--jvm-flag=-XX:+Use{collector}GC"]
     sizes = [f"--loops={count}", "--trials=12", f"--compiler={COMPILERS[seed % len(COMPILERS)]}"]
-    command = [*GENERATOR, *share, *sizes]
+    command = [*GENERATOR, *kind.flags, *share, *sizes]
     output = run(command, statuses=(0, 1)).output
-    (BUILD / f"loops-{seed}.log").write_text(f"{shlex.join(command)}\n{output}", encoding="utf-8")
+    (BUILD / f"{kind.name}-{seed}.log").write_text(f"{shlex.join(command)}\n{output}", encoding="utf-8")
     found = re.search(r"\((\d+) of \d+\) of all\n(\d+) failures", output)
     if found is None:
         raise BenchError(f"{shlex.join(command)} gave no result:\n{output[-4000:]}")
     return int(found[2]), int(found[1])
 
 
-def generated_loops(settings: Settings) -> Iterator[Finding]:
+def _in_jvms(kind: Kind, total: int) -> Iterator[Finding]:
     BUILD.mkdir(parents=True, exist_ok=True)
-    rounds = math.ceil(settings.loops / len(SHARES) / MOST_LOOPS_PER_BATCH)
-    count = math.ceil(settings.loops / len(SHARES) / rounds)
+    rounds = math.ceil(total / len(SHARES) / kind.most_per_batch)
+    count = math.ceil(total / len(SHARES) / rounds)
     # A batch keeps about one processor busy.
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         seeds = [range(1000 + share, 1000 + rounds * len(SHARES), len(SHARES)) for share in range(len(SHARES))]
-        batches = [[pool.submit(_run_batch, seed, count) for seed in own] for own in seeds]
+        batches = [[pool.submit(_run_batch, kind, seed, count) for seed in own] for own in seeds]
         for (jdk, options, collector), own in zip(SHARES, batches, strict=True):
             failed, ran_a_stub = map(sum, zip(*(batch.result() for batch in own), strict=True))
-            what = f"{rounds * count:,} loops on JDK {jdk}, {collector}, {options or 'widest vectors'}"
-            measured = f"{failed} failures{'; see build/soak/loops-*.log' if failed else ''}; {ran_a_stub:,} ran a stub"
-            yield Finding(
-                what, measured, "no failure, and 70% run a stub", not failed and ran_a_stub > 0.7 * rounds * count
-            )
+            what = f"{rounds * count:,} {kind.name} on JDK {jdk}, {collector}, {options or 'widest vectors'}"
+            measured = f"{failed} failures{'; see build/soak' if failed else ''}; {ran_a_stub:,} ran a stub"
+            target = f"no failure, and {kind.least_with_stub:.0%} run a stub"
+            yield Finding(what, measured, target, not failed and ran_a_stub > kind.least_with_stub * rounds * count)
 
 
-def stubs_in_process(settings: Settings) -> Iterator[Finding]:
+def _in_process(kind: Kind, total: int, firings: int) -> Iterator[Finding]:
     BUILD.mkdir(parents=True, exist_ok=True)
-    sizes = [f"--loops={settings.stubs}", f"--firings={LEAST_FIRINGS}", "--longest-call-every=1000"]
+    sizes = [*kind.flags, f"--loops={total}", f"--firings={firings}", "--longest-call-every=1000"]
     output = run([*IN_PROCESS, "--seed=1000", *sizes, "--failures=20", "--details"], statuses=(0, 1)).output
-    (BUILD / "stubs.log").write_text(output, encoding="utf-8")
+    (BUILD / f"{kind.name}.log").write_text(output, encoding="utf-8")
     ran = re.search(r"^(\d+) different loops ran: (.*)", output, re.MULTILINE)
     rarest = re.search(r"^the rarest of (\d+) rules is (\w+), in (\d+) loops", output, re.MULTILINE)
     ended = re.search(r"^(\d+) failures in .*", output, re.MULTILINE)
     if not (ran and rarest and ended):
         raise BenchError(f"the run in process ended early:\n{output[-4000:]}")
-    met = int(ended[1]) == 0 and int(ran[1]) >= settings.stubs
-    measured = f"{int(ran[1]):,} ran ({ran[2]}); {ended[0]}; see build/soak/stubs.log"
-    yield Finding("Generated and mutated loops in process", measured, f"{settings.stubs:,}, no failure", met)
-    measured = f"{rarest[2]}, in {int(rarest[3]):,} loops"
-    yield Finding(f"The rarest of {rarest[1]} rules", measured, f"{LEAST_FIRINGS}", int(rarest[3]) >= LEAST_FIRINGS)
+    met = int(ended[1]) == 0 and int(ran[1]) >= total
+    measured = f"{int(ran[1]):,} ran ({ran[2]}); {ended[0]}; see build/soak/{kind.name}.log"
+    yield Finding(f"Generated and mutated {kind.name} in process", measured, f"{total:,}, no failure", met)
+    if firings:
+        measured = f"{rarest[2]}, in {int(rarest[3]):,} loops"
+        yield Finding(f"The rarest of {rarest[1]} rules", measured, f"{firings}", int(rarest[3]) >= firings)
+
+
+def generated_loops(settings: Settings) -> Iterator[Finding]:
+    return _in_jvms(LOOPS, settings.loops)
+
+
+def stubs_in_process(settings: Settings) -> Iterator[Finding]:
+    return _in_process(LOOPS, settings.stubs, LEAST_FIRINGS)
+
+
+def generated_nests(settings: Settings) -> Iterator[Finding]:
+    yield from _in_jvms(NESTS, math.ceil(settings.nests / 10))
+    yield from _in_process(NESTS, settings.nests, firings=0)

@@ -1,16 +1,18 @@
-"""The published tests of three libraries, with and without the agent."""
+"""The published tests of four libraries, with and without the agent."""
 
 import json
 import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
 from benchmark.tools import jars
 
-from .support import BUILD, Finding, Settings, agent_flag, java, run
+from .support import BUILD, Finding, Settings, agent_flag, java, programs, run
 
 # The libraries' own builds open these packages.
 OPENED = [
@@ -52,16 +54,20 @@ def _outcomes(jdk: int, tests: Path, flags: list[str]) -> dict[str, str]:
 
 def published_tests(settings: Settings) -> Iterator[Finding]:
     report = BUILD / "suite.json"
+    programs()  # Compiled here, or both runs would do it at once.
     for jdk in settings.jdks:
-        for tests in (jar for jar in jars("suites") if jar.name.endswith("-tests.jar")):
-            plain, hooked = (_outcomes(jdk, tests, flags) for flags in ([], [agent_flag(f"eager,report={report}")]))
+        for tests in (jar for jar in jars("suites") if jar.name.endswith("-tests.jar") and settings.suite in jar.name):
+            with ThreadPoolExecutor() as pool:
+                plain, hooked = pool.map(partial(_outcomes, jdk, tests), [[], [agent_flag(f"eager,report={report}")]])
             differing = sorted(name for name in plain.keys() | hooked.keys() if plain.get(name) != hooked.get(name))
             loops = json.loads(report.read_text(encoding="utf-8"))["loops"]
-            stubs = sum(loop["iterations"] > 0 for loop in loops if loop["class"].startswith("org.apache.commons."))
+            ran = [loop for loop in loops if loop["iterations"] and loop["class"].startswith("org.apache.commons.")]
+            stubs, nests = len(ran), sum(loop["reason"].startswith("nest") for loop in ran)
             passed = sum(outcome == "passed" for outcome in plain.values())
             yield Finding(
                 f"{tests.stem}, JDK {jdk}",
-                f"{len(plain):,} tests, {passed:,} pass without the agent, {len(differing)} differ; {stubs} stubs ran"
+                f"{len(plain):,} tests, {passed:,} pass without the agent, {len(differing)} differ; "
+                + f"{stubs} stubs ran, {nests} of them nests"
                 + "".join(f"; {name}" for name in differing[:5]),
                 "none differs",
                 not differing and stubs > 0,

@@ -26,6 +26,8 @@ class Settings:
     fuzz_seconds: int
     loops: int
     stubs: int
+    nests: int
+    suite: str
 
 
 @dataclass(frozen=True)

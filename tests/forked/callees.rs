@@ -12,13 +12,10 @@ fn a_call_is_hoisted_only_when_nothing_could_tell() {
             &["Callees.recursive", "Callees.readsFields", "Callees.mayNotReturn", "Callees.ignoresResult"],
         );
         assert_stubs_ran(&report, &["Callees.classes", "Callees.cases", "Callees.undoDeltas"]);
-        for (method, why) in [
-            ("Callees.hasSideEffect", "writes the static field Callees.calls"),
-            ("Callees.actsWhenItCatches", "catches an exception"),
-            ("Callees.readsWhatItWrites", "may change"),
-        ] {
-            assert_eq!(iterations(&report, method), 0);
-            assert!(entry(&report, method).reason.contains(why), "{}", entry(&report, method).reason);
-        }
+        // These are inlined, with their effects, which the output shows.
+        assert_stubs_ran(&report, &["Callees.hasSideEffect", "Callees.actsWhenItCatches"]);
+        assert_eq!(iterations(&report, "Callees.readsWhatItWrites"), 0);
+        let reason = &entry(&report, "Callees.readsWhatItWrites").reason;
+        assert!(reason.contains("may change"), "{reason}");
     }
 }

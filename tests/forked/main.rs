@@ -16,6 +16,7 @@ mod invisibility;
 mod judge;
 mod modules;
 mod natives;
+mod nests;
 mod options;
 mod other_agents;
 mod platform;

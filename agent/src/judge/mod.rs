@@ -28,7 +28,7 @@ const EVIDENCE_TO_LOSE: (f64, u32) = (3e5, 300);
 /// From here on the means decide, however uncertain.
 const EVIDENCE_TO_END: (f64, u32) = (5e7, 10_000);
 
-/// A turn ends at whichever comes first.
+/// A round's first turn ends at whichever comes first.
 const TURN_TRIPS: u32 = 8;
 const TURN_NANOS: f64 = 50_000.0;
 
@@ -86,6 +86,10 @@ struct Burst {
     /// The ways that have yet to have their turn in this round. The last is having it.
     round: Vec<Way>,
     turn: Tally,
+    /// The trips of this turn that count, and of the round's first. Later turns get as many, or a way would be judged
+    /// mostly by its short trips where their lengths drift, as in a triangle.
+    counted: u32,
+    quota: u32,
     detour_nanos: f64,
     last_heard: Instant,
 }
@@ -95,7 +99,8 @@ pub struct Judge {
     /// For trips that are not timed.
     usual: Way,
     standing: Standing,
-    speed_up: Option<f64>,
+    /// A trip's time in Java and in the best other way, averaged over the latest verdicts.
+    typical_nanos: Option<(f64, f64)>,
     /// Since the last verdict, by way.
     tallies: [Tally; 3],
     warmth: [Warmth; 3],
@@ -117,7 +122,7 @@ impl Judge {
             },
             usual: if resumption == Resumption::Promising { Way::Resuming } else { Way::Once },
             standing: Standing::OnTrial,
-            speed_up: None,
+            typical_nanos: None,
             tallies: Default::default(),
             warmth: Default::default(),
             losing: None,
@@ -137,7 +142,7 @@ impl Judge {
     }
 
     pub fn speed_up(&self) -> Option<f64> {
-        self.speed_up
+        self.typical_nanos.map(|(java, stub)| java / stub)
     }
 
     /// When to ask [`Judge::starts_burst`] again.
@@ -154,7 +159,7 @@ impl Judge {
             Some(burst) => self.wait_for_trip *= 1 + u32::from(burst.began.is_some()),
         }
         let (round, turn) = (self.shuffled_ways(), Tally::default());
-        self.burst = Some(Burst { began: None, round, turn, detour_nanos: 0.0, last_heard: now });
+        self.burst = Some(Burst { began: None, round, turn, counted: 0, quota: 0, detour_nanos: 0.0, last_heard: now });
         true
     }
 
@@ -172,16 +177,22 @@ impl Judge {
         let (Some(trip), Some(&way)) = (trip, burst.round.last()) else { return true };
         // A turn's first trip finds the caches and predictors as another way left them.
         let is_settled = burst.turn.trips > 0 || self.warmth[way as usize].expected_nanos() >= TURN_NANOS / 2.0;
-        let is_warm = self.warmth[way as usize].admits(trip, way, now);
+        let is_warm = self.warmth[way as usize].admits(trip, way, self.standing == Standing::OnTrial, now);
         if is_warm && is_settled {
             self.tallies[way as usize].add(trip.nanos);
             self.tallies[way as usize].ran_stub |= trip.ran_stub;
+            burst.counted += 1;
         }
         burst.turn.add(trip.nanos);
         burst.detour_nanos += if way == self.usual { 0.0 } else { trip.nanos };
         let is_warming = way == Way::Java && !is_warm && burst.turn.nanos < WARMING_NANOS;
-        if !is_warming && (burst.turn.trips >= TURN_TRIPS || burst.turn.nanos >= TURN_NANOS) {
-            burst.turn = Tally::default();
+        let is_over = if is_warm && burst.quota > 0 {
+            burst.counted >= burst.quota
+        } else {
+            !is_warming && (burst.turn.trips >= TURN_TRIPS || burst.turn.nanos >= TURN_NANOS)
+        };
+        if is_over {
+            (burst.turn, burst.quota, burst.counted) = (Tally::default(), burst.quota.max(burst.counted), 0);
             burst.round.pop();
         }
         !burst.round.is_empty() || self.end_round(now)
@@ -190,7 +201,7 @@ impl Judge {
     fn end_round(&mut self, now: Instant) -> bool {
         let Some(burst) = self.burst.take() else { return false };
         if burst.began.is_some_and(|began| now < began + self.pace().burst) {
-            self.burst = Some(Burst { round: self.shuffled_ways(), ..burst });
+            self.burst = Some(Burst { round: self.shuffled_ways(), quota: 0, ..burst });
             return true;
         }
         self.weigh(now);
@@ -245,8 +256,10 @@ impl Judge {
         if !(lead > CONFIDENCE || lead < -CONFIDENCE && has(EVIDENCE_TO_LOSE) || has(EVIDENCE_TO_END)) {
             return;
         }
+        let latest = (java.mean(), java.mean() / gain);
+        let (earlier, blend) = (self.typical_nanos.unwrap_or(latest), |old, new| old + (new - old) / 4.0);
+        self.typical_nanos = Some((blend(earlier.0, latest.0), blend(earlier.1, latest.1)));
         self.tallies = Default::default();
-        self.speed_up = Some(self.speed_up.map_or(gain, |earlier| earlier + (gain - earlier) / 4.0));
         // Changing the way costs nothing, so a slow stub stands aside while it waits for its verdict.
         self.usual = if gain * GAIN_TO_WIN < 1.0 { Way::Java } else { best };
         if lead > 0.0 {
@@ -257,7 +270,7 @@ impl Judge {
         self.losing = Some((losses, since));
         let grace = if self.standing == Standing::Won { LOSING_TIME_AFTER_A_WIN } else { LOSING_TIME_ON_TRIAL };
         if losses >= LOSSES_TO_RETIRE && now >= since + grace {
-            (self.standing, self.speed_up) = (Standing::Lost, Some(gain));
+            (self.standing, self.typical_nanos) = (Standing::Lost, Some(latest));
         }
     }
 }

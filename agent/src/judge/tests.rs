@@ -81,6 +81,14 @@ fn rare_long_trips_outweigh_many_short_ones() {
 }
 
 #[test]
+fn the_trips_of_a_triangle_weigh_alike_in_every_way() {
+    let mut program = Program::new(Resumption::Never);
+    program.run(3000, |trip| [3, 1, 0].map(|factor| factor * (trip % 601).abs_diff(300).pow(2) / 6 + 10));
+    let speed_up = program.judge.speed_up().unwrap();
+    assert!((2.6..3.4).contains(&speed_up), "{speed_up}");
+}
+
+#[test]
 fn the_way_follows_the_data_and_a_long_bad_stretch_ends_the_stub() {
     let mut program = Program::new(Resumption::Doubtful);
     program.run(100, |_| [10_000, 9_900, 1_000]);

@@ -30,7 +30,7 @@ impl Warmth {
         self.last_nanos[0].min(self.last_nanos[1])
     }
 
-    pub fn admits(&mut self, trip: Trip, way: Way, now: Instant) -> bool {
+    pub fn admits(&mut self, trip: Trip, way: Way, is_on_trial: bool, now: Instant) -> bool {
         let is_long = self.expected_nanos() > LONG_TRIP_NANOS;
         let is_warm = if way == Way::Java {
             // The first trip to end in C2's code has waited for it.
@@ -44,7 +44,8 @@ impl Warmth {
         (self.last_nanos, self.last_ended_optimized) = ([self.last_nanos[1], trip.nanos], trip.ended_optimized);
         self.has_been_warm |= is_warm;
         let has_waited = now > *self.first_trip.get_or_insert(now) + WAIT_FOR_C2;
-        is_warm || has_waited && !self.has_been_warm
+        // A method that a stub leaves few iterations is seldom in C2's code. Cold trips can only understate the gain.
+        is_warm || has_waited && (!self.has_been_warm || is_on_trial && way != Way::Java)
     }
 }
 
@@ -57,7 +58,7 @@ mod tests {
         let admits = |&(nanos, optimized, unoptimized_calls)| {
             let began_optimized = optimized && way != Way::Java;
             let trip = Trip { nanos, began_optimized, ended_optimized: optimized, unoptimized_calls, ran_stub: true };
-            warmth.admits(trip, way, now)
+            warmth.admits(trip, way, false, now)
         };
         trips.iter().map(admits).collect()
     }

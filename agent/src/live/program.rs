@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use hotstub_classfile::{self as classfile, Access, Code, ConstantPool, Line};
+use hotstub_classfile::{self as classfile, AccessFlags, Code, ConstantPool, Line};
 use hotstub_compiler::Program;
 use hotstub_ir::{ClassId, FieldRef};
 use hotstub_jvm::{Class, Env, Object};
@@ -25,7 +25,7 @@ impl LiveClass {
         let model = |field: &hotstub_jvm::Field| classfile::Field {
             name: field.name().to_owned(),
             descriptor: field.descriptor().to_owned(),
-            access: Access(field.access()),
+            access: AccessFlags(field.access()),
         };
         self.fields.get_or_init(|| Some(env.fields(&self.class).ok()?.iter().map(model).collect())).as_deref()
     }
@@ -107,7 +107,7 @@ impl<'a> LiveProgram<'a> {
         let (count, pool) = env.constant_pool(&live.class).ok()?;
         Some(classfile::Class {
             name: live.name.clone(),
-            access: Access(env.class_access(&live.class).ok()?),
+            access: AccessFlags(env.class_access(&live.class).ok()?),
             super_name: self.superclass(id).map(|superclass| self.name(superclass)),
             interfaces: self.interfaces(id).into_iter().map(|interface| self.name(interface)).collect(),
             pool: ConstantPool::parse(count, &pool).ok()?,
@@ -133,8 +133,10 @@ impl<'a> LiveProgram<'a> {
     fn may_name(&self, from: ClassId, named: ClassId) -> bool {
         let (user, used) = (self.get(from), self.get(named));
         // JVMTI gives a nested class's flags as in the source, and a protected one is public in its class file.
-        let is_public =
-            self.env.class_access(&used.class).is_ok_and(|flags| Access(flags).has(Access::PUBLIC | Access::PROTECTED));
+        let is_public = self
+            .env
+            .class_access(&used.class)
+            .is_ok_and(|flags| AccessFlags(flags).has(AccessFlags::PUBLIC | AccessFlags::PROTECTED));
         self.share_package(from, named) || is_public && self.runtime.modules_allow(self.env, &user.class, &used.class)
     }
 
@@ -157,7 +159,7 @@ fn method_model(method: hotstub_jvm::Method) -> classfile::Method {
     classfile::Method {
         name: method.name,
         descriptor: method.descriptor,
-        access: Access(method.access),
+        access: AccessFlags(method.access),
         code: (!code.bytes.is_empty()).then_some(code),
     }
 }
@@ -171,7 +173,7 @@ impl Program for LiveProgram<'_> {
         self.get(class).model.get_or_init(|| self.read(class).map(Rc::new)).clone()
     }
 
-    fn field_access(&self, class: ClassId, name: &str, descriptor: &str) -> Option<Access> {
+    fn field_access(&self, class: ClassId, name: &str, descriptor: &str) -> Option<AccessFlags> {
         let live = self.get(class);
         Some(live.fields(self.env)?.iter().find(|field| field.name == name && field.descriptor == descriptor)?.access)
     }
@@ -200,18 +202,18 @@ impl Program for LiveProgram<'_> {
         self.env.is_initialized(&self.get(class).class)
     }
 
-    fn may_access(&self, from: ClassId, named: ClassId, holder: ClassId, member: Access) -> bool {
+    fn may_access(&self, from: ClassId, named: ClassId, holder: ClassId, member: AccessFlags) -> bool {
         let inherits = || {
             self.is_subtype(from, holder)
                 && (member.is_static() || self.is_subtype(named, from) || self.is_subtype(from, named))
         };
         self.may_name(from, named)
-            && if member.has(Access::PUBLIC) || from == holder {
+            && if member.has(AccessFlags::PUBLIC) || from == holder {
                 true
-            } else if member.has(Access::PRIVATE) {
+            } else if member.has(AccessFlags::PRIVATE) {
                 self.share_package(from, holder) && self.are_nest_mates(from, holder)
             } else {
-                self.share_package(from, holder) || member.has(Access::PROTECTED) && inherits()
+                self.share_package(from, holder) || member.has(AccessFlags::PROTECTED) && inherits()
             }
     }
 

@@ -2,7 +2,7 @@
 //! the stack is too high.
 
 use hotstub_classfile::write::{Assembler, ClassBuilder, Label};
-use hotstub_classfile::{Access, Constant, Element, Instruction, Kind, StackOp, Unordered};
+use hotstub_classfile::{AccessFlags, Constant, Element, Instruction, Kind, StackOp, Unordered};
 
 use crate::language::library::FUNCTIONS;
 use crate::language::{Condition, Expression, Form, Holder, Loop, Operator, Role, Statement, Type, Value, promoted};
@@ -43,9 +43,9 @@ pub fn variable_of_field(name: &str) -> Option<usize> {
 }
 
 pub fn class_file(source: &Loop) -> hotstub_classfile::Result<Vec<u8>> {
-    let mut class = ClassBuilder::new(Access::FINAL, CLASS, "java/lang/Object");
+    let mut class = ClassBuilder::new(AccessFlags::FINAL, CLASS, "java/lang/Object");
     for (number, variable) in source.variables.iter().enumerate().filter(|(_, variable)| variable.is_field) {
-        class.field(Access::STATIC, &field_name(number), &variable.ty.descriptor().to_string(), &[])?;
+        class.field(AccessFlags::STATIC, &field_name(number), &variable.ty.descriptor().to_string(), &[])?;
     }
     let mut code = class.code();
     let (header, end) = (code.label(), code.label());
@@ -63,7 +63,7 @@ pub fn class_file(source: &Loop) -> hotstub_classfile::Result<Vec<u8>> {
         _ => "Ljava/lang/Object;".into(),
     });
     let (descriptor, code) = (format!("({})V", String::from_iter(parameters)), code.finish()?);
-    class.method(Access::STATIC, "loop", &descriptor, &[], Some(code))?;
+    class.method(AccessFlags::STATIC, "loop", &descriptor, &[], Some(code))?;
     class.finish()
 }
 

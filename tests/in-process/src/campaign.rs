@@ -11,7 +11,7 @@ use hotstub_compiler::Isa;
 use hotstub_ir::Rule;
 
 use crate::check::{Conditions, Outcome, check};
-use crate::generator::{generate, generate_nest, mutate, pick};
+use crate::generator::{generate, generate_nest, mutate, one_in};
 use crate::language::Loop;
 use crate::machine::{Arenas, crash};
 use crate::shrink::shrink;
@@ -92,7 +92,8 @@ impl Campaign {
             } else {
                 generate(random)
             };
-            let isa = pick(random, &[Isa::Avx2, Isa::Avx512]);
+            // An emulated nest takes five times as long.
+            let isa = if one_in(random, if source.is_nest() { 6 } else { 2 }) { Isa::Avx512 } else { Isa::Avx2 };
             let conditions = Conditions { isa, seed: random.u64(..), longest_call_every: self.longest_call_every };
             show(&source, isa);
             let outcome = check(&source, conditions, arenas);

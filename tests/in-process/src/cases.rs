@@ -9,6 +9,9 @@
 //! | `cString`, `cBuilder`, `wBuffer`, `wView`, `wUnsafe` | Elements that are reached through the JDK |
 //! | `B C S I J F D` | A variable of the type with that descriptor, which starts as anything |
 //! | `Ismall`, `Iflag`, `Istep`, `Ibias` | One that usually starts from 0 to 64, as 0 or 1, as 1, 2 or 4, or as what takes `i` to the ends of `int` |
+//! | `j k`, `Dacc` | In a nest: the inner counters, and a variable that is set before it is read |
+//! | `passes`, `pitch` | An inner loop's trip, and the length of a row in a flat array |
+//! | `dBig`, `dRow` | An array that is long enough for a nest, and a row, which `pick dRow[i];` takes from an array of arrays |
 //!
 //! A digit at the end of a name makes it another of the same kind.
 
@@ -43,6 +46,7 @@ impl Declarations {
         let (letter, kind) = stem.split_at(1);
         if let Some(ty) = Type::from_descriptor(letter) {
             let roles = [
+                ("acc", Role::Temporary),
                 ("", Role::Number),
                 ("small", Role::Offset),
                 ("flag", Role::Flag),
@@ -55,6 +59,11 @@ impl Declarations {
         let (holder, size) = match (name, kind) {
             ("first", _) => return self.variable(Type::Int, Role::First),
             ("end", _) => return self.variable(Type::Int, Role::End),
+            ("j" | "k", _) => return self.variable(Type::Int, Role::Temporary),
+            ("passes" | "passes2", _) => return self.variable(Type::Int, Role::Passes),
+            ("pitch", _) => return self.variable(Type::Int, Role::Pitch),
+            (_, "Big") => (Holder::Array, Size::Ample),
+            (_, "Row") => (Holder::Row, Size::Table(1)),
             (_, "") => (Holder::Array, Size::PerIndex(1)),
             (_, "Wide") => (Holder::Array, Size::PerIndex(4)),
             (_, "Table") => (Holder::Array, Size::Table(name[stem.len()..].parse().expect("a length"))),

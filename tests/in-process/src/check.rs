@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 use hotstub_compiler::{Isa, Linkage, Rejection, Samples, Stub, Target, compile, loop_site};
-use hotstub_hook::Plan;
+use hotstub_hook::HookPlan;
 use hotstub_ir::{Bits, Rule, Rules};
 use hotstub_program::{OfflineProgram, Program};
 
@@ -144,9 +144,13 @@ fn arguments(locals: &[Local], objects: &Objects) -> Vec<Bits> {
 
 fn build(source: &Loop, sample: &Inputs, isa: Isa, arenas: &mut Arenas, random: &mut Rng) -> Result<Compiled, Outcome> {
     let file = bytecode::class_file(source).expect("a class file");
-    let plan = Plan::of(&file).expect("a well-formed class");
+    let plan = HookPlan::of(&file).expect("a well-formed class");
     let site = plan.loops().first().ok_or(Outcome::Rejected("no-loop"))?.site();
     let site = site.map_err(|skip| Outcome::Rejected(skip.name()))?;
+    if site.header != 0 {
+        // An inner loop never ends, so the outer one does not repeat.
+        return Err(Outcome::Rejected("no-loop"));
+    }
 
     let uses_jdk = source.sequences.iter().any(|sequence| !matches!(sequence.holder, Holder::Array | Holder::Row));
     let mut files = if uses_jdk { jdk::CLASS_FILES.clone() } else { Default::default() };

@@ -1,7 +1,7 @@
 //! What samplers and adapters have in common: constants in static finals, and a rehearsal of one call.
 
 use hotstub_classfile::write::{Assembler, ClassBuilder};
-use hotstub_classfile::{self as classfile, Access, Instruction, Kind, MethodType, StackOp};
+use hotstub_classfile::{self as classfile, AccessFlags, Instruction, Kind, MethodType, StackOp};
 use hotstub_ir::{ClassId, MethodId};
 
 use crate::{Error, Result};
@@ -96,7 +96,7 @@ pub(crate) struct HiddenClass {
 
 impl HiddenClass {
     pub fn new(name: &'static str) -> Self {
-        let builder = ClassBuilder::new(Access::FINAL | Access::SUPER, name, OBJECT);
+        let builder = ClassBuilder::new(AccessFlags::FINAL | AccessFlags::SUPER, name, OBJECT);
         Self { builder, constants: Constants { owner: name, used: Vec::new() } }
     }
 
@@ -114,7 +114,7 @@ impl HiddenClass {
         if code.bytes.len() > HUGE_METHOD_LIMIT {
             return Err(Error::TooLong);
         }
-        Ok(self.builder.method(Access::STATIC, name, descriptor, annotations, Some(code))?)
+        Ok(self.builder.method(AccessFlags::STATIC, name, descriptor, annotations, Some(code))?)
     }
 
     /// `rehearsed` is the descriptor of the call to rehearse.
@@ -122,7 +122,12 @@ impl HiddenClass {
         self.add_rehearsal(rehearsed)?;
         let used = self.constants.used.clone();
         for (index, constant) in used.iter().enumerate() {
-            self.builder.field(Access::STATIC | Access::FINAL, &field_name(index), &constant.descriptor(), &[])?;
+            self.builder.field(
+                AccessFlags::STATIC | AccessFlags::FINAL,
+                &field_name(index),
+                &constant.descriptor(),
+                &[],
+            )?;
         }
         self.method("<clinit>", "()V", &[], |code, constants| {
             for (index, constant) in used.iter().enumerate() {

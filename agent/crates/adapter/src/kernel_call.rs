@@ -1,7 +1,7 @@
 //! The Java type of a call to a kernel.
 
 use hotstub_classfile::write::ClassBuilder;
-use hotstub_classfile::{Access, MethodType, Type};
+use hotstub_classfile::{AccessFlags, MethodType, Type};
 use hotstub_ir::{Elem, Entry};
 
 use crate::Result;
@@ -60,8 +60,8 @@ pub(crate) fn array_elem(parameter: &Type) -> Option<Elem> {
 
 /// A class with one native method of this shape. Critical natives need the arrays' exact types.
 pub fn native_class(shape: &KernelShape) -> Result<Vec<u8>> {
-    let mut class = ClassBuilder::new(Access::FINAL | Access::SUPER, NATIVE_CLASS, OBJECT);
+    let mut class = ClassBuilder::new(AccessFlags::FINAL | AccessFlags::SUPER, NATIVE_CLASS, OBJECT);
     let descriptor = shape.descriptor_with(|elem| array_class(Some(elem)));
-    class.method(Access::STATIC | Access::NATIVE, NATIVE_METHOD, &descriptor, &[], None)?;
+    class.method(AccessFlags::STATIC | AccessFlags::NATIVE, NATIVE_METHOD, &descriptor, &[], None)?;
     Ok(class.finish()?)
 }

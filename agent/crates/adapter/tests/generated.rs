@@ -29,6 +29,7 @@ impl Layout for Jvm {
 fn site() -> Site {
     let variable = |slot, kind| Variable { slot, kind };
     Site {
+        has_inner_loop: false,
         method_index: 0,
         method: "scan".into(),
         descriptor: "()V".into(),

@@ -1,8 +1,8 @@
 /// The access flags of a class, field or method.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Access(pub u16);
+pub struct AccessFlags(pub u16);
 
-impl Access {
+impl AccessFlags {
     pub const PUBLIC: Self = Self(0x0001);
     pub const PRIVATE: Self = Self(0x0002);
     pub const PROTECTED: Self = Self(0x0004);
@@ -62,7 +62,7 @@ impl Access {
     }
 }
 
-impl std::ops::BitOr for Access {
+impl std::ops::BitOr for AccessFlags {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {

@@ -1,12 +1,12 @@
 //! The owned model of a class. Its fields are public so that it can be filled from JVMTI as well as from a file.
 
 use crate::layout::{ClassLayout, CodeLayout};
-use crate::{Access, ConstantPool, Reader, Result};
+use crate::{AccessFlags, ConstantPool, Reader, Result};
 
 #[derive(Debug, Clone, Default)]
 pub struct Class {
     pub name: String,
-    pub access: Access,
+    pub access: AccessFlags,
     pub super_name: Option<String>,
     pub interfaces: Vec<String>,
     pub pool: ConstantPool,
@@ -18,14 +18,14 @@ pub struct Class {
 pub struct Field {
     pub name: String,
     pub descriptor: String,
-    pub access: Access,
+    pub access: AccessFlags,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Method {
     pub name: String,
     pub descriptor: String,
-    pub access: Access,
+    pub access: AccessFlags,
     pub code: Option<Code>,
 }
 

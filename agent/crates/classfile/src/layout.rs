@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Access, Error, Handler, NEWEST_VERSION, Pool, Reader, Result};
+use crate::{AccessFlags, Error, Handler, NEWEST_VERSION, Pool, Reader, Result};
 
 pub(crate) const MAGIC: u32 = 0xCAFE_BABE;
 /// The offset of `constant_pool_count`, after the magic number and the version.
@@ -15,7 +15,7 @@ pub struct ClassLayout<'a> {
     pub pool: Pool<&'a [u8]>,
     /// The offset of the first byte after the constant pool.
     pub pool_end: usize,
-    pub access: Access,
+    pub access: AccessFlags,
     pub this_class: u16,
     /// Zero for `java.lang.Object`.
     pub super_class: u16,
@@ -26,7 +26,7 @@ pub struct ClassLayout<'a> {
 
 #[derive(Debug, Clone)]
 pub struct MemberLayout<'a> {
-    pub access: Access,
+    pub access: AccessFlags,
     pub name: u16,
     pub descriptor: u16,
     pub attributes: Attributes<'a>,
@@ -74,7 +74,7 @@ impl<'a> ClassLayout<'a> {
             version,
             pool,
             pool_end: reader.position(),
-            access: Access(reader.u16()?),
+            access: AccessFlags(reader.u16()?),
             this_class: reader.u16()?,
             super_class: reader.u16()?,
             interfaces: reader.list(Reader::u16)?,
@@ -132,7 +132,7 @@ impl<'a> ClassLayout<'a> {
 
 impl<'a> MemberLayout<'a> {
     fn read(reader: &mut Reader<'a>) -> Result<Self> {
-        let (access, name, descriptor) = (Access(reader.u16()?), reader.u16()?, reader.u16()?);
+        let (access, name, descriptor) = (AccessFlags(reader.u16()?), reader.u16()?, reader.u16()?);
         Ok(Self { access, name, descriptor, attributes: Attributes::read(reader)? })
     }
 }

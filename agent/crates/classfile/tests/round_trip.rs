@@ -10,8 +10,8 @@ use proptest::test_runner::RngSeed;
 const TEXT: &str = "nul \0, é and 😀";
 
 fn sample() -> Vec<u8> {
-    let mut class = ClassBuilder::new(Access::PUBLIC, "café/Sample", "java/lang/Object");
-    class.field(Access::STATIC, "total", "J", &["LStable;"]).unwrap();
+    let mut class = ClassBuilder::new(AccessFlags::PUBLIC, "café/Sample", "java/lang/Object");
+    class.field(AccessFlags::STATIC, "total", "J", &["LStable;"]).unwrap();
     let mut code = class.code();
     let (start, end, handler) = (code.label(), code.label(), code.label());
     code.bind(start, Frame { locals: vec![FrameType::Int], stack: vec![] });
@@ -20,7 +20,7 @@ fn sample() -> Vec<u8> {
     code.bind(handler, Frame { locals: vec![], stack: vec![FrameType::Object("java/lang/Error".into())] });
     code.emit(Instruction::Throw).handler(start, end, handler, Some("java/lang/Error"));
     let code = code.finish().unwrap();
-    class.method(Access::STATIC, "run", "(I)Ljava/lang/String;", &[], Some(code)).unwrap();
+    class.method(AccessFlags::STATIC, "run", "(I)Ljava/lang/String;", &[], Some(code)).unwrap();
     class.finish().unwrap()
 }
 

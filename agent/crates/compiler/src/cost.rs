@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hotstub_ir::{BinaryOp, Graph, Loop, Node, Op, Rejection, Ty, UnaryOp};
-use hotstub_vectorize::{Carried, Plan, Store};
+use hotstub_vectorize::{Carried, Store, VectorPlan};
 use hotstub_x64::{Kernel, Linkage};
 
 use crate::Target;
@@ -75,7 +75,7 @@ pub fn could_gain_by_exits(cycles_per_iteration: f64) -> bool {
     cycles_per_iteration > RESUMPTION_CYCLES / (2 * LONG_RUN) as f64
 }
 
-pub fn weigh(body: &Loop, plan: &Plan, kernel: &Kernel, target: Target) -> Result<Economics, Rejection> {
+pub fn weigh(body: &Loop, plan: &VectorPlan, kernel: &Kernel, target: Target) -> Result<Economics, Rejection> {
     let scalar = scalar_cycles(body, plan);
     if !target.eager && kernel.cycles_per_iteration > HOPELESS_SHARE * scalar {
         return Err(Rejection::Unprofitable);
@@ -90,7 +90,7 @@ pub fn weigh(body: &Loop, plan: &Plan, kernel: &Kernel, target: Target) -> Resul
     Ok(Economics { break_even: (break_even.ceil() as u32).min(max_iterations), max_iterations })
 }
 
-fn call_cycles(plan: &Plan, linkage: Linkage) -> f64 {
+fn call_cycles(plan: &VectorPlan, linkage: Linkage) -> f64 {
     let entry = &plan.entry;
     let arrays = entry.arrays.len() + usize::from(entry.returns_through_memory());
     let (transition, for_each_array) = match linkage {
@@ -126,7 +126,7 @@ fn nodes_on_every_path(body: &Loop) -> BTreeSet<Node> {
     found
 }
 
-fn scalar_cycles(body: &Loop, plan: &Plan) -> f64 {
+fn scalar_cycles(body: &Loop, plan: &VectorPlan) -> f64 {
     let (graph, lane_nodes, on_every_path) = (&body.graph, plan.lane_nodes(), nodes_on_every_path(body));
     let share = |node: Node| match graph.op(node) {
         Op::Select(..) => SHARE_BEHIND_A_BRANCH,

@@ -14,7 +14,7 @@ use hotstub_frontend::{Translation, Translator};
 use hotstub_ir::{Entry, verify};
 pub use hotstub_ir::{Rejection, Rule, Rules, Samples};
 pub use hotstub_program::Program;
-use hotstub_vectorize::{Plan, vectorize};
+use hotstub_vectorize::{VectorPlan, vectorize};
 use hotstub_x64::Kernel;
 pub use hotstub_x64::{Isa, Linkage, warm_up};
 pub use site::loop_site;
@@ -69,7 +69,9 @@ pub fn compile_and_trace(
         }
         (_, Ok(Some(nest))) => Ok(nest),
         (Ok((stub, true)), _) if !site.has_inner_loop => Ok(stub),
-        (Err(rejection), Err(Rejection::Call { .. })) if !site.has_inner_loop => Err(rejection),
+        (Err(rejection), Err(Rejection::Call { .. } | Rejection::SameInnerLoops)) if !site.has_inner_loop => {
+            Err(rejection)
+        }
         (_, Err(rejection)) | (Err(rejection), _) => Err(rejection),
         (Ok(_), Ok(None)) => Err(Rejection::NeverRepeats),
     }
@@ -81,7 +83,7 @@ fn keeps_running(candidate: &Candidate, samples: Option<Samples<'_>>) -> bool {
 
 struct Candidate {
     translation: Translation,
-    plan: Plan,
+    plan: VectorPlan,
     kernel: Kernel,
     follows_one_path: bool,
 }

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use hotstub_frontend::{Translation, Translator};
 use hotstub_ir::{Interpreter, Loop, Samples};
-use hotstub_vectorize::{Plan, vectorize};
+use hotstub_vectorize::{VectorPlan, vectorize};
 
 use crate::cost::LONG_RUN;
 
@@ -24,7 +24,7 @@ pub fn without_rare_paths(
     whole: &Translation,
     samples: Option<Samples<'_>>,
     reenters: bool,
-) -> Option<(Translation, Plan)> {
+) -> Option<(Translation, VectorPlan)> {
     let cuts_of = |translation: &Translation, accepts: &dyn Fn(&Loop) -> bool| {
         let pruned = translation.branches.iter().filter_map(|&edge| translator.without(translation, edge).ok());
         let mut simplest = None;

@@ -1,7 +1,7 @@
 //! Foresees which loops C2's SuperWord pass vectorises by itself, which spares them a try.
 
 use hotstub_ir::{BinaryOp, Loop, Node, Op, UnaryOp};
-use hotstub_vectorize::{Carried, Plan, Store};
+use hotstub_vectorize::{Carried, Store, VectorPlan};
 
 use crate::cost::nodes_from_loads;
 use crate::{Isa, Target};
@@ -11,7 +11,7 @@ const FIRST_ABLE_JDK: u32 = 21;
 
 /// It takes straight-line code over whole elements of one size, all at the same index. Where it depends on the
 /// release, or on how the source was written, the answer is no.
-pub fn is_sure(body: &Loop, plan: &Plan, target: Target) -> bool {
+pub fn is_sure(body: &Loop, plan: &VectorPlan, target: Target) -> bool {
     let (graph, streams) = (&body.graph, plan.streams());
     let is_in_step = streams.iter().all(|stream| {
         let array = plan.pointers[stream.pointer].array.map(|array| plan.entry.arrays[array].1);

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use hotstub_compiler::{Isa, Linkage, Rejection, Stub, Target, compile, loop_site};
-use hotstub_hook::Plan;
+use hotstub_hook::HookPlan;
 use hotstub_ir::{Check, Condition, Op};
 use hotstub_program::{OfflineProgram, Program};
 use hotstub_tests::jvm::Jdk;
@@ -38,7 +38,7 @@ fn compile_all() -> BTreeMap<String, Result<Stub, Rejection>> {
     Jdk::oldest().compile(&[folder.join("Hoisted.java")], &folder, &[]);
     let file = fs::read(folder.join("Hoisted.class")).unwrap();
     let program = OfflineProgram::new(BTreeMap::from([("Hoisted".into(), file.clone())]));
-    let (id, plan) = (program.id("Hoisted"), Plan::of(&file).unwrap());
+    let (id, plan) = (program.id("Hoisted"), HookPlan::of(&file).unwrap());
     let class = program.class(id).unwrap();
     let target = Target { isa: Isa::Avx2, linkage: Linkage::Foreign, jdk: 25, eager: true };
     let stubs = plan.loops().iter().filter_map(|found| found.site().ok()).map(|site| {

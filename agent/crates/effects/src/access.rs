@@ -40,7 +40,7 @@ pub enum Target {
 
 /// One instruction that has an effect, as a witness of it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Access {
+pub struct Witness {
     /// "writes the field Parser.position"
     pub action: String,
     /// The method that holds the instruction, which may be a callee.
@@ -55,7 +55,7 @@ impl Location {
     }
 }
 
-impl fmt::Display for Access {
+impl fmt::Display for Witness {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} (in {}", self.action, self.method)?;
         match self.line {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hotstub_program::{ClassId, FoundMethod, Program};
 
 use crate::method::{self, Callees};
-use crate::{Access, Effects};
+use crate::{Effects, Witness};
 
 /// The most methods, and roughly the most instructions, that one question may look at.
 const MAX_METHODS: usize = 512;
@@ -109,7 +109,7 @@ impl Callees for Fixpoint<'_> {
 }
 
 fn too_much(method: &FoundMethod) -> Effects {
-    Effects::unknown(Access {
+    Effects::unknown(Witness {
         action: "runs more code than the analysis follows".into(),
         method: method.to_string(),
         line: None,

@@ -1,6 +1,7 @@
 //! The effects of JDK methods that are native, or whose code is missing when there is no JVM.
 
 use hotstub_classfile::MemberRef;
+use hotstub_classfile::jdk::{checks_indices, holds_operators, reads_text};
 
 use crate::{Location, Mode, Target};
 
@@ -19,18 +20,11 @@ pub(crate) fn effects_of(callee: &MemberRef<'_>) -> Option<Builtin> {
     let has_parameters = !callee.descriptor.starts_with("()");
     match (callee.class.as_ref(), callee.name.as_ref()) {
         ("java/lang/Object" | "java/lang/Record", "<init>") => Some(&[]),
-        ("java/util/Objects", "checkIndex" | "checkFromToIndex" | "checkFromIndexSize") => Some(&[]),
-        ("java/lang/String", "charAt" | "codePointAt" | "length" | "isEmpty") => Some(CHARACTERS),
+        ("java/util/Objects", name) if checks_indices(name) => Some(&[]),
+        ("java/lang/String", name) if reads_text(name) => Some(CHARACTERS),
         ("java/lang/System", "arraycopy") => Some(COPY),
         ("java/lang/System", "nanoTime" | "currentTimeMillis") => Some(CLOCK),
         (class, name) if holds_operators(class) && only_primitives && has_parameters && name != "<init>" => Some(&[]),
         _ => None,
     }
-}
-
-fn holds_operators(class: &str) -> bool {
-    matches!(
-        class.strip_prefix("java/lang/"),
-        Some("Math" | "StrictMath" | "Integer" | "Long" | "Short" | "Byte" | "Character" | "Float" | "Double")
-    )
 }

@@ -8,12 +8,12 @@ use hotstub_classfile::Element;
 use hotstub_program::ClassId;
 
 use crate::origin::Origin;
-use crate::{Access, Location, Mode, Target};
+use crate::{Location, Mode, Target, Witness};
 
 /// Starts as "nothing", the optimistic assumption, and only grows. It displays as `argmemonly readonly` and the like.
 #[derive(Debug, Clone, Default)]
 pub struct Effects {
-    pub(crate) accesses: BTreeMap<(Location, Mode, Target), Rc<Access>>,
+    pub(crate) accesses: BTreeMap<(Location, Mode, Target), Rc<Witness>>,
     /// Where a returned reference points.
     pub(crate) result: Origin,
     /// Whether a path that throws does something that `accesses` leaves out.
@@ -21,12 +21,18 @@ pub struct Effects {
 }
 
 impl Effects {
-    pub(crate) fn unknown(access: Access) -> Self {
+    pub(crate) fn unknown(access: Witness) -> Self {
         let accesses = BTreeMap::from([((Location::Unknown, Mode::Write, Target::Any), Rc::new(access))]);
         Self { accesses, result: Origin::FIELD, acts_before_throwing: true }
     }
 
-    pub(crate) fn add(&mut self, location: Location, mode: Mode, target: &Target, access: impl FnOnce() -> Rc<Access>) {
+    pub(crate) fn add(
+        &mut self,
+        location: Location,
+        mode: Mode,
+        target: &Target,
+        access: impl FnOnce() -> Rc<Witness>,
+    ) {
         let target = if mode == Mode::Write { target.clone() } else { Target::Any };
         self.accesses.entry((location, mode, target)).or_insert_with(access);
     }
@@ -42,18 +48,18 @@ impl Effects {
     }
 
     /// The least harmless observable access that `wanted` accepts.
-    fn worst(&self, wanted: impl Fn(Location, Mode) -> bool) -> Option<&Access> {
+    fn worst(&self, wanted: impl Fn(Location, Mode) -> bool) -> Option<&Witness> {
         let mut accesses = self.accesses.iter().rev();
         accesses.find(|((location, mode, _), _)| location.is_observable() && wanted(*location, *mode)).map(|it| &**it.1)
     }
 
     /// Why nothing can be said of the method, if so.
-    pub fn unknown_access(&self) -> Option<&Access> {
+    pub fn unknown_access(&self) -> Option<&Witness> {
         self.worst(|location, _| location == Location::Unknown)
     }
 
     /// Why the method is not `readonly`, if so.
-    pub fn write(&self) -> Option<&Access> {
+    pub fn write(&self) -> Option<&Witness> {
         self.worst(|_, mode| mode == Mode::Write)
     }
 
@@ -93,12 +99,12 @@ impl Effects {
         })
     }
 
-    fn outside_arguments(&self) -> Option<&Access> {
+    fn outside_arguments(&self) -> Option<&Witness> {
         self.worst(|location, _| !matches!(location, Location::Argument(_)))
     }
 
     /// Each next better answer, with an access that prevents it.
-    pub fn obstacles(&self) -> Vec<(&'static str, &Access)> {
+    pub fn obstacles(&self) -> Vec<(&'static str, &Witness)> {
         if let Some(access) = self.unknown_access() {
             return vec![("known", access)];
         }

@@ -1,6 +1,6 @@
 //! A method's control flow, one instruction at a time.
 
-use hotstub_classfile::{Code, Error, Instruction, Result, instructions};
+use hotstub_classfile::{BlockId, Code, ControlFlow, Error, Instruction, Result};
 
 const MAX_EXCEPTION_EDGES: usize = 1 << 18;
 
@@ -14,48 +14,36 @@ pub(crate) struct Step {
 }
 
 pub(crate) fn steps(code: &Code) -> Result<Vec<Step>> {
-    let decoded = instructions(&code.bytes).collect::<Result<Vec<_>>>()?;
-    let first_from = |bci: u32| decoded.partition_point(|entry| entry.0 < bci);
-    let position = |bci: u32| decoded.binary_search_by_key(&bci, |it| it.0).map_err(|_| Error::BadInstruction(bci));
-    let mut steps = Vec::with_capacity(decoded.len());
-    for (index, (bci, instruction)) in decoded.iter().enumerate() {
-        let mut successors = instruction.targets().map(position).collect::<Result<Vec<_>>>()?;
-        let runs_off_the_end = instruction.falls_through() && index + 1 == decoded.len();
-        if runs_off_the_end || matches!(instruction, Instruction::Jsr(_) | Instruction::Ret(_)) {
-            return Err(Error::BadInstruction(*bci));
-        }
-        successors.extend(instruction.falls_through().then_some(index + 1));
-        steps.push(Step {
-            bci: *bci,
-            instruction: instruction.clone(),
-            successors,
-            handlers: Vec::new(),
-            returns: false,
-        });
+    let flow = ControlFlow::new(&code.bytes, &code.handlers)?;
+    let (last_bci, last) = flow.decoded().last().ok_or(Error::Malformed("code length"))?;
+    if last.falls_through() || flow.has_subroutine() {
+        return Err(Error::BadInstruction(*last_bci));
     }
-    let mut edges = 0;
-    for handler in &code.handlers {
-        let (covered, target) = (first_from(handler.start)..first_from(handler.end), position(handler.target)?);
-        edges += covered.len();
-        if edges > MAX_EXCEPTION_EDGES {
-            return Err(Error::Malformed("exception table"));
-        }
-        covered.for_each(|index| steps[index].handlers.push(target));
+    let edges = (0..flow.len()).map(|block| flow.positions(block).len() * flow.handlers(block).len());
+    if flow.is_too_complex_for(0) || edges.sum::<usize>() > MAX_EXCEPTION_EDGES {
+        return Err(Error::Malformed("exception table"));
     }
-    mark_returning(&mut steps);
-    if steps.is_empty() { Err(Error::Malformed("code length")) } else { Ok(steps) }
+    let starts = |blocks: &[BlockId]| Vec::from_iter(blocks.iter().map(|&block| flow.positions(block).start));
+    let mut steps = Vec::with_capacity(flow.decoded().len());
+    for (block, returns) in returning(&flow).into_iter().enumerate() {
+        for position in flow.positions(block) {
+            let (bci, instruction) = flow.decoded()[position].clone();
+            let is_last = position + 1 == flow.positions(block).end;
+            let successors = if is_last { starts(flow.successors(block)) } else { vec![position + 1] };
+            steps.push(Step { bci, instruction, successors, handlers: starts(flow.handlers(block)), returns });
+        }
+    }
+    Ok(steps)
 }
 
-fn mark_returning(steps: &mut [Step]) {
-    let mut predecessors = vec![Vec::new(); steps.len()];
-    for (index, step) in steps.iter().enumerate() {
-        step.successors.iter().chain(&step.handlers).for_each(|&next| predecessors[next].push(index));
-    }
-    let mut pending: Vec<_> =
-        (0..steps.len()).filter(|&it| matches!(steps[it].instruction, Instruction::Return(_))).collect();
-    while let Some(index) = pending.pop() {
-        if !std::mem::replace(&mut steps[index].returns, true) {
-            pending.extend(&predecessors[index]);
+/// For each block, whether some path from it returns.
+fn returning(flow: &ControlFlow) -> Vec<bool> {
+    let mut returns = vec![false; flow.len()];
+    let mut pending = Vec::from_iter((0..flow.len()).filter(|&it| matches!(flow.last(it).1, Instruction::Return(_))));
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut returns[block], true) {
+            pending.extend(flow.predecessors(block));
         }
     }
+    returns
 }

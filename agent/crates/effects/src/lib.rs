@@ -11,6 +11,6 @@ mod flow;
 mod method;
 mod origin;
 
-pub use access::{Access, Location, Mode, Target};
+pub use access::{Location, Mode, Target, Witness};
 pub use analysis::Analysis;
 pub use effects::Effects;

@@ -10,7 +10,7 @@ use hotstub_program::{ClassId, FoundMethod, HOOK_CLASS, Program, find_field, fin
 
 use crate::flow::{self, Step};
 use crate::origin::Origin;
-use crate::{Access, Effects, Location, Mode, Target, builtin};
+use crate::{Effects, Location, Mode, Target, Witness, builtin};
 
 pub(crate) trait Callees {
     /// What is known or assumed of `callee` so far.
@@ -25,7 +25,7 @@ pub(crate) fn effects(
     fuel: &mut usize,
 ) -> Option<Effects> {
     let unknown =
-        |action: &str| Effects::unknown(Access { action: action.into(), method: found.to_string(), line: None });
+        |action: &str| Effects::unknown(Witness { action: action.into(), method: found.to_string(), line: None });
     let method = found.method();
     let code = match &method.code {
         _ if method.access.is_synchronized() => return Some(unknown("takes a lock")),
@@ -161,9 +161,9 @@ impl Walk<'_> {
         Ok(Origin::NONE)
     }
 
-    fn witness(&self, action: String) -> Access {
+    fn witness(&self, action: String) -> Witness {
         let line = self.found.method().code.as_ref().and_then(|code| code.line_at(self.bci));
-        Access { action, method: self.found.to_string(), line }
+        Witness { action, method: self.found.to_string(), line }
     }
 
     fn record(

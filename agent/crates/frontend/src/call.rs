@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use hotstub_classfile::{Access, InvokeKind, Kind, MemberRef, MethodType, dotted};
+use hotstub_classfile::{AccessFlags, InvokeKind, Kind, MemberRef, MethodType, dotted};
 use hotstub_ir::{ClassId, Elem, GuardKind, Node, Op, Rejection, Ty};
 use hotstub_program::{FoundMethod, HOOK_CLASS, find_method, is_subtype, select_method};
 
@@ -139,10 +139,10 @@ impl Pass<'_> {
         state: &mut State,
     ) -> Result<bool, Rejection> {
         let method = callee.method();
-        let why = if method.access.has(Access::SYNCHRONIZED) {
+        let why = if method.access.has(AccessFlags::SYNCHRONIZED) {
             Some("is synchronized".to_owned())
         } else if method.code.is_none() {
-            Some(if method.access.has(Access::NATIVE) { "is native" } else { Rejection::IS_ABSTRACT }.to_owned())
+            Some(if method.access.has(AccessFlags::NATIVE) { "is native" } else { Rejection::IS_ABSTRACT }.to_owned())
         } else {
             (self.calls.len() >= MAX_DEPTH).then(|| format!("is more than {MAX_DEPTH} calls deep"))
         };

@@ -1,6 +1,6 @@
 //! Fields: a read is hoisted out of the loop, and a field that the loop writes is carried like a local.
 
-use hotstub_classfile::{Access, dotted};
+use hotstub_classfile::{AccessFlags, dotted};
 use hotstub_ir::{Node, Op, Rejection, Ty};
 use hotstub_program::{FoundField, FoundMethod, find_field};
 
@@ -17,7 +17,7 @@ impl Pass<'_> {
             .filter(|found| found.access.is_static() == is_static)
             .filter(|found| self.program.may_access(method.holder, named, found.field.holder, found.access))
             .ok_or_else(|| Rejection::FieldNotFound { field: name() })?;
-        if found.access.has(Access::VOLATILE) {
+        if found.access.has(AccessFlags::VOLATILE) {
             return Err(Rejection::Volatile { field: name() });
         }
         if is_static {
@@ -39,7 +39,7 @@ impl Pass<'_> {
         state: &mut State,
     ) -> Result<Node, Rejection> {
         let FoundField { field, access } = self.link_field(method, index, is_static)?;
-        let is_constant = is_static && access.has(Access::FINAL) && field.elem().is_some();
+        let is_constant = is_static && access.has(AccessFlags::FINAL) && field.elem().is_some();
         if let Some(value) = self.samples.filter(|_| is_constant).and_then(|samples| samples.heap.field(None, &field)) {
             return Ok(self.graph.constant(field.ty(), value));
         }
@@ -60,7 +60,7 @@ impl Pass<'_> {
     ) -> Result<(), Rejection> {
         let FoundField { field, access } = self.link_field(method, index, is_static)?;
         let Some(elem) = field.elem() else { return unsupported(&format!("stores an object in `{}`", field.name)) };
-        if access.has(Access::FINAL) {
+        if access.has(AccessFlags::FINAL) {
             return unsupported(&format!("writes the final field `{}`", field.name));
         }
         let value = self.pop(state, elem.ty())?;

@@ -2,7 +2,9 @@
 
 use std::mem;
 
-use hotstub_ir::{Access, Address, Condition, Graph, InnerLoop, InnerPhi, Node, Op, Rejection, Rule, Statement, Ty};
+use hotstub_ir::{
+    Address, Condition, ElementAccess, Graph, InnerLoop, InnerPhi, Node, Op, Rejection, Rule, Statement, Ty,
+};
 
 use crate::pass::{Frame, Pass, RoundEnd};
 use crate::path::Path;
@@ -181,7 +183,7 @@ impl Pass<'_> {
     fn load_into_register(&mut self, state: &mut State, address: Address) {
         self.graph.record(Rule::ElementInRegister);
         let (value, holds) = (self.load(state, address), self.graph.boolean(true));
-        self.touch(Access { address, when: holds, stored: Some(value) });
+        self.touch(ElementAccess { address, when: holds, stored: Some(value) });
         let earlier = state.stores.iter().position(|store| store.address == address);
         let when = earlier.map_or(self.graph.boolean(false), |position| state.stores.remove(position).when);
         state.stores.push(Store { address, value, when, holds });

@@ -1,7 +1,7 @@
 //! Reads and writes of arrays, and of the memory behind strings and buffers.
 
 use hotstub_classfile::Element;
-use hotstub_ir::{Access, Address, Condition, Elem, GuardKind, Node, Op, Region, RegionId, Rejection, Ty};
+use hotstub_ir::{Address, Condition, Elem, ElementAccess, GuardKind, Node, Op, Region, RegionId, Rejection, Ty};
 
 use crate::instruction::{elem_of, ty_of, unsupported};
 use crate::pass::Pass;
@@ -71,7 +71,7 @@ impl Pass<'_> {
     }
 
     fn record_load(&mut self, state: &State, address: Address) {
-        let access = Access { address, when: state.path.predicate(self.graph), stored: None };
+        let access = ElementAccess { address, when: state.path.predicate(self.graph), stored: None };
         if self.assumed.is_nest {
             return self.touch(access);
         }
@@ -101,9 +101,9 @@ impl Pass<'_> {
         let value = if address.elem == Elem::Boolean { self.graph.narrow(Elem::Boolean, value) } else { value };
         let when = self.graph.boolean(true);
         if self.assumed.is_nest {
-            self.touch(Access { address, when, stored: Some(value) });
+            self.touch(ElementAccess { address, when, stored: Some(value) });
         } else if !self.findings.accesses.iter().any(|known| known.address == address && known.stored.is_some()) {
-            self.findings.accesses.push(Access { address, when, stored: Some(value) });
+            self.findings.accesses.push(ElementAccess { address, when, stored: Some(value) });
         }
         state.stores.retain(|store| store.address != address);
         state.stores.push(Store { address, value, when, holds: when });

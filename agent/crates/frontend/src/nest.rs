@@ -1,6 +1,6 @@
 //! Collects the statements of a nest.
 
-use hotstub_ir::{Access, Address, Graph, InnerLoop, Nest, Node, Op, Phi, Rejection, Statement, Touch, Ty};
+use hotstub_ir::{Address, ElementAccess, Graph, InnerLoop, Nest, Node, Op, Phi, Rejection, Statement, Touch, Ty};
 
 use crate::pass::Pass;
 use crate::state::State;
@@ -67,7 +67,7 @@ impl Pass<'_> {
         self.graph.make(address.elem.ty(), Op::Read(region.base, address.index, address.elem))
     }
 
-    pub fn touch(&mut self, Access { address, when, stored }: Access) {
+    pub fn touch(&mut self, ElementAccess { address, when, stored }: ElementAccess) {
         let element = self.element(address);
         let NestFindings { statements, addresses, .. } = &mut self.findings.nest;
         let key = addresses.iter().position(|&known| known == address).unwrap_or_else(|| {

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use hotstub_classfile::{Code, Instruction, dotted};
-use hotstub_ir::{Access, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Phi, Rejection, Samples, Statement};
+use hotstub_ir::{
+    Bits, ClassId, Condition, ElementAccess, Exit, Graph, GuardKind, Node, Phi, Rejection, Samples, Statement,
+};
 use hotstub_program::{FoundMethod, Program};
 
 use crate::flow::{Flow, Step};
@@ -17,7 +19,7 @@ use crate::{Edge, LoopSite};
 pub struct Findings {
     pub exits: Vec<Exit>,
     /// A store stands where it first happens; its value and condition are known only at the back edge.
-    pub accesses: Vec<Access>,
+    pub accesses: Vec<ElementAccess>,
     pub keep_alive: Vec<Node>,
     pub inlined: BTreeSet<ClassId>,
     /// A hoisted callee whose answer holds only while nothing is written.

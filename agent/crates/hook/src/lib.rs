@@ -10,7 +10,7 @@
 //! HotstubHook.left(SITE);
 //! ```
 //!
-//! [`Plan::of`] decides about every loop of a class, and [`Plan::splice`] rewrites the class.
+//! [`HookPlan::of`] decides about every loop of a class, and [`HookPlan::splice`] rewrites the class.
 //! [`LibraryUse`] does the same for calls of profiles and for intrinsics, and comes first.
 
 mod annotations;
@@ -32,7 +32,7 @@ pub use hook_code::{HOOK_CLASS, REQUIRED_CLASSES};
 pub use hooked::Hooked;
 pub use intrinsics::{INTRINSICS_CLASS, Intrinsic, intrinsic_handle_type, intrinsics};
 pub use library_use::LibraryUse;
-pub use plan::{Loop, Plan};
+pub use plan::{HookPlan, Loop};
 pub use profiles::{PROFILES_CLASS, ProfileCall};
 pub use site::{Returns, Site, Variable};
 pub use skip::Skip;

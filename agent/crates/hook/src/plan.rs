@@ -21,7 +21,7 @@ const CONSTANTS_PER_HOOK: usize = 4;
 
 /// Every loop of a class, with its hook or the reason why it gets none.
 #[derive(Debug)]
-pub struct Plan<'a> {
+pub struct HookPlan<'a> {
     class: ClassLayout<'a>,
     loops: Vec<Loop>,
 }
@@ -39,7 +39,7 @@ impl Loop {
     }
 }
 
-impl<'a> Plan<'a> {
+impl<'a> HookPlan<'a> {
     pub fn of(class_file: &'a [u8]) -> Result<Self> {
         let class = ClassLayout::parse(class_file)?;
         let mut loops = Vec::new();
@@ -68,7 +68,7 @@ impl<'a> Plan<'a> {
         self.loops.iter().filter_map(|found| found.site().ok())
     }
 
-    /// The class with a hook for each of [`Plan::sites`], which take their numbers in order.
+    /// The class with a hook for each of [`HookPlan::sites`], which take their numbers in order.
     pub fn splice(&self, numbers: impl Iterator<Item = i32>) -> Result<Hooked> {
         let candidates: Vec<_> = self.loops.iter().filter_map(|found| found.verdict.as_ref().ok()).collect();
         Hooked::splice(&self.class, &candidates, numbers)

@@ -3,7 +3,7 @@ use std::ops::Range;
 use hotstub_classfile::Kind;
 
 /// A loop that gets a hook. Bytecode indices are those of the code that the site came with: the original code in a
-/// [`Plan`](crate::Plan), and the hooked code in a [`Hooked`](crate::Hooked).
+/// [`HookPlan`](crate::HookPlan), and the hooked code in a [`Hooked`](crate::Hooked).
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Site {
     /// The method's position in the class file.

@@ -15,7 +15,7 @@ pub struct Loop {
     /// In program order.
     pub exits: Vec<Exit>,
     /// In program order.
-    pub accesses: Vec<Access>,
+    pub accesses: Vec<ElementAccess>,
     /// Direct buffers, whose memory is freed once they are unreachable.
     pub keep_alive: Vec<Node>,
 }
@@ -56,7 +56,7 @@ pub enum GuardKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Access {
+pub struct ElementAccess {
     pub address: Address,
     /// Whether the iteration's path leads here.
     pub when: Node,
@@ -65,7 +65,7 @@ pub struct Access {
 }
 
 impl Loop {
-    pub fn stores(&self) -> impl Iterator<Item = &Access> {
+    pub fn stores(&self) -> impl Iterator<Item = &ElementAccess> {
         self.accesses.iter().filter(|access| access.stored.is_some())
     }
 

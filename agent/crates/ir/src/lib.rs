@@ -21,7 +21,7 @@ mod text;
 mod types;
 mod verify;
 
-pub use body::{Access, Exit, GuardKind, Home, Loop, Phi};
+pub use body::{ElementAccess, Exit, GuardKind, Home, Loop, Phi};
 pub use entry::{Check, Entry, FieldWrite};
 pub use graph::{Graph, Rewriter};
 pub use heap::{ArrayInfo, Heap, ObjectLayout, Samples};

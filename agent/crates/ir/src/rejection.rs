@@ -27,6 +27,10 @@ pub enum Rejection {
     #[error("{what}")]
     InnerLoop { what: &'static str },
     #[error(
+        "its inner loops do not depend on which iteration it is; if their data stays the same, run them once, before it"
+    )]
+    SameInnerLoops,
+    #[error(
         "its buffer is over a mapped file or foreign memory, where a fault in a stub would end the JVM; copy the data to an array"
     )]
     UnsafeBuffer,
@@ -106,7 +110,7 @@ impl Rejection {
             Rejection::Volatile { .. } => "volatile",
             Rejection::VaryingObject => "varying-object",
             Rejection::OpaqueHeap => "opaque-heap",
-            Rejection::InnerLoop { .. } => "inner-loop",
+            Rejection::InnerLoop { .. } | Rejection::SameInnerLoops => "inner-loop",
             Rejection::UnsafeBuffer => "unsafe-buffer",
             Rejection::NeverRepeats => "never-repeats",
             Rejection::NoStream | Rejection::OnlyGathers { .. } => "no-stream",

@@ -5,7 +5,7 @@ mod offline;
 
 use std::rc::Rc;
 
-use hotstub_classfile::{Access, Class};
+use hotstub_classfile::{AccessFlags, Class};
 pub use hotstub_ir::ClassId;
 pub use members::{FoundField, FoundMethod, find_field, find_method, is_subtype, select_method};
 pub use offline::OfflineProgram;
@@ -22,7 +22,7 @@ pub trait Program {
 
     /// The flags of a field that `class` itself declares. A search passes many classes whose code it does not need,
     /// so this and the next can be answered without reading it.
-    fn field_access(&self, class: ClassId, name: &str, descriptor: &str) -> Option<Access> {
+    fn field_access(&self, class: ClassId, name: &str, descriptor: &str) -> Option<AccessFlags> {
         Some(self.class(class)?.field(name, descriptor)?.access)
     }
 
@@ -43,7 +43,7 @@ pub trait Program {
     fn is_initialized(&self, class: ClassId) -> bool;
 
     /// Whether the JVM would link a reference from `from`, through the class `named`, to a member of `holder`.
-    fn may_access(&self, from: ClassId, named: ClassId, holder: ClassId, member: Access) -> bool;
+    fn may_access(&self, from: ClassId, named: ClassId, holder: ClassId, member: AccessFlags) -> bool;
 
     /// Whether both have the same package name and the same loader.
     fn share_package(&self, first: ClassId, second: ClassId) -> bool;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use hotstub_classfile::{Access, Class, Method, dotted};
+use hotstub_classfile::{AccessFlags, Class, Method, dotted};
 use hotstub_ir::FieldRef;
 
 use crate::{ClassId, Program};
@@ -13,7 +13,7 @@ const MAX_SUPERTYPES: usize = 256;
 
 pub struct FoundField {
     pub field: FieldRef,
-    pub access: Access,
+    pub access: AccessFlags,
 }
 
 #[derive(Clone)]
@@ -38,14 +38,14 @@ impl FoundMethod {
     /// Whether no receiver can select another method.
     pub fn is_final(&self) -> bool {
         let access = self.method().access;
-        access.has(Access::PRIVATE)
+        access.has(AccessFlags::PRIVATE)
             || access.is_static()
-            || access.has(Access::FINAL)
-            || self.class.access.has(Access::FINAL)
+            || access.has(AccessFlags::FINAL)
+            || self.class.access.has(AccessFlags::FINAL)
     }
 
     fn can_override(&self) -> bool {
-        !self.method().access.has(Access::PRIVATE) && !self.method().access.is_static()
+        !self.method().access.has(AccessFlags::PRIVATE) && !self.method().access.is_static()
     }
 }
 
@@ -92,7 +92,7 @@ pub fn find_method(program: &dyn Program, class: ClassId, name: &str, descriptor
     superclasses(program, class).find_map(|holder| FoundMethod::declared_in(program, holder, name, descriptor)).or_else(
         || {
             let mut candidates = most_specific_in_interfaces(program, class, name, descriptor);
-            candidates.sort_by_key(|found| found.method().access.has(Access::ABSTRACT));
+            candidates.sort_by_key(|found| found.method().access.has(AccessFlags::ABSTRACT));
             candidates.into_iter().next()
         },
     )
@@ -109,17 +109,17 @@ pub fn select_method(program: &dyn Program, receiver: ClassId, resolved: &FoundM
         .filter_map(|holder| FoundMethod::declared_in(program, holder, name, descriptor))
         .find(FoundMethod::can_override);
     if let Some(found) = in_class {
-        let overrides = if resolved.class.access.has(Access::INTERFACE) {
-            found.method().access.has(Access::PUBLIC)
+        let overrides = if resolved.class.access.has(AccessFlags::INTERFACE) {
+            found.method().access.has(AccessFlags::PUBLIC)
         } else {
-            access.has(Access::PUBLIC)
-                || access.has(Access::PROTECTED)
+            access.has(AccessFlags::PUBLIC)
+                || access.has(AccessFlags::PROTECTED)
                 || program.share_package(found.holder, resolved.holder)
         };
-        return (overrides && !found.method().access.has(Access::ABSTRACT)).then_some(found);
+        return (overrides && !found.method().access.has(AccessFlags::ABSTRACT)).then_some(found);
     }
     let mut defaults = most_specific_in_interfaces(program, receiver, name, descriptor);
-    defaults.retain(|found| !found.method().access.has(Access::ABSTRACT));
+    defaults.retain(|found| !found.method().access.has(AccessFlags::ABSTRACT));
     defaults.pop().filter(|_| defaults.is_empty())
 }
 
@@ -132,7 +132,7 @@ fn most_specific_in_interfaces(
     let all: Vec<FoundMethod> = supertypes(program, class)
         .into_iter()
         .filter_map(|holder| FoundMethod::declared_in(program, holder, name, descriptor))
-        .filter(|found| found.class.access.has(Access::INTERFACE) && found.can_override())
+        .filter(|found| found.class.access.has(AccessFlags::INTERFACE) && found.can_override())
         .collect();
     let is_hidden = |found: &FoundMethod| {
         all.iter().any(|other| other.holder != found.holder && is_subtype(program, other.holder, found.holder))

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
 use hotstub_classfile::layout::ClassLayout;
-use hotstub_classfile::{Access, Class};
+use hotstub_classfile::{AccessFlags, Class};
 
 use crate::{ClassId, Program};
 
@@ -81,7 +81,7 @@ impl OfflineProgram {
 }
 
 fn is_concrete(class: &Class) -> bool {
-    !class.access.has(Access::ABSTRACT | Access::INTERFACE)
+    !class.access.has(AccessFlags::ABSTRACT | AccessFlags::INTERFACE)
 }
 
 /// A class that holds other objects is likely to pass calls on to them, and each of those would be another guess.
@@ -123,7 +123,7 @@ impl Program for OfflineProgram {
     }
 
     /// A Java compiler has checked this already, and nothing runs here.
-    fn may_access(&self, _from: ClassId, _named: ClassId, _holder: ClassId, _member: Access) -> bool {
+    fn may_access(&self, _from: ClassId, _named: ClassId, _holder: ClassId, _member: AccessFlags) -> bool {
         true
     }
 

@@ -8,7 +8,7 @@ use crate::carried::Classified;
 use crate::checks::Checks;
 use crate::induction::Finals;
 use crate::memory::{Memory, position_or_push};
-use crate::plan::{Carried, Load, Plan};
+use crate::plan::{Carried, Load, VectorPlan};
 
 const MAX_LANE_NODES: usize = 300;
 
@@ -19,7 +19,7 @@ pub fn assemble(
     memory: Memory,
     classified: Classified,
     finals: Finals,
-) -> Result<Plan, Rejection> {
+) -> Result<VectorPlan, Rejection> {
     let Loop { mut graph, inputs, outputs, keep_alive, .. } = body;
     let never = graph.boolean(false);
     let exit = Some(exits.iter().fold(never, |any, &exit| graph.or(any, exit))).filter(|&exit| exit != never);
@@ -52,7 +52,8 @@ pub fn assemble(
         keep_alive,
     };
     let Memory { pointers, loads, stores, .. } = memory;
-    let mut plan = Plan { entry, scalars: HashMap::new(), pointers, loads, exit, stores, carried: classified.carried };
+    let mut plan =
+        VectorPlan { entry, scalars: HashMap::new(), pointers, loads, exit, stores, carried: classified.carried };
     pass_invariants(&mut plan);
     list_invariants_needed_after(&mut plan.entry);
     check_limits(&plan)?;
@@ -71,7 +72,7 @@ pub fn pass_scalar(entry: &mut Entry, node: Node) -> usize {
     position_or_push(&mut entry.scalars, passed)
 }
 
-fn pass_invariants(plan: &mut Plan) {
+fn pass_invariants(plan: &mut VectorPlan) {
     let mut needed = plan.lane_nodes();
     needed.extend(plan.lane_nodes().iter().filter_map(|node| match plan.loads.get(node) {
         Some(&Load::Gather { bytes, .. }) => Some(bytes),
@@ -101,7 +102,7 @@ pub fn missing_operator(graph: &Graph, node: Node) -> Option<&'static str> {
     }
 }
 
-fn check_limits(plan: &Plan) -> Result<(), Rejection> {
+fn check_limits(plan: &VectorPlan) -> Result<(), Rejection> {
     let (entry, nodes) = (&plan.entry, plan.lane_nodes());
     if plan.streams().is_empty() {
         let gathered = nodes.iter().find_map(|&node| match (entry.graph.op(node), plan.loads.get(&node)) {

@@ -11,7 +11,7 @@ use crate::induction::Finals;
 use crate::linear::{Linear, assignment, dependents, linear, reduction};
 use crate::memory::Memory;
 use crate::pick;
-use crate::plan::{Carried, Key, Pick, Plan, Store, lane_nodes};
+use crate::plan::{Carried, Key, Pick, Store, VectorPlan, lane_nodes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -273,7 +273,7 @@ impl Classified {
     /// wrapping arithmetic; the call is limited so that `k` is its own low 16 bits.
     fn sum_of_running_sum(&mut self, graph: &mut Graph, first: Node, term: Node) -> Node {
         graph.record(Rule::SumOfSum);
-        self.max_iterations = Plan::MAX_WEIGHTED_ITERATIONS;
+        self.max_iterations = VectorPlan::MAX_WEIGHTED_ITERATIONS;
         let (ty, iteration) = (graph.ty(term), graph.iteration());
         let weight = graph.unary(UnaryOp::SignExtend16, iteration);
         let weight = graph.convert(ty, weight);

@@ -21,12 +21,12 @@ mod text;
 mod verify;
 
 use hotstub_ir::{Loop, Rejection, Samples};
-pub use plan::{Carried, Key, Load, Pick, Plan, Pointer, Store, Stream};
+pub use plan::{Carried, Key, Load, Pick, Pointer, Store, Stream, VectorPlan};
 pub use verify::verify_plan;
 
 use crate::checks::Checks;
 
-pub fn vectorize(mut body: Loop, samples: Option<Samples<'_>>) -> Result<Plan, Rejection> {
+pub fn vectorize(mut body: Loop, samples: Option<Samples<'_>>) -> Result<VectorPlan, Rejection> {
     verify_after("translation", &body)?;
     let mut checks = Checks::default();
     specialize::specialize(&mut body, samples);

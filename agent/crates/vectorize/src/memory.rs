@@ -6,7 +6,9 @@
 use std::collections::HashMap;
 
 use hotstub_ir::BinaryOp::{Add, Div, Max, Mul, Sub};
-use hotstub_ir::{Access, Address, Condition, Elem, Graph, GuardKind, Loop, Node, Op, Phi, Rejection, Samples, Ty};
+use hotstub_ir::{
+    Address, Condition, Elem, ElementAccess, Graph, GuardKind, Loop, Node, Op, Phi, Rejection, Samples, Ty,
+};
 
 use crate::affine::Affine;
 use crate::checks::Checks;
@@ -81,7 +83,7 @@ fn has_short_stride(address: Address, index: &Affine) -> bool {
 
 /// For `if (when) out[cursor++] = ...`, the index that the store would have if `when` always held. The cursor must
 /// advance by one element exactly when the store happens, so the true index lies between the first one and that.
-fn compress_index(graph: &mut Graph, phis: &[Phi], store: &Access) -> Option<Affine> {
+fn compress_index(graph: &mut Graph, phis: &[Phi], store: &ElementAccess) -> Option<Affine> {
     let address = store.address;
     let step = Some(address.elem.size() / address.scale).filter(|step| step * address.scale == address.elem.size())?;
     let (step, zero) = (graph.int(step as i32), graph.int(0));
@@ -101,7 +103,7 @@ impl Planner<'_> {
     /// `None` for a load whose value is not used, and which only has to be within bounds.
     fn plan_load(
         &mut self,
-        access: &Access,
+        access: &ElementAccess,
         index: Option<Affine>,
         is_used: bool,
         samples: Option<Samples<'_>>,
@@ -231,7 +233,7 @@ impl Planner<'_> {
     }
 
     /// Without an affine index, the whole region.
-    fn footprint(&mut self, access: &Access, index: Option<&Affine>) -> Footprint {
+    fn footprint(&mut self, access: &ElementAccess, index: Option<&Affine>) -> Footprint {
         let (address, scale) = (access.address, i64::from(access.address.scale));
         let (base, offset, stride, size) = match index {
             Some(index) => {
@@ -249,15 +251,15 @@ impl Planner<'_> {
     }
 
     /// Joins stores that together fill a stride, so that whole vectors write no byte that Java would not.
-    fn group_stores(&mut self, mut stores: Vec<(Stream, Node, Access)>) -> Result<(), Rejection> {
+    fn group_stores(&mut self, mut stores: Vec<(Stream, Node, ElementAccess)>) -> Result<(), Rejection> {
         stores.sort_by_key(|(stream, ..)| (stream.pointer, stream.stride, stream.displacement));
         let mut rest = &stores[..];
-        while let Some(&(stream, _, Access { address, when, .. })) = rest.first() {
+        while let Some(&(stream, _, ElementAccess { address, when, .. })) = rest.first() {
             let size = stream.elem.size();
             let count = (stream.stride.unsigned_abs() / size) as usize;
             let (group, others) = rest.split_at_checked(count).ok_or_else(|| self.gapped(address))?;
             let when = Some(when).filter(|&when| self.graph.as_constant(when) != Some(1));
-            let is_member = |(position, &(member, _, access)): (usize, &(Stream, Node, Access))| {
+            let is_member = |(position, &(member, _, access)): (usize, &(Stream, Node, ElementAccess))| {
                 member == Stream { displacement: stream.displacement + (position as u32 * size) as i32, ..stream }
                     && (count == 1 || self.graph.as_constant(access.when) == Some(1))
             };

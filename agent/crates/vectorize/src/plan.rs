@@ -7,7 +7,7 @@ use hotstub_ir::{BinaryOp, Elem, Entry, Graph, Node, Rule};
 /// A kernel runs blocks of iterations. In each it first tests `exit` in every lane, then computes all that
 /// the block needs, and only then stores and updates what is carried. The entry's checks make that order exact.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct VectorPlan {
     pub entry: Entry,
     /// For each invariant that a lane needs and that is not a constant, its position in `entry.scalars`.
     /// A condition is passed as 0 or 1.
@@ -178,13 +178,13 @@ impl Carried {
     }
 }
 
-impl Plan {
+impl VectorPlan {
     /// The most iterations that a back end may put in one block.
     pub const MAX_BLOCK: u32 = 256;
 
     /// A sum of a running sum weighs each term by its iteration. That then fits a `short`, also in the lanes of a last
     /// block that lie past the end.
-    pub const MAX_WEIGHTED_ITERATIONS: u32 = (1 << 15) - Plan::MAX_BLOCK;
+    pub const MAX_WEIGHTED_ITERATIONS: u32 = (1 << 15) - VectorPlan::MAX_BLOCK;
 
     pub fn graph(&self) -> &Graph {
         &self.entry.graph

@@ -1,6 +1,6 @@
 //! Gives a phi to a value that the loop carries through an array element.
 
-use hotstub_ir::{Access, Address, Graph, Home, Loop, Node, Op, Phi, Rewriter, Rule};
+use hotstub_ir::{Address, ElementAccess, Graph, Home, Loop, Node, Op, Phi, Rewriter, Rule};
 
 use crate::affine::Affine;
 use crate::linear::assignment;
@@ -43,7 +43,7 @@ pub fn carry_best_element(body: &mut Loop, position: usize) -> Option<()> {
     let [old, candidate] = [address, at_index].map(|address| graph.make(address.elem.ty(), Op::Load(address)));
     let next = graph.select(when, candidate, old);
     graph.record(Rule::BestElement);
-    body.accesses.push(Access { address: at_index, when: graph.boolean(true), stored: None });
+    body.accesses.push(ElementAccess { address: at_index, when: graph.boolean(true), stored: None });
     let name = format!("the element of {} at {}", graph.memory_name(address), body.phis[position].name);
     replace_load(body, address, first, next, name);
     Some(())

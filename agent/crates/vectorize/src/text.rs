@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use hotstub_ir::{BinaryOp, Node};
 
-use crate::{Carried, Load, Plan, Store, Stream};
+use crate::{Carried, Load, Store, Stream, VectorPlan};
 
 impl Display for Stream {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -38,7 +38,7 @@ impl Carried {
     }
 }
 
-impl Plan {
+impl VectorPlan {
     /// Such as "search + map". It goes into reports, so it names no value.
     pub fn summary(&self) -> String {
         let stores =
@@ -50,7 +50,7 @@ impl Plan {
     }
 }
 
-impl Display for Plan {
+impl Display for VectorPlan {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let graph = self.graph();
         let names = |nodes: Vec<Node>| nodes.into_iter().map(|node| graph.name(node)).collect::<Vec<_>>().join(", ");

@@ -14,11 +14,11 @@
 use hotstub_ir::{BinaryOp, Graph, Node, Op, Stamp, Ty, UnaryOp, Violation, is_well_typed, verify_entry};
 
 use crate::plan::lane_nodes;
-use crate::{Carried, Load, Plan, Store, Stream};
+use crate::{Carried, Load, Store, Stream, VectorPlan};
 
 type Verdict = Result<(), Violation>;
 
-pub fn verify_plan(plan: &Plan) -> Verdict {
+pub fn verify_plan(plan: &VectorPlan) -> Verdict {
     verify_entry(&plan.entry)?;
     let is_bounded = (1..=Graph::MAX_ITERATIONS).contains(&plan.entry.max_iterations);
     require(is_bounded, "the length of a call", "is out of range")?;
@@ -36,14 +36,14 @@ fn require(holds: bool, subject: &str, problem: &'static str) -> Verdict {
     if holds { Ok(()) } else { Err(Violation { subject: subject.to_owned(), problem }) }
 }
 
-fn is_passed(plan: &Plan, node: Node, ty: Ty) -> bool {
+fn is_passed(plan: &VectorPlan, node: Node, ty: Ty) -> bool {
     let graph = plan.graph();
     let passed = plan.scalars.get(&node).and_then(|&position| plan.entry.scalars.get(position));
     let stands_for_node = |&passed: &Node| if ty == Ty::Bool { graph.ty(passed) == Ty::I32 } else { passed == node };
     graph.ty(node) == ty && (graph.as_constant(node).is_some() || passed.is_some_and(stands_for_node))
 }
 
-fn verify_node(plan: &Plan, node: Node) -> Verdict {
+fn verify_node(plan: &VectorPlan, node: Node) -> Verdict {
     let (graph, ty) = (plan.graph(), plan.graph().ty(node));
     let (holds, problem) = match graph.op(node) {
         _ if !is_well_typed(graph, &plan.entry.inputs, node) => (false, "is ill-typed"),
@@ -87,11 +87,11 @@ fn has_instruction(graph: &Graph, ty: Ty, op: Op) -> bool {
     }
 }
 
-fn has_pointer(plan: &Plan, stream: Stream) -> bool {
+fn has_pointer(plan: &VectorPlan, stream: Stream) -> bool {
     stream.pointer < plan.pointers.len()
 }
 
-fn verify_store(plan: &Plan, store: &Store) -> Verdict {
+fn verify_store(plan: &VectorPlan, store: &Store) -> Verdict {
     let (graph, stream) = (plan.graph(), store.stream());
     let (values, when, may_descend) = match store {
         Store::Stream { values, when, .. } => (&values[..], *when, true),
@@ -121,7 +121,7 @@ fn can_reorder(op: BinaryOp, ty: Ty) -> bool {
     matches!(op, Min | Max) || (ty.is_integer() && matches!(op, Add | Mul | And | Or | Xor))
 }
 
-fn verify_carried(plan: &Plan) -> Verdict {
+fn verify_carried(plan: &VectorPlan) -> Verdict {
     let graph = plan.graph();
     let mut results = Vec::new();
     for carried in &plan.carried {

@@ -1,8 +1,8 @@
 //! The plan's verifier accepts what the vectoriser makes, and refuses each way of breaking it.
 
 use hotstub_ir::BinaryOp::{self, Add, Div, MulHigh, Shl, Sub};
-use hotstub_ir::{Access, Address, Condition, Elem, Graph, Home, Loop, Node, Op, Phi, Region, Rejection, Ty};
-use hotstub_vectorize::{Carried, Load, Plan, Store, Stream, vectorize, verify_plan};
+use hotstub_ir::{Address, Condition, Elem, ElementAccess, Graph, Home, Loop, Node, Op, Phi, Region, Rejection, Ty};
+use hotstub_vectorize::{Carried, Load, Store, Stream, VectorPlan, vectorize, verify_plan};
 
 /// `out[k] = (sum += x[k]) + previous + bias; previous = x[k]; if (x[k] > best) { best = x[k]; place = k; }`
 fn body() -> Loop {
@@ -23,41 +23,43 @@ fn body() -> Loop {
     let outputs = vec![k, sum, previous, best, place];
     let phi = |(&node, next)| Phi { node, first: bias, next, home: Home::Local, name: String::new() };
     let phis = outputs.iter().zip(nexts).map(phi).collect();
-    let accesses =
-        vec![Access { address: from, when, stored: None }, Access { address: to, when, stored: Some(stored) }];
+    let accesses = vec![
+        ElementAccess { address: from, when, stored: None },
+        ElementAccess { address: to, when, stored: Some(stored) },
+    ];
     Loop { graph, inputs, phis, outputs, exits: Vec::new(), accesses, keep_alive: Vec::new() }
 }
 
-fn load(plan: &Plan) -> Node {
+fn load(plan: &VectorPlan) -> Node {
     *plan.loads.keys().next().unwrap()
 }
 
-fn phi(plan: &mut Plan, position: u16) -> Node {
+fn phi(plan: &mut VectorPlan, position: u16) -> Node {
     plan.entry.graph.make(Ty::I32, Op::Phi(position))
 }
 
-fn change_load(plan: &mut Plan, change: fn(Stream) -> Load) {
+fn change_load(plan: &mut VectorPlan, change: fn(Stream) -> Load) {
     let Load::Stream(stream) = plan.loads[&load(plan)] else { panic!("it is a stream") };
     plan.loads.insert(load(plan), change(stream));
 }
 
-fn change_store(plan: &mut Plan, change: impl FnOnce(&mut Stream, &mut Vec<Node>, &mut Option<Node>)) {
+fn change_store(plan: &mut VectorPlan, change: impl FnOnce(&mut Stream, &mut Vec<Node>, &mut Option<Node>)) {
     let Store::Stream { stream, values, when } = &mut plan.stores[0] else { panic!("it is a stream") };
     change(stream, values, when);
 }
 
-fn store(plan: &mut Plan, make: impl FnOnce(&mut Graph, Node) -> Node) {
+fn store(plan: &mut VectorPlan, make: impl FnOnce(&mut Graph, Node) -> Node) {
     let x = load(plan);
     let value = make(&mut plan.entry.graph, x);
     change_store(plan, |_, values, _| values[0] = value);
 }
 
-fn change_scan(plan: &mut Plan, change: impl FnOnce(&mut Node, &mut BinaryOp, &mut Node)) {
+fn change_scan(plan: &mut VectorPlan, change: impl FnOnce(&mut Node, &mut BinaryOp, &mut Node)) {
     let Carried::Scan { first, op, term, .. } = &mut plan.carried[0] else { panic!("it is a scan") };
     change(first, op, term);
 }
 
-type Damage = fn(&mut Plan);
+type Damage = fn(&mut VectorPlan);
 
 const DAMAGES: &[(&str, Damage)] = &[
     ("is out of range", |plan| plan.entry.max_iterations = Graph::MAX_ITERATIONS + 1),

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use hotstub_ir::{Node, Rejection, Rule, Rules};
-use hotstub_vectorize::{Carried, Plan, Store, Stream};
+use hotstub_vectorize::{Carried, Store, Stream, VectorPlan};
 use iced_x86::{ConditionCode, Mnemonic};
 
 use crate::Isa;
@@ -38,7 +38,7 @@ struct Cascade<'a> {
     finish: Label,
 }
 
-pub fn build(plan: &Plan, isa: Isa) -> Result<Built, Rejection> {
+pub fn build(plan: &VectorPlan, isa: Isa) -> Result<Built, Rejection> {
     let mut shared_loads = HashSet::new();
     loop {
         let known = shared_loads.len();
@@ -49,7 +49,7 @@ pub fn build(plan: &Plan, isa: Isa) -> Result<Built, Rejection> {
     }
 }
 
-fn build_with(plan: &Plan, isa: Isa, shared_loads: &mut HashSet<Node>) -> Result<Built, Rejection> {
+fn build_with(plan: &VectorPlan, isa: Isa, shared_loads: &mut HashSet<Node>) -> Result<Built, Rejection> {
     let entry = &plan.entry;
     let mut simd = Simd::new(isa);
     let pointer_count = entry.arrays.len() + usize::from(entry.returns_through_memory());
@@ -112,7 +112,7 @@ impl Cascade<'_> {
             sizes.extend([natural / 4, natural / 16].into_iter().filter(|&lanes| lanes >= 4).chain([1]));
         }
         sizes.dedup();
-        debug_assert!(sizes[0] <= Plan::MAX_BLOCK);
+        debug_assert!(sizes[0] <= VectorPlan::MAX_BLOCK);
         sizes
     }
 

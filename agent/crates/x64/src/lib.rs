@@ -10,7 +10,7 @@ mod simd;
 mod target;
 
 use hotstub_ir::{Rejection, Rules};
-use hotstub_vectorize::Plan;
+use hotstub_vectorize::VectorPlan;
 use hotstub_vectorize::nest::{Machine, NestPlan, Vectors};
 pub use listing::disassemble;
 pub use target::{Isa, Linkage};
@@ -58,7 +58,7 @@ pub fn emit_nest(plan: &NestPlan) -> Result<NestKernel, Rejection> {
     Ok(NestKernel { bytes, code_length, isa, rules })
 }
 
-pub fn emit(plan: &Plan, isa: Isa) -> Result<Kernel, Rejection> {
+pub fn emit(plan: &VectorPlan, isa: Isa) -> Result<Kernel, Rejection> {
     let mut built = kernel::build(plan, isa)?;
     machine::tidy(&mut built.function);
     let encoded = machine::encode(&built.function, isa)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use hotstub_classfile::Access;
+use hotstub_classfile::AccessFlags;
 use hotstub_classfile::write::ClassBuilder;
 
 use crate::language::Type;
@@ -37,9 +37,9 @@ pub static CLASS_FILES: LazyLock<BTreeMap<String, Vec<u8>>> = LazyLock::new(|| {
     let views = Type::ALL[2..].iter().map(|&ty| (view_class(ty), VAR_HANDLE));
     let classes = buffers.into_iter().chain(views).chain([(UNSAFE.into(), "java/lang/Object")]);
     let files = classes.map(|(name, superclass)| {
-        let mut class = ClassBuilder::new(Access::FINAL, &name, superclass);
+        let mut class = ClassBuilder::new(AccessFlags::FINAL, &name, superclass);
         for ty in Type::ALL.iter().filter(|_| name == UNSAFE) {
-            class.field(Access::STATIC, &format!("ARRAY_{}_BASE_OFFSET", ty.name().to_uppercase()), "J", &[])?;
+            class.field(AccessFlags::STATIC, &format!("ARRAY_{}_BASE_OFFSET", ty.name().to_uppercase()), "J", &[])?;
         }
         Ok((name, class.finish()?))
     });

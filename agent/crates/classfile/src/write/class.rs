@@ -1,6 +1,6 @@
 use super::{Assembled, Assembler, PoolBuilder, Put};
 use crate::layout::MAGIC;
-use crate::{Access, Error, MethodType, Result};
+use crate::{AccessFlags, Error, MethodType, Result};
 
 /// Java 17, the oldest JVM that the agent runs on.
 const VERSION: u16 = 61;
@@ -9,7 +9,7 @@ const VERSION: u16 = 61;
 #[derive(Debug, Clone)]
 pub struct ClassBuilder {
     pool: PoolBuilder,
-    access: Access,
+    access: AccessFlags,
     this_class: u16,
     super_class: u16,
     fields: Vec<Vec<u8>>,
@@ -17,7 +17,7 @@ pub struct ClassBuilder {
 }
 
 impl ClassBuilder {
-    pub fn new(access: Access, name: &str, super_name: &str) -> Self {
+    pub fn new(access: AccessFlags, name: &str, super_name: &str) -> Self {
         let mut pool = PoolBuilder::default();
         let (this_class, super_class) = (pool.class(name), pool.class(super_name));
         Self { pool, access, this_class, super_class, fields: Vec::new(), methods: Vec::new() }
@@ -29,7 +29,7 @@ impl ClassBuilder {
     }
 
     /// `annotations` are the descriptors of run-time-visible annotations that have no elements.
-    pub fn field(&mut self, access: Access, name: &str, descriptor: &str, annotations: &[&str]) -> Result<()> {
+    pub fn field(&mut self, access: AccessFlags, name: &str, descriptor: &str, annotations: &[&str]) -> Result<()> {
         let field = self.member(access, name, descriptor, annotations, None)?;
         self.fields.push(field);
         Ok(())
@@ -38,7 +38,7 @@ impl ClassBuilder {
     /// `code` is `None` for a native or abstract method; `annotations` are as for a field.
     pub fn method(
         &mut self,
-        access: Access,
+        access: AccessFlags,
         name: &str,
         descriptor: &str,
         annotations: &[&str],
@@ -53,7 +53,7 @@ impl ClassBuilder {
 
     fn member(
         &mut self,
-        access: Access,
+        access: AccessFlags,
         name: &str,
         descriptor: &str,
         annotations: &[&str],

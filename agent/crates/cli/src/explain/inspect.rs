@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use hotstub_classfile::{Class, dotted};
 use hotstub_compiler::{Isa, Linkage, LoopSite, Rejection, Stub, Target, compile_and_trace, loop_site};
 use hotstub_effects::Analysis;
-use hotstub_hook::{Loop, Plan};
+use hotstub_hook::{HookPlan, Loop};
 use hotstub_program::{FoundMethod, OfflineProgram, Program};
 
 use super::Arguments;
@@ -33,7 +33,7 @@ impl<'a> Inspector<'a> {
     /// Adds what there is to say of the selected methods, and gives their number.
     pub fn class(&mut self, name: &str, selection: &Selection, findings: &mut Findings) -> Result<usize> {
         let bytes = self.program.bytes(name).context("the class is missing")?;
-        let (plan, class, holder) = (Plan::of(bytes)?, Rc::new(Class::parse(bytes)?), self.program.id(name));
+        let (plan, class, holder) = (HookPlan::of(bytes)?, Rc::new(Class::parse(bytes)?), self.program.id(name));
         let method = |index| FoundMethod { holder, class: class.clone(), index };
         let is_selected = |index: usize| selection.includes_method(&class.methods[index].name);
         for found in plan.loops().iter().filter(|found| is_selected(found.method_index)) {

@@ -1,6 +1,6 @@
 use std::fs;
 
-use hotstub_classfile::Access;
+use hotstub_classfile::AccessFlags;
 use hotstub_classfile::Instruction::Return;
 use hotstub_classfile::write::ClassBuilder;
 use tempfile::TempDir;
@@ -35,7 +35,7 @@ fn the_text_names_the_obstacle_and_the_written_fields() {
 #[test]
 fn a_call_chain_past_the_limit_is_unknown() {
     const LENGTH: usize = 2000;
-    let mut class = ClassBuilder::new(Access::PUBLIC, "Chain", "java/lang/Object");
+    let mut class = ClassBuilder::new(AccessFlags::PUBLIC, "Chain", "java/lang/Object");
     for link in 0..=LENGTH {
         let mut code = class.code();
         if link < LENGTH {
@@ -43,7 +43,7 @@ fn a_call_chain_past_the_limit_is_unknown() {
         }
         code.emit(Return(None));
         let code = code.finish().unwrap();
-        class.method(Access::STATIC, &format!("m{link}"), "()V", &[], Some(code)).unwrap();
+        class.method(AccessFlags::STATIC, &format!("m{link}"), "()V", &[], Some(code)).unwrap();
     }
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("Chain.class"), class.finish().unwrap()).unwrap();

@@ -2,7 +2,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use hotstub_classfile::Access;
+use hotstub_classfile::AccessFlags;
 use hotstub_classfile::write::ClassBuilder;
 use tempfile::TempDir;
 use zip::ZipWriter;
@@ -29,8 +29,8 @@ fn jar(folder: &TempDir, entries: &[(&str, &[u8])]) -> PathBuf {
 
 /// A class `A` with one native method.
 fn class_with_method(name: &str) -> Vec<u8> {
-    let mut class = ClassBuilder::new(Access::PUBLIC, "A", "java/lang/Object");
-    class.method(Access::NATIVE, name, "()V", &[], None).unwrap();
+    let mut class = ClassBuilder::new(AccessFlags::PUBLIC, "A", "java/lang/Object");
+    class.method(AccessFlags::NATIVE, name, "()V", &[], None).unwrap();
     class.finish().unwrap()
 }
 

@@ -8,7 +8,18 @@ use hotstub_tests::jvm::Jdk;
 use crate::support::{explain, explain_json};
 
 /// Each is named for what it shows, and is the body of a class.
-const CASES: [(&str, &str); 11] = [
+const CASES: [(&str, &str); 12] = [
+    (
+        "a_nest_has_its_outer_loop_in_the_lanes",
+        "static float dot(float[] x, float[] y) {
+            float sum = 0;
+            for (int j = 0; j < y.length; j++) sum += x[j] * y[j];
+            return sum;
+        }
+        static void operate(float[][] rows, float[] x, float[] out) {
+            for (int i = 0; i < out.length; i++) out[i] = dot(rows[i], x);
+        }",
+    ),
     (
         "short_circuits_become_one_exit",
         "static int find(char[] text) {

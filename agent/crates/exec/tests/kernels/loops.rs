@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use hotstub_ir::BinaryOp::{self, *};
 use hotstub_ir::{
-    Access, Address, Bits, Condition, Elem, Exit, Graph, GuardKind, Home, Loop, Node, Op, Phi, Region, Ty, UnaryOp,
-    semantics,
+    Address, Bits, Condition, Elem, ElementAccess, Exit, Graph, GuardKind, Home, Loop, Node, Op, Phi, Region, Ty,
+    UnaryOp, semantics,
 };
 
 use crate::heap::GuardedHeap;
@@ -225,7 +225,7 @@ impl Writer<'_> {
 
     fn load(&mut self, address: Address) {
         let when = self.graph().boolean(true);
-        self.random.body.accesses.push(Access { address, when, stored: None });
+        self.random.body.accesses.push(ElementAccess { address, when, stored: None });
         let value = self.graph().make(address.elem.ty(), Op::Load(address));
         let is_unsigned = address.elem == Elem::Byte && self.chance(2);
         let value = if is_unsigned { self.graph().binary_with(And, value, 0xff) } else { value };
@@ -260,7 +260,11 @@ impl Writer<'_> {
         let (spread, step) = (self.graph().binary_with(Mul, address.index, ways), self.random.step.abs());
         for slot in 0..if when == always { ways * step } else { 1 } {
             let (index, value) = (self.graph().binary_with(Add, spread, slot), self.expression(address.elem.ty(), 2));
-            self.random.body.accesses.push(Access { address: Address { index, ..address }, when, stored: Some(value) });
+            self.random.body.accesses.push(ElementAccess {
+                address: Address { index, ..address },
+                when,
+                stored: Some(value),
+            });
         }
     }
 

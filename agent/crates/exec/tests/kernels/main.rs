@@ -12,7 +12,7 @@ use std::ops::Range;
 use fastrand::Rng;
 use hotstub_exec::Executable;
 use hotstub_ir::{Bits, Elem, Interpreter, Rejection, Samples, Ty, semantics};
-use hotstub_vectorize::{Plan, vectorize};
+use hotstub_vectorize::{VectorPlan, vectorize};
 use hotstub_x64::{Isa, Kernel};
 use iced_x86::{CpuidFeature, Decoder, DecoderOptions};
 
@@ -44,7 +44,7 @@ fn assert_runs_on(kernel: &Kernel, isa: Isa) {
 }
 
 /// Returns the stub's progress.
-fn compare_once(random: &RandomLoop, plan: &Plan, code: &Executable, rng: &mut Rng) -> Result<usize, String> {
+fn compare_once(random: &RandomLoop, plan: &VectorPlan, code: &Executable, rng: &mut Rng) -> Result<usize, String> {
     let (before, inputs) = random.arguments(rng);
     let after = before.copy(rng);
     let Some((progress, outputs)) = stub::run(&plan.entry, code, &after, &inputs) else {

@@ -15,7 +15,7 @@ pub struct MachineLoop {
     pub is_innermost: bool,
 }
 
-type Graph = DiGraph<Instruction, ()>;
+type MachineCodeGraph = DiGraph<Instruction, ()>;
 
 pub fn find_loops(code: &Code) -> Vec<MachineLoop> {
     let graph = control_flow(code);
@@ -37,7 +37,7 @@ pub fn find_loops(code: &Code) -> Vec<MachineLoop> {
 }
 
 /// The strongly connected parts of `members`, which is sorted, once the edges into `header` are cut.
-fn cycles(graph: &Graph, members: &[NodeIndex], header: Option<NodeIndex>) -> Vec<Vec<NodeIndex>> {
+fn cycles(graph: &MachineCodeGraph, members: &[NodeIndex], header: Option<NodeIndex>) -> Vec<Vec<NodeIndex>> {
     let mut part = DiGraph::<NodeIndex, ()>::new();
     members.iter().for_each(|&member| _ = part.add_node(member));
     for (from, &member) in members.iter().enumerate() {
@@ -54,11 +54,11 @@ fn cycles(graph: &Graph, members: &[NodeIndex], header: Option<NodeIndex>) -> Ve
     kosaraju_scc(&part).into_iter().filter(is_cycle).map(in_graph).collect()
 }
 
-fn control_flow(code: &Code) -> Graph {
+fn control_flow(code: &Code) -> MachineCodeGraph {
     let instructions: Vec<_> =
         Decoder::with_ip(64, &code.bytes, code.start, DecoderOptions::NONE).into_iter().collect();
     let at = |address| instructions.binary_search_by_key(&address, Instruction::ip).ok().map(NodeIndex::new);
-    let mut graph = Graph::new();
+    let mut graph = MachineCodeGraph::new();
     instructions.iter().for_each(|&instruction| _ = graph.add_node(instruction));
     for (index, instruction) in instructions.iter().enumerate() {
         let (next, target) = (at(instruction.next_ip()), at(instruction.near_branch_target()));
@@ -77,7 +77,7 @@ fn control_flow(code: &Code) -> Graph {
 }
 
 /// A jump table is not in the dump, so a switch may go to any later code that nothing else reaches.
-fn connect_switches(graph: &mut Graph) {
+fn connect_switches(graph: &mut MachineCodeGraph) {
     let is_unreached = |&node: &NodeIndex| graph.neighbors_directed(node, Direction::Incoming).next().is_none();
     let unreached: Vec<_> = graph.node_indices().skip(1).filter(is_unreached).collect();
     let is_switch = |&node: &NodeIndex| graph[node].flow_control() == FlowControl::IndirectBranch;

@@ -4,11 +4,11 @@ use hotstub_classfile::Instruction::{Const, Goto, IfCompare, Increment, Load, St
 use hotstub_classfile::{Condition, Constant, Kind};
 
 use super::Local;
-use super::graph::{BlockId, Graph};
 use super::loops::NaturalLoop;
+use hotstub_classfile::{BlockId, ControlFlow};
 
 /// A number of iterations that the loop cannot exceed.
-pub(super) fn constant_bound(graph: &Graph, natural: &NaturalLoop) -> Option<i32> {
+pub(super) fn constant_bound(graph: &ControlFlow, natural: &NaturalLoop) -> Option<i32> {
     let test: Vec<_> = graph.instructions(natural.header).collect();
     let [&Load { slot, .. }, &Const(Constant::Int(bound)), &IfCompare { cond, target }] = test[..] else { return None };
     let branch_stays = natural.blocks.iter().any(|&block| graph.start(block) == target);
@@ -28,11 +28,11 @@ pub(super) fn constant_bound(graph: &Graph, natural: &NaturalLoop) -> Option<i32
     bound.checked_add((stays_while == Condition::Le).into())?.checked_sub(first)
 }
 
-fn counts(graph: &Graph, latch: BlockId, counter: u16) -> bool {
+fn counts(graph: &ControlFlow, latch: BlockId, counter: u16) -> bool {
     graph.instructions(latch).any(|instruction| matches!(*instruction, Increment { slot, .. } if slot == counter))
 }
 
-fn first_value(graph: &Graph, entry: BlockId, counter: u16) -> Option<i32> {
+fn first_value(graph: &ControlFlow, entry: BlockId, counter: u16) -> Option<i32> {
     let instructions: Vec<_> =
         graph.instructions(entry).filter(|instruction| !matches!(instruction, Goto(_))).collect();
     match instructions[..] {

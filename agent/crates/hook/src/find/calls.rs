@@ -2,6 +2,7 @@
 //! A wrong guess costs a speed-up or an idle hook, never a result.
 
 use hotstub_classfile::MemberRef;
+use hotstub_classfile::jdk::{checks_indices, holds_operators, reads_text};
 
 use crate::{HOOK_CLASS, PROFILES_CLASS};
 
@@ -13,9 +14,9 @@ pub(super) fn is_opaque(callee: &MemberRef<'_>) -> bool {
     }
     match class {
         "java/lang/String" | "java/lang/CharSequence" | "java/lang/StringBuilder" => {
-            !matches!(name, "charAt" | "length" | "isEmpty" | "setCharAt" | "codePointAt")
+            !(reads_text(name) || name == "setCharAt")
         }
-        "java/util/Objects" => !(name.starts_with("check") || name == "requireNonNull"),
+        "java/util/Objects" => !(checks_indices(name) || name == "requireNonNull"),
         "java/util/BitSet" | "java/lang/invoke/VarHandle" => false,
         _ if is_arithmetic(class) => matches!(name, "valueOf" | "random") || name.ends_with("Value"),
         _ if class.starts_with("java/nio/") => !class.ends_with("Buffer"),
@@ -35,11 +36,7 @@ pub(super) fn gives_rows(callee: &MemberRef<'_>) -> bool {
 
 /// The JDK's classes of operators on primitives, and the agent's own, which touch no element.
 pub(super) fn is_arithmetic(class: &str) -> bool {
-    [PROFILES_CLASS, HOOK_CLASS].contains(&class)
-        || matches!(
-            class.strip_prefix("java/lang/"),
-            Some("Math" | "StrictMath" | "Integer" | "Long" | "Short" | "Byte" | "Character" | "Float" | "Double")
-        )
+    [PROFILES_CLASS, HOOK_CLASS].contains(&class) || holds_operators(class)
 }
 
 /// Whether a method that takes no index is named like one that has a cursor of its own, as `ByteBuffer.get()` does.

@@ -7,12 +7,12 @@ use hotstub_classfile::stack_map::{self, FrameLocals, StackMapFrame, Verificatio
 use hotstub_classfile::{Kind, MethodType, Type};
 
 use super::Local;
-use super::graph::{BlockId, Graph};
 use crate::{Skip, Variable};
+use hotstub_classfile::{BlockId, ControlFlow};
 
 pub(super) struct Declarations<'m, 'a> {
     class: &'m ClassLayout<'a>,
-    graph: &'m Graph,
+    graph: &'m ControlFlow,
     /// The receiver and the parameters.
     arguments: Vec<Entry>,
     frames: Option<Vec<StackMapFrame>>,
@@ -35,7 +35,7 @@ impl<'m, 'a> Declarations<'m, 'a> {
         class: &'m ClassLayout<'a>,
         method_index: usize,
         code: &CodeLayout<'a>,
-        graph: &'m Graph,
+        graph: &'m ControlFlow,
     ) -> Result<Self, Skip> {
         let method = &class.methods[method_index];
         let frames = stack_map::read(class, code)?;

@@ -4,12 +4,12 @@ use hotstub_classfile::{Element, Instruction, Kind, dotted};
 
 use super::bound::constant_bound;
 use super::calls::{gives_rows, is_opaque};
-use super::graph::{BlockId, Graph};
 use super::liveness::Written;
 use super::loops::NaturalLoop;
 use super::values::{State, holds_reference};
 use super::{ClassPool, Local, nests};
 use crate::Skip;
+use hotstub_classfile::{BlockId, ControlFlow};
 
 /// No stub pays for its call in so few iterations.
 const FEW_ITERATIONS: i32 = 16;
@@ -23,7 +23,7 @@ pub(super) struct Body {
 }
 
 impl Body {
-    pub fn of(graph: &Graph, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
+    pub fn of(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
         if !natural.children.is_empty() {
             return Self::of_nest(graph, pool, natural);
         }
@@ -38,7 +38,7 @@ impl Body {
     }
 
     /// A nest may take another object in each iteration.
-    fn of_nest(graph: &Graph, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
+    fn of_nest(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
         let check = |instruction: &Instruction| match *instruction {
             Instruction::Invoke { index, .. } if gives_rows(&pool.member(index)?) => Ok(()),
             _ => check_instruction(instruction, pool),
@@ -54,7 +54,7 @@ impl Body {
         Ok(Self::with_variables(graph, blocks, &written, &carried))
     }
 
-    fn of_innermost(graph: &Graph, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
+    fn of_innermost(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
         // Many loops fail on an instruction alone, which spares them the analyses below.
         let blocks = plain_paths(graph, &natural.blocks, |block| {
             graph.instructions(block).try_for_each(|instruction| check_instruction(instruction, pool))
@@ -85,7 +85,7 @@ impl Body {
         Ok(Self::with_variables(graph, blocks, &written, &carried))
     }
 
-    fn with_variables(graph: &Graph, blocks: Vec<BlockId>, written: &Written, carried: &[Local]) -> Self {
+    fn with_variables(graph: &ControlFlow, blocks: Vec<BlockId>, written: &Written, carried: &[Local]) -> Self {
         let instructions = || blocks.iter().flat_map(|&block| graph.instructions(block));
         let outputs = sorted(instructions().filter_map(Local::written_by).filter(|local| carried.contains(local)));
         let reads = instructions().filter_map(Local::read_by);
@@ -113,7 +113,7 @@ fn sorted(locals: impl Iterator<Item = Local>) -> Vec<Local> {
 /// Those of `blocks` that lie on a path from the header back to it on which every block passes `check`.
 /// Blocks are checked in order, once reached. Without such a path, the first failure is the reason.
 fn plain_paths(
-    graph: &Graph,
+    graph: &ControlFlow,
     blocks: &[BlockId],
     mut check: impl FnMut(BlockId) -> Result<(), Skip>,
 ) -> Result<Vec<BlockId>, Skip> {

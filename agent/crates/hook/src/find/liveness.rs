@@ -3,9 +3,9 @@
 use hotstub_classfile::Instruction;
 
 use super::Local;
-use super::graph::{BlockId, Graph};
 use super::loops::NaturalLoop;
 use crate::Skip;
+use hotstub_classfile::{BlockId, ControlFlow};
 
 /// One bit for each written variable.
 type Set = u128;
@@ -20,7 +20,7 @@ pub(super) struct Written {
 }
 
 impl Written {
-    pub fn in_loop(graph: &Graph, natural: &NaturalLoop) -> Result<Self, Skip> {
+    pub fn in_loop(graph: &ControlFlow, natural: &NaturalLoop) -> Result<Self, Skip> {
         let instructions = || natural.blocks.iter().flat_map(|&block| graph.instructions(block));
         let mut locals: Vec<_> = instructions().filter_map(Local::written_by).collect();
         locals.sort_unstable();
@@ -53,7 +53,7 @@ impl Written {
     }
 
     /// The written variables whose value at `header` may be read, in order.
-    pub fn carried(&self, graph: &Graph, header: BlockId) -> Vec<Local> {
+    pub fn carried(&self, graph: &ControlFlow, header: BlockId) -> Vec<Local> {
         let mut live: Set = 0;
         // The variables that some path has brought to each block without overwriting them.
         let mut arrived = vec![0; graph.len()];

@@ -1,14 +1,14 @@
 //! Natural loops.
 
-use super::graph::{BlockId, Graph};
 use crate::Skip;
+use hotstub_classfile::{BlockId, ControlFlow};
 
 const MAX_LOOP_BYTES: u32 = 4000;
 const MAX_INNER_LEVELS: usize = 2;
 
 /// The back edges of a method, found by one depth-first search.
 pub(super) struct Nest<'g> {
-    graph: &'g Graph,
+    graph: &'g ControlFlow,
     /// Each header and latch, in order.
     back_edges: Vec<(BlockId, BlockId)>,
     /// When the search left each block; zero if it never got there.
@@ -26,7 +26,7 @@ pub(super) struct NaturalLoop {
 }
 
 impl<'g> Nest<'g> {
-    pub fn new(graph: &'g Graph) -> Self {
+    pub fn new(graph: &'g ControlFlow) -> Self {
         let mut nest = Self { graph, back_edges: Vec::new(), finished: vec![0; graph.len()] };
         let mut seen = vec![false; graph.len()];
         let mut clock = 0;

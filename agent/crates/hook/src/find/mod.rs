@@ -4,7 +4,6 @@ mod bound;
 mod calls;
 mod declared;
 mod filter;
-mod graph;
 mod liveness;
 mod loops;
 mod nests;
@@ -20,10 +19,10 @@ use hotstub_classfile::{Element, Instruction, InvokeKind, Kind, MethodType, Pool
 
 use self::declared::Declarations;
 use self::filter::Body;
-use self::graph::{BlockId, Graph};
 use self::loops::NaturalLoop;
 pub use self::tree::{Branch, LoopTree};
 use crate::{HOOK_CLASS, Loop, Site, Skip};
+use hotstub_classfile::{BlockId, ControlFlow};
 
 type ClassPool<'a> = Pool<&'a [u8]>;
 
@@ -100,7 +99,7 @@ pub(crate) fn method_loops(
     method_index: usize,
     code: &CodeLayout<'_>,
 ) -> hotstub_classfile::Result<Vec<Loop>> {
-    let graph = Graph::new(code.bytes, &code.handlers)?;
+    let graph = ControlFlow::new(code.bytes, &code.handlers)?;
     let nest = loops::Nest::new(&graph);
     let mut method = Method { class, index: method_index, code, graph: &graph, declarations: None };
     let refusal = method.refusal(nest.headers().count());
@@ -116,7 +115,7 @@ struct Method<'m, 'a> {
     class: &'m ClassLayout<'a>,
     index: usize,
     code: &'m CodeLayout<'a>,
-    graph: &'m Graph,
+    graph: &'m ControlFlow,
     /// Read when the first loop passes the filter.
     declarations: Option<Declarations<'m, 'a>>,
 }
@@ -200,7 +199,7 @@ impl Method<'_, '_> {
     }
 }
 
-fn latches(graph: &Graph, natural: &NaturalLoop) -> Vec<(u32, Latch)> {
+fn latches(graph: &ControlFlow, natural: &NaturalLoop) -> Vec<(u32, Latch)> {
     let latches = natural.blocks.iter().copied().filter(|&block| graph.successors(block).contains(&natural.header));
     let is_goto = |block| matches!(graph.last(block).1, Instruction::Goto(_));
     let falls_in = |block| block + 1 == natural.header && graph.last(block).1.falls_through();
@@ -211,7 +210,7 @@ fn latches(graph: &Graph, natural: &NaturalLoop) -> Vec<(u32, Latch)> {
     latches.map(|block| (graph.last(block).0, if is_goto(block) { Latch::Tests } else { others })).collect()
 }
 
-fn exits(graph: &Graph, natural: &NaturalLoop) -> Vec<u32> {
+fn exits(graph: &ControlFlow, natural: &NaturalLoop) -> Vec<u32> {
     let successors = natural.blocks.iter().flat_map(|&block| graph.successors(block));
     let outside =
         successors.filter(|&&next| !natural.blocks.contains(&next) && graph.last(next).1 != Instruction::Throw);
@@ -222,7 +221,7 @@ fn exits(graph: &Graph, natural: &NaturalLoop) -> Vec<u32> {
 }
 
 /// The bytecode that `blocks` cover, with neighbours joined.
-fn ranges(graph: &Graph, blocks: &[BlockId]) -> Vec<Range<u32>> {
+fn ranges(graph: &ControlFlow, blocks: &[BlockId]) -> Vec<Range<u32>> {
     let mut sorted = blocks.to_vec();
     sorted.sort_unstable();
     let runs = sorted.chunk_by(|block, next| block + 1 == *next);

@@ -4,9 +4,9 @@ use hotstub_classfile::{Element, Instruction, Kind};
 
 use super::ClassPool;
 use super::bound::constant_bound;
-use super::graph::{BlockId, Graph};
 use super::loops::NaturalLoop;
 use crate::Skip;
+use hotstub_classfile::{BlockId, ControlFlow};
 
 /// Fewer outer iterations do not fill a register.
 const LEAST_LANES: i32 = 4;
@@ -16,7 +16,7 @@ const FEW_PASSES: i32 = 64;
 
 /// Whether a block calls what may be a numeric loop: a method outside the JDK that takes an array of numbers, or takes
 /// an object and gives a floating-point number.
-pub(super) fn calls_kernel(graph: &Graph, pool: &ClassPool<'_>, block: BlockId) -> bool {
+pub(super) fn calls_kernel(graph: &ControlFlow, pool: &ClassPool<'_>, block: BlockId) -> bool {
     graph.instructions(block).any(|instruction| {
         let Instruction::Invoke { index, .. } = *instruction else { return false };
         let Ok([class, _, descriptor]) = pool.raw_member(index) else { return false };
@@ -42,7 +42,7 @@ fn computes(instruction: &Instruction) -> bool {
 }
 
 /// The most innermost passes that a loop makes, if all bounds are constants.
-fn constant_passes(graph: &Graph, natural: &NaturalLoop) -> Option<i32> {
+fn constant_passes(graph: &ControlFlow, natural: &NaturalLoop) -> Option<i32> {
     let inside =
         natural.children.iter().try_fold(0i32, |sum, child| sum.checked_add(constant_passes(graph, child)?))?;
     constant_bound(graph, natural)?.checked_mul(inside.max(1))
@@ -50,7 +50,7 @@ fn constant_passes(graph: &Graph, natural: &NaturalLoop) -> Option<i32> {
 
 /// `blocks` are those of the loop that a stub may run.
 pub(super) fn check_work(
-    graph: &Graph,
+    graph: &ControlFlow,
     pool: &ClassPool<'_>,
     natural: &NaturalLoop,
     blocks: &[BlockId],

@@ -3,11 +3,11 @@
 use hotstub_classfile::{Instruction, Kind};
 
 use super::calls::is_arithmetic;
-use super::graph::{BlockId, Graph};
 use super::loops::NaturalLoop;
 use super::{ClassPool, Local};
+use hotstub_classfile::{BlockId, ControlFlow};
 
-pub(super) fn rejoins(graph: &Graph, pool: &ClassPool<'_>, natural: &NaturalLoop, body: &[BlockId]) -> bool {
+pub(super) fn rejoins(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop, body: &[BlockId]) -> bool {
     let (always, sometimes) = split_by_certainty(graph, body);
     let mut after_unusual = vec![false; graph.len()];
     natural.blocks.iter().for_each(|&block| after_unusual[block] = true);
@@ -28,7 +28,7 @@ pub(super) fn rejoins(graph: &Graph, pool: &ClassPool<'_>, natural: &NaturalLoop
 }
 
 /// The blocks that every iteration through `body` runs, and the others.
-fn split_by_certainty(graph: &Graph, body: &[BlockId]) -> (Vec<BlockId>, Vec<BlockId>) {
+fn split_by_certainty(graph: &ControlFlow, body: &[BlockId]) -> (Vec<BlockId>, Vec<BlockId>) {
     let mut positions = vec![0; graph.len()];
     body.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
     positions[body[0]] = body.len();
@@ -43,7 +43,7 @@ fn split_by_certainty(graph: &Graph, body: &[BlockId]) -> (Vec<BlockId>, Vec<Blo
 }
 
 /// The constants of the methods that `block` calls, apart from operators.
-fn calls(graph: &Graph, pool: &ClassPool<'_>, block: BlockId) -> impl Iterator<Item = u16> {
+fn calls(graph: &ControlFlow, pool: &ClassPool<'_>, block: BlockId) -> impl Iterator<Item = u16> {
     graph.instructions(block).filter_map(|instruction| match *instruction {
         Instruction::Invoke { index, .. } if !pool.member(index).is_ok_and(|it| is_arithmetic(&it.class)) => {
             Some(index)
@@ -52,12 +52,12 @@ fn calls(graph: &Graph, pool: &ClassPool<'_>, block: BlockId) -> impl Iterator<I
     })
 }
 
-fn stores_element(graph: &Graph, block: BlockId) -> bool {
+fn stores_element(graph: &ControlFlow, block: BlockId) -> bool {
     graph.instructions(block).any(|instruction| matches!(instruction, Instruction::ArrayStore(_)))
 }
 
 /// Whether several places store elements, and a branch moves a cursor as it does so: the shape of an encoder.
-fn writes_irregularly(graph: &Graph, always: &[BlockId], sometimes: &[BlockId]) -> bool {
+fn writes_irregularly(graph: &ControlFlow, always: &[BlockId], sometimes: &[BlockId]) -> bool {
     let moves_cursor = |block| {
         graph.instructions(block).any(|instruction| {
             matches!(instruction, Instruction::PutField(_))

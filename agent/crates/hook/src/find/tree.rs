@@ -3,14 +3,14 @@
 use hotstub_classfile::{ConstantPool, Result};
 
 use super::filter::Body;
-use super::graph::{BlockId, Graph};
 use super::loops::Nest;
 use super::may_loop;
 use crate::Skip;
+use hotstub_classfile::{BlockId, ControlFlow};
 
 /// It is made without exception handlers, which a JVM does not give out, so a `catch` block is in no loop.
 pub struct LoopTree {
-    graph: Graph,
+    graph: ControlFlow,
     /// For each block, the header of the innermost loop around it.
     headers: Vec<Option<BlockId>>,
     /// For each header, that of the loop around its loop.
@@ -33,7 +33,7 @@ impl LoopTree {
     }
 
     pub fn of(bytecode: &[u8]) -> Result<Self> {
-        let graph = Graph::new(bytecode, &[])?;
+        let graph = ControlFlow::new(bytecode, &[])?;
         let (nest, mut headers) = (Nest::new(&graph), vec![None; graph.len()]);
         let is_feasible = !graph.is_too_complex_for(nest.headers().count());
         let mut loops: Vec<_> = nest.headers().filter(|_| is_feasible).filter_map(|it| nest.whole(it).ok()).collect();

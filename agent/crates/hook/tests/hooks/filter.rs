@@ -1,7 +1,7 @@
 use std::fs;
 
 use hotstub_classfile::{Class, Code};
-use hotstub_hook::{Plan, Site, Skip, Variable};
+use hotstub_hook::{HookPlan, Site, Skip, Variable};
 
 use crate::fixtures::{FIXTURES, source};
 
@@ -19,7 +19,7 @@ fn each_loop_gets_the_verdict_in_its_comment() {
         let commented =
             (1..).zip(text.lines()).filter_map(|(line, text)| Some((line, text.split_once("//= ")?.1.into())));
         let class = Class::parse(&fixture.bytes).unwrap();
-        let plan = Plan::of(&fixture.bytes).unwrap();
+        let plan = HookPlan::of(&fixture.bytes).unwrap();
         let verdicts = plan.loops().iter().map(|found| {
             let code = class.methods[found.method_index].code.as_ref().unwrap();
             let line = code.line_at(found.header);
@@ -35,8 +35,8 @@ fn each_loop_gets_the_verdict_in_its_comment() {
 #[test]
 fn a_class_is_not_hooked_twice() {
     for fixture in &*FIXTURES {
-        let hooked = Plan::of(&fixture.bytes).unwrap().splice(0..).unwrap();
-        let again = Plan::of(&hooked.bytes).unwrap();
+        let hooked = HookPlan::of(&fixture.bytes).unwrap().splice(0..).unwrap();
+        let again = HookPlan::of(&hooked.bytes).unwrap();
         assert_eq!(again.sites().count(), 0);
         assert!(again.loops().iter().any(|found| found.site() == Err(&Skip::AlreadyHooked)));
     }

@@ -1,20 +1,20 @@
 //! Calls of profiles. The forked tests have the JVM verify and run these, and intrinsics too.
 
 use hotstub_classfile::write::ClassBuilder;
-use hotstub_classfile::{Access, Class, Instruction, Kind, instructions};
+use hotstub_classfile::{AccessFlags, Class, Instruction, Kind, instructions};
 use hotstub_hook::LibraryUse;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 /// A class whose one method has `padding` bytes, and then passes a `long` through a profile.
 fn profiling(padding: usize) -> Vec<u8> {
-    let mut class = ClassBuilder::new(Access::SUPER, "User", "java/lang/Object");
+    let mut class = ClassBuilder::new(AccessFlags::SUPER, "User", "java/lang/Object");
     let mut code = class.code();
     (0..padding).for_each(|_| _ = code.emit(Instruction::Nop));
     code.load(Kind::Reference, 0).long(1).invoke_virtual("hotstub/profiles/LongValueProfile", "profile", "(J)J");
     code.emit(Instruction::Return(Some(Kind::Long)));
     let code = code.finish().unwrap();
-    class.method(Access::STATIC, "use", "(Lhotstub/profiles/LongValueProfile;)J", &[], Some(code)).unwrap();
+    class.method(AccessFlags::STATIC, "use", "(Lhotstub/profiles/LongValueProfile;)J", &[], Some(code)).unwrap();
     class.finish().unwrap()
 }
 

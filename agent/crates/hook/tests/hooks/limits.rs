@@ -1,6 +1,6 @@
 use hotstub_classfile::write::{Assembler, ClassBuilder, Frame, FrameType};
-use hotstub_classfile::{Access, Class, Condition, Element, Instruction, Kind};
-use hotstub_hook::{Plan, Skip};
+use hotstub_classfile::{AccessFlags, Class, Condition, Element, Instruction, Kind};
+use hotstub_hook::{HookPlan, Skip};
 
 const HOOK_LENGTH: usize = 36;
 
@@ -14,8 +14,8 @@ fn search(code: &mut Assembler<'_>) {
 
 /// A class with one method of `size` bytes, and with `constants` more constants than that needs.
 fn class(loops: usize, size: usize, constants: usize) -> Vec<u8> {
-    let mut class = ClassBuilder::new(Access::PUBLIC, "Sized", "java/lang/Object");
-    (0..constants).for_each(|n| class.field(Access::STATIC, &format!("f{n}"), "I", &[]).unwrap());
+    let mut class = ClassBuilder::new(AccessFlags::PUBLIC, "Sized", "java/lang/Object");
+    (0..constants).for_each(|n| class.field(AccessFlags::STATIC, &format!("f{n}"), "I", &[]).unwrap());
     let mut code = class.code();
     (0..loops).for_each(|_| search(&mut code));
     while code.position() + 1 < size {
@@ -23,19 +23,19 @@ fn class(loops: usize, size: usize, constants: usize) -> Vec<u8> {
     }
     code.emit(Instruction::Return(None));
     let code = code.finish().unwrap();
-    class.method(Access::STATIC, "run", "([BI)V", &[], Some(code)).unwrap();
+    class.method(AccessFlags::STATIC, "run", "([BI)V", &[], Some(code)).unwrap();
     class.finish().unwrap()
 }
 
 fn skips(bytes: &[u8]) -> Vec<Option<Skip>> {
-    Plan::of(bytes).unwrap().loops().iter().map(|found| found.site().err().cloned()).collect()
+    HookPlan::of(bytes).unwrap().loops().iter().map(|found| found.site().err().cloned()).collect()
 }
 
 #[test]
 fn a_hook_may_fill_a_method_to_a_limit_but_not_cross_it() {
     for (limit, name) in [(8000, "compile-limit"), (32767, "format-limit")] {
         let fits = class(1, limit - HOOK_LENGTH, 0);
-        let hooked = Class::parse(&Plan::of(&fits).unwrap().splice(1000..).unwrap().bytes).unwrap();
+        let hooked = Class::parse(&HookPlan::of(&fits).unwrap().splice(1000..).unwrap().bytes).unwrap();
         assert_eq!(hooked.methods[0].code.as_ref().unwrap().bytes.len(), limit);
         for size in [limit - HOOK_LENGTH + 1, limit] {
             assert_eq!(skips(&class(1, size, 0))[0].as_ref().map(Skip::name), Some(name));
@@ -66,7 +66,7 @@ fn thousands_of_loops_in_one_method_are_refused() {
 
 #[test]
 fn no_class_gets_a_second_entry_in_the_constant_pool() {
-    let hooked = Class::parse(&Plan::of(&class(1, 0, 0)).unwrap().splice(0..).unwrap().bytes).unwrap();
+    let hooked = Class::parse(&HookPlan::of(&class(1, 0, 0)).unwrap().splice(0..).unwrap().bytes).unwrap();
     let entries =
         |name| (1..hooked.pool.count()).filter(|&it| hooked.pool.class_name(it).is_ok_and(|it| it == name)).count();
     assert_eq!(["java/lang/Object", "java/lang/HotstubHook"].map(entries), [1, 1]);

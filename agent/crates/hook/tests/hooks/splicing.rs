@@ -4,7 +4,7 @@ use std::path::Path;
 
 use hotstub_classfile::layout::ClassLayout;
 use hotstub_classfile::{Class, Code, Instruction, Reader, decode, instructions};
-use hotstub_hook::{Hooked, Plan, Site, code_hash};
+use hotstub_hook::{HookPlan, Hooked, Site, code_hash};
 use hotstub_tests::jvm::{Finished, Jdk};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -18,7 +18,7 @@ const FIRST_NUMBER: i32 = 32_762;
 const ENDED_BY_EXCEPTIONS: [&str; 1] = ["liveOnlyInHandler"];
 
 fn hooked(fixture: &Fixture) -> Hooked {
-    Plan::of(&fixture.bytes).unwrap().splice(FIRST_NUMBER..).unwrap()
+    HookPlan::of(&fixture.bytes).unwrap().splice(FIRST_NUMBER..).unwrap()
 }
 
 fn code_of(bytes: &[u8], site: &Site) -> Code {
@@ -55,7 +55,7 @@ fn hooked_code_verifies_and_gives_the_same_results_with_hooks_off_and_on() {
             let count =
                 |run: &Finished, call| run.stderr.lines().filter(|it| *it == format!("{call} {number}")).count();
             let entries = match site.method.as_str() {
-                "rows" => 2,
+                "rows" if !site.has_inner_loop => 2,
                 "<init>" if fixture.name == "Shapes" => 2,
                 _ => 1,
             };
@@ -71,7 +71,7 @@ fn hooked_code_verifies_and_gives_the_same_results_with_hooks_off_and_on() {
 #[test]
 fn a_hooked_site_covers_the_same_instructions_lines_and_variables() {
     for fixture in &*FIXTURES {
-        let (plan, hooked) = (Plan::of(&fixture.bytes).unwrap(), hooked(fixture));
+        let (plan, hooked) = (HookPlan::of(&fixture.bytes).unwrap(), hooked(fixture));
         for (before, after) in plan.sites().zip(&hooked.sites) {
             let pool = ClassLayout::parse(&hooked.bytes).unwrap().pool;
             assert_eq!(code_hash(&code_of(&hooked.bytes, after).bytes, &pool).unwrap(), after.code_hash);
@@ -93,7 +93,13 @@ fn a_hooked_site_covers_the_same_instructions_lines_and_variables() {
                 )>>(
                 )
             };
-            assert_eq!(body(&hooked.bytes, after), body(&fixture.bytes, before), "{}", before.method);
+            let (spliced, original) = (body(&hooked.bytes, after), body(&fixture.bytes, before));
+            if before.has_inner_loop {
+                let mut with_inner_hooks = spliced.iter();
+                assert!(original.iter().all(|it| with_inner_hooks.any(|other| other == it)), "{}", before.method);
+            } else {
+                assert_eq!(spliced, original, "{}", before.method);
+            }
             assert!(after.hook < after.header && !after.contains(after.hook));
         }
     }
@@ -136,7 +142,7 @@ proptest! {
         for (index, value) in damage {
             *index.get_mut(&mut bytes) = value;
         }
-        if let Ok(hooked) = Plan::of(&bytes).and_then(|plan| plan.splice(0..)) {
+        if let Ok(hooked) = HookPlan::of(&bytes).and_then(|plan| plan.splice(0..)) {
             prop_assert!(ClassLayout::parse(&hooked.bytes).is_ok());
         }
     }

@@ -1,12 +1,12 @@
 use hotstub_classfile::Class;
-use hotstub_hook::{LoopTree, Plan, Skip};
+use hotstub_hook::{HookPlan, LoopTree, Skip};
 
 use crate::fixtures::FIXTURES;
 
 #[test]
 fn a_running_method_shows_the_loops_and_obstacles_that_its_class_file_did() {
     for fixture in &*FIXTURES {
-        let (class, plan) = (Class::parse(&fixture.bytes).unwrap(), Plan::of(&fixture.bytes).unwrap());
+        let (class, plan) = (Class::parse(&fixture.bytes).unwrap(), HookPlan::of(&fixture.bytes).unwrap());
         for found in plan.loops() {
             let code = class.methods[found.method_index].code.as_ref().unwrap();
             let (tree, skip) = (LoopTree::of(&code.bytes).unwrap(), found.site().err());

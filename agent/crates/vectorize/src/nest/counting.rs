@@ -163,11 +163,9 @@ fn close_results(nest: &mut Nest, number: usize) {
     let (Some(trips), None) = (inner.trips, inner.leaves().next()) else { return };
     let moves = |graph: &Graph, node| analysis.of(graph, node).has(Needs::inside(number));
     let runs = runs(graph, trips);
-    let set = inner
-        .phis
-        .iter()
-        .filter_map(|phi| (!moves(graph, phi.next)).then(|| (phi.node, graph.select(runs, phi.next, phi.first))));
-    let mut rewriter = Rewriter::replacing(Vec::from_iter(set));
+    let set = Vec::from_iter(inner.phis.iter().filter(|phi| !moves(graph, phi.next)));
+    let last_values = set.into_iter().map(|phi| (phi.node, graph.select(runs, phi.next, phi.first)));
+    let mut rewriter = Rewriter::replacing(Vec::from_iter(last_values));
     let mut closed = Vec::new();
     for (&result, &value) in inner.results.iter().zip(&inner.at_end) {
         let value = rewriter.substitute(graph, value);

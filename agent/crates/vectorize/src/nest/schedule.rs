@@ -92,9 +92,7 @@ fn why_no_lanes(nest: &Nest) -> Rejection {
     match nest.phis.iter().find(|phi| feeds(&phi.node)) {
         Some(phi) if graph.ty(phi.node).is_float() => Rejection::OrderedFloat { variable: phi.name.clone() },
         Some(phi) => Rejection::Recurrence { variable: phi.name.clone() },
-        None => {
-            Rejection::InnerLoop { what: "its inner loops do the same in every iteration; run them once, before it" }
-        }
+        None => Rejection::SameInnerLoops,
     }
 }
 

@@ -5,7 +5,7 @@
 //! power of its length, which is Horner's rule regrouped, and exact in wrapping arithmetic.
 
 use hotstub_ir::{BinaryOp, Node, Rule, Stamp, semantics};
-use hotstub_vectorize::{Carried, Plan, Store};
+use hotstub_vectorize::{Carried, Store, VectorPlan};
 
 use super::Lanes;
 use super::width::is_signed;
@@ -13,7 +13,7 @@ use crate::machine::Reg;
 use crate::simd::{Shape, Simd, lane_bytes};
 
 /// Whether the lanes of a block may be in any order.
-pub fn allows_any_order(plan: &Plan) -> bool {
+pub fn allows_any_order(plan: &VectorPlan) -> bool {
     plan.carried.iter().all(|carried| matches!(carried, Carried::Reduce { .. }))
         && plan.stores.iter().all(|store| matches!(store, Store::Stream { .. }))
 }

@@ -8,10 +8,10 @@
 use std::collections::HashMap;
 
 use hotstub_ir::{Node, Op};
-use hotstub_vectorize::{Load, Plan, Store, Stream};
+use hotstub_vectorize::{Load, Store, Stream, VectorPlan};
 
 /// How many copies each store of the plan has.
-pub fn count(plan: &Plan) -> Option<u32> {
+pub fn count(plan: &VectorPlan) -> Option<u32> {
     let Store::Stream { values, .. } = plan.stores.first()? else { return None };
     let mut copies = Copies { plan, count: values.len() as u32, originals: HashMap::new() };
     let is_copied = |store: &Store| match store {
@@ -25,7 +25,7 @@ pub fn count(plan: &Plan) -> Option<u32> {
 }
 
 struct Copies<'a> {
-    plan: &'a Plan,
+    plan: &'a VectorPlan,
     count: u32,
     /// For each varying node, what it is a copy of and its number. None may serve in two copies.
     originals: HashMap<Node, (Node, u32)>,

@@ -20,7 +20,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use hotstub_ir::{Graph, Node, Rejection, Rules, Ty};
-use hotstub_vectorize::Plan;
+use hotstub_vectorize::VectorPlan;
 use iced_x86::Mnemonic;
 
 use self::width::Widths;
@@ -72,7 +72,7 @@ impl Block {
 }
 
 pub struct Lanes<'a> {
-    pub plan: &'a Plan,
+    pub plan: &'a VectorPlan,
     graph: &'a Graph,
     pub simd: Simd,
     pub block: Block,
@@ -93,7 +93,7 @@ pub struct Lanes<'a> {
 }
 
 impl<'a> Lanes<'a> {
-    pub fn new(plan: &'a Plan, mut simd: Simd, arrays: &[Reg], scalars: Vec<Reg>) -> Lanes<'a> {
+    pub fn new(plan: &'a VectorPlan, mut simd: Simd, arrays: &[Reg], scalars: Vec<Reg>) -> Lanes<'a> {
         let block = Block::new(1, simd.code.immediate(0), Vec::new());
         let mut lanes = Lanes {
             plan,

@@ -5,7 +5,7 @@
 //! Nothing narrow outlives a block, so the length of a call does not matter.
 
 use hotstub_ir::{BinaryOp, Node, Op, Rule, Stamp, Ty, UnaryOp};
-use hotstub_vectorize::Plan;
+use hotstub_vectorize::VectorPlan;
 use iced_x86::Mnemonic::{Vpmaddubsw, Vpmaddwd, Vpmuldq, Vpsadbw};
 
 use super::Lanes;
@@ -105,7 +105,7 @@ impl Lanes<'_> {
     /// Whether the node is the iteration number, known to fit 16 bits.
     fn is_iteration(&self, node: Node) -> bool {
         let is_unchanged = self.graph.stamp(node) == Stamp::signed(16)
-            && self.plan.entry.max_iterations <= Plan::MAX_WEIGHTED_ITERATIONS;
+            && self.plan.entry.max_iterations <= VectorPlan::MAX_WEIGHTED_ITERATIONS;
         is_unchanged && self.graph.op(self.graph.low_bits_source(node, 16)) == Op::Iteration
     }
 

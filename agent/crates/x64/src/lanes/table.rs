@@ -4,7 +4,7 @@
 //! index fits 8 bits. Nothing past the entries is read: a table that does not fill its registers is copied first.
 
 use hotstub_ir::{BinaryOp, Elem, Node, Op, Rule, Stamp};
-use hotstub_vectorize::{Load, Plan};
+use hotstub_vectorize::{Load, VectorPlan};
 use iced_x86::Mnemonic;
 
 use super::{Block, Lanes};
@@ -23,7 +23,7 @@ pub fn fits_registers(elem: Elem, entries: u32, isa: Isa) -> bool {
 
 /// The table's load, if the node compares one of its entries with an invariant and the table is large enough that
 /// one bit for each entry is cheaper to index. The entry must be all that varies under the comparison.
-pub fn tested_table(plan: &Plan, node: Node, isa: Isa) -> Option<Node> {
+pub fn tested_table(plan: &VectorPlan, node: Node, isa: Isa) -> Option<Node> {
     let graph = plan.graph();
     let mut inner = Some(node).filter(|&node| matches!(graph.op(node), Op::Compare(..)))?;
     while let op @ (Op::Unary(..) | Op::Binary(..) | Op::Compare(..)) = graph.op(inner) {

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use hotstub_ir::{BinaryOp, Graph, Node, Op, Stamp, Ty, UnaryOp};
-use hotstub_vectorize::{Load, Plan};
+use hotstub_vectorize::{Load, VectorPlan};
 
 use super::{table, value};
 use crate::Isa;
@@ -36,7 +36,7 @@ pub fn is_signed(range: Stamp, bits: u32) -> bool {
 }
 
 impl Widths {
-    pub fn new(plan: &Plan, isa: Isa) -> Widths {
+    pub fn new(plan: &VectorPlan, isa: Isa) -> Widths {
         let graph = plan.graph();
         let mut widths = Widths { widths: HashMap::new() };
         for node in plan.lane_nodes().into_iter().filter(|&node| graph.varies(node)) {
@@ -77,7 +77,7 @@ impl Widths {
         }
     }
 
-    fn floor_of(&self, plan: &Plan, node: Node, isa: Isa) -> u32 {
+    fn floor_of(&self, plan: &VectorPlan, node: Node, isa: Isa) -> u32 {
         let graph = plan.graph();
         let whole = graph.ty(node).bits();
         let as_unsigned = |x: Node| if graph.stamp(x).low < 0 { whole } else { graph.stamp(x).lane_bits() };

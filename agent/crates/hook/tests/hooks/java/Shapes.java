@@ -109,7 +109,7 @@ final class Shapes {
 
     static int rows(int[][] grid) {
         int sum = 0;
-        for (int y = 0; y < grid.length; y++) { //= outer-loop
+        for (int y = 0; y < grid.length; y++) { //= grid sum y -> sum y
             for (int x = 0; x < grid[y].length; x++) sum += grid[y][x]; //= grid sum y x -> sum x
         }
         return sum;

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use hotstub_classfile::{Error, Handler, Instruction, Result, decode};
+use crate::{Error, Handler, Instruction, Result, decode};
 
 /// Blocks are numbered in the order of the code, so block 0 is the entry.
-pub(super) type BlockId = usize;
+pub type BlockId = usize;
 
 /// Bounds the work on one method: its loops times its size, as each loop may walk the whole graph.
 const MAX_WORK: usize = 1 << 22;
 const MAX_EXCEPTION_EDGES: usize = 1 << 16;
 
-pub(super) struct Graph {
+pub struct ControlFlow {
     instructions: Vec<(u32, Instruction)>,
     /// The position in `instructions` of each block's first one, and then their count.
     firsts: Vec<usize>,
@@ -48,7 +48,7 @@ impl Edges {
     }
 }
 
-impl Graph {
+impl ControlFlow {
     pub fn new(code: &[u8], handlers: &[Handler]) -> Result<Self> {
         let mut decoded = Vec::with_capacity(code.len() / 2);
         let mut bci = 0;
@@ -94,6 +94,7 @@ impl Graph {
         self.firsts[..self.len()].partition_point(|&first| self.instructions[first].0 < bci)
     }
 
+    #[expect(clippy::len_without_is_empty, reason = "code has at least one block")]
     pub fn len(&self) -> usize {
         self.firsts.len() - 1
     }
@@ -108,7 +109,17 @@ impl Graph {
     }
 
     pub fn instructions(&self, block: BlockId) -> impl Iterator<Item = &Instruction> {
-        self.instructions[self.firsts[block]..self.firsts[block + 1]].iter().map(|entry| &entry.1)
+        self.instructions[self.positions(block)].iter().map(|entry| &entry.1)
+    }
+
+    /// The positions of a block's instructions among [`Self::decoded`].
+    pub fn positions(&self, block: BlockId) -> Range<usize> {
+        self.firsts[block]..self.firsts[block + 1]
+    }
+
+    /// Every instruction, with its bytecode index.
+    pub fn decoded(&self) -> &[(u32, Instruction)] {
+        &self.instructions
     }
 
     pub fn all_instructions(&self) -> impl Iterator<Item = &Instruction> {
