@@ -23,6 +23,19 @@ fn version_49_has_no_stack_maps() {
 }
 
 #[test]
+fn versions_from_java_1_1_on() {
+    for version in [45, 48] {
+        assert_accelerated(Jdk::supported(), version, |sources, classes| {
+            compile_with_ecj(sources, classes, "1.5");
+            let file = classes.join("PlainLoops.class");
+            let mut bytes = fs::read(&file).unwrap();
+            (bytes[5], bytes[7]) = (if version == 45 { 3 } else { 0 }, version);
+            fs::write(file, bytes).unwrap();
+        });
+    }
+}
+
+#[test]
 fn version_50_has_optional_stack_maps() {
     assert_accelerated(Jdk::supported(), 50, |sources, classes| compile_with_ecj(sources, classes, "1.6"));
 }

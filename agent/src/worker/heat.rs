@@ -22,6 +22,11 @@ const MILLIS_TO_LINK: f64 = 10.0;
 const STAKE_OF_LOOP: f64 = 0.5;
 const STAKE_OF_PROGRAM: f64 = 0.005;
 
+/// What the worker may waste on finding that loops do not compile: a start, and parts of a loop's time and the program's.
+const SCREENING_MILLIS: f64 = 20.0;
+const SCREENING_OF_LOOP: f64 = 0.1;
+const SCREENING_OF_PROGRAM: f64 = 0.01;
+
 /// The trip at which a stub is as likely to win as to lose, and the range of the odds against it.
 const EVEN_TRIP: f64 = 32.0;
 const ODDS: (f64, f64) = (0.1, 50.0);
@@ -117,6 +122,11 @@ pub fn is_hot(heat: &Heat, program: &Heat, now: Instant) -> bool {
     heat.recent.at(now) >= LEAST_MILLIS.max(HOT_SHARE * program.recent.at(now))
 }
 
+/// The worker competes with the JIT compilers for processors, so its fruitless work must be paid for too.
+pub fn can_screen(heat: &Heat, program: &Heat, wasted_millis: f64) -> bool {
+    wasted_millis <= SCREENING_MILLIS + SCREENING_OF_LOOP * heat.millis + SCREENING_OF_PROGRAM * program.millis
+}
+
 /// `at_risk` is the price of all tries that have not won.
 pub fn can_afford(price: Price, heat: &Heat, program: &Heat, at_risk: f64) -> bool {
     // A try that is likely to win makes the losses no worse, so it carries as little of them.
@@ -127,6 +137,13 @@ pub fn can_afford(price: Price, heat: &Heat, program: &Heat, at_risk: f64) -> bo
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn fruitless_screening_holds_back_small_loops_and_not_large_ones() {
+        let [small, large, program] = [20.0, 800.0, 2000.0].map(|millis| Heat { millis, ..Heat::default() });
+        assert!(can_screen(&small, &program, 0.0) && can_screen(&large, &program, 100.0));
+        assert!(!can_screen(&small, &program, 100.0));
+    }
 
     /// When a loop that gets every `period`th sample from `from` milliseconds on is first tried, within a minute.
     fn tried_at(period: u64, from: u64, price: Price, at_risk: f64) -> Option<u64> {

@@ -104,7 +104,7 @@ impl HotLoop {
     pub fn screen(&mut self, workshop: &mut Workshop) -> Result<()> {
         match workshop.rejection_without_samples(&self.hooked)? {
             Some(rejection) if rejection.needs_no_samples() => return Err(rejection.into()),
-            Some(rejection) if rejection.seldom_needs_samples() => {
+            Some(rejection) if rejection.seldom_needs_samples(self.hooked.site.has_inner_loop) => {
                 self.doubt = if self.hooked.site.has_inner_loop { Doubt::RejectedNest } else { Doubt::Rejected };
                 self.record(workshop, Status::Rejected, rejection.to_string());
             }

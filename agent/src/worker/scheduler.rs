@@ -17,6 +17,7 @@ use super::workshop::Workshop;
 use super::{Envelope, Message};
 use crate::agent::Agent;
 use crate::error::Result;
+use crate::judge::processor_time;
 use crate::loops::HookedLoop;
 
 /// How often to take the samples: while there are some, and at least.
@@ -44,6 +45,7 @@ pub(super) fn run(
         workshop: None,
         watch: Watch::default(),
         loops: BTreeMap::new(),
+        wasted_millis: 0.0,
         reading: (now, READING_INTERVAL.0, 0),
         next_sweep: (now + SWEEP_INTERVAL, LOOPS_BETWEEN_SWEEPS),
     });
@@ -67,6 +69,8 @@ struct Scheduler<'env> {
     watch: Watch,
     /// By id.
     loops: BTreeMap<u64, HotLoop>,
+    /// On screening loops that did not compile.
+    wasted_millis: f64,
     /// When to take the samples next, the interval until then, and the program's time at the last reading.
     reading: (Instant, Duration, u64),
     next_sweep: (Instant, u64),
@@ -161,12 +165,17 @@ impl<'env> Scheduler<'env> {
     fn earlier_tries_if_ready(&mut self, hooked: &Arc<HookedLoop>) -> hotstub_jvm::Result<Option<u32>> {
         if !self.loops.contains_key(&hooked.id) {
             // A sample can outlive its loop, whose number may be another's by now.
-            if self.env.is_collected(&hooked.class.loader) {
+            if self.env.is_collected(&hooked.class.loader) || !self.watch.can_screen(hooked.id, self.wasted_millis) {
                 return Ok(None);
             }
             self.workshop()?;
             self.loops.insert(hooked.id, HotLoop::new(hooked.clone()));
+            let start = processor_time();
             self.with_loop(hooked.id, HotLoop::screen);
+            let hot = &self.loops[&hooked.id];
+            if hot.phase != Phase::Waiting || hot.doubt != Doubt::None {
+                self.wasted_millis += (processor_time() - start).as_secs_f64() * 1e3;
+            }
         }
         let hot = &self.loops[&hooked.id];
         Ok((hot.phase == Phase::Waiting).then_some(hot.tries))

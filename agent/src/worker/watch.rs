@@ -7,7 +7,7 @@ use std::time::Instant;
 use hotstub_jvm::Env;
 
 use super::footprint::Footprint;
-use super::heat::{Doubt, Heat, Price, can_afford, is_hot};
+use super::heat::{Doubt, Heat, Price, can_afford, can_screen, is_hot};
 use crate::time_shares::{Hit, SampledLoop};
 
 struct Watched {
@@ -69,6 +69,10 @@ impl Watch {
         ids.into_iter()
             .map(|id| (id, self.loops.get_mut(&id).is_some_and(|it| it.price(env, 0).is_promising())))
             .collect()
+    }
+
+    pub fn can_screen(&self, id: u64, wasted_millis: f64) -> bool {
+        self.loops.get(&id).is_some_and(|watched| can_screen(&watched.heat, &self.program, wasted_millis))
     }
 
     /// What a try costs, if the program can afford it.

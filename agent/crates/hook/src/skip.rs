@@ -42,8 +42,6 @@ pub enum Skip {
     CompileLimit { size: u32, limit: u32 },
     #[error("its method or class is too near the limits of the class file format; move the loop to a smaller one")]
     FormatLimit,
-    #[error("its class file is older than Java 5; recompile the class")]
-    OldClassFile,
     #[error("its method already has hooks")]
     AlreadyHooked,
     #[error("its bytecode would not pass the verifier")]
@@ -63,7 +61,6 @@ impl Skip {
                 | Subroutine
                 | CompileLimit { .. }
                 | FormatLimit
-                | OldClassFile
         )
     }
 
@@ -89,7 +86,6 @@ impl Skip {
             Self::Subroutine => "subroutine",
             Self::CompileLimit { .. } => "compile-limit",
             Self::FormatLimit => "format-limit",
-            Self::OldClassFile => "old-class-file",
             Self::AlreadyHooked => "already-hooked",
             Self::Unverifiable => "unverifiable",
         }

@@ -138,9 +138,11 @@ impl Rejection {
     }
 
     /// Whether samples seldom change it. They mostly settle strides, divisors and the receivers of abstract methods.
-    pub fn seldom_needs_samples(&self) -> bool {
+    /// They cut no paths from a nest.
+    pub fn seldom_needs_samples(&self, is_nest: bool) -> bool {
         use Rejection::*;
         match self {
+            Dependence { .. } | ScatteredStore { .. } | NoVectorForm { .. } | SameInnerLoops => is_nest,
             Call { why, .. } => why != Self::IS_ABSTRACT && why != Self::HAS_NO_CODE,
             Operation { .. } | Volatile { .. } | VaryingObject | TooLarge { .. } => true,
             other => other.name() == "recurrence",

@@ -76,6 +76,12 @@ fn what_follows_the_sum_keeps_its_order() {
 }
 
 #[test]
+fn a_way_out_that_all_lanes_share_may_be_the_first_to_read_a_row() {
+    let last = "Dacc = 0; for (j = 0; j < 20; j += 1;) { Dacc = dBig[i * pitch + j]; if (j == passes) break; }";
+    applies(TransposedRows, &[&format!("{last} {STORE}")]);
+}
+
+#[test]
 fn a_sum_in_an_element_stays_in_a_register() {
     applies(ElementInRegister, &["for (j = 0; j < passes; j += 1;) dBig3[i] += dBig[i + j];"]);
     avoids(ElementInRegister, &["for (j = 0; j < passes; j += 1;) dBig3[i + j] += dBig[i];"]);
@@ -84,8 +90,9 @@ fn a_sum_in_an_element_stays_in_a_register() {
 #[test]
 fn a_test_for_the_edge_becomes_a_check() {
     let guarded =
-        "Dacc = 0; for (j = 0; j < passes; j += 1;) if (i + j < end + 60) Dacc += dBig[i + j]; dBig3[i] = Dacc;";
+        "Dacc = 0; for (j = 0; j < 45; j += 1;) if (i + j < end + 60) Dacc += dBig[i + j]; dBig3[i] = Dacc;";
     applies(InteriorAssumed, &[guarded]);
+    avoids(InteriorAssumed, &[&sum_over("j = 0; j < Math.min(i, passes); j += 1;", "dBig[i + j]", STORE)]);
     applies(ExitAsRange, &[&sum("dBig[Objects.checkIndex(i + j, end + 70)]", STORE)]);
 }
 

@@ -26,7 +26,6 @@ use hotstub_classfile::{BlockId, ControlFlow};
 
 type ClassPool<'a> = Pool<&'a [u8]>;
 
-const OLDEST_VERSION: u16 = 49;
 const MAX_INPUTS: usize = 32;
 
 /// A local variable. A slot that holds values of two kinds at different times is two variables.
@@ -123,9 +122,7 @@ struct Method<'m, 'a> {
 impl Method<'_, '_> {
     /// What rules out every loop of the method.
     fn refusal(&self, loop_count: usize) -> Result<(), Skip> {
-        if self.class.version < OLDEST_VERSION {
-            Err(Skip::OldClassFile)
-        } else if self.graph.has_subroutine() {
+        if self.graph.has_subroutine() {
             Err(Skip::Subroutine)
         } else if self.graph.is_too_complex_for(loop_count) {
             Err(Skip::MethodTooComplex)

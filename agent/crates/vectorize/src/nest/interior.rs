@@ -19,11 +19,14 @@ pub fn assume_interior(nest: &mut Nest, samples: Samples<'_>, counts: &[Option<B
     let mut seen = HashSet::new();
     while seen.len() < MAX_TESTS {
         let analysis = Analysis::new(&nest.graph, nest, &[]);
-        let is_new_test = |&node: &Node| {
+        let mut is_new_test = |&node: &Node| {
             let needs = analysis.of(&nest.graph, node);
             needs.has(Needs::LANE) && !needs.has(Needs::DATA) && compared(nest, node).is_some() && seen.insert(node)
         };
-        let Some(node) = nest.graph.reachable(computed(nest)).into_iter().find(is_new_test) else { break };
+        let in_passes = nest.graph.reachable(computed(nest)).into_iter().find(&mut is_new_test);
+        let in_trips =
+            || nest.graph.reachable(nest.loops.iter().filter_map(|it| it.trips)).into_iter().find(is_new_test);
+        let Some(node) = in_passes.or_else(in_trips) else { break };
         let Some((x, y)) = compared(nest, node) else { break };
         let is_less = nest.graph.compare(Condition::Less, x, y);
         let (lowest, highest) = signs(nest, samples, counts, x, y);
@@ -37,6 +40,10 @@ pub fn assume_interior(nest: &mut Nest, samples: Samples<'_>, counts: &[Option<B
             }
             _ => continue,
         };
+        if in_passes.is_none() && !(analysis.of(&nest.graph, value).has(Needs::LANE) && evens_trips(nest, node, value))
+        {
+            continue;
+        }
         // Of the loops that it depends on, the innermost has the lowest number.
         let scope = (0..nest.loops.len()).find(|&inner| analysis.of(&nest.graph, node).has(Needs::inside(inner)));
         substitute(nest, [(node, value)]);
@@ -59,10 +66,19 @@ fn compared(nest: &Nest, node: Node) -> Option<(Node, Node)> {
     }
 }
 
-/// What inner loops compute, apart from their checks.
+/// A clamp that only ends a window is an edge. One that ends a triangle, as in `j < min(i, n)`, has much on both sides.
+fn evens_trips(nest: &Nest, clamp: Node, value: Node) -> bool {
+    let mut trial = nest.clone();
+    substitute(&mut trial, [(clamp, value)]);
+    regroup_trips(&mut trial);
+    let analysis = Analysis::new(&trial.graph, &trial, &[]);
+    !analysis.of_all(&trial.graph, trial.loops.iter().filter_map(|inner| inner.trips)).has(Needs::LANE)
+}
+
+/// What inner loops compute, apart from their checks and their ends.
 fn computed(nest: &Nest) -> Vec<Node> {
     let touches = nest.statements().filter_map(|it| if let Statement::Touch(touch) = it { Some(touch) } else { None });
-    let loops = nest.loops.iter().flat_map(|inner| inner.phis.iter().map(|phi| phi.next).chain(inner.trips));
+    let loops = nest.loops.iter().flat_map(|inner| inner.phis.iter().map(|phi| phi.next));
     touches.filter(|touch| touch.stored.is_none()).flat_map(|touch| [touch.element, touch.when]).chain(loops).collect()
 }
 

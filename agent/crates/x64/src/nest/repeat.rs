@@ -236,7 +236,10 @@ impl Emitter<'_> {
         } else {
             let holds = self.test(condition);
             let rest = self.simd.code.side_path(holds);
+            // Columns outlast a scope, but those of a side path must not.
+            let unrolled = self.unrolled.clone();
             let results = self.scoped(|it| it.results(repeat, values, carried));
+            self.unrolled = unrolled;
             self.end_loop(ending, &results);
             rest
         };

@@ -18,6 +18,7 @@ const LINE_BYTES: usize = 64;
 const MAX_HELD_ROWS: usize = 8;
 
 /// Several passes of a loop in one turn, all of which are known to be in bounds.
+#[derive(Clone)]
 pub struct Unrolled {
     position: Node,
     /// Its value in the turn's first pass.

@@ -211,6 +211,8 @@ impl Lowering<'_> {
             Op::Element(..) | Op::Checked(..) | Op::Field(..) | Op::Length(..) if is_vector => {
                 return Err(Rejection::VaryingObject);
             }
+            // Its index has turned out not to vary, and the entry checks no class for the kernel.
+            Op::Checked(reference, _) if !self.graph.varies(reference) => return Err(Rejection::VaryingObject),
             _ => op.operands().try_for_each(|operand| self.need(operand, depth, is_vector))?,
         }
         if matches!(op, Op::Checked(..) | Op::Field(..) | Op::Length(..)) {
