@@ -64,11 +64,12 @@ def published_tests(settings: Settings) -> Iterator[Finding]:
             ran = [loop for loop in loops if loop["iterations"] and loop["class"].startswith("org.apache.commons.")]
             stubs, nests = len(ran), sum(loop["reason"].startswith("nest") for loop in ran)
             passed = sum(outcome == "passed" for outcome in plain.values())
+            broken = sum("internal error" in loop["reason"] for loop in loops)
             yield Finding(
                 f"{tests.stem}, JDK {jdk}",
                 f"{len(plain):,} tests, {passed:,} pass without the agent, {len(differing)} differ; "
-                + f"{stubs} stubs ran, {nests} of them nests"
+                + f"{stubs} stubs ran, {nests} of them nests; {broken} internal errors"
                 + "".join(f"; {name}" for name in differing[:5]),
                 "none differs",
-                not differing and stubs > 0,
+                not differing and not broken and stubs > 0,
             )

@@ -28,9 +28,12 @@ const EVIDENCE_TO_LOSE: (f64, u32) = (3e5, 300);
 /// From here on the means decide, however uncertain.
 const EVIDENCE_TO_END: (f64, u32) = (5e7, 10_000);
 
-/// A round's first turn ends at whichever comes first.
-const TURN_TRIPS: u32 = 8;
+/// A round's first turn ends at whichever comes first. The trips are those after it has settled.
+const TURN_TRIPS: u32 = 7;
 const TURN_NANOS: f64 = 50_000.0;
+
+/// A turn finds the caches and predictors as another way left them, until it has had this much time or this many trips.
+const SETTLING: (f64, u32) = (3000.0, 48);
 
 /// A stub that takes whole trips leaves its method too few iterations to get into C2's code, so Java's turn goes on for
 /// up to this long until it is there.
@@ -86,6 +89,7 @@ struct Burst {
     /// The ways that have yet to have their turn in this round. The last is having it.
     round: Vec<Way>,
     turn: Tally,
+    settled: u32,
     /// The trips of this turn that count, and of the round's first. Later turns get as many, or a way would be judged
     /// mostly by its short trips where their lengths drift, as in a triangle.
     counted: u32,
@@ -159,7 +163,16 @@ impl Judge {
             Some(burst) => self.wait_for_trip *= 1 + u32::from(burst.began.is_some()),
         }
         let (round, turn) = (self.shuffled_ways(), Tally::default());
-        self.burst = Some(Burst { began: None, round, turn, counted: 0, quota: 0, detour_nanos: 0.0, last_heard: now });
+        self.burst = Some(Burst {
+            began: None,
+            round,
+            turn,
+            settled: 0,
+            counted: 0,
+            quota: 0,
+            detour_nanos: 0.0,
+            last_heard: now,
+        });
         true
     }
 
@@ -175,8 +188,9 @@ impl Judge {
         let Some(burst) = &mut self.burst else { return false };
         burst.last_heard = now;
         let (Some(trip), Some(&way)) = (trip, burst.round.last()) else { return true };
-        // A turn's first trip finds the caches and predictors as another way left them.
-        let is_settled = burst.turn.trips > 0 || self.warmth[way as usize].expected_nanos() >= TURN_NANOS / 2.0;
+        let is_settled = burst.turn.nanos >= SETTLING.0
+            || burst.turn.trips >= SETTLING.1
+            || self.warmth[way as usize].expected_nanos() >= TURN_NANOS / 2.0;
         let is_warm = self.warmth[way as usize].admits(trip, way, self.standing == Standing::OnTrial, now);
         if is_warm && is_settled {
             self.tallies[way as usize].add(trip.nanos);
@@ -184,15 +198,17 @@ impl Judge {
             burst.counted += 1;
         }
         burst.turn.add(trip.nanos);
+        burst.settled += u32::from(is_settled);
         burst.detour_nanos += if way == self.usual { 0.0 } else { trip.nanos };
         let is_warming = way == Way::Java && !is_warm && burst.turn.nanos < WARMING_NANOS;
         let is_over = if is_warm && burst.quota > 0 {
             burst.counted >= burst.quota
         } else {
-            !is_warming && (burst.turn.trips >= TURN_TRIPS || burst.turn.nanos >= TURN_NANOS)
+            !is_warming && (burst.settled >= TURN_TRIPS || burst.turn.nanos >= TURN_NANOS)
         };
         if is_over {
             (burst.turn, burst.quota, burst.counted) = (Tally::default(), burst.quota.max(burst.counted), 0);
+            burst.settled = 0;
             burst.round.pop();
         }
         !burst.round.is_empty() || self.end_round(now)

@@ -23,7 +23,8 @@ pub fn compile(
     let Some(NestTranslation { nest, inlined }) = Translator::new(site, program, samples).translate_nest()? else {
         return Ok(None);
     };
-    let plan = plan_nest(nest, samples, hotstub_x64::nest_machine(target.isa), &mut |nest| trace("nest", nest))?;
+    let plan =
+        plan_nest(nest, samples, hotstub_x64::nest_machine(target.isa), target.eager, &mut |nest| trace("nest", nest))?;
     trace("plan", &plan);
     let kernel = hotstub_x64::emit_nest(&plan)?;
     Ok(Some(Stub {

@@ -89,8 +89,7 @@ fn a_sum_in_an_element_stays_in_a_register() {
 
 #[test]
 fn a_test_for_the_edge_becomes_a_check() {
-    let guarded =
-        "Dacc = 0; for (j = 0; j < 45; j += 1;) if (i + j < end + 60) Dacc += dBig[i + j]; dBig3[i] = Dacc;";
+    let guarded = "Dacc = 0; for (j = 0; j < 45; j += 1;) if (i + j < end + 60) Dacc += dBig[i + j]; dBig3[i] = Dacc;";
     applies(InteriorAssumed, &[guarded]);
     avoids(InteriorAssumed, &[&sum_over("j = 0; j < Math.min(i, passes); j += 1;", "dBig[i + j]", STORE)]);
     applies(ExitAsRange, &[&sum("dBig[Objects.checkIndex(i + j, end + 70)]", STORE)]);
@@ -103,6 +102,7 @@ fn a_loop_that_stores_is_swept() {
     applies(Sweep, &[into_one_row, into_each_row]);
     applies(JammedSweeps, &[into_one_row]);
     avoids(JammedSweeps, &[into_each_row]);
+    rejects("inner-loop", &["for (j = 0; j < 50; j += 1;) for (k = 0; k < j; k += 1;) dBig3[i + j] /= k;"]);
 }
 
 #[test]

@@ -143,6 +143,10 @@ pub const STATEMENTS: Templates = &[
     ),
     // Sweeps.
     (
+        1,
+        "for (j = 0; j < passes; j += 1;) for (k = 0; k < `2 j passes2`; k += 1;) big3[`j at+j at*pitch+j`] += big[k];",
+    ),
+    (
         6,
         "acc = big2[at]; for (j = 0; j < `passes passes passes*9 limit`; j += 1;) big3[`j j j+offset at*pitch+j at+j`] `+= -= =` acc * `big[at*pitch+j] big[j] value big3[j+1]`;",
     ),

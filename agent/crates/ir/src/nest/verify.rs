@@ -11,7 +11,6 @@ use crate::{Node, Op, Ty, Violation, is_well_typed};
 pub fn verify_nest(nest: &Nest) -> Result<(), Violation> {
     let mut verifier = Verifier { nest, defined: nest.phis.iter().map(|phi| phi.node).collect() };
     verifier.block(&nest.body, &[])?;
-    nest.stores().try_for_each(|store| verifier.nodes(&[store.when, store.stored.unwrap_or(store.when)]))?;
     nest.phis.iter().try_for_each(|phi| verifier.values(&[phi.first, phi.next], &[phi.node; 2]))
 }
 
@@ -48,8 +47,7 @@ impl Verifier<'_> {
         let has_type = |node, ty| require(graph.ty(node) == ty, graph, node, "has the wrong type for its statement");
         for statement in block {
             match statement {
-                // Its value is the one at the end of the iteration.
-                Statement::Touch(touch) if std::ptr::eq(block, &self.nest.body[..]) => self.nodes(&[touch.element])?,
+                Statement::Touch(touch) => self.nodes(&[touch.element])?,
                 _ => self.nodes(&statement.nodes())?,
             }
             match *statement {
@@ -66,7 +64,9 @@ impl Verifier<'_> {
                 Statement::Loop(inner) => self.inner_loop(&self.nest.loops[inner])?,
             }
         }
-        Ok(())
+        // A store's value is the one at the end of the block.
+        let mut touches = block.iter().filter(|it| matches!(it, Statement::Touch(_)));
+        touches.try_for_each(|touch| self.nodes(&touch.nodes()))
     }
 
     fn inner_loop(&mut self, inner: &InnerLoop) -> Result<(), Violation> {

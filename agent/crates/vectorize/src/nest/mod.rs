@@ -18,7 +18,9 @@ mod text;
 
 use std::fmt::Display;
 
-use hotstub_ir::{Bits, Evaluator, Nest, Rejection, Rewriter, Samples, Ty, verify_entry, verify_nest};
+use hotstub_ir::{
+    BinaryOp, Bits, Condition, Evaluator, Graph, Nest, Rejection, Rewriter, Samples, Ty, verify_entry, verify_nest,
+};
 
 use self::lower::{Context, Demands};
 use self::needs::Analysis;
@@ -39,11 +41,16 @@ pub struct Machine {
     pub for_rows: Vectors,
 }
 
-/// `trace` sees the nest with its counters in closed form.
+/// Each row costs a head and a tail, which a trip with fewer passes in all does not earn back. The judge cannot see
+/// that, because C2 compiles the Java beside a stub as cold code.
+const LEAST_PASSES_OVER_ROWS: i64 = 128;
+
+/// With `is_eager`, trips of any length run. `trace` sees the nest with its counters in closed form.
 pub fn plan_nest(
     mut nest: Nest,
     samples: Option<Samples<'_>>,
     machine: Machine,
+    is_eager: bool,
     trace: &mut dyn FnMut(&dyn Display),
 ) -> Result<NestPlan, Rejection> {
     let mut demands = Demands::default();
@@ -71,6 +78,9 @@ pub fn plan_nest(
     let longest = counts.into_iter().flatten().max().map(|count| count as u32);
     let stages::Stages { stages, vector_bytes, part_lanes, summary } =
         stages::choose(&mut graph, context, machine, longest, &mut demands)?;
+    if demands.has_rows && !is_eager {
+        require_enough_passes(&mut graph, &nest, &mut demands.checks);
+    }
     let entry::Passed { entry, scalars, objects } = entry::assemble(graph, &nest, counters, demands, samples)?;
     verify_entry(&entry)?;
     Ok(NestPlan {
@@ -88,12 +98,22 @@ pub fn plan_nest(
     })
 }
 
+fn require_enough_passes(graph: &mut Graph, nest: &Nest, checks: &mut Checks) {
+    let ([inner], Some(count)) = (&nest.loops[..], checks.bounds().next()) else { return };
+    let Some(trips) = inner.trips.filter(|&trips| !graph.varies(trips)) else { return };
+    let trips = graph.convert(Ty::I64, trips);
+    let passes = graph.binary(BinaryOp::Mul, count, trips);
+    let are_few = graph.compare_with(Condition::Less, passes, LEAST_PASSES_OVER_ROWS);
+    let are_enough = graph.not(are_few);
+    checks.require(graph, are_enough);
+}
+
 /// For each sample, how many iterations it has ahead of it, if that is known and not none.
 fn sampled_counts(nest: &Nest, checks: &Checks, samples: Samples<'_>) -> Vec<Option<Bits>> {
     let count = |inputs: &Vec<Bits>| {
         let mut evaluator = Evaluator::new(&nest.graph, samples.heap, inputs);
         let least = checks.bounds().map(|bound| evaluator.value(bound)).min()??;
-        (least > 0).then(|| least.min(hotstub_ir::Graph::MAX_ITERATIONS.into()))
+        (least > 0).then(|| least.min(Graph::MAX_ITERATIONS.into()))
     };
     samples.inputs.iter().map(count).collect()
 }
