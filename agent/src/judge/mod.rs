@@ -28,12 +28,13 @@ const EVIDENCE_TO_LOSE: (f64, u32) = (3e5, 300);
 /// From here on the means decide, however uncertain.
 const EVIDENCE_TO_END: (f64, u32) = (5e7, 10_000);
 
-/// A round's first turn ends at whichever comes first. The trips are those after it has settled.
+/// A round's first turn ends at whichever comes first. The trips are those after it has settled, and at least as many
+/// as that took.
 const TURN_TRIPS: u32 = 7;
 const TURN_NANOS: f64 = 50_000.0;
 
 /// A turn finds the caches and predictors as another way left them, until it has had this much time or this many trips.
-const SETTLING: (f64, u32) = (3000.0, 48);
+const SETTLING: (f64, f64) = (3000.0, 48.0);
 
 /// A stub that takes whole trips leaves its method too few iterations to get into C2's code, so Java's turn goes on for
 /// up to this long until it is there.
@@ -89,6 +90,8 @@ struct Burst {
     /// The ways that have yet to have their turn in this round. The last is having it.
     round: Vec<Way>,
     turn: Tally,
+    /// A random factor on [`SETTLING`], so that turns do not fall in step with a period of the program's.
+    stretch: f64,
     settled: u32,
     /// The trips of this turn that count, and of the round's first. Later turns get as many, or a way would be judged
     /// mostly by its short trips where their lengths drift, as in a triangle.
@@ -162,11 +165,12 @@ impl Judge {
             Some(burst) if now < burst.last_heard + self.wait_for_trip => return false,
             Some(burst) => self.wait_for_trip *= 1 + u32::from(burst.began.is_some()),
         }
-        let (round, turn) = (self.shuffled_ways(), Tally::default());
+        let (round, turn, stretch) = (self.shuffled_ways(), Tally::default(), 0.5 + self.random.f64());
         self.burst = Some(Burst {
             began: None,
             round,
             turn,
+            stretch,
             settled: 0,
             counted: 0,
             quota: 0,
@@ -188,8 +192,8 @@ impl Judge {
         let Some(burst) = &mut self.burst else { return false };
         burst.last_heard = now;
         let (Some(trip), Some(&way)) = (trip, burst.round.last()) else { return true };
-        let is_settled = burst.turn.nanos >= SETTLING.0
-            || burst.turn.trips >= SETTLING.1
+        let is_settled = burst.turn.nanos >= SETTLING.0 * burst.stretch
+            || f64::from(burst.turn.trips) >= SETTLING.1 * burst.stretch
             || self.warmth[way as usize].expected_nanos() >= TURN_NANOS / 2.0;
         let is_warm = self.warmth[way as usize].admits(trip, way, self.standing == Standing::OnTrial, now);
         if is_warm && is_settled {
@@ -204,7 +208,8 @@ impl Judge {
         let is_over = if is_warm && burst.quota > 0 {
             burst.counted >= burst.quota
         } else {
-            !is_warming && (burst.settled >= TURN_TRIPS || burst.turn.nanos >= TURN_NANOS)
+            !is_warming
+                && (burst.settled >= TURN_TRIPS.max(burst.turn.trips - burst.settled) || burst.turn.nanos >= TURN_NANOS)
         };
         if is_over {
             (burst.turn, burst.quota, burst.counted) = (Tally::default(), burst.quota.max(burst.counted), 0);
@@ -269,7 +274,8 @@ impl Judge {
         let has = |(nanos, trips): (f64, u32)| java.nanos >= nanos && java.trips > 1 || java.trips >= trips;
         let needed = if self.standing == Standing::Won { GAIN_TO_STAY } else { GAIN_TO_WIN };
         let lead = (gain / needed).ln() / (java.uncertainty() + self.tally(best).uncertainty()).sqrt();
-        if !(lead > CONFIDENCE || lead < -CONFIDENCE && has(EVIDENCE_TO_LOSE) || has(EVIDENCE_TO_END)) {
+        let is_behind = lead < -CONFIDENCE || !self.tally(best).ran_stub;
+        if !(lead > CONFIDENCE || is_behind && has(EVIDENCE_TO_LOSE) || has(EVIDENCE_TO_END)) {
             return;
         }
         let latest = (java.mean(), java.mean() / gain);

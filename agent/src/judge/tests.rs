@@ -74,10 +74,19 @@ fn a_stub_that_is_slower_or_gains_next_to_nothing_loses() {
 }
 
 #[test]
+fn a_stub_that_never_runs_loses_soon_however_noisy_the_clock() {
+    let mut program = Program { runs_stub: false, ..Program::new(Resumption::Never) };
+    program.run(80, |trip| [if trip.is_multiple_of(211) { 2000 } else { 12 }; 3]);
+    assert_eq!(program.judge.standing(), Standing::Lost);
+}
+
+#[test]
 fn rare_long_trips_outweigh_many_short_ones() {
-    let mut program = Program::new(Resumption::Never);
-    program.run(2000, |trip| if trip.is_multiple_of(101) { [100_000, 5_000, 0] } else { [100, 102, 0] });
-    assert_eq!(program.outcome(), (Standing::Won, Way::Once));
+    for period in [37, 61, 101, 120, 150] {
+        let mut program = Program::new(Resumption::Never);
+        program.run(400, |trip| if trip.is_multiple_of(period) { [100_000, 5_000, 0] } else { [100, 102, 0] });
+        assert_eq!(program.outcome(), (Standing::Won, Way::Once), "{period}");
+    }
 }
 
 #[test]
