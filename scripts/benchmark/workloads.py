@@ -19,6 +19,7 @@ VECTOR_MODULE = "--add-modules=jdk.incubator.vector"
 LOOP_GROUPS = ("search", "reduce", "map", "object", "control")
 NEST_GROUP = "nest"
 SMALL_GROUP = "small"
+COLUMN_GROUP = "column"
 JOB_GROUP = "job"
 PROFILE_VARIANTS = ("plain", "profiled", "literal")
 
@@ -27,7 +28,7 @@ def group_of(case: str) -> str:
     family, _, name = case.partition("/")
     if name in PROFILE_VARIANTS:
         return "profile"
-    return family if family in (*LOOP_GROUPS, NEST_GROUP, SMALL_GROUP, JOB_GROUP) else "library"
+    return family if family in (*LOOP_GROUPS, NEST_GROUP, SMALL_GROUP, COLUMN_GROUP, JOB_GROUP) else "library"
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,11 @@ def nest_program() -> Program:
 
 
 @cache
+def column_program() -> Program:
+    return Program("ColumnCases", (_classes(["common", "columns"]),))
+
+
+@cache
 def library_program() -> Program:
     libraries = jars("libraries")
     return Program("LibraryCases", (_classes(["common", "libraries"], ["-cp", search_path(libraries)]), *libraries))
@@ -104,7 +110,7 @@ def job_program(name: str) -> Program:
 
 
 def all_cases() -> list[str]:
-    programs = (loop_program(), nest_program(), library_program(), profile_program())
+    programs = (loop_program(), nest_program(), column_program(), library_program(), profile_program())
     cases = [case for program in programs for case in program.cases()]
     jobs = sorted(source.stem for source in SOURCES.glob("jobs/*.java") if source.stem != "Job")
     return cases + [f"{JOB_GROUP}/{name}" for name in jobs]
@@ -120,6 +126,7 @@ def program_of(case: str) -> Program:
     programs = {
         NEST_GROUP: nest_program,
         SMALL_GROUP: nest_program,
+        COLUMN_GROUP: column_program,
         "library": library_program,
         "profile": profile_program,
     }

@@ -19,6 +19,9 @@ use crate::oracle::{self, Stop};
 /// The first is the one that the compiler saw.
 const CALLS: usize = 7;
 
+/// One call in so many interprets the vector IR in place of the kernel, unless it is a long one.
+const INTERPRETED_EVERY: u32 = 14;
+
 /// The rules whose bounds depend on the length of a call. Their stubs get the longest calls more often.
 const LENGTH_DEPENDENT: [Rule; 3] = [Rule::ModularSum, Rule::SumOfSum, Rule::SumWeightedByIteration];
 
@@ -114,7 +117,13 @@ pub fn check_against(
     };
     for occasion in [None].into_iter().chain(occasions.map(Some)) {
         let inputs = occasion.map_or_else(|| sample.clone(), |occasion| Inputs::draw(source, occasion, habit, random));
-        match compare(reference, &compiled, &kernel, &inputs, arenas, random) {
+        let is_interpreted = !matches!(occasion, Some(Occasion::Long(_))) && one_in(random, INTERPRETED_EVERY);
+        let interpreted = compiled.stub.lanes.as_ref().filter(|_| is_interpreted).cloned().map(Kernel::Interpreted);
+        match compare(reference, &compiled, interpreted.as_ref().unwrap_or(&kernel), &inputs, arenas, random) {
+            Ok(_) if interpreted.is_some() => {}
+            Err(difference) if interpreted.is_some() => {
+                return Outcome::Failed(format!("in the vector IR, {difference}\n{inputs}\n{rules:?}"));
+            }
             Ok((progress, has_paused)) => {
                 agreement.calls += u64::from(progress > 0);
                 agreement.iterations += u64::from(progress);

@@ -13,6 +13,7 @@ pub use hotstub_frontend::LoopSite;
 use hotstub_frontend::{Translation, Translator};
 use hotstub_ir::{Entry, verify};
 pub use hotstub_ir::{Rejection, Rule, Rules, Samples};
+use hotstub_lanes::LaneProgram;
 pub use hotstub_program::Program;
 use hotstub_vectorize::{VectorPlan, vectorize};
 use hotstub_x64::Kernel;
@@ -84,8 +85,18 @@ fn keeps_running(candidate: &Candidate, samples: Option<Samples<'_>>) -> bool {
 struct Candidate {
     translation: Translation,
     plan: VectorPlan,
+    lanes: LaneProgram,
     kernel: Kernel,
     follows_one_path: bool,
+}
+
+impl Candidate {
+    fn new(translation: Translation, plan: VectorPlan, follows_one_path: bool, isa: Isa) -> Result<Self, Rejection> {
+        let lanes = hotstub_lanes::lower(&plan, isa.abilities());
+        hotstub_lanes::verify(&lanes)?;
+        let kernel = hotstub_x64::emit(&lanes, &plan.entry, isa)?;
+        Ok(Candidate { translation, plan, lanes, kernel, follows_one_path })
+    }
 }
 
 /// The loop as a whole, its usual path, or both with the more promising first.
@@ -116,15 +127,15 @@ fn candidates(
     if !target.eager && superword::is_sure(&translation.body, &plan, target) {
         return Err(Rejection::LeftToC2);
     }
-    let kernel = hotstub_x64::emit(&plan, target.isa)?;
-    let first = Candidate { translation, plan, kernel, follows_one_path };
+    let first = Candidate::new(translation, plan, follows_one_path, target.isa)?;
+    trace("lanes", &first.lanes);
     let cycles = first.kernel.cycles_per_iteration;
     let cheaper = samples.filter(|_| cost::could_gain_by_exits(cycles)).and_then(|samples| {
         let (translation, run) = prune::without_rare_arms(translator, &first.translation, samples)?;
         let plan = vectorize(translation.body.clone(), Some(samples)).ok()?;
-        let kernel = hotstub_x64::emit(&plan, target.isa).ok()?;
-        let share = cost::cycles_with_exits(&kernel, run) / cycles;
-        (share < 1.0).then_some((Candidate { translation, plan, kernel, follows_one_path: true }, share))
+        let pruned = Candidate::new(translation, plan, true, target.isa).ok()?;
+        let share = cost::cycles_with_exits(&pruned.kernel, run) / cycles;
+        (share < 1.0).then_some((pruned, share))
     });
     Ok(match cheaper {
         Some((pruned, share)) if share < cost::CLEAR_GAIN => vec![pruned, first],
@@ -134,7 +145,7 @@ fn candidates(
 }
 
 fn finish(
-    Candidate { translation: Translation { body, inlined, .. }, plan, kernel, follows_one_path }: Candidate,
+    Candidate { translation: Translation { body, inlined, .. }, plan, lanes, kernel, follows_one_path }: Candidate,
     has_alternative: bool,
     site: &LoopSite,
     samples: Option<Samples<'_>>,
@@ -151,6 +162,7 @@ fn finish(
         rules: plan.graph().rules() | kernel.rules,
         entry: Entry { max_iterations: economics.max_iterations, ..plan.entry },
         break_even: economics.break_even,
+        lanes: Some(lanes),
         kernel: kernel.bytes,
         isa: target.isa,
         code_length: kernel.code_length,

@@ -32,6 +32,7 @@ pub fn compile(
         rules: plan.entry.graph.rules() | kernel.rules,
         entry: plan.entry,
         summary: plan.summary,
+        lanes: None,
         kernel: kernel.bytes,
         isa: kernel.isa,
         code_length: kernel.code_length,

@@ -1,6 +1,7 @@
 //! What the compiler is asked for, and what it gives.
 
 use hotstub_ir::{Check, ClassId, Condition, Entry, GuardKind, Op, Rules};
+use hotstub_lanes::LaneProgram;
 use hotstub_x64::{Isa, Linkage};
 
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +17,8 @@ pub struct Target {
 #[derive(Clone, Debug)]
 pub struct Stub {
     pub entry: Entry,
+    /// What the kernel was made from, unless it is a nest's.
+    pub lanes: Option<LaneProgram>,
     /// Position-independent, entered at its first byte, which must be 64-byte aligned.
     pub kernel: Vec<u8>,
     /// What the kernel needs, which may be less than the target has.

@@ -3,7 +3,7 @@
 //! Each rule's contract stands beside its code: search for `Rule::` and its name.
 
 use std::fmt;
-use std::ops::BitOr;
+use std::ops::{BitOr, BitOrAssign};
 
 macro_rules! rules {
     ($($rule:ident),* $(,)?) => {
@@ -152,7 +152,7 @@ rules! {
     ApartByIndex,
     DistinctRows,
 
-    // The x86-64 back end.
+    // The vector IR, and the x86-64 back end.
     NarrowLanes,
     SaturatingArithmetic,
     SignedHalfMultiply,
@@ -202,6 +202,20 @@ impl BitOr for Rules {
 
     fn bitor(self, other: Rules) -> Rules {
         Rules(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+}
+
+impl BitOrAssign for Rules {
+    fn bitor_assign(&mut self, other: Rules) {
+        *self = *self | other;
+    }
+}
+
+impl From<Rule> for Rules {
+    fn from(rule: Rule) -> Rules {
+        let mut rules = Rules::default();
+        rules.insert(rule);
+        rules
     }
 }
 

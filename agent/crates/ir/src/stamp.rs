@@ -7,7 +7,7 @@
 use crate::{BinaryOp, Condition, Elem, Ty, UnaryOp, semantics};
 
 /// Inclusive and signed. Floats and references have the full range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {
     pub low: i64,
     pub high: i64,

@@ -29,7 +29,7 @@ pub struct Pointer {
 }
 
 /// Iteration `k` touches `pointer + displacement + k * stride`, all in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stream {
     pub pointer: usize,
     pub displacement: i32,

@@ -1,21 +1,21 @@
-//! Turns a vector plan into AVX2 or AVX-512 machine code.
+//! Turns a lane program, or the plan of a nest, into AVX2 or AVX-512 machine code.
 
+mod block;
 mod cost;
 mod kernel;
-mod lanes;
 mod listing;
 mod machine;
 mod nest;
 mod simd;
 mod target;
 
-use hotstub_ir::{Rejection, Rules};
-use hotstub_vectorize::VectorPlan;
+use hotstub_ir::{Entry, Rejection, Rules};
+use hotstub_lanes::LaneProgram;
 use hotstub_vectorize::nest::{Machine, NestPlan, Vectors};
 pub use listing::disassemble;
 pub use target::{Isa, Linkage};
 
-/// Called as [`Entry`](hotstub_ir::Entry) describes.
+/// Called as [`Entry`] describes.
 #[derive(Clone, Debug)]
 pub struct Kernel {
     /// Instructions, and then the constants that they read.
@@ -58,8 +58,8 @@ pub fn emit_nest(plan: &NestPlan) -> Result<NestKernel, Rejection> {
     Ok(NestKernel { bytes, code_length, isa, rules })
 }
 
-pub fn emit(plan: &VectorPlan, isa: Isa) -> Result<Kernel, Rejection> {
-    let mut built = kernel::build(plan, isa)?;
+pub fn emit(program: &LaneProgram, entry: &Entry, isa: Isa) -> Result<Kernel, Rejection> {
+    let mut built = kernel::build(program, entry, isa)?;
     machine::tidy(&mut built.function);
     let encoded = machine::encode(&built.function, isa)?;
     let (cycles_per_iteration, cycles_per_call) = cost::estimate(&built, &encoded);

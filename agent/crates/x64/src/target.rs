@@ -1,5 +1,7 @@
 //! What the machine and the caller offer.
 
+use hotstub_lanes::Abilities;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Isa {
     /// With FMA, BMI1, BMI2, LZCNT and POPCNT: Haswell, Zen and later.
@@ -24,6 +26,18 @@ impl Isa {
         match self {
             Isa::Avx2 => "avx2",
             Isa::Avx512 => "avx512",
+        }
+    }
+
+    pub fn abilities(self) -> Abilities {
+        let is_wide = self == Isa::Avx512;
+        let (table_bytes, table_entry_bytes, tested_table_bytes) = if is_wide { (1024, 8, 128) } else { (256, 4, 32) };
+        Abilities {
+            table_bytes,
+            table_entry_bytes,
+            tested_table_bytes,
+            shuffles_shorts: is_wide,
+            counts_wide_bits: is_wide,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Calls a kernel once, by the steps that [`Entry`] lists.
 
 use hotstub_ir::{Bits, Check, Entry, Evaluator, Node};
+use hotstub_lanes::{Call, LaneProgram, Memory, interpret};
 
 use super::{Emulator, Objects};
 
@@ -17,6 +18,37 @@ pub enum Kernel {
     /// The address of code that this processor can run.
     Native(usize),
     Emulated(Emulator),
+    /// The vector IR that the code was made from.
+    Interpreted(LaneProgram),
+}
+
+/// Only a program whose entry's checks have passed may have it.
+struct RawMemory;
+
+impl Memory for RawMemory {
+    fn read(&self, address: i64, bytes: u32) -> i64 {
+        let mut value = [0; 8];
+        // SAFETY: the entry keeps each access within an arena, and one that strays meets a guard page.
+        unsafe { value.as_mut_ptr().copy_from(std::ptr::with_exposed_provenance(address as usize), bytes as usize) };
+        i64::from_le_bytes(value)
+    }
+
+    fn write(&mut self, address: i64, bytes: u32, value: i64) {
+        let to: *mut u8 = std::ptr::with_exposed_provenance_mut(address as usize);
+        // SAFETY: as for a read.
+        unsafe { to.copy_from(value.to_le_bytes().as_ptr(), bytes as usize) };
+    }
+}
+
+/// Takes and gives what a kernel does.
+fn interpreted(program: &LaneProgram, entry: &Entry, arguments: &[i64], results: &mut [i64]) -> i64 {
+    let (pointers, scalars) = arguments.split_at(arguments.len() - entry.scalars.len());
+    let arrays = Vec::from_iter(pointers.iter().copied().skip(2).step_by(2));
+    let call = Call { arrays: &arrays, scalars, count: pointers[pointers.len() - 1] as u32 };
+    let outcome =
+        interpret(program, &call, &mut RawMemory).unwrap_or_else(|violation| panic!("{violation}\n{program}"));
+    results[..outcome.results.len()].copy_from_slice(&outcome.results);
+    results[0] << 32 | i64::from(outcome.progress)
 }
 
 pub struct Returned {
@@ -60,6 +92,7 @@ pub fn call(entry: &Entry, kernel: &Kernel, objects: &Objects, inputs: &[Bits]) 
         match kernel {
             &Kernel::Native(code) => std::mem::transmute::<usize, Function>(code)(a, b, c, d, e, f, rest),
             Kernel::Emulated(emulator) => emulator.call(&arguments),
+            Kernel::Interpreted(program) => interpreted(program, entry, &arguments, &mut results),
         }
     };
 

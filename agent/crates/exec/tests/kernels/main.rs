@@ -83,8 +83,10 @@ fn check(isa: Isa) {
         let random = RandomLoop::new(&mut rng);
         let (heap, inputs): (GuardedHeap, _) = random.arguments(&mut rng);
         let samples = Samples { heap: &heap, inputs: &[inputs], speculate: rng.bool() };
-        let made =
-            vectorize(random.body.clone(), Some(samples)).and_then(|plan| Ok((hotstub_x64::emit(&plan, isa)?, plan)));
+        let made = vectorize(random.body.clone(), Some(samples)).and_then(|plan| {
+            let lanes = hotstub_lanes::lower(&plan, isa.abilities());
+            Ok((hotstub_x64::emit(&lanes, &plan.entry, isa)?, plan))
+        });
         let (kernel, plan) = match made {
             Ok(made) => made,
             Err(fault @ Rejection::Internal { .. }) => panic!("seed {seed}: {fault}\n{}", random.body),

@@ -10,6 +10,8 @@ mod shuffle;
 
 use std::collections::HashMap;
 
+use hotstub_ir::BinaryOp;
+use hotstub_lanes::Order;
 use iced_x86::Mnemonic::{self, *};
 pub use mask::Mask;
 
@@ -117,6 +119,13 @@ impl Simd {
 
     pub fn op2_immediate(&mut self, mnemonic: Mnemonic, x: Reg, y: Reg, immediate: u32) -> Reg {
         self.vector(mnemonic, x.bytes, &[x.into(), y.view(x.bytes).into(), Arg::Imm(immediate.into())])
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, order: Order, bits: u32, x: Reg, y: Reg) -> Reg {
+        match order {
+            Order::Float => self.float_op(op, bits, x, y),
+            _ => self.integer_op(op, bits, order == Order::Signed, x, y),
+        }
     }
 
     pub fn splat(&mut self, bits: u32, value: i64, bytes: u32) -> Reg {

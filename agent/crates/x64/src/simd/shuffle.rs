@@ -139,6 +139,18 @@ impl Simd {
         self.op2(Vpshufb, x, control)
     }
 
+    /// Puts the given bytes of each lane in its 16-bit pieces, and clears the rest.
+    pub fn spread_bytes(&mut self, bits: u32, x: Reg, bytes: &[u32]) -> Reg {
+        const CLEAR: u8 = 0x80;
+        let size = bits / 8;
+        let pick = |at: u32| {
+            let byte = bytes.get((at % size / 2) as usize).filter(|_| at.is_multiple_of(2));
+            byte.map_or(CLEAR, |byte| (at % 16 / size * size + byte) as u8)
+        };
+        let control = self.constant((0..x.bytes).map(pick).collect(), x.bytes);
+        self.op2(Vpshufb, x, control)
+    }
+
     /// Moves `x` up by `distance` bytes, a multiple of 4 and at most half the register, with the top of `below` under it.
     pub fn shift_in(&mut self, below: Reg, x: Reg, distance: u32) -> Reg {
         if self.is_wide() {

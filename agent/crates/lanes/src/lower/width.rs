@@ -8,8 +8,9 @@ use std::collections::HashMap;
 use hotstub_ir::{BinaryOp, Graph, Node, Op, Stamp, Ty, UnaryOp};
 use hotstub_vectorize::{Load, VectorPlan};
 
-use super::{table, value};
-use crate::Isa;
+use super::saturating::saturating;
+use super::{Abilities, table};
+use crate::Order;
 
 #[derive(Clone, Copy)]
 struct Width {
@@ -26,22 +27,26 @@ pub struct Widths {
 }
 
 /// Wide enough for both values, either as signed or as unsigned.
-pub fn common_bits(graph: &Graph, x: Node, y: Node) -> u32 {
+fn common_bits(graph: &Graph, x: Node, y: Node) -> u32 {
     graph.stamp(x).union(graph.stamp(y)).lane_bits()
 }
 
-/// Whether lanes of `bits` that hold these values are to be read as signed. That is preferred, as AVX2 compares so.
-pub fn is_signed(range: Stamp, bits: u32) -> bool {
-    range.is_within(Stamp::signed(bits))
+/// How to read lanes of `bits` that hold both values. A sign is preferred, since every target compares so.
+pub fn order_of(graph: &Graph, x: Node, y: Node, bits: u32) -> Order {
+    match graph.stamp(x).union(graph.stamp(y)) {
+        _ if graph.ty(x).is_float() => Order::Float,
+        range if range.is_within(Stamp::signed(bits)) => Order::Signed,
+        _ => Order::Unsigned,
+    }
 }
 
 impl Widths {
-    pub fn new(plan: &VectorPlan, isa: Isa) -> Widths {
+    pub fn new(plan: &VectorPlan, abilities: Abilities) -> Widths {
         let graph = plan.graph();
         let mut widths = Widths { widths: HashMap::new() };
         for node in plan.lane_nodes().into_iter().filter(|&node| graph.varies(node)) {
             let ty = graph.ty(node);
-            let floor = if ty.is_float() { ty.bits() } else { widths.floor_of(plan, node, isa) };
+            let floor = if ty.is_float() { ty.bits() } else { widths.floor_of(plan, node, abilities) };
             let floor = if ty == Ty::Bool { floor } else { floor.min(ty.bits()) };
             let natural = if ty.is_integer() { floor.max(graph.stamp(node).lane_bits()) } else { floor };
             let is_counter = match graph.op(node) {
@@ -77,22 +82,22 @@ impl Widths {
         }
     }
 
-    fn floor_of(&self, plan: &VectorPlan, node: Node, isa: Isa) -> u32 {
+    fn floor_of(&self, plan: &VectorPlan, node: Node, abilities: Abilities) -> u32 {
         let graph = plan.graph();
         let whole = graph.ty(node).bits();
         let as_unsigned = |x: Node| if graph.stamp(x).low < 0 { whole } else { graph.stamp(x).lane_bits() };
-        if let Some(saturated) = value::saturating(graph, node) {
+        if let Some(saturated) = saturating(graph, node) {
             return saturated.bits.max(self.floor(saturated.x)).max(self.floor(saturated.y));
         }
         let own = match graph.op(node) {
             Op::Load(address) => {
                 return match plan.loads[&node] {
                     Load::Stream(_) => address.elem.bits(),
-                    Load::Table { entries, .. } if table::fits_registers(address.elem, entries, isa) => 8,
+                    Load::Table { entries, .. } if table::fits_registers(address.elem, entries, abilities) => 8,
                     _ => whole,
                 };
             }
-            Op::Compare(..) if table::tested_table(plan, node, isa).is_some() => return 8,
+            Op::Compare(..) if table::tested_table(plan, node, abilities).is_some() => return 8,
             Op::Compare(_, x, y) => self.comparison(graph, x, y),
             Op::Phi(_) => whole,
             Op::Unary(_, x) if graph.ty(x).is_float() => whole,

@@ -1,19 +1,19 @@
 //! Adds up a block's terms in the narrowest lanes that cannot overflow, and widens as late as possible.
 //!
-//! Exact because `Addends::range` bounds every lane at every step: lanes are added only while twice the range fits
+//! Exact because `Partial::range` bounds every lane at every step: lanes are added only while twice the range fits
 //! them, and are widened by the sign that the range gives. At the sum's own width, wrapping around is what Java does.
 //! Nothing narrow outlives a block, so the length of a call does not matter.
 
-use hotstub_ir::{BinaryOp, Node, Op, Rule, Stamp, Ty, UnaryOp};
-use hotstub_vectorize::VectorPlan;
+use hotstub_ir::{BinaryOp, Rule, Stamp};
+use hotstub_lanes::{Addends, Lane, Summand};
 use iced_x86::Mnemonic::{Vpmaddubsw, Vpmaddwd, Vpmuldq, Vpsadbw};
 
-use super::Lanes;
+use super::BlockWriter;
 use crate::machine::{Mem, Reg};
 use crate::simd::{Shape, lane_bytes};
 
 /// Registers whose lanes, all of them together, add up to the wanted sum.
-struct Addends {
+struct Partial {
     regs: Vec<Reg>,
     bits: u32,
     /// Of each lane.
@@ -24,14 +24,11 @@ fn scaled(range: Stamp, factor: i64) -> Stamp {
     Stamp::new(range.low.saturating_mul(factor), range.high.saturating_mul(factor))
 }
 
-impl Lanes<'_> {
-    /// A register whose lanes, as wide as the term's type, add up to the term's sum over the block.
-    pub(super) fn block_sum(&mut self, term: Node) -> (Reg, Shape) {
-        let bits = self.graph.ty(term).bits();
-        let Some(mut addends) = self.addends(term) else {
-            let parts = self.active_parts(term, bits, 0);
-            return (self.tree(&parts, &mut |simd, x, y| simd.add(bits, x, y)), self.shape(bits));
-        };
+impl BlockWriter<'_> {
+    /// A register whose lanes of `bits` add up to the block's sum, by the first shortcut that fills its registers.
+    pub(super) fn narrow_sum(&mut self, shortcuts: &[Addends], bits: u32) -> Option<(Reg, Shape)> {
+        let shortcut = shortcuts.iter().find(|it| self.shape_of(it.summand.operands()[0]).is_full())?;
+        let mut addends = self.partial_sums(*shortcut);
         while addends.bits < bits {
             while addends.regs.len() > 1 && scaled(addends.range, 2).lane_bits() <= addends.bits {
                 let mut add = |x, y| self.simd.add(addends.bits, x, y);
@@ -44,78 +41,41 @@ impl Lanes<'_> {
         }
 
         let sum = self.tree(&addends.regs, &mut |simd, x, y| simd.add(bits, x, y));
-        (sum, Shape { bits, count: 8 * sum.bytes / bits })
+        Some((sum, Shape { bits, count: 8 * sum.bytes / bits }))
     }
 
-    /// `None` if they would not fill their registers.
-    fn addends(&mut self, term: Node) -> Option<Addends> {
-        let graph = self.graph;
-        let node = match graph.op(term) {
-            Op::Unary(UnaryOp::Convert, x) if graph.ty(x).is_integer() && graph.stamp(x) == graph.stamp(term) => x,
-            _ => term,
-        };
-        let range = graph.stamp(node);
-        let fits = |x: Node, lanes: Stamp| graph.stamp(x).is_within(lanes) && self.widths.floor(x) <= lanes.lane_bits();
-        if let Op::Binary(BinaryOp::Mul, x, y) = graph.op(node)
-            && let Some((bytes, _)) =
-                [(x, y), (y, x)].into_iter().find(|&(x, y)| fits(x, Stamp::unsigned(8)) && self.is_iteration(y))
-            && self.shape(8).is_full()
-        {
-            self.rules.insert(Rule::SumWeightedByIteration);
-            return Some(self.weighted_by_iteration(bytes));
-        }
-        // `vpsadbw` takes unsigned bytes. `vpmaddwd` takes `short`s, and a pair of products wraps around at `2^31`,
-        // which only an `int` sum may ignore.
-        let paired = match graph.op(node) {
-            Op::Unary(UnaryOp::Abs, difference) => match graph.op(difference) {
-                Op::Binary(BinaryOp::Sub, x, y) if fits(x, Stamp::unsigned(8)) && fits(y, Stamp::unsigned(8)) => {
-                    Some((Vpsadbw, x, y, 8, 64))
-                }
-                _ => None,
-            },
-            Op::Binary(BinaryOp::Mul, x, y) if fits(x, Stamp::signed(16)) && fits(y, Stamp::signed(16)) => {
-                let cannot_overflow = graph.ty(term) == Ty::I32 || scaled(range, 2).is_within(Stamp::signed(32));
-                cannot_overflow.then_some((Vpmaddwd, x, y, 16, 32))
+    fn partial_sums(&mut self, Addends { summand, range }: Addends) -> Partial {
+        let (rule, mnemonic, x, y, to) = match summand {
+            Summand::Plain(x) => return Partial { regs: self.active_parts(x, 0), bits: self.program.bits(x), range },
+            Summand::TimesIteration(bytes) => {
+                self.rules.insert(Rule::SumWeightedByIteration);
+                return self.weighted_by_iteration(bytes);
             }
-            _ => None,
+            Summand::BitCount(x) => {
+                self.rules.insert(Rule::SumOfBitCounts);
+                let regs = self.active_parts(x, 0).into_iter().map(|x| self.simd.bit_count(8, x)).collect();
+                return Partial { regs, bits: 8, range: Stamp::new(0, 8) };
+            }
+            Summand::Distance(x, y) => (Rule::SumOfDifferences, Vpsadbw, x, y, 64),
+            Summand::Product(x, y) => (Rule::SumOfProducts, Vpmaddwd, x, y, 32),
         };
-        if let Some((mnemonic, x, y, from, to)) = paired.filter(|paired| self.shape(paired.3).is_full()) {
-            self.rules.insert(if mnemonic == Vpsadbw { Rule::SumOfDifferences } else { Rule::SumOfProducts });
-            let regs = self.parts(from).map(|part| {
-                let (x, y) = (self.value(x, from, part), self.value(y, from, part));
-                let (x, y) = (self.only_active(x, from, part, 0), self.only_active(y, from, part, 0));
-                self.simd.op2(mnemonic, x, y)
-            });
-            return Some(Addends { regs: regs.collect(), bits: to, range: scaled(range, (to / from).into()) });
-        }
-        let bits = graph.varies(node).then(|| self.widths.natural(node)).filter(|&bits| self.shape(bits).is_full())?;
-        if let (Op::Unary(UnaryOp::BitCount, x), false) = (graph.op(node), self.simd.is_wide()) {
-            self.rules.insert(Rule::SumOfBitCounts);
-            let regs = self.all_parts(x, bits).into_iter().map(|x| self.simd.bit_count(8, x)).collect();
-            return Some(Addends { regs, bits: 8, range: Stamp::new(0, 8) });
-        }
-        // Lanes of 64 bits under an `int` sum must have clear upper halves.
-        (bits <= graph.ty(term).bits() || range.low >= 0).then(|| Addends {
-            regs: self.active_parts(node, bits, 0),
-            bits,
-            range,
-        })
-    }
-
-    /// Whether the node is the iteration number, known to fit 16 bits.
-    fn is_iteration(&self, node: Node) -> bool {
-        let is_unchanged = self.graph.stamp(node) == Stamp::signed(16)
-            && self.plan.entry.max_iterations <= VectorPlan::MAX_WEIGHTED_ITERATIONS;
-        is_unchanged && self.graph.op(self.graph.low_bits_source(node, 16)) == Op::Iteration
+        self.rules.insert(rule);
+        let from = self.program.bits(x);
+        let regs = self.parts(from).map(|part| {
+            let (x, y) = (self.value(x, part), self.value(y, part));
+            let (x, y) = (self.only_active(x, from, part, 0), self.only_active(y, from, part, 0));
+            self.simd.op2(mnemonic, x, y)
+        });
+        Partial { regs: regs.collect(), bits: to, range: scaled(range, (to / from).into()) }
     }
 
     /// `k * x` over a run of lanes is their middle `k` times the sum of `x`, plus each `x` times its distance from
     /// the middle. Those distances fit a byte, and their products in pairs fit 16 bits.
-    fn weighted_by_iteration(&mut self, x: Node) -> Addends {
+    fn weighted_by_iteration(&mut self, x: Lane) -> Partial {
         const RUN: u32 = 128;
         const LARGEST: i64 = u8::MAX as i64;
         const _: () = assert!(RUN / 2 <= 1 << 7 && 2 * LARGEST * (RUN as i64 / 2) <= i16::MAX as i64);
-        let (shape, parts) = (self.shape(8), self.active_parts(x, 8, 0));
+        let (shape, parts) = (self.shape(8), self.active_parts(x, 0));
         let (run, bytes) = (self.block.lanes.min(RUN), shape.register_bytes());
         let mut regs = Vec::new();
         for (first, parts) in (0..).step_by(run as usize).zip(parts.chunks((run / shape.count) as usize)) {
@@ -134,10 +94,10 @@ impl Lanes<'_> {
         }
         // The largest lanes are a middle times a sum of eight bytes from each part, and both must fit a `short`.
         let largest_sum = 8 * LARGEST * i64::from(run / shape.count);
-        let largest_middle = i64::from(self.plan.entry.max_iterations + self.block.lanes - run / 2);
+        let largest_middle = i64::from(self.program.max_iterations + self.block.lanes - run / 2);
         debug_assert!(largest_sum.max(largest_middle) <= i16::MAX.into());
         let largest = (largest_sum * largest_middle).max(4 * LARGEST * i64::from(run / 2));
-        Addends { regs, bits: 32, range: Stamp::new(-largest, largest) }
+        Partial { regs, bits: 32, range: Stamp::new(-largest, largest) }
     }
 
     fn byte_sums(&mut self, x: Reg) -> Reg {
@@ -150,7 +110,7 @@ impl Lanes<'_> {
     }
 
     /// Adds neighbouring lanes into wider ones.
-    fn widen(&mut self, Addends { regs, bits, range }: Addends) -> Addends {
+    fn widen(&mut self, Partial { regs, bits, range }: Partial) -> Partial {
         let to = if bits == 8 && range.low >= 0 { 64 } else { 2 * bits };
         let regs = regs.into_iter().map(|x| {
             if bits == 8 && range.low >= 0 {
@@ -180,6 +140,6 @@ impl Lanes<'_> {
                 }
             }
         });
-        Addends { regs: regs.collect(), bits: to, range: scaled(range, (to / bits).into()) }
+        Partial { regs: regs.collect(), bits: to, range: scaled(range, (to / bits).into()) }
     }
 }

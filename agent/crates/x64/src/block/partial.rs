@@ -3,23 +3,21 @@
 //! Idle lanes load and store nothing, and give a reduction or a scan its identity. Other carried values have none, and
 //! streams that are shuffled would need their masks shuffled too, so kernels with those keep the cascade.
 
-use hotstub_ir::Node;
-use hotstub_vectorize::{Carried, Store};
+use hotstub_lanes::{Lane, State};
 use iced_x86::Mnemonic;
 
-use super::Lanes;
+use super::BlockWriter;
 use crate::machine::{Arg, Reg};
 use crate::simd::{Mask, Shape};
 
-impl Lanes<'_> {
+impl BlockWriter<'_> {
     pub fn can_run_partial_blocks(&self) -> bool {
         let is_in_lane_order =
-            self.plan.streams().iter().all(|&stream| stream.is_contiguous() && !self.is_reversed(stream));
-        let is_single = |store: &Store| !matches!(store, Store::Stream { values, .. } if values.len() > 1);
+            self.program.streams().iter().all(|&stream| stream.is_contiguous() && !self.is_reversed(stream));
         self.simd.is_wide()
             && is_in_lane_order
-            && self.plan.stores.iter().all(is_single)
-            && self.plan.carried.iter().all(|carried| matches!(carried, Carried::Reduce { .. } | Carried::Scan { .. }))
+            && self.program.stores.iter().all(|store| store.values.len() == 1)
+            && self.program.states.iter().all(|state| matches!(state, State::Reduce { .. } | State::Scan { .. }))
     }
 
     /// Limits the block to its first `count` iterations, at most 64. Lanes that were computed stay valid.
@@ -51,7 +49,8 @@ impl Lanes<'_> {
         self.simd.select(bits, active, lanes, filler)
     }
 
-    pub(super) fn active_parts(&mut self, node: Node, bits: u32, filler: i64) -> Vec<Reg> {
-        (0..).zip(self.all_parts(node, bits)).map(|(part, lanes)| self.only_active(lanes, bits, part, filler)).collect()
+    pub(super) fn active_parts(&mut self, lane: Lane, filler: i64) -> Vec<Reg> {
+        let bits = self.program.bits(lane);
+        (0..).zip(self.all_parts(lane)).map(|(part, lanes)| self.only_active(lanes, bits, part, filler)).collect()
     }
 }

@@ -1,0 +1,147 @@
+//! What one value of a [`LaneProgram`](crate::LaneProgram) computes.
+
+use hotstub_ir::{BinaryOp, Condition, Elem, Stamp, Ty, UnaryOp};
+
+use crate::Stream;
+
+/// A value in every lane. Operands have lower numbers than their users.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Lane(pub(crate) u32);
+
+impl Lane {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Invariant {
+    Constant(i64),
+    /// A position among the entry's scalars. Of a 32-bit type only the low half is defined.
+    Scalar(usize, Ty),
+}
+
+/// The first elements of an array, which each call reads once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Table {
+    pub pointer: usize,
+    pub entries: u32,
+    pub elem: Elem,
+}
+
+/// How the bits of a lane compare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    Signed,
+    Unsigned,
+    Float,
+}
+
+/// What both factors of a product are known to fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Half {
+    Signed32,
+    Unsigned32,
+    Unsigned15,
+}
+
+/// Operands are as wide as the result, unless it says otherwise. Integers wrap around at that width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LaneOp {
+    /// An `int` is extended by its sign.
+    Splat(Invariant),
+    /// The number of the lane's iteration.
+    Iteration,
+    Stream(Stream),
+    /// Its lanes are not iterations, but the entries of a table. So are those of all that is computed from it.
+    Entries(Table),
+    /// The lane of `contents`, which is over the table's entries, that `index` names. The index may be a byte.
+    LookUp {
+        table: Table,
+        contents: Lane,
+        index: Lane,
+    },
+    /// The element `index * scale` bytes into a region, extended to its type. An index outside gives anything.
+    /// The index and the region's length in bytes are 32 bits wide.
+    Gather {
+        pointer: usize,
+        region_bytes: Lane,
+        index: Lane,
+        scale: u32,
+        elem: Elem,
+    },
+    /// One of the program's states, before the lane's iteration.
+    Before(usize),
+    /// A scan's state after it.
+    After(usize),
+    /// From narrower lanes.
+    Extend {
+        from: Lane,
+        is_signed: bool,
+    },
+    /// From lanes twice as wide. `range` holds the value whose low bits they are.
+    Truncate {
+        from: Lane,
+        range: Stamp,
+    },
+    /// Between types that are not both integers. A float that is out of range gives `MIN_VALUE`.
+    Convert {
+        from: Lane,
+        types: [Ty; 2],
+    },
+    Unary(UnaryOp, Order, Lane),
+    /// A shift's counts are less than the width.
+    Binary(BinaryOp, Order, Lane, Lane),
+    Fma(Lane, Lane, Lane),
+    /// A count past the width shifts everything out.
+    Shift(BinaryOp, Lane, u32),
+    HalfProduct(Half, Lane, Lane),
+    /// A sum or difference that stops at the ends of the lane's range.
+    Saturating(BinaryOp, Order, Lane, Lane),
+    /// One byte of each lane, without a sign.
+    Byte(Lane, u32),
+    /// The sum of two such bytes, each times its weight.
+    WeightedBytes(Lane, [(u32, i16); 2]),
+    Select(Lane, Lane, Lane),
+    /// The value where the mask holds, and zero elsewhere.
+    Keep(Lane, Lane),
+
+    // Masks. One is laid out for lanes of its width.
+    /// From 0 or 1.
+    Uniform(Invariant),
+    Compare(Condition, Order, Lane, Lane),
+    Not(Lane),
+    Logic(BinaryOp, Lane, Lane),
+    /// From any narrower mask, or from one twice as wide.
+    Resize(Lane),
+    /// As [`LaneOp::LookUp`], for a mask.
+    TestTable {
+        table: Table,
+        outcomes: Lane,
+        index: Lane,
+    },
+}
+
+impl LaneOp {
+    pub fn is_mask(self) -> bool {
+        use LaneOp::*;
+        matches!(self, Uniform(_) | Compare(..) | Not(_) | Logic(..) | Resize(_) | TestTable { .. })
+    }
+
+    pub fn is_invariant(self) -> bool {
+        matches!(self, LaneOp::Splat(_) | LaneOp::Uniform(_))
+    }
+
+    pub fn operands(self) -> Vec<Lane> {
+        use LaneOp::*;
+        match self {
+            Splat(_) | Iteration | Stream(_) | Entries(_) | Before(_) | After(_) | Uniform(_) => Vec::new(),
+            Extend { from: x, .. } | Truncate { from: x, .. } | Convert { from: x, .. } => vec![x],
+            Unary(.., x) | Shift(_, x, _) | Byte(x, _) | WeightedBytes(x, _) | Not(x) | Resize(x) => vec![x],
+            LookUp { contents: x, index: y, .. } | TestTable { outcomes: x, index: y, .. } => vec![x, y],
+            Gather { region_bytes: x, index: y, .. } | Binary(.., x, y) | HalfProduct(_, x, y) => vec![x, y],
+            Saturating(.., x, y) | Keep(x, y) | Compare(.., x, y) | Logic(_, x, y) => vec![x, y],
+            Fma(x, y, z) | Select(x, y, z) => vec![x, y, z],
+        }
+    }
+}
