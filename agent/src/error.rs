@@ -15,6 +15,8 @@ pub enum Error {
     CodeLimit(usize),
     #[error("the system gives no executable memory: {0}")]
     NoExecutableMemory(std::io::Error),
+    #[error("its memory may fault, and a stub cannot handle that under -Xcheck:jni or libjsig")]
+    NoRecovery,
     #[error("{0}")]
     NoCalls(&'static str),
     #[error(transparent)]

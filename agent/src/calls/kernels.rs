@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use hotstub_compiler::{Linkage, Stub};
-use hotstub_exec::{Executable, with_float_check};
-use hotstub_jvm::{Env, Weak};
+use hotstub_exec::{Executable, Recovery, with_float_check};
+use hotstub_jvm::{Env, Vm, Weak};
 
 use super::critical::Callee;
 use crate::error::{Error, Result};
@@ -14,6 +14,8 @@ const LIMIT_MEGABYTES: usize = 16;
 const PAGE: usize = 4096;
 
 pub struct Kernel {
+    /// It is dropped before the code, whose addresses may then be anyone's.
+    _recovery: Option<Recovery>,
     code: Executable,
     /// `None` if Java calls the code directly.
     callee: Option<Box<Callee>>,
@@ -37,7 +39,7 @@ impl Kernel {
 pub struct Kernels(Vec<(Kernel, Weak)>);
 
 impl Kernels {
-    pub fn map(&self, stub: &Stub, linkage: Linkage) -> Result<Kernel> {
+    pub fn map(&self, stub: &Stub, linkage: Linkage, vm: &Vm) -> Result<Kernel> {
         let code = with_float_check(&stub.kernel, stub.code_length);
         let mapped: usize = self.0.iter().map(|(kernel, _)| kernel.code.code().len().next_multiple_of(PAGE)).sum();
         if mapped + code.len() > LIMIT_MEGABYTES << 20 {
@@ -46,7 +48,12 @@ impl Kernels {
         let code = Executable::new(&code).map_err(Error::NoExecutableMemory);
         let code = code.inspect_err(|error| log::fault(format_args!("loops stay in Java, because {error}")))?;
         let callee = (linkage != Linkage::Foreign).then(|| Box::new(Callee { code: code.address(), idle_result: 0 }));
-        Ok(Kernel { code, callee })
+        let recovery = stub.recovery.map(|offset| {
+            let recovery = (!vm.watches_signal_handlers())
+                .then(|| code.recover_at(code.code().len() - stub.kernel.len() + offset));
+            recovery.flatten().ok_or(Error::NoRecovery)
+        });
+        Ok(Kernel { _recovery: recovery.transpose()?, code, callee })
     }
 
     pub fn keep_while_alive(&mut self, kernel: Kernel, adapter: Weak) {

@@ -174,7 +174,7 @@ impl<'env> Workshop<'env> {
     ) -> Result<Object> {
         let (env, shape) = (self.env, KernelShape::of(&stub.entry));
         let calls = self.calls()?;
-        let kernel = self.kernels.map(stub, calls.linkage)?;
+        let kernel = self.kernels.map(stub, calls.linkage, self.agent.vm)?;
         let kernel_handle = calls.handle(env, &self.linker, &shape)?;
         let array_offsets = calls.array_offsets(env, &shape)?;
         let layout = LiveLayout { program, linker: &self.linker, array_offsets };

@@ -201,7 +201,7 @@ fn compare(
     if progress > returned.count {
         return Err(format!("the kernel ran {progress} iterations, and was allowed {}", returned.count));
     }
-    match oracle::run(source, &mut expected, progress) {
+    match oracle::run(source, &mut expected, progress * entry.period) {
         Ok(()) => {}
         Err((_, Stop::Unspecified)) => return Ok((0, false)),
         Err((iteration, stop)) => {

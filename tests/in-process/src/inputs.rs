@@ -46,6 +46,8 @@ pub struct Window {
     pub is_latin1: bool,
     pub is_big_endian: bool,
     pub is_read_only: bool,
+    /// Off the heap: whether it stands for a file, which may be cut short.
+    pub is_mapped: bool,
 }
 
 impl Window {
@@ -272,6 +274,7 @@ impl Drawer<'_> {
             is_latin1: is_text && habit.bool(),
             is_big_endian: (is_buffer || holder == Holder::View) && habit.bool(),
             is_read_only: is_buffer && one_in(habit, 12),
+            is_mapped: is_buffer && one_in(habit, 4),
         };
         window.length = count * window.width();
         let array = match holder {

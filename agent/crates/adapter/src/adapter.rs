@@ -21,7 +21,7 @@
 use hotstub_classfile::write::{Frame, FrameType, Label};
 use hotstub_classfile::{Condition, Element, Instruction, Kind, Operator, StackOp};
 use hotstub_hook::{Returns, Site};
-use hotstub_ir::{Check, Elem, Entry, GuardKind};
+use hotstub_ir::{Check, Elem, Entry, GuardKind, Node};
 
 use crate::class::{DONT_INLINE, FORCE_INLINE, HiddenClass, OPERATIONS, SITE};
 use crate::hook_call::HookCall;
@@ -125,7 +125,7 @@ impl Adapter<'_> {
         let (misses, done) = (Misses::new(values), values.bail_out);
         let [again, out_of_memory] = [(); 2].map(|()| values.code.label());
         values.code.bind(again, frame.clone());
-        let (progress, returned) = self.round(values, &misses, scratch, out_of_memory)?;
+        let [count, progress, returned] = self.round(values, &misses, scratch, out_of_memory)?;
         total.load(values.code);
         progress.load(values.code);
         convert(values.code, Kind::Int, Kind::Long);
@@ -138,7 +138,13 @@ impl Adapter<'_> {
             values.code.if_compare(Condition::Ne, again);
         }
         progress.load(values.code);
-        values.code.int(self.entry.max_iterations as i32).if_compare(Condition::Eq, again).goto(done);
+        if self.entry.has_loose_bound {
+            count.load(values.code);
+            convert(values.code, Kind::Long, Kind::Int);
+        } else {
+            values.code.int(self.entry.max_iterations as i32);
+        }
+        values.code.if_compare(Condition::Eq, again).goto(done);
 
         let thrown = vec![FrameType::Object("java/lang/Throwable".into())];
         values
@@ -148,6 +154,7 @@ impl Adapter<'_> {
         values.code.bind(done, frame.clone());
         values.push_constant(Constant::Site);
         total.load(values.code);
+        arithmetic(values.code.long(self.entry.period.into()), Kind::Long, Operator::Mul);
         values.code.int(0).invoke_virtual(SITE, "ran", "(JI)V");
         self.call.return_outputs(values.code, scratch);
 
@@ -161,15 +168,16 @@ impl Adapter<'_> {
         Ok(())
     }
 
-    /// One call of the kernel with all that surrounds it. Returns the progress, and the kernel's result.
+    /// One call of the kernel with all that surrounds it. Returns its count, its progress and the kernel's result.
     fn round(
         &self,
         values: &mut Values,
         misses: &Misses,
         scratch: Option<Local>,
         out_of_memory: Label,
-    ) -> Result<(Local, Local)> {
+    ) -> Result<[Local; 3]> {
         let entry = self.entry;
+        let acquired = self.acquire(values, misses)?;
         let count = self.count(values, misses)?;
         let arrays = entry.arrays.iter().map(|&(array, elem)| Ok((values.array(array, Some(elem))?, elem)));
         let mut arrays = arrays.collect::<Result<Vec<_>>>()?;
@@ -183,6 +191,7 @@ impl Adapter<'_> {
         for &node in entry.scalars.iter().chain(&entry.before).chain(&entry.keep_alive).chain(olds) {
             values.evaluate(node)?;
         }
+        acquired.into_iter().try_for_each(|(node, earlier)| values.require_unchanged(node, earlier))?;
         let places = entry.writes.iter().map(|write| values.place(write.object, write.field));
         let places = places.collect::<Result<Vec<_>>>()?;
 
@@ -221,7 +230,20 @@ impl Adapter<'_> {
             values.push(node);
             output.store(values.code);
         }
-        Ok((progress, returned))
+        Ok([count, progress, returned])
+    }
+
+    /// Reads the volatile fields, and what they belong to, ahead of all else. If each is the same afterwards, the call may
+    /// count as coming after all of those reads.
+    fn acquire(&self, values: &mut Values, misses: &Misses) -> Result<Vec<(Node, Local)>> {
+        let reads = self.entry.volatile_reads();
+        if !reads.is_empty() {
+            self.count(values, misses)?;
+        }
+        let with_objects = reads.into_iter().flat_map(|read| self.entry.graph.op(read).operands().chain([read]));
+        let acquired = with_objects.map(|node| Ok((node, values.evaluate(node)?))).collect();
+        values.forget();
+        acquired
     }
 
     /// Runs every check, and returns the least of the bounds.

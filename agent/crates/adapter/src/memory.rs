@@ -142,7 +142,8 @@ impl Values<'_, '_> {
         self.code.get_static(OPERATIONS, "UNSAFE", &format!("L{UNSAFE};"));
         place.holder.load(self.code);
         self.code.long(place.offset);
-        self.code.invoke_virtual(UNSAFE, &format!("get{}", type_name(elem)), &format!("(Ljava/lang/Object;J){result}"));
+        let name = format!("get{}{}", type_name(elem), if self.graph.is_volatile(field) { "Volatile" } else { "" });
+        self.code.invoke_virtual(UNSAFE, &name, &format!("(Ljava/lang/Object;J){result}"));
         Ok(())
     }
 

@@ -75,6 +75,24 @@ impl<'a, 'pool> Values<'a, 'pool> {
         Ok(self.known[&root])
     }
 
+    /// Later evaluations read memory again.
+    pub fn forget(&mut self) {
+        self.known.clear();
+    }
+
+    /// Gives up unless a node now has the value that is in `earlier`.
+    pub fn require_unchanged(&mut self, node: Node, earlier: Local) -> Result<()> {
+        let kind = self.kind(node);
+        for local in [self.evaluate(node)?, earlier] {
+            local.load(self.code);
+            if kind != Kind::Reference {
+                operators::to_bits(self.code, kind);
+            }
+        }
+        operators::compare(self.code, Condition::Equal, if kind == Kind::Reference { kind } else { Kind::Long });
+        self.bail_out_if(|values, bail_out| _ = values.code.if_zero(classfile::Condition::Eq, bail_out))
+    }
+
     /// Pushes a node that has been evaluated.
     pub fn push(&mut self, node: Node) {
         self.known[&node].load(self.code);
@@ -128,7 +146,7 @@ impl<'a, 'pool> Values<'a, 'pool> {
                 self.results.get(usize::from(position)).ok_or_else(unsupported)?.load(self.code);
                 operators::from_bits(self.code, kind);
             }
-            Op::Phi(_) | Op::Load(_) | Op::Read(..) | Op::Checked(..) => return Err(unsupported()),
+            Op::Phi(_) | Op::Load(_) | Op::Read(..) | Op::Checked(..) | Op::Tabulated(..) => return Err(unsupported()),
             Op::Fma(..) => {
                 op.operands().for_each(|operand| self.push(operand));
                 self.code.invoke_static(
@@ -161,6 +179,11 @@ impl<'a, 'pool> Values<'a, 'pool> {
             Op::Element(array, index, elem) => self.read_element(array, index, elem)?,
             Op::IsExactly(object, class) => self.test_class(object, class, true)?,
             Op::IsInstance(object, class) => self.test_class(object, class, false)?,
+            Op::IsCurrentThread(object) => {
+                self.push(object);
+                self.code.invoke_static("java/lang/Thread", "currentThread", "()Ljava/lang/Thread;");
+                operators::compare(self.code, Condition::Equal, Kind::Reference);
+            }
             Op::IsPlainDirect(object) => {
                 self.push(object);
                 self.code.invoke_static("java/lang/HotstubBuffers", "isPlainDirect", "(Ljava/lang/Object;)Z");

@@ -56,6 +56,9 @@ fn entry(field: &str) -> Entry {
     let (remaining, progress) = (graph.binary(BinaryOp::Sub, length, start), graph.iteration());
     Entry {
         pauses: false,
+        has_loose_bound: false,
+        may_fault: false,
+        period: 1,
         objects: Vec::new(),
         classes: Vec::new(),
         inputs: vec![Ty::Ref, Ty::I32],

@@ -8,6 +8,18 @@ pub fn holds_operators(class: &str) -> bool {
     )
 }
 
+/// The primitive that a class of boxes holds, unless that is `boolean`.
+pub fn boxed_descriptor(class: &str) -> Option<&'static str> {
+    let boxes = ["Byte", "Character", "Short", "Integer", "Long", "Float", "Double"];
+    let position = boxes.iter().position(|&name| class.strip_prefix("java/lang/") == Some(name))?;
+    Some(&"BCSIJFD"[position..=position])
+}
+
+/// Whether a method of `MemorySegment` reads or writes one element, or says how many there are.
+pub fn accesses_segment(name: &str) -> bool {
+    matches!(name, "get" | "set" | "getAtIndex" | "setAtIndex" | "byteSize")
+}
+
 /// Whether a method of `String`, `StringBuilder` or `CharSequence` only reads the text.
 pub fn reads_text(name: &str) -> bool {
     matches!(name, "charAt" | "codePointAt" | "length" | "isEmpty")

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hotstub_ir::{BinaryOp, Graph, Loop, Node, Op, Rejection, Ty, UnaryOp};
-use hotstub_vectorize::{Carried, Store, VectorPlan};
+use hotstub_vectorize::{Carried, Load, Store, VectorPlan};
 use hotstub_x64::{Kernel, Linkage};
 
 use crate::Target;
@@ -143,7 +143,9 @@ fn scalar_cycles(body: &Loop, plan: &VectorPlan) -> f64 {
     });
     let has_call = graph.reachable(body.roots()).into_iter().any(|node| matches!(graph.op(node), Op::Call(..)));
     let operations = operations + if has_call { CALL_OPERATIONS } else { 0.0 };
-    let filters = plan.stores.iter().any(|store| matches!(store, Store::Compress { .. }));
+    let filters = plan.stores.iter().any(|store| matches!(store, Store::Compress { .. }))
+        || plan.loads.values().any(|load| matches!(load, Load::Expand { .. }))
+        || plan.carried.iter().any(|carried| matches!(carried, Carried::InOrder { .. }));
     let operations = operations + if filters { MISPREDICTED_OPERATIONS } else { 0.0 };
     let loads = lane_nodes.iter().filter(|node| plan.loads.contains_key(node)).count() as f64;
     latency.chain([loads / 3.0]).fold(operations / SCALAR_OPERATIONS_PER_CYCLE, f64::max)

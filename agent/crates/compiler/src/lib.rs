@@ -15,7 +15,7 @@ use hotstub_ir::{Entry, verify};
 pub use hotstub_ir::{Rejection, Rule, Rules, Samples};
 use hotstub_lanes::LaneProgram;
 pub use hotstub_program::Program;
-use hotstub_vectorize::{VectorPlan, vectorize};
+use hotstub_vectorize::{VectorPlan, unroll_by_period, vectorize};
 use hotstub_x64::Kernel;
 pub use hotstub_x64::{Isa, Linkage, warm_up};
 pub use site::loop_site;
@@ -116,7 +116,9 @@ fn candidates(
     let follows_one_path = planned.is_err();
     let (translation, plan) = match planned {
         Ok(plan) => (whole, Ok(plan)),
-        Err(rejection) => match prune::without_rare_paths(translator, &whole, samples, site.reenters) {
+        Err(rejection) => match by_period(&whole, samples)
+            .or_else(|| prune::without_rare_paths(translator, &whole, samples, site.reenters))
+        {
             Some((pruned, plan)) => (pruned, Ok(plan)),
             None => (whole, Err(rejection)),
         },
@@ -144,6 +146,14 @@ fn candidates(
     })
 }
 
+/// Java runs the iterations up to the start of a cycle, as it does those on a rare path.
+fn by_period(whole: &Translation, samples: Option<Samples<'_>>) -> Option<(Translation, VectorPlan)> {
+    let (body, period) = unroll_by_period(&whole.body, samples)?;
+    let mut plan = vectorize(body.clone(), samples).ok()?;
+    plan.entry.period = period;
+    Some((whole.with_body(body), plan))
+}
+
 fn finish(
     Candidate { translation: Translation { body, inlined, .. }, plan, lanes, kernel, follows_one_path }: Candidate,
     has_alternative: bool,
@@ -166,6 +176,7 @@ fn finish(
         kernel: kernel.bytes,
         isa: target.isa,
         code_length: kernel.code_length,
+        recovery: kernel.recovery,
         inlined,
         follows_one_path,
         resumption,

@@ -36,6 +36,7 @@ pub fn compile(
         kernel: kernel.bytes,
         isa: kernel.isa,
         code_length: kernel.code_length,
+        recovery: None,
         inlined,
         follows_one_path: false,
         // An iteration is long, so another call after each that Java runs costs little.

@@ -25,6 +25,8 @@ pub struct Stub {
     pub isa: Isa,
     /// How many of the kernel's bytes are instructions. Constants follow them.
     pub code_length: usize,
+    /// If the entry may fault: where a thread must go on that does so in any instruction before.
+    pub recovery: Option<usize>,
     /// The estimated progress at which a call costs as much as it saves. Smaller counts should stay in Java.
     pub break_even: u32,
     /// The classes whose code is in the stub, with the loop's own. Redefining one must retire it.

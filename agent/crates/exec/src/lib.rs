@@ -1,6 +1,7 @@
 //! Executable memory. Each kernel has a mapping of its own, which is never writable and executable at once.
 
 mod entries;
+mod faults;
 mod float_mode;
 pub mod libraries;
 
@@ -9,6 +10,7 @@ use std::io;
 use dynasmrt::AssemblyOffset;
 use dynasmrt::mmap::{ExecutableBuffer, MutableBuffer};
 pub use entries::{entry_from_java, jump_to, with_float_check};
+pub use faults::Recovery;
 pub use float_mode::FloatMode;
 
 /// Unmapped when dropped, so it must outlive every call into it.
@@ -25,6 +27,11 @@ impl Executable {
     /// The first byte, on a page boundary.
     pub fn address(&self) -> usize {
         self.0.ptr(AssemblyOffset(0)) as usize
+    }
+
+    /// Sends a thread that faults before `offset` there. The code must be a kernel, and that its place for recovery.
+    pub fn recover_at(&self, offset: usize) -> Option<Recovery> {
+        Recovery::new(self.address()..self.address() + offset)
     }
 
     /// Keeps it mapped for the life of the process, and returns its address.

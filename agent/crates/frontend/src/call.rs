@@ -52,6 +52,10 @@ impl Pass<'_> {
         let signature = MethodType::parse(&member.descriptor).map_err(malformed)?;
         let has_receiver = kind != InvokeKind::Static;
         let slots = state.pop_slots(signature.parameter_slots() + usize::from(has_receiver))?;
+        if let Some(result) = self.call_on_slots(caller, &member, &slots)? {
+            state.push_slot(self.graph, result);
+            return Ok(true);
+        }
         let receiver = has_receiver.then(|| value_of(self.graph, slots[0], Ty::Ref)).transpose()?;
         let arguments = &slots[usize::from(has_receiver)..];
         let mut call = Call { class: &member.class, name: &member.name, signature: &signature, receiver, arguments };

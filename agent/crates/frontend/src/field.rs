@@ -17,9 +17,6 @@ impl Pass<'_> {
             .filter(|found| found.access.is_static() == is_static)
             .filter(|found| self.program.may_access(method.holder, named, found.field.holder, found.access))
             .ok_or_else(|| Rejection::FieldNotFound { field: name() })?;
-        if found.access.has(AccessFlags::VOLATILE) {
-            return Err(Rejection::Volatile { field: name() });
-        }
         if is_static {
             self.require_initialized(found.field.holder)?;
         }
@@ -44,11 +41,25 @@ impl Pass<'_> {
             return Ok(self.graph.constant(field.ty(), value));
         }
         let key = (self.pop_object(is_static, state)?, self.graph.field_id(field));
+        if access.has(AccessFlags::VOLATILE) {
+            self.watch_volatile(key)?;
+        }
         let value = self.read_field(state, key);
         match key.0 {
             Some(object) if self.graph.varies(object) => self.follow_field(object, key.1, value),
             _ => Ok(value),
         }
+    }
+
+    /// The reads of one call count as made all at once, before it, which the memory model allows: nothing in between
+    /// releases anything, and a call is short. The adapter sees to the order of the reads on entry.
+    fn watch_volatile(&mut self, (object, field): FieldKey) -> Result<(), Rejection> {
+        let declared = self.graph.field(field);
+        if object.is_some_and(|object| self.graph.varies(object)) {
+            return Err(Rejection::Volatile { field: format!("`{}`", declared.name) });
+        }
+        self.graph.mark_volatile(field);
+        Ok(())
     }
 
     pub fn put_field(
@@ -60,6 +71,9 @@ impl Pass<'_> {
     ) -> Result<(), Rejection> {
         let FoundField { field, access } = self.link_field(method, index, is_static)?;
         let Some(elem) = field.elem() else { return unsupported(&format!("stores an object in `{}`", field.name)) };
+        if access.has(AccessFlags::VOLATILE) {
+            return Err(Rejection::Volatile { field: format!("`{}`", field.name) });
+        }
         if access.has(AccessFlags::FINAL) {
             return unsupported(&format!("writes the final field `{}`", field.name));
         }

@@ -5,6 +5,7 @@ use hotstub_ir::{BinaryOp, Condition, Elem, Graph, GuardKind, Node, Op, Rejectio
 use hotstub_program::FoundMethod;
 
 use crate::branch::order_value;
+use crate::library::is_box_of;
 use crate::pass::Pass;
 use crate::state::{Slot, State, malformed, slot_count};
 
@@ -36,6 +37,8 @@ pub fn value_of(graph: &mut Graph, slot: Slot, ty: Ty) -> Result<Node, Rejection
     match slot {
         Slot::Value(node) if graph.ty(node) == ty => Ok(node),
         Slot::Order(x, y, unordered) if ty == Ty::I32 => Ok(order_value(graph, x, y, unordered)),
+        Slot::Boxed(..) if ty == Ty::Ref => unsupported("boxes a number, and does more than unbox it"),
+        Slot::Class(_) if ty == Ty::Ref => unsupported("uses a class literal"),
         Slot::Unusable if ty == Ty::Ref => Err(Rejection::VaryingObject),
         _ => Err(malformed("a value is missing or has another type")),
     }
@@ -69,6 +72,12 @@ fn binary_op(operator: Operator) -> BinaryOp {
         Operator::Or => BinaryOp::Or,
         Operator::Xor => BinaryOp::Xor,
     }
+}
+
+/// Whether the top of the stack is a box of the class at `index`.
+fn is_boxed_as(method: &FoundMethod, index: u16, state: &State) -> bool {
+    let Some(&Slot::Boxed(_, elem)) = state.stack.last() else { return false };
+    method.class.pool.class_name(index).is_ok_and(|class| is_box_of(elem, &class))
 }
 
 impl Pass<'_> {
@@ -108,6 +117,7 @@ impl Pass<'_> {
                 let (y, x) = (self.pop(state, ty_of(kind))?, self.pop(state, ty_of(kind))?);
                 state.stack.push(Slot::Order(x, y, unordered));
             }
+            Instruction::CheckCast(index) if is_boxed_as(method, index, state) => {}
             Instruction::Ldc(index) => self.load_constant(method, index, state)?,
             Instruction::ArrayStore(element) => self.array_store(element, state)?,
             Instruction::PutField(index) => self.put_field(method, index, false, state)?,
@@ -187,7 +197,12 @@ impl Pass<'_> {
                 state.stack.push(Slot::Unusable);
                 return Ok(());
             }
-            Literal::Class(_) | Literal::Linked => return unsupported("loads a class literal or a dynamic constant"),
+            Literal::Class(_) => {
+                let name = method.class.pool.class_name(index).map_err(malformed)?;
+                state.stack.push(Slot::Class(self.resolve_class(method.holder, &name)?));
+                return Ok(());
+            }
+            Literal::Linked => return unsupported("loads a dynamic constant"),
         };
         let value = constant(self.graph, value);
         state.push(self.graph, value);

@@ -1,7 +1,7 @@
 //! Reads and writes of arrays, and of the memory behind strings and buffers.
 
 use hotstub_classfile::Element;
-use hotstub_ir::{Address, Condition, Elem, ElementAccess, GuardKind, Node, Op, Region, RegionId, Rejection, Ty};
+use hotstub_ir::{Address, Condition, Elem, ElementAccess, GuardKind, Node, Op, Region, RegionId, Rejection, Rule, Ty};
 
 use crate::instruction::{elem_of, ty_of, unsupported};
 use crate::pass::Pass;
@@ -17,7 +17,7 @@ impl Pass<'_> {
 
     pub fn array_region(&mut self, array: Node, elem: Elem) -> RegionId {
         let length = self.graph.make(Ty::I32, Op::Length(array, Some(elem)));
-        self.graph.region_id(Region { base: array, length, array: Some(elem) })
+        self.graph.region_id(Region { base: array, length, array: Some(elem), may_fault: false })
     }
 
     pub fn array_length(&mut self, state: &mut State) -> Result<Node, Rejection> {
@@ -74,6 +74,13 @@ impl Pass<'_> {
         let access = ElementAccess { address, when: state.path.predicate(self.graph), stored: None };
         if self.assumed.is_nest {
             return self.touch(access);
+        }
+        // What the iteration stored there is forwarded, so memory is read only as it was before that store. Any other
+        // store in between is checked not to overlap it.
+        let own_store = self.findings.accesses.iter().position(|it| it.address == address && it.stored.is_some());
+        if let Some(position) = own_store {
+            self.graph.record(Rule::ForwardedLoad);
+            return self.findings.accesses.insert(position, access);
         }
         let mut since_last_store = self.findings.accesses.iter().rev().take_while(|known| known.stored.is_none());
         if !since_last_store.any(|known| *known == access) {

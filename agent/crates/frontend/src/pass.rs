@@ -21,6 +21,7 @@ pub struct Findings {
     /// A store stands where it first happens; its value and condition are known only at the back edge.
     pub accesses: Vec<ElementAccess>,
     pub keep_alive: Vec<Node>,
+    pub closing_marks: Vec<(Node, i32)>,
     pub inlined: BTreeSet<ClassId>,
     /// A hoisted callee whose answer holds only while nothing is written.
     pub hoisted_reader: Option<String>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hotstub_classfile::Unordered;
-use hotstub_ir::{Address, FieldId, Graph, Node, Rejection, Ty};
+use hotstub_ir::{Address, ClassId, Elem, FieldId, Graph, Node, Rejection, Ty};
 
 use crate::Edge;
 use crate::path::Path;
@@ -14,7 +14,10 @@ pub enum Slot {
     Value(Node),
     /// The result of `lcmp` or its kin, kept apart so that the branch after it is one comparison.
     Order(Node, Node, Unordered),
-
+    /// A number in a box that nothing else has.
+    Boxed(Node, Elem),
+    /// A class literal.
+    Class(ClassId),
     /// The second half of a `long` or `double`, a dead local, or a reference that differs between paths.
     Unusable,
 }
@@ -55,6 +58,13 @@ pub fn slot_count(ty: Ty) -> usize {
 impl State {
     pub fn push(&mut self, graph: &Graph, value: Node) {
         self.stack.extend(&[Slot::Value(value), Slot::Unusable][..slot_count(graph.ty(value))]);
+    }
+
+    pub fn push_slot(&mut self, graph: &Graph, slot: Slot) {
+        match slot {
+            Slot::Value(value) => self.push(graph, value),
+            _ => self.stack.push(slot),
+        }
     }
 
     pub fn pop_slots(&mut self, count: usize) -> Result<Vec<Slot>, Rejection> {
@@ -115,6 +125,14 @@ fn merge_slot(graph: &mut Graph, states: &[State], get: impl Fn(&State) -> Slot)
     let first = get(&states[0]);
     if states.iter().all(|state| get(state) == first) {
         return first;
+    }
+    if let Slot::Boxed(_, elem) = first {
+        let boxed = |state: &State| match get(state) {
+            Slot::Boxed(node, same) if same == elem => Some(node),
+            _ => None,
+        };
+        let merged = states.iter().all(|state| boxed(state).is_some()).then(|| merge_values(graph, states, boxed));
+        return merged.flatten().map_or(Slot::Unusable, |node| Slot::Boxed(node, elem));
     }
     let value = |state: &State| if let Slot::Value(node) = get(state) { Some(node) } else { None };
     let ty = |state: &State| value(state).map(|node| graph.ty(node)).filter(|&ty| ty != Ty::Ref);

@@ -31,6 +31,14 @@ pub struct Translation {
     assumed: Assumptions,
 }
 
+impl Translation {
+    /// With a body that was made from this one, and whose branches can no longer be cut.
+    pub fn with_body(&self, body: Loop) -> Translation {
+        let (inlined, assumed) = (self.inlined.clone(), self.assumed.clone());
+        Translation { body, inlined, branches: Vec::new(), skips_loop: self.skips_loop, assumed }
+    }
+}
+
 pub struct NestTranslation {
     pub nest: Nest,
     /// The classes whose code is in it.
@@ -318,7 +326,8 @@ fn outputs(site: &LoopSite, Settled { graph, assumed, phis, .. }: &mut Settled) 
 fn assemble(site: &LoopSite, mut settled: Settled) -> Result<Translation, Rejection> {
     let (aliases, outputs) = (field_aliases(&mut settled)?, outputs(site, &mut settled));
     let Settled { graph, assumed, phis, latch, findings } = settled;
-    let Findings { mut exits, mut accesses, keep_alive, inlined, branches, ended_at_loop, .. } = findings;
+    let Findings { mut exits, mut accesses, keep_alive, closing_marks, inlined, branches, ended_at_loop, .. } =
+        findings;
     exits.extend(aliases);
     accesses.retain_mut(|access| {
         if access.stored.is_none() {
@@ -327,7 +336,7 @@ fn assemble(site: &LoopSite, mut settled: Settled) -> Result<Translation, Reject
         let store = latch.stores.iter().find(|store| store.address == access.address);
         store.inspect(|store| (access.stored, access.when) = (Some(store.value), store.when)).is_some()
     });
-    let body = Loop { graph, inputs: input_types(site), phis, outputs, exits, accesses, keep_alive };
+    let body = Loop { graph, inputs: input_types(site), phis, outputs, exits, accesses, keep_alive, closing_marks };
     let skips_loop = ended_at_loop || assumed.has_cut_loop;
     Ok(Translation { body, inlined: inlined.into_iter().collect(), branches, skips_loop, assumed })
 }

@@ -18,6 +18,9 @@ pub struct Loop {
     pub accesses: Vec<ElementAccess>,
     /// Direct buffers, whose memory is freed once they are unreachable.
     pub keep_alive: Vec<Node>,
+    /// Objects with an `int` that turns negative before the loop's memory is freed, each with that field's distance from
+    /// where an `int[]` has its first element.
+    pub closing_marks: Vec<(Node, i32)>,
 }
 
 #[derive(Clone, Debug)]
@@ -67,6 +70,10 @@ pub struct ElementAccess {
 impl Loop {
     pub fn stores(&self) -> impl Iterator<Item = &ElementAccess> {
         self.accesses.iter().filter(|access| access.stored.is_some())
+    }
+
+    pub fn may_fault(&self) -> bool {
+        self.accesses.iter().any(|access| self.graph.region(access.address.region).may_fault)
     }
 
     /// Every node that the loop names directly and that may vary.

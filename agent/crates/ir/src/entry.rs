@@ -1,6 +1,6 @@
 //! The scalar half of a stub, which runs in Java around each call of the kernel.
 
-use crate::{ClassId, Elem, FieldId, Graph, GuardKind, Node, Ty};
+use crate::{ClassId, Elem, FieldId, Graph, GuardKind, Node, Op, Ty};
 
 /// To run a stub:
 ///
@@ -22,6 +22,12 @@ pub struct Entry {
     pub max_iterations: u32,
     /// Whether the kernel may set [`Entry::PAUSED`].
     pub pauses: bool,
+    /// Whether a bound takes a cursor to move in every iteration, so that a call which reaches it may go on.
+    pub has_loose_bound: bool,
+    /// Whether the kernel must answer a fault by making no progress. Java can then repeat whatever it has stored.
+    pub may_fault: bool,
+    /// How many of Java's iterations each of the kernel's is.
+    pub period: u32,
     pub arrays: Vec<(Node, Elem)>,
     /// None of them may be null. The kernel follows references from these.
     pub objects: Vec<Node>,
@@ -84,6 +90,13 @@ impl Entry {
             .chain(arrays)
             .chain([&self.objects, &self.scalars, &self.before, &self.keep_alive].into_iter().flatten().copied())
             .collect()
+    }
+
+    /// The reads of volatile fields.
+    pub fn volatile_reads(&self) -> Vec<Node> {
+        let mut nodes = self.graph.reachable(self.roots_before());
+        nodes.retain(|&node| matches!(self.graph.op(node), Op::Field(_, field) if self.graph.is_volatile(field)));
+        nodes
     }
 
     pub fn roots_after(&self) -> Vec<Node> {

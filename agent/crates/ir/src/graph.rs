@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap as HashMap;
 
 use crate::{
     BinaryOp, Bits, Condition, Elem, FieldId, FieldRef, MethodId, MethodRef, Node, Op, Region, RegionId, Rule, Rules,
-    Stamp, Ty, UnaryOp,
+    Stamp, Tabulation, TabulationId, Ty, UnaryOp,
 };
 
 #[derive(Clone, Debug)]
@@ -20,8 +20,10 @@ pub struct Graph {
     nodes: Vec<NodeData>,
     numbering: HashMap<(Ty, Op), Node>,
     fields: Vec<FieldRef>,
+    volatile_fields: Vec<FieldId>,
     methods: Vec<MethodRef>,
     regions: Vec<Region>,
+    tabulations: Vec<Tabulation>,
     rules: Rules,
     /// How messages refer to each of the hook's arguments.
     pub input_names: Vec<String>,
@@ -83,6 +85,14 @@ impl Graph {
         FieldId(position_or_push(&mut self.fields, field))
     }
 
+    pub fn mark_volatile(&mut self, field: FieldId) {
+        position_or_push(&mut self.volatile_fields, field);
+    }
+
+    pub fn is_volatile(&self, field: FieldId) -> bool {
+        self.volatile_fields.contains(&field)
+    }
+
     pub fn method(&self, method: MethodId) -> &MethodRef {
         &self.methods[method.0 as usize]
     }
@@ -93,6 +103,15 @@ impl Graph {
 
     pub fn region_id(&mut self, region: Region) -> RegionId {
         RegionId(position_or_push(&mut self.regions, region))
+    }
+
+    pub fn tabulation(&self, table: TabulationId) -> &Tabulation {
+        &self.tabulations[table.0 as usize]
+    }
+
+    pub fn tabulated(&mut self, table: Tabulation, index: Node) -> Node {
+        let table = TabulationId(position_or_push(&mut self.tabulations, table));
+        self.make(Ty::I32, Op::Tabulated(table, index))
     }
 
     /// The canonical node for `op`, which may be a simpler one.
@@ -129,6 +148,7 @@ impl Graph {
             Op::Unary(op, x) => Stamp::unary(op, self.ty(x), ty, self.stamp(x)),
             Op::Binary(op, x, y) => Stamp::binary(op, ty, self.stamp(x), self.stamp(y)),
             Op::Select(_, x, y) => self.stamp(x).union(self.stamp(y)),
+            Op::Tabulated(table, _) => self.tabulation(table).range,
             Op::Length(..) => Stamp::unsigned(31),
             Op::Field(_, field) => self.field(field).elem().map_or(Stamp::full(ty), Stamp::of_elem),
             Op::Element(_, _, Some(elem)) | Op::Read(_, _, elem) => Stamp::of_elem(elem),
@@ -255,6 +275,11 @@ pub struct Rewriter {
 impl Rewriter {
     pub fn replacing(pairs: impl IntoIterator<Item = (Node, Node)>) -> Rewriter {
         Rewriter { replacements: pairs.into_iter().collect() }
+    }
+
+    /// For a node that it has not met yet.
+    pub fn replace(&mut self, node: Node, by: Node) {
+        self.replacements.insert(node, by);
     }
 
     pub fn substitute(&mut self, graph: &mut Graph, root: Node) -> Node {

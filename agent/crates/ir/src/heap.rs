@@ -74,6 +74,34 @@ pub trait Heap {
     }
 }
 
+pub(crate) struct NoObjects;
+
+impl Heap for NoObjects {
+    fn class_of(&self, _: Bits) -> Option<ClassId> {
+        None
+    }
+
+    fn is_instance(&self, _: Bits, _: ClassId) -> bool {
+        false
+    }
+
+    fn field(&self, _: Option<Bits>, _: &FieldRef) -> Option<Bits> {
+        None
+    }
+
+    fn array(&self, _: Bits) -> Option<ArrayInfo> {
+        None
+    }
+
+    fn element(&self, _: Bits, _: i32) -> Option<Bits> {
+        None
+    }
+
+    fn is_plain_direct(&self, _: Bits) -> bool {
+        false
+    }
+}
+
 /// What the hook was called with, a few times.
 #[derive(Clone, Copy)]
 pub struct Samples<'a> {

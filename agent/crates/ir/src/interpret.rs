@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::heap::NoObjects;
 use crate::{Address, Bits, Graph, Heap, Loop, Node, Op, semantics};
 
 /// Evaluates invariant nodes, and varying ones whose leaves were given a value.
@@ -17,6 +18,11 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     pub fn new(graph: &'a Graph, heap: &'a dyn Heap, inputs: &'a [Bits]) -> Evaluator<'a> {
         Evaluator { graph, heap, inputs, values: vec![None; graph.node_count()], iteration: None, results: Vec::new() }
+    }
+
+    /// For arithmetic alone.
+    pub fn without_heap(graph: &'a Graph) -> Evaluator<'a> {
+        Evaluator::new(graph, &NoObjects, &[])
     }
 
     pub fn set(&mut self, node: Node, value: Option<Bits>) {
@@ -41,6 +47,7 @@ impl<'a> Evaluator<'a> {
             Op::Result(position) => ty.wrap(*self.results.get(usize::from(position))?),
             Op::Phi(_) | Op::Load(_) | Op::Read(..) | Op::Checked(..) | Op::Call(..) => return None,
             Op::Fma(x, y, z) => semantics::fma(ty, self.value(x)?, self.value(y)?, self.value(z)?),
+            Op::Tabulated(table, x) => graph.tabulation(table).at(self.value(x)?),
             Op::Unary(op, x) => semantics::unary(op, graph.ty(x), ty, self.value(x)?),
             // A varying division by zero is on a path not taken, or an exit stops the iteration.
             Op::Binary(op, x, y) => {
@@ -63,6 +70,8 @@ impl<'a> Evaluator<'a> {
             }
             Op::IsExactly(object, class) => (heap.class_of(self.value(object)?) == Some(class)).into(),
             Op::IsInstance(object, class) => heap.is_instance(self.value(object)?, class).into(),
+            // A sample's thread got as far as the hook.
+            Op::IsCurrentThread(object) => (self.value(object)? != 0).into(),
             Op::IsPlainDirect(object) => heap.is_plain_direct(self.value(object)?).into(),
         })
     }

@@ -21,6 +21,9 @@ pub struct RegionId(pub(crate) u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MethodId(pub(crate) u32);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TabulationId(pub(crate) u32);
+
 /// Memory that the loop indexes. Its nodes are loop-invariant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Region {
@@ -28,8 +31,10 @@ pub struct Region {
     pub base: Node,
     /// In array elements, or in bytes for a direct buffer.
     pub length: Node,
-    /// `None` for a direct buffer.
+    /// `None` off the heap.
     pub array: Option<Elem>,
+    /// Whether some of it may not be there: a mapped file, or memory that is known only by its address.
+    pub may_fault: bool,
 }
 
 impl Region {
@@ -138,6 +143,8 @@ pub enum Op {
     Select(Node, Node, Node),
     /// `x * y + z`, rounded once.
     Fma(Node, Node, Node),
+    /// The `int` entry for an `int`'s low byte. Kernels only.
+    Tabulated(TabulationId, Node),
     /// A field's value when the stub is entered. No object means a static field.
     Field(Option<Node>, FieldId),
     /// The length of an array of this element type (`None` for references).
@@ -151,6 +158,7 @@ pub enum Op {
     /// Whether the object is a direct `ByteBuffer` over memory from `allocateDirect`: no mapped file,
     /// memory segment or foreign address, any of which could fault under a kernel.
     IsPlainDirect(Node),
+    IsCurrentThread(Node),
     /// What a method without side effects returns for these arguments, with the receiver first. It has no value if the
     /// method throws. A guard that comes before its first use shows that Java would make the same call.
     Call(MethodId, [Option<Node>; 3]),
@@ -173,6 +181,7 @@ impl Op {
             Op::Compare(condition, x, y) => Op::Compare(condition, map(x), map(y)),
             Op::Select(condition, x, y) => Op::Select(map(condition), map(x), map(y)),
             Op::Fma(x, y, z) => Op::Fma(map(x), map(y), map(z)),
+            Op::Tabulated(table, x) => Op::Tabulated(table, map(x)),
             Op::Read(array, index, elem) => Op::Read(map(array), map(index), elem),
             Op::Checked(object, class) => Op::Checked(map(object), class),
             Op::Field(object, field) => Op::Field(object.map(map), field),
@@ -181,6 +190,7 @@ impl Op {
             Op::IsExactly(object, class) => Op::IsExactly(map(object), class),
             Op::IsInstance(object, class) => Op::IsInstance(map(object), class),
             Op::IsPlainDirect(object) => Op::IsPlainDirect(map(object)),
+            Op::IsCurrentThread(object) => Op::IsCurrentThread(map(object)),
             Op::Call(method, arguments) => Op::Call(method, arguments.map(|argument| argument.map(&mut map))),
             Op::Load(address) => Op::Load(Address { index: map(address.index), ..address }),
         }

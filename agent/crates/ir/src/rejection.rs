@@ -16,7 +16,9 @@ pub enum Rejection {
     NothingSampled { what: String },
     #[error("with the flags and fields that it had when sampled, {0}")]
     AsSampled(Box<Rejection>),
-    #[error("it uses the volatile field {field}; copy it to a local variable before the loop")]
+    #[error(
+        "it writes the volatile field {field}, or reads it from another object each time; do that outside the loop"
+    )]
     Volatile { field: String },
     #[error("it works on another object or array in each iteration; keep the data in one primitive array")]
     VaryingObject,
@@ -31,9 +33,14 @@ pub enum Rejection {
     )]
     SameInnerLoops,
     #[error(
-        "its buffer is over a mapped file or foreign memory, where a fault in a stub would end the JVM; copy the data to an array"
+        "its buffer belongs to a memory segment of an incubating API, which may be closed at any time; copy the data to an array"
     )]
     UnsafeBuffer,
+    #[error(
+        "it stores to {array} and reads memory that may be the same, which Java could not repeat after a fault on a mapped file \
+         or an address; read into an array first, or store to one"
+    )]
+    Unrepeatable { array: String },
     #[error("for the classes and flags that were assumed, it never reaches a second iteration")]
     NeverRepeats,
     #[error("it does not step through a primitive array, string or buffer")]
@@ -120,7 +127,7 @@ impl Rejection {
             }
             Rejection::ScatteredStore { .. } => "scattered-store",
             Rejection::GappedStore { .. } => "gapped-store",
-            Rejection::Dependence { .. } => "dependence",
+            Rejection::Dependence { .. } | Rejection::Unrepeatable { .. } => "dependence",
             Rejection::NoVectorForm { .. } => "no-vector-form",
             Rejection::TooLarge { .. } => "too-large",
             Rejection::FewIterations { .. } => "few-iterations",

@@ -86,11 +86,13 @@ rules! {
     FusedMultiplyAdd,
     PowerAsSquare,
 
-    // The front end's inner loops.
+    // The front end's memory and inner loops.
+    ForwardedLoad,
     UnrolledLoop,
     ElementInRegister,
 
     // The vectoriser.
+    UnrolledByPeriod,
     SampledOperand,
     SampledStep,
     NarrowedInvariant,
@@ -99,7 +101,12 @@ rules! {
     DeferredNarrowing,
     BestElement,
     StoredElement,
+    OrAsSum,
+    OldBitsDropped,
+    TropicalScan,
     Induction,
+    Tabulated,
+    BitTestAsShift,
     CounterDivision,
     PowerOfTwoDivision,
     ReciprocalDivision,
@@ -111,14 +118,18 @@ rules! {
     RangeAsBound,
     InequalityAsBound,
     RangeCheckOnAllPaths,
+    SlowedIndexAsBound,
     ContiguousLoad,
     StridedLoad,
     TableLoad,
     GatherLoad,
+    ExpandLoad,
+    BitmapLoad,
     ContiguousStore,
     ConditionalStore,
     InterleavedStores,
     CompressStore,
+    OverwritingStore,
     DependenceBound,
     DistinctArrays,
     Reduction,
@@ -130,6 +141,7 @@ rules! {
     LastCounterValue,
     LastValue,
     KeyedPick,
+    SelectedInOrder,
 
     // The planner of nests.
     InnerInduction,
@@ -173,6 +185,7 @@ rules! {
     TableByBytes,
     TableOfBits,
     TableByGather,
+    DeinterleavedLoads,
     DescendingLanes,
     PartialBlock,
     CountedExit,

@@ -49,6 +49,7 @@ impl Graph {
             Op::Field(Some(buffer), field) if region.array.is_none() || self.field(field).name == "hb" => {
                 self.source_name(buffer)
             }
+            _ if region.array.is_none() => "memory off the heap".to_owned(),
             _ => self.source_name(region.base),
         }
     }
@@ -72,12 +73,14 @@ impl Graph {
             Op::Select(..) => format!("select {operands}"),
             Op::Call(method, _) => format!("call {}({operands})", self.method(method).name),
             Op::Fma(..) => format!("fma {operands}"),
+            Op::Tabulated(table, _) => format!("table{} at {operands}", table.0),
             Op::Element(..) => format!("element {operands}"),
             Op::Read(..) => format!("read {operands}"),
             Op::Checked(_, class) => format!("checked {operands}, class {}", class.0),
             Op::IsExactly(_, class) => format!("isexactly {operands}, class {}", class.0),
             Op::IsInstance(_, class) => format!("isinstance {operands}, class {}", class.0),
             Op::IsPlainDirect(_) => format!("isplaindirect {operands}"),
+            Op::IsCurrentThread(_) => format!("iscurrentthread {operands}"),
             Op::Load(address) => format!("load {}", self.address_text(address)),
             _ => return None,
         })

@@ -76,8 +76,11 @@ pub fn is_well_typed(graph: &Graph, inputs: &[Ty], node: Node) -> bool {
         Op::Checked(object, _) => {
             ty == Ty::Ref && matches!(graph.op(object), Op::Element(_, _, None) | Op::Field(Some(_), _))
         }
+        Op::Tabulated(_, x) => ty == Ty::I32 && graph.ty(x) == ty && graph.varies(x),
         Op::Fma(x, y, z) => ty.is_float() && [x, y, z].iter().all(|&operand| graph.ty(operand) == ty),
-        Op::IsExactly(x, _) | Op::IsInstance(x, _) | Op::IsPlainDirect(x) => ty == Ty::Bool && is_invariant(x, Ty::Ref),
+        Op::IsExactly(x, _) | Op::IsInstance(x, _) | Op::IsPlainDirect(x) | Op::IsCurrentThread(x) => {
+            ty == Ty::Bool && is_invariant(x, Ty::Ref)
+        }
         Op::Call(..) => is_number(ty) && !graph.varies(node),
         Op::Load(address) => address.elem.ty() == ty && graph.ty(address.index) == Ty::I32,
     }

@@ -121,6 +121,7 @@ fn loop_with(next: impl FnOnce(&mut Graph, Node, Node) -> Node) -> Loop {
         exits: Vec::new(),
         accesses: Vec::new(),
         keep_alive: Vec::new(),
+        closing_marks: Vec::new(),
     }
 }
 
@@ -134,7 +135,7 @@ fn the_verifier_refuses_mixed_types_and_unchecked_loads() {
     assert!(verify(&mixed).unwrap_err().to_string().ends_with("is ill-typed"));
     let unchecked = loop_with(|graph, index, base| {
         let length = graph.make(Ty::I32, Op::Length(base, Some(Elem::Int)));
-        let region = graph.region_id(Region { base, length, array: Some(Elem::Int) });
+        let region = graph.region_id(Region { base, length, array: Some(Elem::Int), may_fault: false });
         graph.make(Ty::I32, Op::Load(Address { region, index, scale: 4, elem: Elem::Int }))
     });
     assert!(verify(&unchecked).unwrap_err().to_string().ends_with("does not belong to the loop"));

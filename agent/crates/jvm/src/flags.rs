@@ -36,6 +36,11 @@ impl Vm {
         find_flag(c"UseAVX").map(|level| level.get())
     }
 
+    /// Under `-Xcheck:jni`, HotSpot prints a warning if one of its signal handlers is replaced.
+    pub fn watches_signal_handlers(&self) -> bool {
+        is_on(c"CheckJNICalls")
+    }
+
     /// Exists up to JDK 17.
     pub(crate) fn critical_jni_natives(&self) -> Option<Flag<bool>> {
         find_flag(c"CriticalJNINatives")

@@ -70,6 +70,13 @@ pub enum LaneOp {
         scale: u32,
         elem: Elem,
     },
+    /// The lanes for which `when` holds take the stream's next elements, extended to their type. Others get any of them, or 0.
+    Expand {
+        stream: Stream,
+        when: Lane,
+    },
+    /// The entry for a byte, of one of the program's tabulations.
+    Tabulated(usize, Lane),
     /// One of the program's states, before the lane's iteration.
     Before(usize),
     /// A scan's state after it.
@@ -110,6 +117,12 @@ pub enum LaneOp {
     /// From 0 or 1.
     Uniform(Invariant),
     Compare(Condition, Order, Lane, Lane),
+    /// For bytes: bit `first + k` of a region of at least 8 bytes.
+    Bit {
+        pointer: usize,
+        region_bytes: Invariant,
+        first: Invariant,
+    },
     Not(Lane),
     Logic(BinaryOp, Lane, Lane),
     /// From any narrower mask, or from one twice as wide.
@@ -125,7 +138,7 @@ pub enum LaneOp {
 impl LaneOp {
     pub fn is_mask(self) -> bool {
         use LaneOp::*;
-        matches!(self, Uniform(_) | Compare(..) | Not(_) | Logic(..) | Resize(_) | TestTable { .. })
+        matches!(self, Uniform(_) | Bit { .. } | Compare(..) | Not(_) | Logic(..) | Resize(_) | TestTable { .. })
     }
 
     pub fn is_invariant(self) -> bool {
@@ -135,7 +148,10 @@ impl LaneOp {
     pub fn operands(self) -> Vec<Lane> {
         use LaneOp::*;
         match self {
-            Splat(_) | Iteration | Stream(_) | Entries(_) | Before(_) | After(_) | Uniform(_) => Vec::new(),
+            Splat(_) | Iteration | Stream(_) | Entries(_) | Before(_) | After(_) | Uniform(_) | Bit { .. } => {
+                Vec::new()
+            }
+            Expand { when: x, .. } | Tabulated(_, x) => vec![x],
             Extend { from: x, .. } | Truncate { from: x, .. } | Convert { from: x, .. } => vec![x],
             Unary(.., x) | Shift(_, x, _) | Byte(x, _) | WeightedBytes(x, _) | Not(x) | Resize(x) => vec![x],
             LookUp { contents: x, index: y, .. } | TestTable { outcomes: x, index: y, .. } => vec![x, y],

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hotstub_ir::{BinaryOp, Rules, Stamp};
+use hotstub_ir::{BinaryOp, Rules, Stamp, Tabulation};
 
 use crate::{Invariant, Lane, LaneOp, Order, Stream};
 
@@ -14,6 +14,9 @@ pub struct LaneProgram {
     numbering: HashMap<(LaneOp, u32), Lane>,
     /// A position among the entry's arrays unless it is an address, and an offset in bytes.
     pub pointers: Vec<(Option<usize>, Invariant)>,
+    /// For each of the entry's objects, where it has an `int` that forbids any progress while it is negative.
+    pub closing_marks: Vec<i32>,
+    pub tabulations: Vec<Tabulation>,
     pub exit: Option<Lane>,
     pub stores: Vec<LaneStore>,
     /// They give the entry's results, in order.
@@ -46,6 +49,8 @@ pub enum Placement {
     InStep,
     /// The iterations for which `when` holds store one after the other.
     Packed,
+    /// The same, but the others store too, where the next one will.
+    Overwriting,
 }
 
 /// An operator that can be reordered, at the width at which it accumulates.
@@ -84,6 +89,12 @@ pub enum State {
         values: Lane,
     },
     Pick(LanePick),
+    /// Adds the floats for which `when` holds one at a time, in order.
+    InOrder {
+        first: Lane,
+        terms: Lane,
+        when: Lane,
+    },
 }
 
 /// Narrow lanes that add up to the same as a sum's terms.
@@ -148,7 +159,10 @@ impl State {
     pub fn firsts(&self) -> Vec<Lane> {
         match self {
             State::Reduce { .. } => Vec::new(),
-            State::Polynomial { first, .. } | State::Scan { first, .. } | State::Previous { first, .. } => vec![*first],
+            State::Polynomial { first, .. }
+            | State::Scan { first, .. }
+            | State::Previous { first, .. }
+            | State::InOrder { first, .. } => vec![*first],
             State::Pick(pick) => pick.payloads.iter().map(|&(first, _)| first).collect(),
         }
     }
@@ -161,6 +175,7 @@ impl State {
             }
             State::Polynomial { terms, .. } | State::Scan { terms, .. } => vec![*terms],
             State::Previous { values, .. } => vec![*values],
+            State::InOrder { terms, when, .. } => vec![*terms, *when],
             State::Pick(pick) => pick.payloads.iter().map(|&(_, values)| values).chain(pick.when).collect(),
         }
     }
@@ -228,9 +243,18 @@ impl LaneProgram {
         read.chain(self.stores.iter().map(|store| store.stream)).collect()
     }
 
+    /// The values that are read from a cursor, each with its stream and with when it moves.
+    pub fn expansions(&self) -> impl Iterator<Item = (Lane, Stream, Lane)> {
+        self.lanes().filter_map(|lane| match self.op(lane) {
+            LaneOp::Expand { stream, when } => Some((lane, stream, when)),
+            _ => None,
+        })
+    }
+
     /// Whether the lanes of a block may be in any order.
     pub fn allows_any_order(&self) -> bool {
         self.states.iter().all(|state| matches!(state, State::Reduce { .. }))
             && self.stores.iter().all(|store| store.placement == Placement::InStep)
+            && !self.values.iter().any(|value| matches!(value.op, LaneOp::Expand { .. } | LaneOp::Bit { .. }))
     }
 }

@@ -48,6 +48,9 @@ impl LaneProgram {
             Gather { pointer, scale, elem, .. } => {
                 format!("gather {} at p{pointer}, {operands} * {scale}", elem.name())
             }
+            Expand { stream, .. } => format!("expand {stream} if {operands}"),
+            Tabulated(table, _) => format!("table{table} at {operands}"),
+            Bit { pointer, first, .. } => format!("bit {first} +k at p{pointer}"),
             Before(state) => format!("before state{state}"),
             After(state) => format!("after state{state}"),
             Extend { is_signed, .. } => format!("{} extend {operands}", if is_signed { "sign" } else { "zero" }),
@@ -88,6 +91,9 @@ impl LaneProgram {
             State::Polynomial { factor, terms, .. } => format!("polynomial in {factor} of {}", self.name(*terms)),
             State::Scan { combiner, terms, .. } => format!("scan {} {}", lower(combiner.op), self.name(*terms)),
             State::Previous { values, .. } => format!("previous {}", self.name(*values)),
+            State::InOrder { terms, when, .. } => {
+                format!("in order {}{}", self.name(*terms), self.when_text(Some(*when)))
+            }
             State::Pick(pick) => {
                 let which = pick.key.map_or("last".to_owned(), |key| lower(key.op));
                 format!("pick {which} {}{}", self.names(pick.payloads.iter().map(|it| it.1)), self.when_text(pick.when))
@@ -111,6 +117,9 @@ impl Display for LaneProgram {
                 array.map_or(String::new(), |array| format!("array{array} + "))
             )?;
         }
+        for (object, place) in self.closing_marks.iter().enumerate() {
+            writeln!(out, "  stop if int at object{object} {place:+} < 0")?;
+        }
         for lane in self.lanes() {
             let kind = if self.op(lane).is_mask() { 'm' } else { 'x' };
             if let Some(definition) = self.definition(self.op(lane)) {
@@ -122,6 +131,7 @@ impl Display for LaneProgram {
             let verb = match store.placement {
                 Placement::InStep => "store",
                 Placement::Packed => "pack",
+                Placement::Overwriting => "pack over",
             };
             let (values, when) = (self.names(store.values.iter().copied()), self.when_text(store.when));
             writeln!(out, "  {verb} {} = {values}{when}", store.stream)?;

@@ -63,6 +63,7 @@ impl Verifier<'_> {
             LaneOp::LookUp { table, contents, index } | LaneOp::TestTable { table, outcomes: contents, index } => {
                 common(Domain::Entries(table), vec![contents]).and(common(Domain::Iterations, vec![index]))
             }
+            LaneOp::Expand { when, .. } => common(Domain::Iterations, vec![when]),
             _ if op.operands().is_empty() && !op.is_invariant() => Some(Domain::Iterations),
             _ => common(Domain::Any, op.operands()),
         }
@@ -98,6 +99,11 @@ impl Verifier<'_> {
                 let takes_ints = self.is_number(region_bytes, 32) && self.is_number(index, 32);
                 self.has_pointer(pointer) && takes_ints && elem.ty().bits() == bits
             }
+            Expand { stream, when } => {
+                self.has_pointer(stream.pointer) && stream.elem.ty().bits() == bits && self.is_mask(when, bits)
+            }
+            Tabulated(table, _) => table < program.tabulations.len() && takes_numbers && bits == 8,
+            Bit { pointer, .. } => self.has_pointer(pointer) && bits == 8,
             Before(state) => program.states.get(state).is_some_and(|state| {
                 let is_keyed = matches!(state, State::Pick(pick) if pick.key.is_some());
                 (is_keyed || matches!(state, State::Scan { .. } | State::Previous { .. }))
@@ -160,6 +166,7 @@ impl Verifier<'_> {
             &State::Polynomial { first, terms: values, .. } | &State::Previous { first, values } => {
                 takes(first, values)
             }
+            &State::InOrder { first, terms, when } => takes(first, terms) && program.op(when).is_mask(),
             State::Pick(pick) => {
                 let bits = pick.payloads.first().map_or(0, |&(first, _)| program.bits(first));
                 pick.payloads.iter().all(|&(first, values)| takes(first, values))

@@ -36,7 +36,9 @@ impl Affine {
         let (iteration, zero) = (graph.iteration(), graph.int(0));
         let start = Rewriter::replacing([(iteration, zero)]).substitute(graph, node);
         let is_small = |&(_, offset): &(Node, i64)| offset.unsigned_abs() < LARGEST_OFFSET as u64;
-        let (base, offset) = graph.as_binary_with(BinaryOp::Add, start).filter(is_small).unwrap_or((start, 0));
+        let constant = graph.as_constant(start).map(|offset| (zero, offset));
+        let (base, offset) =
+            graph.as_binary_with(BinaryOp::Add, start).or(constant).filter(is_small).unwrap_or((start, 0));
         let affine = Affine { base: graph.convert(Ty::I64, base), offset, stride, ty, widened };
         (stride.unsigned_abs() <= LARGEST_STRIDE as u64).then_some(affine)
     }

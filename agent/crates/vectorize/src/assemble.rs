@@ -20,7 +20,8 @@ pub fn assemble(
     classified: Classified,
     finals: Finals,
 ) -> Result<VectorPlan, Rejection> {
-    let Loop { mut graph, inputs, outputs, keep_alive, .. } = body;
+    let may_fault = body.may_fault();
+    let Loop { mut graph, inputs, outputs, keep_alive, closing_marks, .. } = body;
     let never = graph.boolean(false);
     let exit = Some(exits.iter().fold(never, |any, &exit| graph.or(any, exit))).filter(|&exit| exit != never);
     let checks = checks.into_list();
@@ -42,7 +43,10 @@ pub fn assemble(
         results: classified.results,
         arrays: memory.arrays,
         pauses: false,
-        objects: Vec::new(),
+        has_loose_bound: memory.has_cursor || may_fault,
+        may_fault,
+        period: 1,
+        objects: closing_marks.iter().map(|&(object, _)| object).collect(),
         classes: Vec::new(),
         scalars: Vec::new(),
         before: Vec::new(),
@@ -52,8 +56,17 @@ pub fn assemble(
         keep_alive,
     };
     let Memory { pointers, loads, stores, .. } = memory;
-    let mut plan =
-        VectorPlan { entry, scalars: HashMap::new(), pointers, loads, exit, stores, carried: classified.carried };
+    let closing_marks = closing_marks.into_iter().map(|(_, place)| place).collect();
+    let mut plan = VectorPlan {
+        entry,
+        closing_marks,
+        scalars: HashMap::new(),
+        pointers,
+        loads,
+        exit,
+        stores,
+        carried: classified.carried,
+    };
     pass_invariants(&mut plan);
     list_invariants_needed_after(&mut plan.entry);
     check_limits(&plan)?;
@@ -74,10 +87,7 @@ pub fn pass_scalar(entry: &mut Entry, node: Node) -> usize {
 
 fn pass_invariants(plan: &mut VectorPlan) {
     let mut needed = plan.lane_nodes();
-    needed.extend(plan.lane_nodes().iter().filter_map(|node| match plan.loads.get(node) {
-        Some(&Load::Gather { bytes, .. }) => Some(bytes),
-        _ => None,
-    }));
+    needed.extend(plan.lane_nodes().iter().filter_map(|node| plan.loads.get(node)).flat_map(Load::invariants));
     needed.extend(plan.pointers.iter().map(|pointer| pointer.offset));
     needed.extend(plan.carried.iter().flat_map(Carried::firsts));
     let graph = &plan.entry.graph;

@@ -27,6 +27,11 @@ pub enum Form {
         when: Node,
         value: Node,
     },
+    /// A floating-point sum of some iterations' terms.
+    InOrder {
+        when: Node,
+        term: Node,
+    },
     /// An assignment that belongs to a key.
     Keyed {
         key: Key,
@@ -40,7 +45,7 @@ impl Form {
     pub fn roots(self, graph: &mut Graph) -> Vec<Node> {
         match self {
             Form::Reduction(_, term) | Form::SumOfSum { term, .. } | Form::Polynomial(_, term) => vec![term],
-            Form::Assignment { when, value } => vec![when, value],
+            Form::Assignment { when, value } | Form::InOrder { when, term: value } => vec![when, value],
             Form::Keyed { key, when, value } => [pick::other_conditions(graph, when, key.phi), vec![value]].concat(),
         }
     }
@@ -110,11 +115,36 @@ fn form_of(graph: &mut Graph, phi: &Phi) -> Result<Form, Rejection> {
     if let Some(Linear { factor, rest }) = linear(graph, phi.next, phi.node) {
         return Ok(Form::Polynomial(factor, rest));
     }
+    // Lanes gain on such a sum by choosing its terms without a branch, so the choice must come from the data.
+    if let Some((when, Some(term))) = single_term(graph, phi.next, phi.node, &mut 16)
+        && graph.reachable([when]).into_iter().any(|node| matches!(graph.op(node), Op::Load(_)))
+    {
+        return Ok(Form::InOrder { when, term });
+    }
     let assigned = assignment(graph, phi.next, phi.node);
     assigned.map(|(when, value)| Form::Assignment { when, value }).ok_or_else(|| match is_float_reduction(graph, phi) {
         true => Rejection::OrderedFloat { variable: phi.name.clone() },
         false => recurrence(phi),
     })
+}
+
+/// When an iteration adds a term to a floating-point `sum`, and which, if it does nothing else to it. Subtracting is adding
+/// the negation, to the bit.
+fn single_term(graph: &mut Graph, node: Node, sum: Node, fuel: &mut u32) -> Option<(Node, Option<Node>)> {
+    *fuel = fuel.checked_sub(1).filter(|_| graph.ty(sum).is_float())?;
+    let term = match graph.op(node) {
+        _ if node == sum => return Some((graph.boolean(false), None)),
+        Op::Select(condition, x, y) if !graph.depends_on(condition, sum) => {
+            let ((when_x, x), (when_y, y)) = (single_term(graph, x, sum, fuel)?, single_term(graph, y, sum, fuel)?);
+            let term = x.zip(y).map(|(x, y)| graph.select(condition, x, y)).or(x).or(y);
+            return Some((graph.select(condition, when_x, when_y), term));
+        }
+        Op::Binary(Add, x, y) if x == sum => y,
+        Op::Binary(Add, x, y) if y == sum => x,
+        Op::Binary(Sub, x, y) if x == sum => graph.unary(UnaryOp::Negate, y),
+        _ => return None,
+    };
+    (!graph.depends_on(term, sum)).then(|| (graph.boolean(true), Some(term)))
 }
 
 /// Whether it would be a sum or a product, if those did not round.
@@ -189,6 +219,7 @@ impl Classified {
                 Carried::Polynomial { .. } => Rule::Polynomial,
                 Carried::Scan { .. } => Rule::Scan,
                 Carried::Previous { .. } => Rule::PreviousValue,
+                Carried::InOrder { .. } => Rule::SelectedInOrder,
                 Carried::Pick(Pick { key: None, .. }) => Rule::LastValue,
                 Carried::Pick(_) => Rule::KeyedPick,
             });
@@ -227,6 +258,7 @@ impl Classified {
             Form::Assignment { when, value } if graph.as_constant(when) == Some(1) => {
                 Carried::Previous { phi: node, first, value }
             }
+            Form::InOrder { .. } => return Err(Rejection::OrderedFloat { variable: phi.name.clone() }),
             _ => {
                 let form = match form {
                     Form::Polynomial(..) => "a polynomial",
@@ -255,6 +287,7 @@ impl Classified {
             Form::Polynomial(factor, term) => {
                 self.add(graph, Carried::Polynomial { first: phi.first, factor, term })[0]
             }
+            Form::InOrder { when, term } => self.add(graph, Carried::InOrder { first: phi.first, term, when })[0],
             Form::Assignment { when, value } if !graph.varies(value) || Affine::of(graph, value).is_some() => {
                 self.last_counter_value(graph, phi.first, when, value)
             }

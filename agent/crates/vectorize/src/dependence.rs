@@ -4,6 +4,9 @@
 //! against every other access that could be to the same memory: either their strides keep them so for good, or the call
 //! ends before the ranges that they sweep meet. Arrays of different types never overlap, and neither do two
 //! that a guard shows to be different objects.
+//!
+//! After a fault Java repeats the whole call, so a loop that may fault must not store to anything that it reads. And two
+//! addresses can be one page of a file, so a store to such memory must be the only use of any.
 
 use hotstub_ir::BinaryOp::{Add, Max, Sub};
 use hotstub_ir::{Address, Condition, Graph, GuardKind, Node, Rejection, Rule, Samples};
@@ -24,7 +27,7 @@ pub struct Footprint {
     pub offset: i64,
     pub stride: i64,
     pub size: Node,
-    /// A compress may be anywhere from its first position to that one.
+    /// A cursor may be anywhere from its first position to that one.
     pub may_lag: bool,
 }
 
@@ -36,6 +39,7 @@ pub fn keep_independent(
     checks: &mut Checks,
 ) -> Result<(), Rejection> {
     let pairs = footprints.len() * footprints.iter().filter(|footprint| footprint.is_store).count();
+    let may_fault = footprints.iter().any(|footprint| graph.region(footprint.address.region).may_fault);
     let samples = samples.filter(|_| pairs >= MANY_PAIRS);
     for (position, store) in footprints.iter().enumerate().filter(|(_, footprint)| footprint.is_store) {
         for (other_position, other) in footprints.iter().enumerate() {
@@ -43,6 +47,10 @@ pub fn keep_independent(
             let (first, second) = (graph.region(store.address.region), graph.region(other.address.region));
             if first.array != second.array || (other.is_store && !is_later) {
                 continue;
+            }
+            let unrepeatable = |graph: &Graph| Rejection::Unrepeatable { array: graph.memory_name(store.address) };
+            if first.may_fault && second.may_fault && (first != second || !other.is_store) {
+                return Err(unrepeatable(graph));
             }
             // Direct buffers may overlap anywhere, so they count as one array with absolute offsets.
             let shared = match first.array {
@@ -58,11 +66,17 @@ pub fn keep_independent(
             let unlimited = graph.long(Graph::MAX_ITERATIONS.into());
             let distance = distance(graph, store, other);
             let apart = iterations_apart(graph, store, other, distance);
-            let is_safe = never_conflict(graph, store, other, distance, is_later);
+            let must_stay_apart = may_fault && !other.is_store;
+            let is_safe = if must_stay_apart {
+                graph.boolean(false)
+            } else {
+                never_conflict(graph, store, other, distance, is_later)
+            };
             let if_shared = graph.select(is_safe, unlimited, apart);
             let limit = graph.select(shared, if_shared, unlimited);
             if graph.stamp(limit).high < FEWEST_INDEPENDENT {
-                return Err(Rejection::Dependence { array: graph.memory_name(store.address) });
+                let array = graph.memory_name(store.address);
+                return Err(if must_stay_apart { unrepeatable(graph) } else { Rejection::Dependence { array } });
             }
             graph.record(Rule::DependenceBound);
             checks.bound(graph, limit);

@@ -3,9 +3,10 @@
 //! A check may stop a call before the exit would, but never after it. So each one only has to imply that the exit's
 //! condition is false, with both sides at their exact values.
 
-use hotstub_ir::{BinaryOp, Condition, Exit, Graph, Node, Op, Rule};
+use hotstub_ir::{BinaryOp, Condition, Exit, Graph, Node, Op, Rule, Ty};
 
 use crate::affine::Affine;
+use crate::bitmap::Slowed;
 use crate::checks::Checks;
 use crate::linear::flatten;
 
@@ -43,6 +44,7 @@ fn fold_range_check(graph: &mut Graph, exit: Node, checks: &mut Checks) -> bool 
 fn fold_comparison(graph: &mut Graph, exit: Node, checks: &mut Checks) -> Option<()> {
     let (test, stays_while_true) = graph.without_not(exit);
     let Op::Compare(condition, x, y) = graph.op(test) else { return None };
+    let [x, y] = unshifted(graph, condition, [x, y], checks).unwrap_or([x, y]);
     let (x, y) = (Affine::of(graph, x)?, Affine::of(graph, y)?);
     match (condition, stays_while_true) {
         (Condition::Less, true) => keep_ordered(graph, &x, &y, 1, checks),
@@ -64,6 +66,22 @@ fn fold_comparison(graph: &mut Graph, exit: Node, checks: &mut Checks) -> Option
         _ => Rule::OrderAsBound,
     });
     Some(())
+}
+
+/// `i >> s < n` is `i < n << s`, and `n < i >> s` is `(n + 1 << s) - 1 < i`. In `long`s neither wraps around, once `n` is
+/// clamped to just beyond what `i >> s` can be. A range check that passes the first form passes its own.
+fn unshifted(graph: &mut Graph, condition: Condition, sides: [Node; 2], checks: &mut Checks) -> Option<[Node; 2]> {
+    let limit_side = sides.iter().position(|&side| !graph.varies(side))?;
+    matches!((condition, limit_side), (Condition::Less, _) | (Condition::Below, 1)).then_some(())?;
+    let slowed = Slowed::of(graph, sides[1 - limit_side]).filter(|_| graph.ty(sides[0]).is_integer())?;
+    slowed.start(graph, checks);
+    graph.record(Rule::SlowedIndexAsBound);
+    let (position, limit) = (graph.convert(Ty::I64, slowed.position), graph.convert(Ty::I64, sides[limit_side]));
+    let limit = graph.binary_with(BinaryOp::Min, limit, 1 << (31 - slowed.shift));
+    let limit = graph.binary_with(BinaryOp::Max, limit, -1);
+    let scaled = graph.binary_with(BinaryOp::Shl, limit, slowed.shift);
+    let last = graph.binary_with(BinaryOp::Add, scaled, (1 << slowed.shift) - 1);
+    Some(if limit_side == 1 { [position, scaled] } else { [last, position] })
 }
 
 /// Limits the iterations to those with `low + gap <= high`. Each side then keeps the other from wrapping around

@@ -9,6 +9,8 @@ use crate::linear::linear;
 use crate::modular::defer_remainders;
 use crate::normalize::{defer_narrowing, flag_as_reduction};
 use crate::promote::{carry_best_element, carry_stored_element};
+use crate::shifted_in::drop_old_bits;
+use crate::tropical::scan_without_costs;
 use crate::verify_after;
 
 /// How to get each of the loop's variables once the kernel has returned.
@@ -39,6 +41,8 @@ pub fn remove_inductions(
         verify_after("rewriting a flag", body)?;
         defer_narrowing(body, position, checks, &mut finals);
         verify_after("deferring a narrowing", body)?;
+        drop_old_bits(body, position);
+        verify_after("dropping old bits", body)?;
         carry_best_element(body, position);
         verify_after("carrying the best element", body)?;
     }
@@ -49,6 +53,11 @@ pub fn remove_inductions(
         defer_narrowing(body, body.phis.len() - 1, checks, &mut finals);
         verify_after("deferring a narrowing", body)?;
     }
+    for position in 0..body.phis.len() {
+        scan_without_costs(body, position, checks, &mut finals);
+        verify_after("taking the costs out of a scan", body)?;
+    }
+    replace_counters(body, &mut finals);
     Ok(finals)
 }
 

@@ -2,8 +2,10 @@
 
 mod affine;
 mod assemble;
+mod bitmap;
 mod carried;
 mod checks;
+mod cursor;
 mod dependence;
 mod exits;
 mod idioms;
@@ -13,14 +15,19 @@ mod memory;
 mod modular;
 pub mod nest;
 mod normalize;
+mod period;
 mod pick;
 mod plan;
 mod promote;
+mod shifted_in;
 mod specialize;
+mod tabulate;
 mod text;
+mod tropical;
 mod verify;
 
 use hotstub_ir::{Loop, Rejection, Samples};
+pub use period::unroll_by_period;
 pub use plan::{Carried, Key, Load, Pick, Pointer, Store, Stream, VectorPlan};
 pub use verify::verify_plan;
 
@@ -32,6 +39,8 @@ pub fn vectorize(mut body: Loop, samples: Option<Samples<'_>>) -> Result<VectorP
     specialize::specialize(&mut body, samples);
     verify_after("specialisation", &body)?;
     let mut finals = induction::remove_inductions(&mut body, samples, &mut checks)?;
+    tabulate::tabulate(&mut body);
+    verify_after("tabulation", &body)?;
     idioms::rewrite(&mut body, &mut checks);
     hotstub_ir::verify(&body)?;
 

@@ -6,15 +6,14 @@
 use std::collections::HashMap;
 
 use hotstub_ir::BinaryOp::{Add, Div, Max, Mul, Sub};
-use hotstub_ir::{
-    Address, Condition, Elem, ElementAccess, Graph, GuardKind, Loop, Node, Op, Phi, Rejection, Samples, Ty,
-};
+use hotstub_ir::{Address, Condition, Elem, ElementAccess, Graph, GuardKind, Loop, Node, Op, Rejection, Samples, Ty};
 
 use crate::affine::Affine;
+use crate::bitmap::{Slowed, bit_source};
 use crate::checks::Checks;
+use crate::cursor::Cursor;
 use crate::dependence::{self, Footprint};
-use crate::linear::linear;
-use crate::plan::{Load, Pointer, Store, Stream};
+use crate::plan::{Load, Pointer, Store, Stream, lane_nodes};
 
 const MAX_STRIDE_BYTES: i64 = 64;
 const MAX_INTERLEAVED: usize = 8;
@@ -25,6 +24,7 @@ pub struct Memory {
     pub pointers: Vec<Pointer>,
     pub loads: HashMap<Node, Load>,
     pub stores: Vec<Store>,
+    pub has_cursor: bool,
 }
 
 struct Planner<'a> {
@@ -40,33 +40,45 @@ pub fn plan(
     checks: &mut Checks,
     exits: &mut Vec<Node>,
 ) -> Result<Memory, Rejection> {
-    let used = body.graph.reachable(body.roots());
+    let roots = body.roots();
     let mut planner = Planner { graph: &mut body.graph, checks, memory: Memory::default() };
+    planner.plan_bits(&roots);
+    let used = lane_nodes(planner.graph, &planner.memory.loads, roots);
     let mut footprints = Vec::new();
     let mut stream_stores = Vec::new();
     for access in &body.accesses {
         let address = access.address;
         let index = Affine::of(planner.graph, address.index);
+        let cursor = index.is_none().then(|| Cursor::of(planner.graph, &body.phis, address)).flatten();
         let mut footprint = planner.footprint(access, index.as_ref());
-        match (access.stored, index) {
-            (None, index) => {
-                let node = planner.graph.make(address.elem.ty(), Op::Load(address));
-                let load = planner.plan_load(access, index, used.binary_search(&node).is_ok(), samples, exits);
+        let node = planner.graph.make(address.elem.ty(), Op::Load(address));
+        let is_used = used.binary_search(&node).is_ok();
+        let happens_when = |when: Node| body.accesses.iter().all(|it| it.address != address || it.when == when);
+        match (access.stored, index, cursor) {
+            (None, _, Some(cursor)) if is_used && happens_when(cursor.moves_when) => {
+                let stream = planner.follow(access, &cursor, &mut footprint);
+                planner.memory.loads.insert(node, Load::Expand { stream, when: cursor.moves_when });
+            }
+            (None, index, _) => {
+                let load = match Slowed::of(planner.graph, address.index).filter(|_| !is_used) {
+                    Some(index) => {
+                        planner.keep_slowed_inside(address, &index);
+                        None
+                    }
+                    None => planner.plan_load(access, index, is_used, samples, exits),
+                };
                 planner.memory.loads.extend(load.map(|load| (node, load)));
             }
-            (Some(value), Some(index)) if index.stride != 0 && has_short_stride(address, &index) => {
+            (Some(value), Some(index), _) if index.stride != 0 && has_short_stride(address, &index) => {
                 planner.keep_inside(address, &index, 0);
                 stream_stores.push((planner.stream(address, &index), value, *access));
             }
-            (Some(_), Some(index)) if index.stride != 0 => return Err(planner.gapped(address)),
-            (Some(value), _) => {
-                let index = compress_index(planner.graph, &body.phis, access)
-                    .ok_or_else(|| Rejection::ScatteredStore { array: planner.graph.memory_name(address) })?;
-                planner.keep_inside(address, &index, 0);
-                footprint = Footprint { may_lag: true, ..planner.footprint(access, Some(&index)) };
-                let stream = planner.stream(address, &index);
-                planner.memory.stores.push(Store::Compress { stream, value, when: access.when });
+            (Some(_), Some(index), _) if index.stride != 0 => return Err(planner.gapped(address)),
+            (Some(value), _, Some(cursor)) if access.when == cursor.moves_when || planner.always(access) => {
+                let (stream, when) = (planner.follow(access, &cursor, &mut footprint), cursor.moves_when);
+                planner.memory.stores.push(Store::Compress { stream, value, when, overwrites: access.when != when });
             }
+            (Some(_), ..) => return Err(Rejection::ScatteredStore { array: planner.graph.memory_name(address) }),
         }
         footprints.push(footprint);
     }
@@ -81,25 +93,38 @@ fn has_short_stride(address: Address, index: &Affine) -> bool {
     (index.stride * i64::from(address.scale)).abs() <= MAX_STRIDE_BYTES
 }
 
-/// For `if (when) out[cursor++] = ...`, the index that the store would have if `when` always held. The cursor must
-/// advance by one element exactly when the store happens, so the true index lies between the first one and that.
-fn compress_index(graph: &mut Graph, phis: &[Phi], store: &ElementAccess) -> Option<Affine> {
-    let address = store.address;
-    let step = Some(address.elem.size() / address.scale).filter(|step| step * address.scale == address.elem.size())?;
-    let (step, zero) = (graph.int(step as i32), graph.int(0));
-    let counted = graph.select(store.when, step, zero);
-    phis.iter().find_map(|phi| {
-        let index =
-            linear(graph, address.index, phi.node).filter(|index| index.factor == 1 && !graph.varies(index.rest))?;
-        linear(graph, phi.next, phi.node).filter(|next| next.factor == 1 && next.rest == counted)?;
-        let (iteration, first) = (graph.iteration(), graph.binary(Add, phi.first, index.rest));
-        let advance = graph.binary(Mul, iteration, step);
-        let fastest = graph.binary(Add, first, advance);
-        Affine::of(graph, fastest)
-    })
-}
-
 impl Planner<'_> {
+    fn always(&self, access: &ElementAccess) -> bool {
+        self.graph.as_constant(access.when) == Some(1)
+    }
+
+    /// The stream along which a cursor moves.
+    fn follow(&mut self, access: &ElementAccess, cursor: &Cursor, footprint: &mut Footprint) -> Stream {
+        self.memory.has_cursor = true;
+        self.keep_inside(access.address, &cursor.fastest, 0);
+        *footprint = Footprint { may_lag: true, ..self.footprint(access, Some(&cursor.fastest)) };
+        self.stream(access.address, &cursor.fastest)
+    }
+
+    fn plan_bits(&mut self, roots: &[Node]) {
+        for node in self.graph.reachable(roots.iter().copied()) {
+            let Some((address, index)) = bit_source(self.graph, node) else { continue };
+            let (first, bytes) = (self.keep_slowed_inside(address, &index), self.clamping_bytes(address));
+            let pointer = self.region_pointer(address);
+            self.memory.loads.insert(node, Load::Bit { pointer, bytes, first });
+        }
+    }
+
+    /// Gives the first position.
+    fn keep_slowed_inside(&mut self, address: Address, index: &Slowed) -> Node {
+        let (first, limit) = (index.start(self.graph, self.checks), self.index_limit(address));
+        let limit = self.graph.convert(Ty::I64, limit);
+        let end = self.graph.binary_with(Mul, limit, 1 << index.shift);
+        let count = self.graph.binary(Sub, end, first);
+        self.checks.bound(self.graph, count);
+        first
+    }
+
     /// `None` for a load whose value is not used, and which only has to be within bounds.
     fn plan_load(
         &mut self,
@@ -182,12 +207,16 @@ impl Planner<'_> {
     }
 
     /// A guard keeps the region between 8 bytes, so that a clamped lane stays inside, and what 32-bit offsets reach.
-    fn gather(&mut self, address: Address) -> Load {
+    fn clamping_bytes(&mut self, address: Address) -> Node {
         let bytes = self.region_bytes(address);
         let spare = self.graph.binary_with(Sub, bytes, 8);
         let fits_offsets = self.graph.compare_with(Condition::Below, spare, i64::from(i32::MAX) - 8);
         self.checks.require(self.graph, fits_offsets);
-        Load::Gather { pointer: self.region_pointer(address), bytes: self.graph.convert(Ty::I32, bytes) }
+        self.graph.convert(Ty::I32, bytes)
+    }
+
+    fn gather(&mut self, address: Address) -> Load {
+        Load::Gather { bytes: self.clamping_bytes(address), pointer: self.region_pointer(address) }
     }
 
     fn keep_inside(&mut self, address: Address, index: &Affine, overread: u32) {

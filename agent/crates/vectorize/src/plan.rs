@@ -12,6 +12,8 @@ pub struct VectorPlan {
     /// For each invariant that a lane needs and that is not a constant, its position in `entry.scalars`.
     /// A condition is passed as 0 or 1.
     pub scalars: HashMap<Node, usize>,
+    /// For each of the entry's objects, where it has an `int` that forbids any progress while it is negative.
+    pub closing_marks: Vec<i32>,
     pub pointers: Vec<Pointer>,
     pub loads: HashMap<Node, Load>,
     pub exit: Option<Node>,
@@ -60,6 +62,17 @@ pub enum Load {
         pointer: usize,
         bytes: Node,
     },
+    /// The iterations for which `when` holds read one element after the other. No other uses its value.
+    Expand {
+        stream: Stream,
+        when: Node,
+    },
+    /// Not for a load's own node, but for one that is 0 or 1: bit `first + k` of such a region. `first` is a `long`.
+    Bit {
+        pointer: usize,
+        bytes: Node,
+        first: Node,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,7 +80,8 @@ pub enum Store {
     /// `values` lie side by side and fill the stride. Only a single one may have a condition.
     Stream { stream: Stream, values: Vec<Node>, when: Option<Node> },
     /// The iterations for which `when` holds store one after the other.
-    Compress { stream: Stream, value: Node, when: Node },
+    /// If it `overwrites`, the others store too, where the next one will.
+    Compress { stream: Stream, value: Node, when: Node, overwrites: bool },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -98,6 +112,12 @@ pub enum Carried {
         value: Node,
     },
     Pick(Pick),
+    /// A floating-point sum, from `first`, of the terms for which `when` holds. They are added one at a time, in order.
+    InOrder {
+        first: Node,
+        term: Node,
+        when: Node,
+    },
 }
 
 /// Variables that are assigned together under a condition, and that the loop does not otherwise read.
@@ -128,6 +148,17 @@ impl Load {
             Load::Stream(_) => Rule::StridedLoad,
             Load::Table { .. } => Rule::TableLoad,
             Load::Gather { .. } => Rule::GatherLoad,
+            Load::Expand { .. } => Rule::ExpandLoad,
+            Load::Bit { .. } => Rule::BitmapLoad,
+        }
+    }
+
+    /// Those that the kernel needs, apart from its pointer's.
+    pub(crate) fn invariants(&self) -> Vec<Node> {
+        match *self {
+            Load::Gather { bytes, .. } => vec![bytes],
+            Load::Bit { bytes, first, .. } => vec![bytes, first],
+            _ => Vec::new(),
         }
     }
 }
@@ -138,6 +169,7 @@ impl Store {
             Store::Stream { when: Some(_), .. } => Rule::ConditionalStore,
             Store::Stream { values, .. } if values.len() > 1 => Rule::InterleavedStores,
             Store::Stream { .. } => Rule::ContiguousStore,
+            Store::Compress { overwrites: true, .. } => Rule::OverwritingStore,
             Store::Compress { .. } => Rule::CompressStore,
         }
     }
@@ -162,6 +194,7 @@ impl Carried {
         match self {
             Carried::Reduce { term, .. } | Carried::Polynomial { term, .. } | Carried::Scan { term, .. } => vec![*term],
             Carried::Previous { value, .. } => vec![*value],
+            Carried::InOrder { term, when, .. } => vec![*term, *when],
             Carried::Pick(pick) => pick.payloads.iter().map(|&(_, value)| value).chain([pick.when]).collect(),
         }
     }
@@ -170,7 +203,10 @@ impl Carried {
     pub fn firsts(&self) -> Vec<Node> {
         match self {
             Carried::Reduce { .. } => Vec::new(),
-            Carried::Polynomial { first, .. } | Carried::Scan { first, .. } | Carried::Previous { first, .. } => {
+            Carried::Polynomial { first, .. }
+            | Carried::Scan { first, .. }
+            | Carried::Previous { first, .. }
+            | Carried::InOrder { first, .. } => {
                 vec![*first]
             }
             Carried::Pick(pick) => pick.payloads.iter().map(|&(first, _)| first).collect(),
@@ -195,7 +231,7 @@ impl VectorPlan {
         self.exit.into_iter().chain(stores).chain(self.carried.iter().flat_map(Carried::roots)).collect()
     }
 
-    /// The nodes that lanes compute or broadcast, operands first. A stream's index is not among them.
+    /// The nodes that lanes compute or broadcast, in the graph's order. Only a table's or a gather's index is among them.
     pub fn lane_nodes(&self) -> Vec<Node> {
         lane_nodes(self.graph(), &self.loads, self.roots())
     }
@@ -216,8 +252,11 @@ pub fn lane_nodes(graph: &Graph, loads: &HashMap<Node, Load>, mut pending: Vec<N
     while let Some(node) = pending.pop() {
         if !std::mem::replace(&mut is_found[node.index()], true) {
             found.push(node);
-            if graph.varies(node) && !matches!(loads.get(&node), Some(Load::Stream(_))) {
-                pending.extend(graph.op(node).operands());
+            match loads.get(&node) {
+                Some(Load::Stream(_) | Load::Bit { .. }) => {}
+                Some(&Load::Expand { when, .. }) => pending.push(when),
+                _ if graph.varies(node) => pending.extend(graph.op(node).operands()),
+                _ => {}
             }
         }
     }

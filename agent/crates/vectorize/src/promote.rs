@@ -1,19 +1,20 @@
 //! Gives a phi to a value that the loop carries through an array element.
 
-use hotstub_ir::{Address, ElementAccess, Graph, Home, Loop, Node, Op, Phi, Rewriter, Rule};
+use hotstub_ir::{Address, ElementAccess, Graph, Home, Loop, Node, Op, Phi, Rewriter, Rule, Ty};
 
 use crate::affine::Affine;
 use crate::linear::assignment;
 
+/// The node for another phi. The size of the graph gives it a number that no other has had.
+pub fn new_variable(body: &mut Loop, ty: Ty) -> Node {
+    body.graph.make(ty, Op::Phi(body.graph.node_count() as u16 | 1 << 15))
+}
+
 /// Makes the load from `address` a phi that starts as the element at `first_index`.
 fn replace_load(body: &mut Loop, address: Address, first_index: Node, next: Node, name: String) {
-    let graph = &mut body.graph;
-    let (region, ty) = (graph.region(address.region), address.elem.ty());
-    // Numbered downwards from the top, clear of the front end's phis.
-    let numbers =
-        body.phis.iter().filter_map(|phi| if let Op::Phi(number) = graph.op(phi.node) { Some(number) } else { None });
-    let number = numbers.filter(|&number| number > u16::MAX / 2).min().map_or(u16::MAX, |lowest| lowest - 1);
-    let (node, load) = (graph.make(ty, Op::Phi(number)), graph.make(ty, Op::Load(address)));
+    let (region, ty) = (body.graph.region(address.region), address.elem.ty());
+    let (node, graph) = (new_variable(body, ty), &mut body.graph);
+    let load = graph.make(ty, Op::Load(address));
     let first = graph.make(ty, Op::Element(region.base, first_index, region.array));
     body.phis.push(Phi { node, first, next, home: Home::Local, name });
     for access in body.accesses.iter_mut().filter(|access| access.address == address) {
@@ -23,7 +24,7 @@ fn replace_load(body: &mut Loop, address: Address, first_index: Node, next: Node
     body.map_roots(|graph, root| rewriter.substitute(graph, root));
 }
 
-fn is_whole_element(graph: &Graph, address: Address) -> bool {
+pub fn is_whole_element(graph: &Graph, address: Address) -> bool {
     graph.region(address.region).array == Some(address.elem) && address.scale == address.elem.size()
 }
 

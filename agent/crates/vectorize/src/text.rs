@@ -30,6 +30,7 @@ impl Carried {
             Carried::Reduce { op, .. } => reduction_name(*op).to_owned(),
             Carried::Polynomial { .. } => "polynomial".to_owned(),
             Carried::Scan { op, .. } => format!("running {}", reduction_name(*op)),
+            Carried::InOrder { .. } => "sum in order".to_owned(),
             Carried::Previous { .. } => "previous value".to_owned(),
             Carried::Pick(pick) => {
                 pick.key.map_or("last match".to_owned(), |key| format!("best by {}", reduction_name(key.op)))
@@ -78,6 +79,12 @@ impl Display for VectorPlan {
                         names(graph.op(node).operands().collect())
                     )?;
                 }
+                Some(Load::Expand { stream, when }) => {
+                    writeln!(out, "  {} = expand {stream} if {}", graph.name(node), graph.name(*when))?;
+                }
+                Some(Load::Bit { pointer, first, .. }) => {
+                    writeln!(out, "  {} = bit {} +k at p{pointer}", graph.name(node), graph.name(*first))?;
+                }
                 None => graph.write_node(out, node)?,
             }
         }
@@ -90,8 +97,9 @@ impl Display for VectorPlan {
                     let when = when.map_or(String::new(), |when| format!(" if {}", graph.name(when)));
                     writeln!(out, "  store {stream} = {}{when}", names(values.clone()))?;
                 }
-                Store::Compress { stream, value, when } => {
-                    writeln!(out, "  compress {stream} = {} if {}", graph.name(*value), graph.name(*when))?;
+                Store::Compress { stream, value, when, overwrites } => {
+                    let rest = if *overwrites { ", or else overwrite" } else { "" };
+                    writeln!(out, "  compress {stream} = {} if {}{rest}", graph.name(*value), graph.name(*when))?;
                 }
             }
         }

@@ -48,6 +48,11 @@ fn verify_node(plan: &VectorPlan, node: Node) -> Verdict {
     let (holds, problem) = match graph.op(node) {
         _ if !is_well_typed(graph, &plan.entry.inputs, node) => (false, "is ill-typed"),
         _ if !graph.varies(node) => (is_passed(plan, node, ty), "is not passed to the kernel"),
+        Op::Binary(..) if plan.loads.contains_key(&node) => {
+            let can_load = matches!(plan.loads[&node], Load::Bit { pointer, bytes, first }
+                if pointer < plan.pointers.len() && is_passed(plan, bytes, Ty::I32) && is_passed(plan, first, Ty::I64));
+            (can_load, "cannot be loaded")
+        }
         Op::Load(address) => {
             let can_load = match plan.loads.get(&node) {
                 Some(&Load::Stream(stream)) => {
@@ -61,7 +66,12 @@ fn verify_node(plan: &VectorPlan, node: Node) -> Verdict {
                 Some(&Load::Gather { pointer, bytes }) => {
                     pointer < plan.pointers.len() && is_passed(plan, bytes, Ty::I32)
                 }
-                None => false,
+                Some(&Load::Expand { stream, when }) => {
+                    has_pointer(plan, stream)
+                        && stream.stride == address.elem.size() as i32
+                        && graph.ty(when) == Ty::Bool
+                }
+                Some(Load::Bit { .. }) | None => false,
             };
             (can_load, "cannot be loaded")
         }
@@ -112,7 +122,7 @@ fn running_phi(carried: &Carried) -> Option<Node> {
     match carried {
         Carried::Scan { phi, .. } | Carried::Previous { phi, .. } => Some(*phi),
         Carried::Pick(pick) => pick.key.map(|key| key.phi),
-        Carried::Reduce { .. } | Carried::Polynomial { .. } => None,
+        Carried::Reduce { .. } | Carried::Polynomial { .. } | Carried::InOrder { .. } => None,
     }
 }
 
@@ -130,6 +140,9 @@ fn verify_carried(plan: &VectorPlan) -> Verdict {
                 (can_reorder(op, graph.ty(term)), vec![term])
             }
             Carried::Polynomial { term, .. } => (graph.ty(term).is_integer(), vec![term]),
+            Carried::InOrder { term, when, .. } => {
+                (graph.ty(term).is_float() && graph.ty(when) == Ty::Bool, vec![term])
+            }
             Carried::Previous { value, .. } => (true, vec![value]),
             Carried::Pick(ref pick) => {
                 let is_ordered = pick.key.is_none_or(|key| matches!(key.op, BinaryOp::Min | BinaryOp::Max));

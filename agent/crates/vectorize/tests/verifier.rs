@@ -12,7 +12,7 @@ fn body() -> Loop {
     let [k, sum, previous, best, place] = [0, 1, 2, 3, 4].map(|position| graph.make(Ty::I32, Op::Phi(position)));
     let [from, to] = [x, out].map(|base| {
         let length = graph.make(Ty::I32, Op::Length(base, Some(Elem::Int)));
-        let region = graph.region_id(Region { base, length, array: Some(Elem::Int) });
+        let region = graph.region_id(Region { base, length, array: Some(Elem::Int), may_fault: false });
         Address { region, index: k, scale: 4, elem: Elem::Int }
     });
     let (x, when) = (graph.make(Ty::I32, Op::Load(from)), graph.boolean(true));
@@ -27,7 +27,16 @@ fn body() -> Loop {
         ElementAccess { address: from, when, stored: None },
         ElementAccess { address: to, when, stored: Some(stored) },
     ];
-    Loop { graph, inputs, phis, outputs, exits: Vec::new(), accesses, keep_alive: Vec::new() }
+    Loop {
+        graph,
+        inputs,
+        phis,
+        outputs,
+        exits: Vec::new(),
+        accesses,
+        keep_alive: Vec::new(),
+        closing_marks: Vec::new(),
+    }
 }
 
 fn load(plan: &VectorPlan) -> Node {

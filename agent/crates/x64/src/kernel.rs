@@ -57,10 +57,15 @@ fn build_with(
     shared_loads: &mut HashSet<Lane>,
 ) -> Result<Built, Rejection> {
     let mut simd = Simd::new(isa);
-    let pointer_count = entry.arrays.len() + usize::from(entry.returns_through_memory());
+    let pointer_count = entry.arrays.len() + entry.objects.len() + usize::from(entry.returns_through_memory());
     let pointers: Vec<Reg> = (0..pointer_count).map(|position| simd.code.argument(2 + 2 * position)).collect();
     let count = simd.code.argument(1 + 2 * pointer_count);
-    let count = simd.code.general32(Mnemonic::Mov, &[count.view(4).into()]);
+    let mut count = simd.code.general32(Mnemonic::Mov, &[count.view(4).into()]);
+    for (&object, &place) in pointers[entry.arrays.len()..].iter().zip(&program.closing_marks) {
+        let none = simd.code.immediate(0);
+        simd.code.effect(Mnemonic::Cmp, &[Mem::at(object).plus(place).sized(4).into(), Arg::Imm(0)]);
+        count = simd.code.update(Mnemonic::Cmovl, count, &[none.into()]);
+    }
     let scalars =
         (0..entry.scalars.len()).map(|position| simd.code.argument(2 + 2 * pointer_count + position)).collect();
 
@@ -76,7 +81,7 @@ fn build_with(
     let (main_loop, extra_cycles) = cascade.run(&sizes, count);
 
     let mut writer = cascade.writer;
-    let result = pack_results(&mut writer, pointers.get(entry.arrays.len()).copied());
+    let result = pack_results(&mut writer, pointers.get(entry.arrays.len() + entry.objects.len()).copied());
     *shared_loads = writer.shared_loads;
     writer.failure.map_or(Ok(()), Err)?;
     Ok(Built {
@@ -116,8 +121,9 @@ impl Cascade<'_> {
     fn block_sizes(&self) -> Vec<u32> {
         let (natural, weight) = (self.writer.natural_lanes(), self.writer.weight());
         let unrolled = natural * [4, 2].into_iter().find(|factor| factor * weight <= 64).unwrap_or(1);
-        let has_pick = self.writer.program.states.iter().any(|state| matches!(state, State::Pick(_)));
-        let mut sizes = vec![if has_pick { unrolled.min(MAX_SEARCHED_LANES) } else { unrolled }];
+        let searches_lanes =
+            self.writer.program.states.iter().any(|state| matches!(state, State::Pick(_) | State::InOrder { .. }));
+        let mut sizes = vec![if searches_lanes { unrolled.min(MAX_SEARCHED_LANES) } else { unrolled }];
         sizes.push(natural);
         if !self.writer.can_run_partial_blocks() {
             sizes.extend([natural / 4, natural / 16].into_iter().filter(|&lanes| lanes >= 4).chain([1]));

@@ -21,6 +21,8 @@ pub struct Kernel {
     /// Instructions, and then the constants that they read.
     pub bytes: Vec<u8>,
     pub code_length: usize,
+    /// Where to go on after a fault, if the entry may have one.
+    pub recovery: Option<usize>,
     /// The iterations in one turn of the main loop.
     pub lanes: u32,
     /// Estimated, for the main loop.
@@ -60,12 +62,14 @@ pub fn emit_nest(plan: &NestPlan) -> Result<NestKernel, Rejection> {
 
 pub fn emit(program: &LaneProgram, entry: &Entry, isa: Isa) -> Result<Kernel, Rejection> {
     let mut built = kernel::build(program, entry, isa)?;
+    built.function.has_recovery = entry.may_fault;
     machine::tidy(&mut built.function);
     let encoded = machine::encode(&built.function, isa)?;
     let (cycles_per_iteration, cycles_per_call) = cost::estimate(&built, &encoded);
     Ok(Kernel {
         bytes: encoded.bytes,
         code_length: encoded.code_length,
+        recovery: encoded.recovery,
         lanes: built.lanes,
         cycles_per_iteration,
         cycles_per_call,

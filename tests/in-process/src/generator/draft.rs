@@ -180,11 +180,14 @@ impl Draft<'_> {
             "trips" => self.variable(Type::Int, Role::Trips),
             "step" => self.variable(Type::Int, Role::Step),
             "offset" | "cursor" => self.variable(Type::Int, Role::Offset),
-            "flag" => self.variable(Type::Int, Role::Flag),
+            "flag" | "phase" => self.variable(Type::Int, Role::Flag),
             "residue" => self.variable(promoted(integer), Role::Offset),
             "temporary" => self.variable(working, Role::Temporary),
             "sum" => self.variable(integer, Role::Number),
-            "place" => self.variable(Type::Int, Role::Number),
+            "place" | "work" => self.variable(Type::Int, Role::Number),
+            "real" => {
+                self.variable(if self.element == Type::Double { Type::Double } else { Type::Float }, Role::Number)
+            }
             "narrow" => {
                 let ty = pick(self.random, &[Type::Byte, Type::Short, Type::Char]);
                 self.variable(ty, Role::Number)
@@ -201,6 +204,7 @@ impl Draft<'_> {
             }
             "bytes" => self.sequence(Type::Byte, Size::PerIndex(1), true),
             "shorts" => self.sequence(Type::Short, Size::PerIndex(1), true),
+            "longs" => self.sequence(Type::Long, Size::PerIndex(1), false),
             "table" => {
                 let mask = index.and_then(|index| index.operands.last()).and_then(|mask| match mask.form {
                     Form::Constant(mask) => Some(mask.bits() as usize + 1).filter(|_| !one_in(self.random, 8)),

@@ -85,7 +85,11 @@ impl<'a> Objects<'a> {
                 };
                 let capacity = arena.bytes().len() as Bits - start;
                 let extent = [("position", 0), ("limit", length), ("capacity", capacity)];
-                let fields = [&place[..], &extent, &[("segment", 0), ("bigEndian", window.is_big_endian.into())]];
+                let fields = [
+                    &place[..],
+                    &extent,
+                    &[("segment", 0), ("fd", window.is_mapped.into()), ("bigEndian", window.is_big_endian.into())],
+                ];
                 [instance(&jdk::buffer_class(is_direct, window.is_read_only), &fields.concat()), 0]
             }
         }
@@ -159,7 +163,7 @@ impl Heap for Objects<'_> {
     }
 
     fn is_plain_direct(&self, object: Bits) -> bool {
-        self.instance_field(object, "address").is_some()
+        self.instance_field(object, "address").is_some() && self.instance_field(object, "fd") == Some(0)
     }
 
     fn layout(&self) -> Option<ObjectLayout> {

@@ -53,6 +53,7 @@ impl RandomLoop {
             exits: Vec::new(),
             accesses: Vec::new(),
             keep_alive: Vec::new(),
+            closing_marks: Vec::new(),
         };
         let mut writer = Writer {
             rng,
@@ -182,7 +183,7 @@ impl Writer<'_> {
     fn address(&mut self, array: Node, elem: Elem, index: Node) -> Address {
         let length = self.graph().make(Ty::I32, Op::Length(array, Some(elem)));
         Address {
-            region: self.graph().region_id(Region { base: array, length, array: Some(elem) }),
+            region: self.graph().region_id(Region { base: array, length, array: Some(elem), may_fault: false }),
             index,
             scale: elem.size(),
             elem,

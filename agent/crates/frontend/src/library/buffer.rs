@@ -101,16 +101,21 @@ impl Pass<'_> {
         elem: Elem,
         state: &State,
     ) -> Result<Address, Rejection> {
-        let is_safe = if is_direct {
-            self.graph.make(Ty::Bool, Op::IsPlainDirect(buffer))
+        let is_plain = self.graph.make(Ty::Bool, Op::IsPlainDirect(buffer));
+        let may_fault = is_direct && self.sampled(is_plain) == Some(0);
+        if is_direct && !may_fault {
+            self.require(is_plain, GuardKind::Shape);
         } else {
             let segment = self.read_jdk_field(class, buffer, (BUFFER, "segment", "Ljava/lang/Object;"), state)?;
-            self.graph.compare_with(Condition::Equal, segment, 0)
-        };
-        if self.sampled(is_safe) == Some(0) {
-            return Err(Rejection::UnsafeBuffer);
+            let has_none = self.graph.compare_with(Condition::Equal, segment, 0);
+            if self.sampled(has_none) == Some(0) {
+                let has_one = self.graph.not(has_none);
+                self.require(has_one, GuardKind::Shape);
+                self.require_open(class, segment, state).map_err(|_| Rejection::UnsafeBuffer)?;
+            } else {
+                self.require(has_none, GuardKind::Shape);
+            }
         }
-        self.require(is_safe, GuardKind::Safety);
         self.graph.record(if is_direct { Rule::DirectBuffer } else { Rule::HeapBuffer });
         if is_direct {
             let base = self.read_jdk_field(class, buffer, (BUFFER, "address", "J"), state)?;
@@ -119,7 +124,7 @@ impl Pass<'_> {
                 self.findings.keep_alive.push(buffer);
             }
             return Ok(Address {
-                region: self.graph.region_id(Region { base, length, array: None }),
+                region: self.graph.region_id(Region { base, length, array: None, may_fault }),
                 index,
                 scale: 1,
                 elem,

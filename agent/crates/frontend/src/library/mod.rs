@@ -4,13 +4,17 @@
 //! A model gives what the method's specification says, for every argument. Where the method would throw, or where its
 //! answer is not the same in every release, the model exits and leaves the call to Java.
 
+mod boxes;
 mod buffer;
 mod character;
+mod foreign;
 mod math;
 mod raw;
+mod segment;
 mod text;
 mod view;
 
+pub use boxes::is_box_of;
 use hotstub_classfile::MethodType;
 use hotstub_ir::{ClassId, Condition, FieldRef, GuardKind, Node, Rejection, Ty};
 
@@ -59,6 +63,7 @@ impl Pass<'_> {
             Some(receiver) if values.chain([receiver]).any(|node| is_varying_object(&node)) => None,
             Some(receiver) if text::models(call.class) => self.call_text(context, receiver, call, state)?,
             Some(receiver) if buffer::models(call.class) => self.call_buffer(context, receiver, call, state)?,
+            Some(receiver) if segment::models(call.class) => self.call_segment(context, receiver, call, state)?,
             Some(_) if raw::models(call.class) => self.call_unsafe(context, call, state)?,
             Some(receiver) => self.call_view(context, receiver, call, state)?,
         };

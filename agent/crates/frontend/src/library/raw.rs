@@ -1,6 +1,8 @@
-//! `Unsafe` on a primitive array is an array access, which a stub makes only within the array's bounds.
+//! `Unsafe` on a primitive array is an array access, which a stub makes only within the array's bounds. Without an
+//! object it takes an address.
 
-use hotstub_ir::{Address, BinaryOp, ClassId, Elem, FieldRef, Node, Rejection, Rule, Ty};
+use hotstub_classfile::Type;
+use hotstub_ir::{Address, BinaryOp, ClassId, Condition, Elem, FieldRef, GuardKind, Node, Rejection, Rule, Ty};
 use hotstub_program::find_field;
 
 use super::buffer::accessed_type;
@@ -17,6 +19,10 @@ pub fn models(class: &str) -> bool {
     class == INTERNAL || class == "sun/misc/Unsafe"
 }
 
+fn not_an_array() -> Rejection {
+    Rejection::Operation { what: "uses `Unsafe` on an object that is no primitive array".to_owned() }
+}
+
 impl Pass<'_> {
     pub(super) fn call_unsafe(&mut self, class: ClassId, call: &Call<'_>, state: &mut State) -> Modelled {
         // In a JVM, `sun.misc.Unsafe` is inlined instead: since JDK 23 it may warn or throw before it delegates.
@@ -25,24 +31,45 @@ impl Pass<'_> {
         }
         let (verb, suffix) = call.name.split_at_checked(3).unwrap_or_default();
         let Some(elem) = accessed_type(suffix.strip_suffix("Unaligned").unwrap_or(suffix)) else { return Ok(None) };
+        if call.signature.parameters.iter().take(2).all(|parameter| *parameter != Type::Long) {
+            return Ok(None);
+        }
+        let null = self.graph.constant(Ty::Ref, 0);
         let (array, offset, stored) = match (verb, self.arguments(call).as_deref()) {
+            ("get", Some(&[address])) => (null, address, None),
+            ("put", Some(&[address, value])) => (null, address, Some(value)),
             ("get", Some(&[array, offset])) => (array, offset, None),
             ("put", Some(&[array, offset, value])) => (array, offset, Some(value)),
             _ => return Ok(None),
         };
-        let not_an_array =
-            || Rejection::Operation { what: "uses `Unsafe` on memory outside a primitive array".to_owned() };
-        let array_type = self.array_type(array).ok().flatten().filter(|_| self.graph.ty(array) == Ty::Ref);
-        let array_type = array_type.ok_or_else(not_an_array)?;
-        let base = self.base_offset(class, array_type).ok_or_else(not_an_array)?;
+        let address = if self.sampled(array) == Some(0) {
+            let is_null = self.graph.compare_with(Condition::Equal, array, 0);
+            self.require(is_null, GuardKind::Shape);
+            self.foreign_address(state, offset, elem)
+        } else {
+            let array_type = self.array_type(array).ok().flatten().ok_or_else(not_an_array)?;
+            self.array_address(class, (array, array_type), offset, elem, state)?
+        };
+        Ok(Some(self.access_in_order(state, address, stored, false)))
+    }
+
+    /// `offset` counts from the start of the object.
+    pub(super) fn array_address(
+        &mut self,
+        context: ClassId,
+        (array, array_type): (Node, Elem),
+        offset: Node,
+        elem: Elem,
+        state: &State,
+    ) -> Result<Address, Rejection> {
+        let base = self.base_offset(context, array_type).ok_or_else(not_an_array)?;
         let bytes = self.graph.binary_with(BinaryOp::Sub, offset, base);
         // An offset that is not an `int` exits, so that the index is the whole offset.
         let int_limit = self.graph.long(i32::MAX.into());
         self.check_index(state, bytes, int_limit);
         let index = self.graph.convert(Ty::I32, bytes);
-        let address = Address { region: self.array_region(array, array_type), index, scale: 1, elem };
         self.graph.record(Rule::UnsafeAccess);
-        Ok(Some(self.access_in_order(state, address, stored, false)))
+        Ok(Address { region: self.array_region(array, array_type), index, scale: 1, elem })
     }
 
     /// The JDK reads this flag as a volatile. It only ever goes from false to true, so a plain read is as good.
@@ -53,8 +80,9 @@ impl Pass<'_> {
         Ok(self.read_field(state, key))
     }
 
-    fn base_offset(&self, holder: ClassId, elem: Elem) -> Option<i64> {
+    pub(super) fn base_offset(&self, context: ClassId, elem: Elem) -> Option<i64> {
         let Some(samples) = self.samples else { return Some(USUAL_BASE_OFFSET) };
+        let holder = self.program.resolve(context, INTERNAL)?;
         let name = format!("ARRAY_{}_BASE_OFFSET", elem.name().to_uppercase());
         let descriptor = self.program.class(holder)?.fields.iter().find(|field| field.name == name)?.descriptor.clone();
         samples.heap.field(None, &FieldRef { holder, name, descriptor })

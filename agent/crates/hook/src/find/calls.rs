@@ -2,7 +2,7 @@
 //! A wrong guess costs a speed-up or an idle hook, never a result.
 
 use hotstub_classfile::MemberRef;
-use hotstub_classfile::jdk::{checks_indices, holds_operators, reads_text};
+use hotstub_classfile::jdk::{accesses_segment, checks_indices, holds_operators, reads_text};
 
 use crate::{HOOK_CLASS, PROFILES_CLASS};
 
@@ -18,7 +18,10 @@ pub(super) fn is_opaque(callee: &MemberRef<'_>) -> bool {
         }
         "java/util/Objects" => !(checks_indices(name) || name == "requireNonNull"),
         "java/util/BitSet" | "java/lang/invoke/VarHandle" => false,
-        _ if is_arithmetic(class) => matches!(name, "valueOf" | "random") || name.ends_with("Value"),
+        "java/lang/foreign/MemorySegment" => !accesses_segment(name),
+        "java/lang/Class" => !matches!(name, "isInstance" | "cast"),
+        "java/lang/Number" => !name.ends_with("Value"),
+        _ if is_arithmetic(class) => name == "random",
         _ if class.starts_with("java/nio/") => !class.ends_with("Buffer"),
         _ if class.starts_with("java/util/function/") => false,
         _ => class.starts_with("java/") || class.starts_with("javax/"),

@@ -80,7 +80,8 @@ fn evaluate(
     let varies = number != Value::Fixed;
     let object = if varies { Value::VaryingObject } else { Value::Fixed };
     Ok(match *instruction {
-        Instruction::ArrayLoad(Element::Reference) | Instruction::CheckCast(_) => (object, false),
+        Instruction::ArrayLoad(Element::Reference) => (object, false),
+        Instruction::CheckCast(_) => (number, false),
         Instruction::ArrayLoad(_) | Instruction::ArrayStore(_) => (Value::VaryingNumber, true),
         Instruction::GetField(index) | Instruction::GetStatic(index) if written.has_field(index) => {
             (if holds_reference(pool, index)? { object } else { Value::Cursor }, false)
@@ -99,6 +100,12 @@ fn evaluate(
             let accesses = reaches_object && may_access_element(&callee.name, &method, number == Value::Cursor);
             let result = match &method.result {
                 Some(Type::Object(_) | Type::Array(_)) if callee.name.starts_with("next") => Value::VaryingObject,
+                // A function of a box mostly gives a box, which a stub keeps as its number.
+                Some(Type::Object(_))
+                    if callee.name == "apply" && method.parameters.iter().all(|it| !it.is_primitive()) =>
+                {
+                    number
+                }
                 // A method such as `ByteBuffer.put` returns its receiver.
                 Some(Type::Object(class)) if has_receiver && *class == callee.class => operands[0],
                 Some(Type::Object(_) | Type::Array(_)) => object,

@@ -39,21 +39,26 @@ struct Run<'a> {
     /// The entry that a look-up has asked for.
     entry: Option<i64>,
     values: Vec<Option<i64>>,
+    /// For each value that is read from a cursor, how far that has moved.
+    cursors: Vec<u32>,
 }
 
 /// Fails if a shortcut of a sum is not what it stands for.
 pub fn interpret(program: &LaneProgram, call: &Call<'_>, memory: &mut dyn Memory) -> Result<Outcome, Violation> {
-    let values = vec![None; program.lanes().count()];
-    let mut run = Run { program, call, memory, states: Vec::new(), iteration: 0, copy: 0, entry: None, values };
+    let (values, cursors) = (vec![None; program.lanes().count()], vec![0; program.lanes().count()]);
+    let mut run =
+        Run { program, call, memory, states: Vec::new(), iteration: 0, copy: 0, entry: None, values, cursors };
     run.states = program.states.iter().map(|state| run.first_state(state)).collect();
     let (mut cursors, mut writes) = (vec![0; program.stores.len()], Vec::new());
     while run.iteration < call.count && program.exit.is_none_or(|exit| run.value(exit) == 0) {
         let next = (0..program.states.len()).map(|position| run.next_state(position)).collect::<Result<_, _>>()?;
+        let moves = Vec::from_iter(program.expansions().map(|(lane, _, when)| (lane, run.value(when) as u32)));
         for copy in 0..program.copies {
             run.copy = copy;
             run.store(&mut cursors, &mut writes);
             run.values.fill(None);
         }
+        moves.into_iter().for_each(|(lane, step)| run.cursors[lane.index()] += step);
         (run.states, run.iteration) = (next, run.iteration + 1);
     }
     let results = program.states.iter().zip(run.states).flat_map(|(state, values)| match state {
@@ -120,6 +125,15 @@ impl Run<'_> {
                 let offset = unsigned(self.value(index) * i64::from(scale), 32).min(last);
                 elem.extend(self.memory.read(self.pointer(pointer) + offset, elem.size()))
             }
+            LaneOp::Expand { stream, when } => {
+                let element = self.memory.read(self.address(stream, self.cursors[lane.index()]), stream.elem.size());
+                self.value(when) * stream.elem.extend(element)
+            }
+            LaneOp::Tabulated(table, index) => program.tabulations[table].at(self.value(index)),
+            LaneOp::Bit { pointer, first, .. } => {
+                let position = self.invariant(first) + i64::from(self.iteration);
+                self.memory.read(self.pointer(pointer) + position / 8, 1) >> (position % 8) & 1
+            }
             LaneOp::Before(position) => self.states[position][0],
             LaneOp::After(position) => {
                 let State::Scan { combiner, terms, .. } = program.states[position] else {
@@ -141,7 +155,9 @@ impl Run<'_> {
             let (holds, size) = (store.when.is_none_or(|when| self.value(when) == 1), store.stream.elem.size());
             let step = if store.placement == Placement::InStep { self.iteration } else { *cursor };
             *cursor += u32::from(holds);
-            for (position, &value) in (0..).zip(&store.values).filter(|_| holds) {
+            for (position, &value) in
+                (0..).zip(&store.values).filter(|_| holds || store.placement == Placement::Overwriting)
+            {
                 writes.push((self.address(store.stream, step) + i64::from(position * size), size, self.value(value)));
             }
         }
@@ -170,6 +186,10 @@ impl Run<'_> {
             }
             &State::Scan { combiner, terms, .. } => combine(combiner, old, self.value(terms)),
             &State::Previous { values, .. } => self.value(values),
+            &State::InOrder { terms, when, .. } if self.value(when) == 1 => {
+                binary(BinaryOp::Add, Order::Float, program.bits(terms), old, self.value(terms))
+            }
+            State::InOrder { .. } => old,
             State::Pick(pick) if pick.when.is_none_or(|when| self.value(when) == 1) => {
                 return Ok(pick.payloads.iter().map(|&(_, values)| self.value(values)).collect());
             }

@@ -45,7 +45,10 @@ impl Copies<'_> {
             return known == (original, number);
         }
         let (first, other) = (graph.op(original), graph.op(copy));
+        let is_bit = |node| matches!(self.plan.loads.get(&node), Some(Load::Bit { .. }));
         graph.ty(original) == graph.ty(copy)
+            && !is_bit(original)
+            && !is_bit(copy)
             && match (first, other) {
                 (Op::Load(a), Op::Load(b)) => match (self.plan.loads[&original], self.plan.loads[&copy]) {
                     (Load::Stream(a), Load::Stream(b)) => {
@@ -55,7 +58,7 @@ impl Copies<'_> {
                     (table @ Load::Table { .. }, same) => table == same && self.is_copy(a.index, b.index, number),
                     _ => false,
                 },
-                (Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Select(..), _) => {
+                (Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Select(..) | Op::Tabulated(..), _) => {
                     let mut operands = Vec::from_iter(other.operands());
                     // Such operands are sorted by age, and an invariant can be older than one copy and not another.
                     if let Op::Binary(op, x, _) = first

@@ -59,6 +59,7 @@ pub fn lower(plan: &VectorPlan, abilities: Abilities) -> LaneProgram {
     lowering.program.states = plan.carried.iter().map(|carried| lowering.state(carried)).collect();
     lowering.program.stores = plan.stores.iter().map(|store| lowering.store(store, copies)).collect();
     lowering.program.pointers = plan.pointers.iter().map(|it| (it.array, lowering.invariant(it.offset))).collect();
+    lowering.program.closing_marks.clone_from(&plan.closing_marks);
     lowering.program.copies = copies;
     lowering.program.max_iterations = plan.entry.max_iterations;
     lowering.program
@@ -91,7 +92,11 @@ impl Lowering<'_> {
         let (stream, bits) = (store.stream(), store.stream().elem.bits());
         let (values, when, placement) = match store {
             Store::Stream { values, when, .. } => (&values[..values.len() / copies as usize], *when, Placement::InStep),
-            Store::Compress { value, when, .. } => (std::slice::from_ref(value), Some(*when), Placement::Packed),
+            Store::Compress { value, when, overwrites, .. } => (
+                std::slice::from_ref(value),
+                Some(*when),
+                if *overwrites { Placement::Overwriting } else { Placement::Packed },
+            ),
         };
         let values = values.iter().map(|&value| self.value(value, bits)).collect();
         LaneStore { stream, values, when: when.map(|when| self.mask(when, bits)), placement }

@@ -31,6 +31,11 @@ impl Lowering<'_> {
             Carried::Previous { first, value, .. } => {
                 State::Previous { first: self.whole_value(first), values: self.whole_value(value) }
             }
+            Carried::InOrder { first, term, when } => State::InOrder {
+                first: self.whole_value(first),
+                terms: self.whole_value(term),
+                when: self.narrowest_mask(when),
+            },
             Carried::Pick(ref pick) => State::Pick(self.pick(pick)),
         }
     }

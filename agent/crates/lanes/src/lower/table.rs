@@ -19,6 +19,7 @@ pub fn tested_table(plan: &VectorPlan, node: Node, abilities: Abilities) -> Opti
     let graph = plan.graph();
     let mut inner = Some(node).filter(|&node| matches!(graph.op(node), Op::Compare(..)))?;
     while let op @ (Op::Unary(..) | Op::Binary(..) | Op::Compare(..)) = graph.op(inner) {
+        (!plan.loads.contains_key(&inner)).then_some(())?;
         let mut varying = op.operands().filter(|&operand| graph.varies(operand));
         inner = varying.next().filter(|_| varying.next().is_none())?;
     }

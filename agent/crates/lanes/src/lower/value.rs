@@ -51,6 +51,11 @@ impl Lowering<'_> {
         if let Some(running) = self.running_value(node) {
             return self.add(running, bits);
         }
+        if let Some(&Load::Bit { pointer, bytes, first }) = self.plan.loads.get(&node) {
+            let bit = LaneOp::Bit { pointer, region_bytes: self.invariant(bytes), first: self.invariant(first) };
+            let (bit, one) = (self.add(bit, 8), self.add(LaneOp::Splat(Invariant::Constant(1)), 8));
+            return self.add(LaneOp::Keep(bit, one), 8);
+        }
         if let Some(fields) = self.shuffled_fields(node, bits) {
             return fields;
         }
@@ -64,6 +69,13 @@ impl Lowering<'_> {
             Op::Unary(op, x) => self.unary(op, x, graph.ty(node), bits),
             Op::Binary(op, x, y) => self.binary(op, x, y, bits),
             Op::Select(condition, x, y) => self.select(condition, x, y, bits),
+            Op::Tabulated(table, x) => {
+                let (table, index) = (graph.tabulation(table), self.value(x, 8));
+                let tables = &mut self.program.tabulations;
+                let position = tables.iter().position(|known| known == table).unwrap_or(tables.len());
+                tables.extend((position == tables.len()).then(|| table.clone()));
+                self.add(LaneOp::Tabulated(position, index), 8)
+            }
             Op::Fma(x, y, z) => {
                 let [x, y, z] = [x, y, z].map(|operand| self.value(operand, bits));
                 self.add(LaneOp::Fma(x, y, z), bits)
@@ -82,6 +94,11 @@ impl Lowering<'_> {
             Load::Table { pointer, entries } => {
                 (pointer, Invariant::Constant((entries * elem.size()).into()), Rule::TableByGather)
             }
+            Load::Expand { stream, when } => {
+                let when = self.mask(when, bits);
+                return self.add(LaneOp::Expand { stream, when }, bits);
+            }
+            Load::Bit { .. } => unreachable!("a bit is no element"),
             Load::Gather { pointer, bytes } => (pointer, self.invariant(bytes), Rule::GatherLoad),
         };
         let (region_bytes, index) = (self.add(LaneOp::Splat(region_bytes), 32), self.value(index, 32));

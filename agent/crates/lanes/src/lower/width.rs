@@ -50,7 +50,8 @@ impl Widths {
             let floor = if ty == Ty::Bool { floor } else { floor.min(ty.bits()) };
             let natural = if ty.is_integer() { floor.max(graph.stamp(node).lane_bits()) } else { floor };
             let is_counter = match graph.op(node) {
-                Op::Load(_) | Op::Phi(_) => false,
+                _ if plan.loads.contains_key(&node) => false,
+                Op::Phi(_) | Op::Tabulated(..) => false,
                 op => op.operands().all(|operand| widths.widths.get(&operand).is_none_or(|width| width.is_counter)),
             };
             widths.widths.insert(node, Width { floor, natural, is_counter });
@@ -90,6 +91,8 @@ impl Widths {
             return saturated.bits.max(self.floor(saturated.x)).max(self.floor(saturated.y));
         }
         let own = match graph.op(node) {
+            Op::Binary(..) if plan.loads.contains_key(&node) => return 8,
+            Op::Tabulated(..) => return 8,
             Op::Load(address) => {
                 return match plan.loads[&node] {
                     Load::Stream(_) => address.elem.bits(),

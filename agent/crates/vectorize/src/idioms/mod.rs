@@ -1,5 +1,6 @@
 //! Rewrites operators that lanes lack into ones that they have. Each rule sees one varying node.
 
+mod bit_test;
 mod conversion;
 mod division;
 mod shift;
@@ -10,7 +11,7 @@ use crate::checks::Checks;
 
 type Idiom = fn(&mut Graph, Node, &mut Checks) -> Option<Node>;
 
-const IDIOMS: [Idiom; 3] = [division::rewrite, conversion::rewrite, shift::rewrite];
+const IDIOMS: [Idiom; 4] = [division::rewrite, conversion::rewrite, shift::rewrite, bit_test::rewrite];
 
 pub fn rewrite(body: &mut Loop, checks: &mut Checks) {
     let mut rewriter = Rewriter::default();

@@ -40,6 +40,7 @@ impl BlockWriter<'_> {
         self.rules |= program.rules(lane);
         match program.op(lane) {
             LaneOp::Uniform(flag) => self.uniform_mask(flag),
+            LaneOp::Bit { pointer, region_bytes, first } => self.bitmap(pointer, region_bytes, first, part),
             LaneOp::Not(mask) => !self.mask(mask, part),
             LaneOp::Resize(from) if program.bits(from) < shape.bits => {
                 let (first, whole) = (part * shape.count, self.shape_of(from).count);

@@ -3,6 +3,7 @@
 //! A value's lanes fill one or more registers, its *parts*. Narrow values need fewer, and unrolling is just more of them.
 
 mod condition;
+mod cursor;
 mod load;
 mod partial;
 mod pick;
@@ -16,7 +17,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use hotstub_ir::{Rejection, Rules, Ty};
-use hotstub_lanes::{Invariant, Lane, LaneOp, LaneProgram};
+use hotstub_lanes::{Invariant, Lane, LaneOp, LaneProgram, Stream};
 use iced_x86::Mnemonic;
 
 use crate::machine::{Arg, Mem, Reg};
@@ -32,6 +33,10 @@ struct Emitted {
     load_counts: HashMap<Lane, u32>,
     /// The runs that have been read, by their first lanes and their lengths.
     spans: HashMap<(Lane, u32, u32), Reg>,
+    /// Where an expansion reads, by part.
+    cursors: HashMap<(Lane, u32), Reg>,
+    /// By the stream that they are of, its group's stride, and part.
+    deinterleaved: HashMap<(Stream, i32, u32), Reg>,
     /// For a register of bytes, the sum of each eight.
     byte_sums: HashMap<Reg, Reg>,
     /// The iteration number times a stride.
@@ -47,7 +52,7 @@ pub struct Block {
     pub lanes: u32,
     /// The number of the block's first iteration.
     pub iteration: Reg,
-    /// The registers of each of the program's states, and then the cursor of each store that packs.
+    /// The registers of each of the program's states, and then its cursors.
     pub state: Vec<Vec<Reg>>,
     /// The lanes that run, unless all do.
     active: Option<Mask>,

@@ -3,7 +3,7 @@
 //! Idle lanes load and store nothing, and give a reduction or a scan its identity. Other carried values have none, and
 //! streams that are shuffled would need their masks shuffled too, so kernels with those keep the cascade.
 
-use hotstub_lanes::{Lane, State};
+use hotstub_lanes::{Lane, Placement, State};
 use iced_x86::Mnemonic;
 
 use super::BlockWriter;
@@ -16,7 +16,12 @@ impl BlockWriter<'_> {
             self.program.streams().iter().all(|&stream| stream.is_contiguous() && !self.is_reversed(stream));
         self.simd.is_wide()
             && is_in_lane_order
-            && self.program.stores.iter().all(|store| store.values.len() == 1)
+            && self
+                .program
+                .stores
+                .iter()
+                .all(|store| store.values.len() == 1 && store.placement != Placement::Overwriting)
+            && self.program.expansions().next().is_none()
             && self.program.states.iter().all(|state| matches!(state, State::Reduce { .. } | State::Scan { .. }))
     }
 

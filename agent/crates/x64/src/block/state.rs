@@ -4,6 +4,7 @@
 //! a stage a polynomial has an accumulator for each part instead. Each block multiplies those by the factor to the
 //! power of its length, which is Horner's rule regrouped, and exact in wrapping arithmetic.
 
+use hotstub_ir::BinaryOp;
 use hotstub_lanes::{Addends, Combiner, Lane, Order, State};
 
 use super::BlockWriter;
@@ -89,6 +90,20 @@ impl BlockWriter<'_> {
                 let shape = self.shape_of(values);
                 let last = self.value(values, self.parts(shape.bits).end - 1);
                 vec![self.simd.broadcast_lane(shape.bits, last, shape.count - 1)]
+            }
+            State::InOrder { terms, when, .. } => {
+                let (masks, bits) = (self.all_masks(when), self.program.bits(terms));
+                let (selected, spilled) = (self.lane_bits(&masks, self.shape_of(when)), self.spill(terms));
+                let sum = self.simd.each_set_bit(
+                    selected,
+                    self.block.lanes,
+                    registers[0].view(16),
+                    &mut |simd, sum, lane| {
+                        let term = simd.load(spilled.indexed(lane, bits / 8), bits / 8);
+                        simd.float_op(BinaryOp::Add, bits, sum, term)
+                    },
+                );
+                vec![sum.view(registers[0].bytes)]
             }
             State::Pick(ref pick) => self.pick(pick, position),
         }

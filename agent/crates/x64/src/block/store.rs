@@ -1,8 +1,9 @@
 //! A block's stores.
 
 use hotstub_ir::Rule;
-use hotstub_lanes::{Lane, LaneStore, Placement};
+use hotstub_lanes::{Lane, LaneStore};
 
+use super::cursor::packs;
 use super::{BlockWriter, Emitted};
 use crate::machine::{Mem, Reg};
 use crate::simd::{Mask, Shape};
@@ -15,18 +16,7 @@ struct Ready {
     mask: Option<Mask>,
 }
 
-fn packs(store: &&LaneStore) -> bool {
-    store.placement != Placement::InStep
-}
-
 impl BlockWriter<'_> {
-    /// Where each store that packs starts.
-    pub fn first_cursors(&mut self) -> Vec<Vec<Reg>> {
-        let streams = self.program.stores.iter().filter(packs).map(|store| store.stream);
-        let starts = streams.map(|stream| Mem::at(self.pointers[stream.pointer]).plus(stream.displacement));
-        starts.map(|start| vec![self.simd.code.address_of(start)]).collect()
-    }
-
     /// Puts the block's lanes side by side on the stack.
     pub(super) fn spill(&mut self, values: Lane) -> Mem {
         let shape = self.shape_of(values);
@@ -44,7 +34,7 @@ impl BlockWriter<'_> {
             self.store_runs();
             return Vec::new();
         }
-        let mut cursors = self.block.state[self.program.states.len()..].to_vec();
+        let mut cursors = self.cursors_after_loads();
         let group_lanes = self.natural_lanes().min(self.block.lanes);
         let groups = self.block.lanes / group_lanes;
         for group in 0..groups {
@@ -98,7 +88,7 @@ impl BlockWriter<'_> {
         match mask {
             Some(mask) if packs(&&stores[position]) => {
                 let cursor = &mut cursors[stores[..position].iter().filter(packs).count()][0];
-                *cursor = self.simd.store_compressed(*cursor, values[0], mask, shape);
+                *cursor = self.pack(&stores[position], *cursor, values[0], mask, first);
             }
             Some(mask) => {
                 let (to, size) = (self.lane_address(stream, first), stream.elem.size() as i32);

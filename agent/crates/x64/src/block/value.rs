@@ -55,6 +55,11 @@ impl BlockWriter<'_> {
             LaneOp::Iteration => self.iteration_numbers(shape, part),
             LaneOp::Stream(_) | LaneOp::Entries(_) | LaneOp::Gather { .. } => self.load(lane, part),
             LaneOp::LookUp { table, contents, index } => self.look_up(lane, table, contents, index, part),
+            LaneOp::Expand { stream, when } => self.expand(lane, stream, when, part),
+            LaneOp::Tabulated(table, index) => {
+                let index = self.value(index, part);
+                self.simd.tabulated(&self.program.tabulations[table], index)
+            }
             LaneOp::Before(state) => self.before(state, part),
             LaneOp::After(state) => self.scan(state, part).0,
             LaneOp::Extend { from, is_signed } => {

@@ -17,6 +17,7 @@ const LONGEST_NOP: [u8; 8] = [0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0];
 pub struct Encoded {
     pub bytes: Vec<u8>,
     pub code_length: usize,
+    pub recovery: Option<usize>,
     /// For each block, its instructions after allocation, with moves and spills.
     pub insts: Vec<Vec<Inst>>,
 }
@@ -57,8 +58,8 @@ pub fn encode(function: &Function, isa: Isa) -> Result<Encoded, Rejection> {
     let is_written =
         |number: &usize| insts.iter().flatten().filter_map(Inst::defined).any(|def| def.view(8) == general(*number));
     let frame = Frame { saved: CALLEE_SAVED.into_iter().filter(is_written).collect(), bytes: frame_bytes };
-    let (bytes, code_length) = Writer::new(function, &insts).write(&frame)?;
-    Ok(Encoded { bytes, code_length, insts })
+    let (bytes, code_length, recovery) = Writer::new(function, &insts).write(&frame)?;
+    Ok(Encoded { bytes, code_length, recovery, insts })
 }
 
 fn copy(from: Allocation, to: Allocation, function: &Function, isa: Isa) -> Inst {
@@ -190,7 +191,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn write(mut self, frame: &Frame) -> Result<(Vec<u8>, usize), Rejection> {
+    fn write(mut self, frame: &Frame) -> Result<(Vec<u8>, usize, Option<usize>), Rejection> {
         let blocks = &self.function.blocks;
         let mut order: Vec<usize> =
             self.function.order.iter().copied().filter(|&block| self.destination(block) == block).collect();
@@ -210,14 +211,18 @@ impl<'a> Writer<'a> {
                     otherwise
                 }
                 Terminator::Return(_) => {
-                    frame.epilogue().iter().try_for_each(|inst| self.instruction(inst))?;
-                    self.raw(&Instruction::with(Code::Retnq))?;
+                    self.leave(frame)?;
                     continue;
                 }
             };
             if order.get(position + 1) != Some(&self.destination(otherwise)) {
                 self.jump(&[0xe9], otherwise);
             }
+        }
+        let recovery = self.function.has_recovery.then_some(self.bytes.len());
+        if recovery.is_some() {
+            self.instruction(&plain(Mnemonic::Mov, &[general(0).view(4).into(), Arg::Imm(0)]))?;
+            self.leave(frame)?;
         }
         let code_length = self.bytes.len();
         let pool_start = code_length.next_multiple_of(64);
@@ -229,7 +234,12 @@ impl<'a> Writer<'a> {
         }
         self.bytes.resize(pool_start, 0xcc);
         self.bytes.extend(&self.function.pool);
-        Ok((self.bytes, code_length))
+        Ok((self.bytes, code_length, recovery))
+    }
+
+    fn leave(&mut self, frame: &Frame) -> Result<(), Rejection> {
+        frame.epilogue().iter().try_for_each(|inst| self.instruction(inst))?;
+        self.raw(&Instruction::with(Code::Retnq))
     }
 
     fn align(&mut self) {

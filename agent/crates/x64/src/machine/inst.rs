@@ -197,4 +197,6 @@ pub struct Function {
     pub register_count: u32,
     pub pool: Vec<u8>,
     pub scratch_bytes: u32,
+    /// Whether it ends with instructions that return 0 from wherever it has faulted.
+    pub has_recovery: bool,
 }

@@ -7,7 +7,6 @@ use iced_x86::Mnemonic::*;
 
 use super::Emitter;
 use crate::machine::{Arg, Mem, Reg};
-use crate::simd::Shape;
 
 impl Emitter<'_> {
     fn element_size(&self, elem: Option<Elem>) -> u32 {
@@ -181,16 +180,6 @@ impl Emitter<'_> {
         }
     }
 
-    /// `count` neighbouring elements, as lanes of their type.
-    pub(super) fn load_elements(&mut self, from: Mem, elem: Elem, count: u32) -> Reg {
-        let raw = self.simd.load(from, elem.size() * count);
-        if elem.size() >= 4 {
-            raw
-        } else {
-            self.simd.extend(raw, elem.bits(), Shape { bits: 32, count }, elem != Elem::Char)
-        }
-    }
-
     pub(super) fn read_vector(&mut self, node: Node, part: u32) -> Reg {
         let place = self.code.places[&node];
         let elem = place.elem.expect("lanes hold no references");
@@ -198,7 +187,7 @@ impl Emitter<'_> {
             return self.read_rows(node, place, table, part);
         }
         let from = self.address(place).plus(part * self.part_lanes * elem.size());
-        self.load_elements(from, elem, self.part_lanes)
+        self.simd.load_elements(from, elem, self.part_lanes)
     }
 
     /// A part's loads may come after the stores of the parts before it, which have been checked not to reach them.

@@ -114,9 +114,9 @@ impl Emitter<'_> {
         let (low, high) = rows.split_at(count as usize);
         let mut halves = Vec::new();
         for (position, &row) in low.iter().enumerate() {
-            let low = self.load_elements(row, elem, count);
+            let low = self.simd.load_elements(row, elem, count);
             halves.push(high.get(position).map_or(low, |&row| {
-                let high = self.load_elements(row, elem, count);
+                let high = self.simd.load_elements(row, elem, count);
                 self.simd.concatenate(low, high, 16)
             }));
         }
@@ -132,7 +132,7 @@ impl Emitter<'_> {
     fn gather(&mut self, elements: &[Mem], elem: Elem) -> Reg {
         let (low, high) = elements.split_at(elements.len() / 2);
         if low.is_empty() {
-            return self.load_elements(high[0], elem, 1);
+            return self.simd.load_elements(high[0], elem, 1);
         }
         let (half_bytes, low, high) =
             (low.len() as u32 * elem.ty().bits() / 8, self.gather(low, elem), self.gather(high, elem));

@@ -4,7 +4,7 @@ use hotstub_ir::{BinaryOp, Condition};
 use iced_x86::ConditionCode;
 use iced_x86::Mnemonic::{self, *};
 
-use super::{Shape, Simd, by_width};
+use super::{Shape, Simd, by_width, lane_bytes};
 use crate::machine::{Arg, Class, Reg};
 
 /// A negation is only noted, since most users can absorb it.
@@ -126,6 +126,27 @@ impl Simd {
 
     pub fn mask_from_bits(&mut self, bits: Reg) -> Reg {
         self.mask_register(Kmovq, &[bits.into()])
+    }
+
+    /// For lanes of bytes, from one bit each in a general register.
+    pub fn byte_mask(&mut self, bits: Reg, shape: Shape) -> Mask {
+        if self.is_wide() {
+            return holding(self.mask_from_bits(bits));
+        }
+        let (bytes, everywhere) = (shape.register_bytes(), self.broadcast(32, bits));
+        let own_byte = self.constant((0..bytes).map(|lane| lane as u8 / 8).collect(), bytes);
+        let spread = self.op2(Vpshufb, everywhere.view(bytes), own_byte);
+        let own_bit = self.splat(64, i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]), bytes);
+        self.test_bits(8, spread, own_bit)
+    }
+
+    pub fn last_lane(&mut self, shape: Shape) -> Mask {
+        if self.is_wide() {
+            let bit = self.code.immediate(1 << (shape.count - 1));
+            return holding(self.mask_from_bits(bit));
+        }
+        let lanes = lane_bytes(shape.bits, (1..=shape.count).map(|lane| -i64::from(lane == shape.count)));
+        holding(self.constant(lanes, shape.register_bytes()))
     }
 
     fn mask_op(&mut self, avx2: Mnemonic, avx512: Mnemonic, x: Mask, y: Mask) -> Mask {

@@ -1,6 +1,6 @@
 //! Loads and stores. A store writes exactly the bytes that it is asked to, since another thread may own the rest.
 
-use hotstub_ir::BinaryOp;
+use hotstub_ir::{BinaryOp, Elem};
 use iced_x86::ConditionCode;
 use iced_x86::Mnemonic::{self, *};
 
@@ -24,6 +24,16 @@ impl Simd {
             4 => self.vector(Vmovd, 16, &[from.into()]),
             8 => self.vector(Vmovq, 16, &[from.into()]),
             _ => self.vector(Vmovups, bytes, &[from.into()]),
+        }
+    }
+
+    /// `count` neighbouring elements, as lanes of their type.
+    pub fn load_elements(&mut self, from: Mem, elem: Elem, count: u32) -> Reg {
+        let raw = self.load(from, elem.size() * count);
+        if elem.size() >= 4 {
+            raw
+        } else {
+            self.extend(raw, elem.bits(), Shape { bits: 32, count }, elem != Elem::Char)
         }
     }
 
@@ -156,6 +166,22 @@ impl Simd {
         self.code.address_of(Mem::at(cursor).indexed(count, shape.bits / 8))
     }
 
+    /// Gives the selected lanes, of 32 or 64 bits, the first ones of `packed`.
+    pub fn expand(&mut self, packed: Reg, mask: Mask, shape: Shape) -> Reg {
+        if self.is_wide() {
+            let mask = self.exact_mask(mask, shape);
+            let expanded = self.op1(if shape.bits == 32 { Vpexpandd } else { Vpexpandq }, packed);
+            self.code.mask_last(mask.into());
+            return expanded;
+        }
+        let selected = self.mask_bits(mask, Shape { bits: 32, count: shape.used_bytes() / 4 });
+        let words = shape.bits / 32;
+        let source = |byte: u32, lane: u32| (byte % (1 << (lane - lane % words))).count_ones() + lane % words;
+        let sources = (0..256).flat_map(|byte| (0..8).map(move |lane| source(byte, lane) as u8));
+        let order = self.table_row(&Vec::from_iter(sources), selected);
+        self.op2(Vpermd, order, packed)
+    }
+
     /// Row `row` of a table of eight bytes a row, as eight lanes of 32 bits.
     fn table_row(&mut self, table: &[u8], row: Reg) -> Reg {
         let table = self.code.pooled(table);
@@ -173,23 +199,35 @@ impl Simd {
         pointer: Reg,
         visit: &mut dyn FnMut(&mut Simd, Reg, Reg, Reg) -> Reg,
     ) -> Reg {
-        self.extra_cycles += shape.count / LANES_PER_SELECTED;
         let (size, lanes, selected) = (shape.bits / 8, self.code.scratch(x.bytes), self.mask_bits(mask, shape));
-        let (again, done) = (self.code.label(&[selected, pointer]), self.code.label(&[pointer]));
-        self.code.compare_and_jump(selected, ConditionCode::e, Arg::Imm(0), done, &[pointer]);
         self.store(lanes, x, x.bytes);
-        let carried = self.code.fall_into(again, &[selected, pointer]);
+        self.each_set_bit(selected, shape.count, pointer, &mut |simd, pointer, lane| {
+            let source = [lanes.indexed(lane, size).sized(size).into()];
+            let value = match size {
+                8 => simd.code.general(Mov, &source),
+                _ => simd.code.general32(if size == 4 { Mov } else { Movzx }, &source),
+            };
+            visit(simd, pointer, lane, value.view(size))
+        })
+    }
+
+    /// A scalar loop over the bits of `count` lanes. `visit` takes what is carried and a bit's number, and gives the next.
+    pub fn each_set_bit(
+        &mut self,
+        bits: Reg,
+        count: u32,
+        first: Reg,
+        visit: &mut dyn FnMut(&mut Simd, Reg, Reg) -> Reg,
+    ) -> Reg {
+        self.extra_cycles += count / LANES_PER_SELECTED;
+        let (again, done) = (self.code.label(&[bits, first]), self.code.label(&[first]));
+        self.code.compare_and_jump(bits, ConditionCode::e, Arg::Imm(0), done, &[first]);
+        let carried = self.code.fall_into(again, &[bits, first]);
         let lane = self.code.general(Tzcnt, &[carried[0].into()]);
-        let source = [lanes.indexed(lane, size).sized(size).into()];
-        let value = if size == 8 {
-            self.code.general(Mov, &source)
-        } else {
-            self.code.general32(if size == 4 { Mov } else { Movzx }, &source)
-        };
-        let pointer = visit(self, carried[1], lane, value.view(size));
+        let next = visit(self, carried[1], lane);
         let rest = self.code.general(Blsr, &[carried[0].into()]);
-        self.code.compare_and_jump(rest, ConditionCode::ne, Arg::Imm(0), again, &[rest, pointer]);
-        self.code.fall_into(done, &[pointer])[0]
+        self.code.compare_and_jump(rest, ConditionCode::ne, Arg::Imm(0), again, &[rest, next]);
+        self.code.fall_into(done, &[next])[0]
     }
 
     /// Loads `size` bytes at each unsigned offset, which is first brought within a region of `region_bytes`, at least 8.

@@ -1,6 +1,6 @@
 //! Moves data between lanes, and between lane widths.
 
-use hotstub_ir::Stamp;
+use hotstub_ir::{BinaryOp, Stamp, Tabulation};
 use iced_x86::Mnemonic::*;
 
 use super::{Shape, Simd, by_width, lane_bytes};
@@ -121,6 +121,42 @@ impl Simd {
             });
             let control = self.constant(control.collect(), bytes);
             self.code.update(Vpermt2b, so_far, &[control.into(), sources[source].view(bytes).into()])
+        })
+    }
+
+    /// The even or the odd lanes of two whole registers.
+    pub fn every_other(&mut self, pair: [Reg; 2], bits: u32, is_odd: bool) -> Reg {
+        let (size, bytes) = (bits / 8, pair[0].bytes);
+        if self.is_wide() {
+            let sources = (0..bytes).map(|byte| byte + (byte / size + u32::from(is_odd)) * size);
+            return self
+                .permute_bytes(&pair, &Vec::from_iter(sources.map(|at| Some(((at / bytes) as usize, at % bytes)))));
+        }
+        let mixed = match bits {
+            64 => self.op2(if is_odd { Vpunpckhqdq } else { Vpunpcklqdq }, pair[0], pair[1]),
+            32 => self.op2_immediate(Vshufps, pair[0], pair[1], if is_odd { 0b11_01_11_01 } else { 0b10_00_10_00 }),
+            _ if is_odd => {
+                let [low, high] = pair.map(|x| self.shift(BinaryOp::Ushr, 2 * bits, x, bits));
+                return self.pack(low, Some(high), 2 * bits, false);
+            }
+            _ => return self.truncate(pair[0], Some(pair[1]), 2 * bits, Stamp::signed(2 * bits)),
+        };
+        self.op_immediate(Vpermq, mixed, 0b11_01_10_00)
+    }
+
+    /// AVX2 looks only in the rows that have something unusual. A byte of another row saturates, and finds zero.
+    pub fn tabulated(&mut self, table: &Tabulation, index: Reg) -> Reg {
+        if self.is_wide() {
+            let pieces = Vec::from_iter(table.bytes.chunks(64).map(|piece| self.constant(piece.to_vec(), 64)));
+            return self.look_up(8, &pieces, index);
+        }
+        let usual = self.splat(8, table.usual.into(), index.bytes);
+        table.uncommon_rows().fold(usual, |found, (first, row)| {
+            let (within, lift) = (self.xor_with(8, index, first as i64), self.splat(8, 0x70, index.bytes));
+            let control = self.op2(Vpaddusb, within, lift);
+            let changes = self.constant(row.iter().map(|byte| byte ^ table.usual).cycle().take(32).collect(), 32);
+            let change = self.op2(Vpshufb, changes.view(index.bytes), control);
+            self.xor(found, change)
         })
     }
 

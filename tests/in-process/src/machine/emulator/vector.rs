@@ -135,6 +135,9 @@ impl State {
             let other = if it.merging_masking() { x } else { Vector::ZERO };
             return Some(Some(Vector::of(bits, total / bits, |n| if is_set(n) { &y } else { &other }.lane(bits, n))));
         }
+        if let Some(bits) = width_in(mnemonic, [INVALID, INVALID, Vpexpandd, Vpexpandq]) {
+            return Some(merged(bits, &|lane| x.lane(bits, (0..lane).filter(|&earlier| is_set(earlier)).count())));
+        }
         let bits = width_in(mnemonic, [Vpcompressb, Vpcompressw, Vpcompressd, Vpcompressq])?;
         let mut selected = (0..total / bits).filter(|&lane| is_set(lane)).map(|lane| x.lane(bits, lane));
         Some(Some(Vector::of(bits, total / bits, |lane| selected.next().unwrap_or(old.lane(bits, lane)))))
