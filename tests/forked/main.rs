@@ -1,6 +1,5 @@
 //! Tests that run the built agent in real JVMs, each on every supported JDK.
 
-mod buffers;
 mod callees;
 mod calls;
 mod class_files;
@@ -17,6 +16,7 @@ mod judge;
 mod modules;
 mod natives;
 mod nests;
+mod off_heap;
 mod options;
 mod other_agents;
 mod platform;

@@ -23,6 +23,7 @@ public final class Main {
                 } catch (InvocationTargetException e) {
                     trial.threw(e.getCause());
                 }
+                trial.afterwards.forEach(Runnable::run);
                 System.out.println(args[arg] + "\t" + number + "\t" + trial.outcome(number == detailed));
             }
         }

@@ -23,6 +23,7 @@ public final class Trial {
     private enum Fault { NONE, BAD_BOUND, SHORT_ARRAY, NULL_ARRAY }
 
     public Range range;
+    public final List<Runnable> afterwards = new ArrayList<>();
 
     final SplittableRandom random;
     /** Draws the same through the first half of a loop's trials, so that specialised stubs run before guards fail. */

@@ -11,6 +11,9 @@ pub const KINDS: &[Kind] = &[
     kind(2, "object: static field as a sum", static_sum),
     kind(2, "object: checks of java.util.Objects", checked_access),
     kind(1, "object: volatile field", volatile_field),
+    kind(2, "object: volatile guard", volatile_guard),
+    kind(2, "object: boxes", boxes),
+    kind(1, "object: Class.isInstance", class_test),
 ];
 
 fn optional_array(draft: &mut Draft) -> String {
@@ -75,6 +78,41 @@ fn volatile_field(draft: &mut Draft) -> String {
     draft.hard("hard: volatile field");
     let name = draft.name("total");
     format!("{} += {};", draft.field("volatile int", &name, "0"), draft.expression(Type::Int))
+}
+
+fn volatile_guard(draft: &mut Draft) -> String {
+    let (name, sum) = (draft.name("references"), draft.accumulator("sum"));
+    let count = draft.field("volatile int", &name, "t.variant(9)");
+    format!("if ({count} == 1) throw new IllegalStateException();\n{sum} += {} + {count};", draft.expression(Type::Int))
+}
+
+fn boxes(draft: &mut Draft) -> String {
+    use Type::*;
+    let (ty, class) =
+        draft.pick(&[(Int, "Integer"), (Long, "Long"), (Char, "Character"), (Byte, "Byte"), (Double, "Double")]);
+    let (name, value, sum) = (draft.name("boxed"), draft.expression(ty.promoted()), draft.accumulator("sum"));
+    let used = match draft.random.u32(..8) {
+        // Only small numbers share a box.
+        0 => {
+            draft.hard("hard: identity of boxes");
+            format!("({name} == {class}.valueOf({name}) ? 1 : 0)")
+        }
+        1 | 2 if ty != Char => format!("((Number) (Object) {name}).{}Value()", draft.pick(&["int", "long", "byte"])),
+        _ => format!("(int) ({ty}) {name}"),
+    };
+    format!("{class} {name} = ({ty}) ({value});\n{sum} += {used};")
+}
+
+fn class_test(draft: &mut Draft) -> String {
+    let maker = "t.variant(3) == 0 ? t.array(char[].class, 1) : (Object) t.array(byte[].class, 1)";
+    let (data, sum) = (draft.invariant("Object", "data", maker), draft.accumulator("sum"));
+    let class = if draft.percent(50) {
+        "byte[].class".into()
+    } else {
+        draft.invariant("Class<byte[]>", "type", "byte[].class")
+    };
+    let byte = draft.element_of(&format!("{class}.cast({data})"), Type::Byte);
+    draft.pick(&[format!("{sum} += {byte};"), format!("if (!{class}.isInstance({data})) break;\n{sum} += {byte};")])
 }
 
 impl Draft {

@@ -76,6 +76,7 @@ impl Draft {
             55..57 => self.record(element, scale),
             57..60 if integral && (usage == Use::Read || scale == 1) => self.through_unsafe(element, scale, usage),
             60 => self.static_array(element, scale),
+            61..64 if integral && usage == Use::Read => self.at_address(element, scale),
             _ => self.array(element, scale),
         }
     }
@@ -178,6 +179,28 @@ impl Draft {
              }}",
             plus_one = plus_one.to(element),
         ));
+    }
+
+    /// A copy of an array, off the heap.
+    fn at_address(&mut self, element: Type, scale: u32) -> Sequence {
+        self.feature("sequence: Unsafe at an address");
+        self.checked = false;
+        self.member("static final sun.misc.Unsafe UNSAFE = (sun.misc.Unsafe) Trial.unsafe();".into());
+        let (array, bytes) = (self.invariant(format!("{element}[]"), "a", &new_array(element, scale)), element.bytes());
+        let (address, base) =
+            (self.name("address"), format!("ARRAY_{}_BASE_OFFSET", element.to_string().to_uppercase()));
+        self.before_loop(format!(
+            "long {address} = UNSAFE.allocateMemory({bytes}L * {array}.length + 1);
+             t.afterwards.add(() -> UNSAFE.freeMemory({address}));
+             UNSAFE.copyMemory({array}, sun.misc.Unsafe.{base}, null, {address}, {bytes}L * {array}.length);"
+        ));
+        let place = self.pick(&[format!("{address} + {bytes}L * (#)"), format!("null, {address} + {bytes} * (#)")]);
+        Sequence::behind_calls(
+            element,
+            format!("{array}.length"),
+            format!("UNSAFE.get{}({place})", element.capitalized()),
+            None,
+        )
     }
 
     fn through_unsafe(&mut self, element: Type, scale: u32, usage: Use) -> Sequence {

@@ -84,6 +84,8 @@ pub struct Pass<'a> {
 pub struct Frame<'a> {
     pub method: &'a FoundMethod,
     flow: &'a Flow,
+    /// How its first instruction is reached.
+    entry: Path,
     position: usize,
     waiting: BTreeMap<usize, Vec<State>>,
     /// At the back edge, or returned with the result on the stack.
@@ -150,8 +152,17 @@ impl<'a> Pass<'a> {
     }
 
     fn run(&mut self, method: &FoundMethod, flow: &Flow, start: State) -> Result<Option<State>, Rejection> {
-        let waiting = BTreeMap::from([(0, vec![start])]);
-        self.drain(&mut Frame { method, flow, position: 0, waiting, finished: Vec::new(), round: None })
+        let (entry, waiting) = (start.path.clone(), BTreeMap::from([(0, vec![start])]));
+        let finished = self.drain(&mut Frame {
+            method,
+            flow,
+            entry: entry.clone(),
+            position: 0,
+            waiting,
+            finished: Vec::new(),
+            round: None,
+        })?;
+        Ok(finished.map(|state| State { path: entry, ..state }))
     }
 
     /// One pass through the inner loop at whose header `frame` stands. If it `is_kept`, each way out is a statement.
@@ -159,8 +170,8 @@ impl<'a> Pass<'a> {
         let &Frame { method, flow, position, .. } = frame;
         let round =
             flow.loop_at(position).map(|members| Round { header: position, members, is_kept, left: Vec::new() });
-        let waiting = BTreeMap::from([(position, vec![start])]);
-        let mut frame = Frame { method, flow, position, waiting, finished: Vec::new(), round };
+        let (entry, waiting) = (start.path.clone(), BTreeMap::from([(position, vec![start])]));
+        let mut frame = Frame { method, flow, entry, position, waiting, finished: Vec::new(), round };
         let latch = self.drain(&mut frame)?;
         Ok(RoundEnd { latch, left: frame.round.map_or(Vec::new(), |round| round.left) })
     }
@@ -170,7 +181,11 @@ impl<'a> Pass<'a> {
         let flow = frame.flow;
         while let Some((position, states)) = frame.waiting.pop_first() {
             self.translator.spend(State::merge_cost(&states))?;
-            let Some(state) = State::merge(self.graph, states) else { continue };
+            let Some(mut state) = State::merge(self.graph, states) else { continue };
+            // Every path that is not here has become an exit, so it may as well count as coming here.
+            if frame.round.is_none() && frame.waiting.is_empty() && frame.finished.is_empty() {
+                state.path = frame.entry.clone();
+            }
             if state.path.route_count() > Path::MAX_ROUTES {
                 return Err(Rejection::TooLarge { what: "paths to one instruction", limit: Path::MAX_ROUTES });
             }

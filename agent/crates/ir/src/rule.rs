@@ -107,6 +107,7 @@ rules! {
     Induction,
     Tabulated,
     BitTestAsShift,
+    QuotientAsCounter,
     CounterDivision,
     PowerOfTwoDivision,
     ReciprocalDivision,

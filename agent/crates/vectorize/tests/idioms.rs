@@ -30,6 +30,14 @@ fn a_counter_is_divided_without_a_sign_only_while_it_has_none() {
 }
 
 #[test]
+fn a_quotient_that_divides_the_step_is_a_counter() {
+    let halved = ["if (i >= end) break; b[i / 2] = b2; i += 2;", "w = (Ismall + 6 * i) / 3;", "w = (I + 4 * i) >>> 2;"];
+    applies(QuotientAsCounter, &halved);
+    applies(QuotientAsCounter, &["w = 2 * (end - 20 - i) >> 1;", "w[i - Ibias] = 2 * i / 2;"]);
+    avoids(QuotientAsCounter, &["w = 2 * i / 4;", "w = 2 * i / (-2);", "w = 3 * i >> 1;"]);
+}
+
+#[test]
 fn casts_saturate_and_shifts_mask_their_counts() {
     applies(
         FloatToInteger,
@@ -99,7 +107,7 @@ fn stores_write_only_what_java_would() {
         &["if (w > 40) { w2[Ismall] = w; Ismall += 1; }", "if (b > 40) { b[Ismall] = b; Ismall += 1; }"],
     );
     rejects("gapped-store", &["bWide[2 * i] = w;", "bWide[3 * i] = w; bWide[3 * i + 1] = w;"]);
-    rejects("scattered-store", &["w[b & 31] += 1;", "w[Ismall] = b; Ismall += b & 1;"]);
+    rejects("scattered-store", &["w[b & 31] += 1;", "w[Ismall] = b; Ismall += b & 3;"]);
 }
 
 #[test]

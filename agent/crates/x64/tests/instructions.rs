@@ -166,3 +166,17 @@ fn copies_of_one_statement_need_no_shuffles() {
         ],
     );
 }
+
+#[test]
+fn streams_that_fill_a_stride_share_their_shuffles() {
+    applies(
+        DeinterleavedLoads,
+        &[
+            "b = bWide[2 * i] - bWide[2 * i + 1];",
+            "I += hWide[2 * i + 1] * 3 ^ hWide[2 * i + 2];",
+            "b = wWide[4 * i] + 2 * wWide[4 * i + 1] ^ wWide[4 * i + 2] - wWide[4 * i + 3];",
+            "d = dWide[2 * i] / dWide[2 * i + 1];",
+        ],
+    );
+    avoids(DeinterleavedLoads, &["b = bWide[2 * i] - bWide[2 * i + 2];", "b = bWide[4 * i] - bWide[4 * i + 1];"]);
+}

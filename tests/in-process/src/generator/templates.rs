@@ -88,6 +88,7 @@ pub const STATEMENTS: Templates = &[
     (1, "out[cursor] = x; cursor += 1; out[cursor] = value; cursor += 1;"),
     (2, "out[at] = wide[2 * at] `+ - ^` wide[2 * at + 1];"),
     (1, "out[at] = wide[`3 4 step` * at + `0 1 2`];"),
+    (2, "out[(`2 2 3 4 -2` * at + `0 1 offset`) `/ / >> >>>` `1 2 2 3`] = value;"),
     (1, "out[at] = in[`length-1-at end-at`];"),
     (3, "if (test) { out[cursor] = `at x x value`; cursor += 1; }"),
     (2, "out[cursor] = `at x x value`; cursor += `(test?1:0) (test?0:1) x&1 x&1 x&3`;"),

@@ -100,7 +100,7 @@ const CASES: [(&str, &str); 12] = [
 /// The words that the reason must have, and a loop over `i` with these statements.
 const REFUSED: [(&str, &str); 13] = [
     ("each value of `r` needs the one before", "r = (r + r + (bits[i] & 1)) % 1_000_003;"),
-    ("`total` is a floating-point sum", "if (x[i] > 0) total += x[i];"),
+    ("`total` is a floating-point sum", "if (i > r) total += x[i];"),
     ("each value of `total` needs the one before", "total = total * 0.5f + x[i];"),
     ("each value of the field `state` needs", "state = state * state + bits[i];"),
     ("`s` and `t` each need the other's last value", "r += s; int old = s; s = t + bits[i]; t = old;"),
@@ -112,7 +112,7 @@ const REFUSED: [(&str, &str); 13] = [
     ("what was just stored in `out`", "out[i + 2] = out[i] * bits[i];"),
     ("it reads `out` only at indices that are far apart", "r += out[100 * i];"),
     // The allocation on the way to an exception would not have mattered.
-    ("uses the volatile field", "r += checked(bits[i]);"),
+    ("writes the volatile field", "r += checked(bits[i]);"),
 ];
 
 fn compile<const N: usize>(folder: &str, classes: [(String, String); N]) -> PathBuf {
@@ -142,7 +142,7 @@ fn a_reason_names_the_variable_and_the_obstacle_that_decides() {
     let class = |number: usize| {
         let members = format!(
             "int state; int[] cells; volatile int bias;
-            int checked(int value) {{ if (value >= 0) return value + bias; throw new IllegalStateException(); }}
+            int checked(int value) {{ if (value >= 0) return value + bias++; throw new IllegalStateException(); }}
             float run(int n, byte[] bits, float[] x, int[] out, java.nio.ByteBuffer buffer, int r, int s, int t, float total) {{
                 for (int i = 0; i < n; i++) {{ {} }}
                 return r + s + t + total;

@@ -2,6 +2,7 @@
 
 mod bit_test;
 mod conversion;
+mod counter;
 mod division;
 mod shift;
 
@@ -11,7 +12,8 @@ use crate::checks::Checks;
 
 type Idiom = fn(&mut Graph, Node, &mut Checks) -> Option<Node>;
 
-const IDIOMS: [Idiom; 4] = [division::rewrite, conversion::rewrite, shift::rewrite, bit_test::rewrite];
+const IDIOMS: [Idiom; 5] =
+    [counter::rewrite, division::rewrite, conversion::rewrite, shift::rewrite, bit_test::rewrite];
 
 pub fn rewrite(body: &mut Loop, checks: &mut Checks) {
     let mut rewriter = Rewriter::default();
