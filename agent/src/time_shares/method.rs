@@ -1,5 +1,6 @@
 //! A method with loops, in which a sample has been taken.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -111,6 +112,16 @@ impl SampledLoop {
             }
         }
         (iterations > 0).then(|| Trips { count, mean_length: iterations as f64 / count.max(1) as f64 })
+    }
+
+    /// For each of its branches that has run, the share of the times that it jumped.
+    pub fn jump_shares(&self, env: &Env) -> HashMap<u32, f64> {
+        let Some(profile) = env.branch_profile(self.method.id) else { return HashMap::new() };
+        let shares = self.method.tree.branches(self.header).into_iter().filter_map(|branch| {
+            let counts = profile.at(branch.bci).filter(|counts| counts.taken + counts.not_taken > 0)?;
+            Some((branch.bci, counts.taken as f64 / (counts.taken + counts.not_taken) as f64))
+        });
+        shares.collect()
     }
 
     /// What in the loop itself kept a hook from it.

@@ -63,6 +63,8 @@ pub struct Hit {
     pub pc: usize,
     /// The addresses of the compiled method that has the loop in it.
     pub code: Range<usize>,
+    /// The start of a compiled method below it that the sample was in, outside any loop of that method.
+    pub callee: Option<usize>,
 }
 
 pub struct Shares {
@@ -169,7 +171,18 @@ impl TimeShares {
                 let time = times.entry(of.key()).or_default();
                 (time.hooked, time.inner_millis) = (of.hooked.clone(), time.inner_millis + u64::from(snapshot.millis));
             }
-            hits.push(Hit { of: of.clone(), inner: inner.collect(), millis: snapshot.millis, pc: frame.pc, code });
+            let below = frames.iter().take_while(|below| !std::ptr::eq(*below, *frame));
+            let mut without_loop =
+                below.filter(|below| around.iter().all(|(looping, _)| !std::ptr::eq(*looping, *below)));
+            let callee = without_loop.next().map(|below| below.code.start);
+            hits.push(Hit {
+                of: of.clone(),
+                inner: inner.collect(),
+                millis: snapshot.millis,
+                pc: frame.pc,
+                code,
+                callee,
+            });
         }
         let time = if let Some((_, (_, hooked))) = kernel {
             let time = times.entry(LoopKey::Hooked(hooked.id)).or_default();

@@ -32,6 +32,7 @@ const EVEN_TRIP: f64 = 32.0;
 const ODDS: (f64, f64) = (0.1, 50.0);
 const FAIR_ODDS: f64 = 4.0;
 const GOOD_ODDS: f64 = 0.25;
+const ODDS_PER_CALLEE: f64 = 10.0;
 
 /// A loop may have changed in a way that its samples do not show, so it is tried again at this much longer odds.
 const ODDS_IF_UNCHANGED: f64 = 50.0;
@@ -72,8 +73,8 @@ pub enum Doubt {
     InnerWins,
     /// It does not compile without samples, and they seldom change that.
     Rejected,
-    /// The same, for a loop around other loops. Samples cannot cut paths from those.
-    RejectedNest,
+    /// The same, where samples could cut no path that would help: in a nest, or where no such path is rare.
+    Hopeless,
 }
 
 #[derive(Clone, Copy)]
@@ -107,9 +108,14 @@ impl Price {
             Doubt::None => 0.0,
             Doubt::InnerWins => 1.0,
             Doubt::Rejected => FAIR_ODDS,
-            Doubt::RejectedNest => ODDS.1,
+            Doubt::Hopeless => ODDS.1,
         };
         Self { odds: self.odds.max(least_odds), ..self }
+    }
+
+    /// A loop whose time is in several methods that HotSpot did not inline drives other code, as over iterators.
+    pub fn with_callees(self, count: usize) -> Self {
+        Self { odds: self.odds.max((count.saturating_sub(1) as f64 * ODDS_PER_CALLEE).min(ODDS.1)), ..self }
     }
 
     pub fn if_unchanged(self) -> Self {
@@ -164,6 +170,12 @@ mod tests {
         assert_eq!(tried_at(100, 0, price, 0.0), Some(800));
         assert_eq!(tried_at(100, 30_000, price, 0.0), Some(30_800));
         assert_eq!(tried_at(1000, 0, price, 0.0), None);
+    }
+
+    #[test]
+    fn time_in_several_callees_delays_a_try_and_time_in_one_does_not() {
+        let at = |callees| tried_at(2, 0, Price::new(2000, Some(1000.0), 0).with_callees(callees), 0.0).unwrap();
+        assert!(at(1) == at(0) && at(3) > 100 * at(0), "{} against {}", at(3), at(0));
     }
 
     #[test]

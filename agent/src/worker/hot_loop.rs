@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::judge::{Judge, Stalls, Standing, Way};
 use crate::live::Sample;
 use crate::loops::HookedLoop;
+use crate::time_shares::SampledLoop;
 
 const SAMPLES: usize = 8;
 
@@ -101,14 +102,17 @@ impl HotLoop {
     }
 
     /// Compiles without samples, which costs the program no recompilation. Fails if no sample could do better.
-    pub fn screen(&mut self, workshop: &mut Workshop) -> Result<()> {
+    pub fn screen(&mut self, workshop: &mut Workshop, sampled: &SampledLoop) -> Result<()> {
         match workshop.rejection_without_samples(&self.hooked)? {
             Some(rejection) if rejection.needs_no_samples() => return Err(rejection.into()),
             Some(rejection) if rejection.seldom_needs_samples(self.hooked.site.has_inner_loop) => {
-                self.doubt = if self.hooked.site.has_inner_loop { Doubt::RejectedNest } else { Doubt::Rejected };
+                self.doubt = if self.hooked.site.has_inner_loop { Doubt::Hopeless } else { Doubt::Rejected };
                 self.record(workshop, Status::Rejected, rejection.to_string());
             }
             _ => {}
+        }
+        if !self.hooked.site.has_inner_loop && workshop.fails_on_usual_paths(&self.hooked, sampled)? {
+            self.doubt = Doubt::Hopeless;
         }
         Ok(())
     }

@@ -19,6 +19,7 @@ use crate::agent::Agent;
 use crate::error::Result;
 use crate::judge::processor_time;
 use crate::loops::HookedLoop;
+use crate::time_shares::SampledLoop;
 
 /// How often to take the samples: while there are some, and at least.
 const READING_INTERVAL: (Duration, Duration) = (Duration::from_millis(20), Duration::from_millis(320));
@@ -144,14 +145,15 @@ impl<'env> Scheduler<'env> {
         if self.agent.options.eager {
             return Ok(());
         }
-        for hooked in self.watch.add(millis, hits, now).into_iter().filter_map(|hot| hot.hooked) {
-            let Some(tries) = self.earlier_tries_if_ready(&hooked)? else { continue };
+        for (hooked, sampled) in with_hooks(self.watch.add(millis, hits, now)) {
+            let Some(tries) = self.earlier_tries_if_ready(&hooked, &sampled)? else { continue };
             let Some(doubt) = self.doubt_if_its_turn(hooked.id) else { continue };
             let at_risk = self.loops.values().map(HotLoop::at_risk).sum();
             let Some(price) = self.watch.affordable_price(self.env, hooked.id, tries, doubt, at_risk) else { continue };
             self.with_loop(hooked.id, |hot, workshop| hot.begin_try(workshop, price));
-            for companion in self.watch.spend(self.env, hooked.id, now).into_iter().filter_map(|hot| hot.hooked) {
-                if self.earlier_tries_if_ready(&companion)? == Some(0) && self.loops[&companion.id].doubt == Doubt::None
+            for (companion, sampled) in with_hooks(self.watch.spend(self.env, hooked.id, now)) {
+                if self.earlier_tries_if_ready(&companion, &sampled)? == Some(0)
+                    && self.loops[&companion.id].doubt == Doubt::None
                 {
                     self.with_loop(companion.id, |hot, workshop| hot.begin_try(workshop, COMPANION_PRICE));
                     self.watch.spend(self.env, companion.id, now);
@@ -162,7 +164,11 @@ impl<'env> Scheduler<'env> {
     }
 
     /// `None` unless a try of this hot loop makes sense now.
-    fn earlier_tries_if_ready(&mut self, hooked: &Arc<HookedLoop>) -> hotstub_jvm::Result<Option<u32>> {
+    fn earlier_tries_if_ready(
+        &mut self,
+        hooked: &Arc<HookedLoop>,
+        sampled: &SampledLoop,
+    ) -> hotstub_jvm::Result<Option<u32>> {
         if !self.loops.contains_key(&hooked.id) {
             // A sample can outlive its loop, whose number may be another's by now.
             if self.env.is_collected(&hooked.class.loader) || !self.watch.can_screen(hooked.id, self.wasted_millis) {
@@ -171,7 +177,7 @@ impl<'env> Scheduler<'env> {
             self.workshop()?;
             self.loops.insert(hooked.id, HotLoop::new(hooked.clone()));
             let start = processor_time();
-            self.with_loop(hooked.id, HotLoop::screen);
+            self.with_loop(hooked.id, |hot, workshop| hot.screen(workshop, sampled));
             let hot = &self.loops[&hooked.id];
             if hot.phase != Phase::Waiting || hot.doubt != Doubt::None {
                 self.wasted_millis += (processor_time() - start).as_secs_f64() * 1e3;
@@ -215,6 +221,10 @@ impl<'env> Scheduler<'env> {
         }
         Ok(())
     }
+}
+
+fn with_hooks(loops: Vec<SampledLoop>) -> impl Iterator<Item = (Arc<HookedLoop>, SampledLoop)> {
+    loops.into_iter().filter_map(|sampled| Some((sampled.hooked.clone()?, sampled)))
 }
 
 /// A failure or a panic costs that loop its stubs, and nothing else.

@@ -1,6 +1,6 @@
 //! Follows the time of every hooked loop that has had a sample, and picks those to try.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::time::Instant;
 
@@ -10,12 +10,17 @@ use super::footprint::Footprint;
 use super::heat::{Doubt, Heat, Price, can_afford, can_screen, is_hot};
 use crate::time_shares::{Hit, SampledLoop};
 
+/// Few enough that the calls which C1 left soon drop out, once C2 has inlined them.
+const REMEMBERED_SAMPLES: usize = 16;
+
 struct Watched {
     of: SampledLoop,
     /// The loops inside it that its latest such sample was in.
     inner: Vec<SampledLoop>,
     /// Where its latest sample was.
     code: Range<usize>,
+    /// [`Hit::callee`] of its latest samples.
+    callees: VecDeque<Option<usize>>,
     heat: Heat,
     trip: Option<f64>,
     /// While it is retired.
@@ -27,6 +32,7 @@ impl Watched {
         self.trip = self.trip.or_else(|| Some(self.of.trips(env)?.mean_length));
         let passes: f64 = self.inner.iter().filter_map(|inner| Some(inner.trips(env)?.mean_length)).product();
         Price::new(self.code.len(), self.trip.map(|trip| trip * passes), earlier_tries)
+            .with_callees(BTreeSet::from_iter(self.callees.iter().flatten()).len())
     }
 }
 
@@ -44,12 +50,21 @@ impl Watch {
         self.program.add((program_millis - self.program_millis) as u32, now);
         self.program_millis = program_millis;
         let (mut seen, mut hot) = (BTreeSet::new(), Vec::new());
-        for Hit { of, inner, millis, pc, code } in hits {
+        for Hit { of, inner, millis, pc, code, callee } in hits {
             let Some(id) = of.hooked.as_ref().map(|hooked| hooked.id) else { continue };
-            let new =
-                || Watched { of, inner: Vec::new(), code: 0..0, heat: Heat::default(), trip: None, footprint: None };
+            let new = || Watched {
+                of,
+                inner: Vec::new(),
+                code: 0..0,
+                callees: VecDeque::new(),
+                heat: Heat::default(),
+                trip: None,
+                footprint: None,
+            };
             let watched = self.loops.entry(id).or_insert_with(new);
             watched.code = code;
+            watched.callees.push_front(callee);
+            watched.callees.truncate(REMEMBERED_SAMPLES);
             if !inner.is_empty() {
                 watched.inner = inner;
             }

@@ -22,6 +22,10 @@ use crate::log;
 use crate::loops::HookedLoop;
 use crate::runtime::{Linker, Sites};
 use crate::support::Platform;
+use crate::time_shares::SampledLoop;
+
+/// A stub that leaves Java a greater share of the iterations hardly ever wins.
+const RARE_SHARE: f64 = 1.0 / 16.0;
 
 /// The Java objects behind a hot loop's hook.
 pub struct Hook {
@@ -85,6 +89,12 @@ impl<'env> Workshop<'env> {
         let program = LiveProgram::new(self.env, &self.active.runtime);
         let (site, target) = (self.loop_site(&program, hooked)?, self.target()?);
         Ok(hotstub_compiler::compile(&site, &program, None, target).err())
+    }
+
+    pub fn fails_on_usual_paths(&self, hooked: &HookedLoop, sampled: &SampledLoop) -> Result<bool> {
+        let (program, shares) = (LiveProgram::new(self.env, &self.active.runtime), sampled.jump_shares(self.env));
+        let is_rare = |bci, taken| shares.get(&bci).map(|&share| if taken { share } else { 1.0 - share } < RARE_SHARE);
+        Ok(hotstub_compiler::fails_on_usual_paths(&self.loop_site(&program, hooked)?, &program, &is_rare))
     }
 
     pub fn open_hook(&self, hooked: &HookedLoop) -> Result<Hook> {

@@ -2,6 +2,7 @@
 
 mod cost;
 mod nest;
+mod outlook;
 mod prune;
 mod site;
 mod stub;
@@ -18,6 +19,7 @@ pub use hotstub_program::Program;
 use hotstub_vectorize::{VectorPlan, unroll_by_period, vectorize};
 use hotstub_x64::Kernel;
 pub use hotstub_x64::{Isa, Linkage, warm_up};
+pub use outlook::fails_on_usual_paths;
 pub use site::loop_site;
 pub use stub::{Resumption, Stub, Target};
 

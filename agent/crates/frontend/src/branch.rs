@@ -14,10 +14,10 @@ const MAX_SWITCH_CASES: usize = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edge {
     /// Stands for the calls that lead to the branch, and for the branch.
-    place: usize,
+    pub(crate) place: usize,
     /// A `switch` is a chain of tests.
     test: usize,
-    taken: bool,
+    pub(crate) taken: bool,
 }
 
 /// Tests with their targets, in order, and where to go when none holds.

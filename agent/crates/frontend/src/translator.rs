@@ -139,6 +139,13 @@ impl<'a> Translator<'a> {
         assemble(self.site, self.settle(translation.body.graph.clone(), assumed)?)
     }
 
+    /// The offset of a branch that is in the loop's own method, and whether the edge is its jump.
+    pub fn branch_of(&self, edge: Edge) -> Option<(u32, bool)> {
+        let places = self.places.borrow();
+        let (calls, _) = places.iter().find(|&(calls, &place)| place == edge.place && calls.len() == 1)?;
+        Some((calls[0], edge.taken))
+    }
+
     pub(crate) fn spend(&self, work: usize) -> Result<(), Rejection> {
         self.work.set(self.work.get() + work);
         if self.work.get() > MAX_WORK {

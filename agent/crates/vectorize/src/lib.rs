@@ -29,6 +29,7 @@ mod verify;
 use hotstub_ir::{Loop, Rejection, Samples};
 pub use period::unroll_by_period;
 pub use plan::{Carried, Key, Load, Pick, Pointer, Store, Stream, VectorPlan};
+pub use specialize::could_use_samples;
 pub use verify::verify_plan;
 
 use crate::checks::Checks;

@@ -13,6 +13,16 @@ pub fn specialize(body: &mut Loop, samples: Option<Samples<'_>>) {
     replace(body, Rule::NarrowedInvariant, |graph, node| narrowed_operand(graph, node, samples));
 }
 
+/// Whether the loop has a factor, a divisor, a step or a counter's limit that samples could make a constant.
+pub fn could_use_samples(body: &Loop) -> bool {
+    let graph = &body.graph;
+    let is_unknown = |node: Node| !graph.varies(node) && graph.as_constant(node).is_none();
+    let mut varying = graph.reachable(body.roots()).into_iter().filter(|&node| graph.varies(node));
+    let mut counters = body.phis.iter().map(|phi| phi.next).filter(|&next| is_from_phis_alone(graph, next));
+    varying.any(|node| constant_candidate(graph, node).is_some_and(is_unknown))
+        || counters.any(|next| graph.reachable([next]).into_iter().any(is_unknown))
+}
+
 /// Applies each `(invariant, replacement)` that `find` gives for a varying node. Exact whatever it gives, since
 /// a guard requires the two to be equal.
 fn replace(body: &mut Loop, rule: Rule, mut find: impl FnMut(&mut Graph, Node) -> Option<(Node, Node)>) {

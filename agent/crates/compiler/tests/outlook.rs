@@ -1,0 +1,43 @@
+//! A loop is hopeless only if neither a rare branch nor a sampled constant could change that.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use hotstub_compiler::{fails_on_usual_paths, loop_site};
+use hotstub_hook::HookPlan;
+use hotstub_program::{OfflineProgram, Program};
+use hotstub_tests::jvm::Jdk;
+
+const SOURCE: &str = "class Outlook {
+    static int squares(int[] a, int r) { for (int x : a) r = r * r + x; return r; }
+    static void counts(int[] a, int[] bins) { for (int x : a) bins[x]++; }
+    static int escapes(int[] a, int r) { for (int x : a) { if (x < 0) r = r * r; else r += x; } return r; }
+    static int hashes(int[] a, int r, int factor) { for (int x : a) r = r * factor + x; return r; }
+    static void cycles(int[] a, int j, int n) { for (int i = 0; i < a.length; i++) { a[i] = j; j = (j + 1) % n; } }
+    static int sums(int[] a, int r) { for (int x : a) r += x; return r; }
+}";
+
+#[test]
+fn only_loops_that_no_sample_could_help_are_hopeless() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("outlook");
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("Outlook.java"), SOURCE).unwrap();
+    Jdk::oldest().compile(&[folder.join("Outlook.java")], &folder, &[]);
+    let file = fs::read(folder.join("Outlook.class")).unwrap();
+    let program = OfflineProgram::new(BTreeMap::from([("Outlook".into(), file.clone())]));
+    let (id, plan) = (program.id("Outlook"), HookPlan::of(&file).unwrap());
+    let class = program.class(id).unwrap();
+    let hopeless = |is_rare: &dyn Fn(u32, bool) -> Option<bool>| {
+        let sites = plan.sites().map(|site| {
+            let code = class.method(&site.method, &site.descriptor).unwrap().code.as_ref().unwrap();
+            loop_site(id, &code.bytes, site)
+        });
+        Vec::from_iter(sites.filter(|site| fails_on_usual_paths(site, &program, is_rare)).map(|site| site.method))
+    };
+    assert_eq!(hopeless(&|_, _| Some(false)), ["squares", "counts", "escapes"]);
+    // The branch jumps over the square.
+    assert_eq!(hopeless(&|_, taken| Some(!taken)), ["squares", "counts"]);
+    assert_eq!(hopeless(&|_, taken| Some(taken)), ["squares", "counts", "escapes"]);
+    assert_eq!(hopeless(&|_, _| None), ["squares", "counts"]);
+}
