@@ -11,7 +11,7 @@ use hotstub_report::Status;
 use super::heat::Doubt;
 use super::workshop::{Hook, Request, Variant, Workshop};
 use crate::error::{Error, Result};
-use crate::judge::{Judge, Stalls, Standing, Way};
+use crate::judge::{Judge, Stalls, Standing, Way, processor_time};
 use crate::live::Sample;
 use crate::loops::HookedLoop;
 use crate::time_shares::SampledLoop;
@@ -20,6 +20,9 @@ const SAMPLES: usize = 8;
 
 /// How long the first sample waits for the others. Samples keep the program's objects alive.
 const SAMPLING_TIME: Duration = Duration::from_millis(20);
+
+/// A compilation that takes longer to fail has inlined far more than loops with stubs do.
+const LONGEST_RETRIED: Duration = Duration::from_millis(20);
 
 /// How often guards must fail before their loop is compiled again.
 const MISSES_BEFORE_SAMPLING: i32 = 64;
@@ -210,6 +213,7 @@ impl HotLoop {
         // Every variant may have the guard that fails, and each is built into the next, so they all go.
         let previous = self.variants.last().filter(|_| !values_vary);
         let request = Request { samples: &samples, speculate: self.speculate, alternative: self.takes_alternative };
+        let started = processor_time();
         match workshop.build(&self.hooked, hook, previous, request, &mut self.row) {
             Ok(variant) => {
                 if values_vary {
@@ -219,7 +223,8 @@ impl HotLoop {
                 self.request_samples(workshop, MISSES_BEFORE_SAMPLING)
             }
             Err(error) if self.variants.is_empty() => {
-                if !error.may_pass_later() || self.is_out_of_tries(workshop) {
+                let is_costly = !workshop.is_eager() && processor_time() - started > LONGEST_RETRIED;
+                if !error.may_pass_later() || is_costly || self.is_out_of_tries(workshop) {
                     return Err(error);
                 }
                 self.record(workshop, Status::Rejected, error.to_string());

@@ -100,7 +100,7 @@ fn boxes(draft: &mut Draft) -> String {
         1 | 2 if ty != Char => format!("((Number) (Object) {name}).{}Value()", draft.pick(&["int", "long", "byte"])),
         _ => format!("(int) ({ty}) {name}"),
     };
-    format!("{class} {name} = ({ty}) ({value});\n{sum} += {used};")
+    format!("{{ {class} {name} = ({ty}) ({value}); {sum} += {used}; }}")
 }
 
 fn class_test(draft: &mut Draft) -> String {

@@ -12,7 +12,7 @@ use hotstub_tests::jvm::Jdk;
 const SOURCE: &str = "class Outlook {
     static int squares(int[] a, int r) { for (int x : a) r = r * r + x; return r; }
     static void counts(int[] a, int[] bins) { for (int x : a) bins[x]++; }
-    static int escapes(int[] a, int r) { for (int x : a) { if (x < 0) r = r * r; else r += x; } return r; }
+    static int escapes(int[] a, int r) { for (int x : a) { if (x < 0) r = r * r + x; else r += x; } return r; }
     static int hashes(int[] a, int r, int factor) { for (int x : a) r = r * factor + x; return r; }
     static void cycles(int[] a, int j, int n) { for (int i = 0; i < a.length; i++) { a[i] = j; j = (j + 1) % n; } }
     static int sums(int[] a, int r) { for (int x : a) r += x; return r; }
