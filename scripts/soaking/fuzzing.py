@@ -37,11 +37,12 @@ class Kind:
     flags: tuple[str, ...]
     most_per_batch: int
     least_with_stub: float
+    least_under_zgc: float
 
 
-LOOPS = Kind("loops", (), 2500, 0.7)
+LOOPS = Kind("loops", (), 2500, 0.7, 0.7)
 # Under ZGC, a nest over rows gets no stub.
-NESTS = Kind("nests", ("--nests",), 1000, 0.3)
+NESTS = Kind("nests", ("--nests",), 1000, 0.6, 0.25)
 
 
 def _seed_corpora() -> None:
@@ -116,8 +117,9 @@ def _in_jvms(kind: Kind, total: int) -> Iterator[Finding]:
             failed, ran_a_stub = map(sum, zip(*(batch.result() for batch in own), strict=True))
             what = f"{rounds * count:,} {kind.name} on JDK {jdk}, {collector}, {options or 'widest vectors'}"
             measured = f"{failed} failures{'; see build/soak' if failed else ''}; {ran_a_stub:,} ran a stub"
-            target = f"no failure, and {kind.least_with_stub:.0%} run a stub"
-            yield Finding(what, measured, target, not failed and ran_a_stub > kind.least_with_stub * rounds * count)
+            least = kind.least_under_zgc if collector == "Z" else kind.least_with_stub
+            target = f"no failure, and {least:.0%} run a stub"
+            yield Finding(what, measured, target, not failed and ran_a_stub > least * rounds * count)
 
 
 def _in_process(kind: Kind, total: int, firings: int) -> Iterator[Finding]:

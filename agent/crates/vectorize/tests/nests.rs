@@ -106,6 +106,18 @@ fn a_loop_that_stores_is_swept() {
 }
 
 #[test]
+fn a_sweep_may_store_to_what_its_test_reads() {
+    applies(
+        ApartByIndex,
+        &[
+            "for (j = 0; j < (wBig[Ismall] & 31); j += 1;) wBig[j] = wBig2[i + j];",
+            "for (j = 0; j < (wBig[Ismall] & 31); j += 1;) wBig[j] += wBig2[i + j];",
+            "for (j = 0; j < (wBig[i * pitch + 9] & 15); j += 1;) wBig[i * pitch + j] += wBig2[j];",
+        ],
+    );
+}
+
+#[test]
 fn loads_are_kept_apart_from_the_stores_of_earlier_lanes() {
     applies(ApartByArray, &[&sum("dBig[i + j]", STORE)]);
     applies(ApartByIndex, &[&sum("dBig3[i + j]", STORE)]);

@@ -143,6 +143,10 @@ pub const STATEMENTS: Templates = &[
     ),
     // Sweeps.
     (
+        2,
+        "for (j = 0; j < ((int) `big3 big3 big`[`offset 9 at*pitch+9`] & 31); j += 1;) big3[`j at*pitch+j`] `+= =` value;",
+    ),
+    (
         1,
         "for (j = 0; j < passes; j += 1;) for (k = 0; k < `2 j passes2`; k += 1;) big3[`j at+j at*pitch+j`] += big[k];",
     ),

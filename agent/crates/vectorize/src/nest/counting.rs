@@ -5,6 +5,7 @@ use hotstub_ir::{BinaryOp, Condition, Graph, Nest, Node, Op, Phi, Rewriter, Rule
 use super::needs::{Analysis, Needs};
 use super::polynomial::Polynomial;
 use super::prune::substitute;
+use super::schedule::is_sweep;
 use crate::linear::flatten;
 
 /// The ends of a counted loop are checked to lie within this distance of zero, and its step to be at most that.
@@ -137,6 +138,12 @@ fn count(nest: &mut Nest, number: usize) -> Option<()> {
     inner.trips = Some(trips);
     // Also a loop without a pass makes its first test, and all before it.
     let before: Vec<Statement> = inner.body.drain(..=position).take(position).chain(checks).collect();
+    // Java loads these again after each pass, so they stay among the accesses that the loop's stores must miss.
+    if is_sweep(inner) {
+        inner
+            .body
+            .extend(before.iter().filter(|it| matches!(it, Statement::Touch(it) if it.stored.is_none())).cloned());
+    }
     graph.record(Rule::CountedInnerLoop);
     let around = match nest.parent_of(number) {
         Some(parent) => &mut nest.loops[parent].body,
