@@ -13,6 +13,9 @@ public final class Mapped {
     private static final int SIZE = 1 << 14, PAGE = 4096;
     private static volatile Object allocated;
 
+    /** C2 removes a loop whose result is not used, and with it the fault. */
+    private static volatile int counted;
+
     public static void main(String[] args) throws Exception {
         try (FileChannel file = FileChannel.open(
                 Path.of("mapped"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
@@ -39,7 +42,7 @@ public final class Mapped {
             // Java takes a signal for each access that faults, so only a few do.
             ByteBuffer part = mapped.slice(0, SIZE - PAGE + 16);
             int rounds = Integer.parseInt(args[0]);
-            System.out.println(truncate(file, part, rounds / 2, Mapped::countZeros) + " errors in reading");
+            System.out.println(truncate(file, part, rounds / 2, buffer -> counted = countZeros(buffer)) + " errors in reading");
             System.out.println(truncate(file, part, rounds / 4, buffer -> widen(buffer, out)) + " errors in copying");
             System.out.println(truncate(file, part, rounds / 4, buffer -> scramble(data, buffer)) + " errors in writing");
         }
