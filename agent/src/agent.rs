@@ -84,12 +84,13 @@ impl Agent {
     /// The error is a note for the report.
     fn activate(&'static self, env: &Env) -> Result<(), String> {
         let failed = |error| format!("Nothing was compiled: the agent could not start, because {error}.");
-        let platform = Platform::of(self.vm, self.options.isa)?;
+        let platform = Platform::of(self.vm, self.options.avoids_avx512)?;
         if self.vm.has_debugger() {
             return Err(
                 "Nothing was compiled: the JVM has a debugger's agent, and stubs would skip breakpoints.".into()
             );
         }
+        platform.probe_if_untested(env)?;
         let runtime = HookRuntime::define(env).map_err(failed)?;
         let active = self.active.get_or_init(|| Active { platform, runtime, hooker: Hooker::default() });
         self.worker.start(self, env);

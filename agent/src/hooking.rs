@@ -9,9 +9,9 @@ use hotstub_jvm::{ClassFile, Env, Object, Weak};
 use parking_lot::Mutex;
 
 use crate::agent::Agent;
-use crate::log;
 use crate::loops::{HookedClass, NotHooked};
 use crate::runtime::HookRuntime;
+use crate::{jdk_policy, log};
 
 thread_local! {
     /// A loader may load classes of its own when it is asked for the hook's. Those are left alone.
@@ -29,10 +29,13 @@ pub struct Hooker {
 impl Hooker {
     /// The rewritten class file, or `None` to leave it as it is.
     pub fn hook(&self, agent: &Agent, runtime: &HookRuntime, env: &Env, class: &ClassFile) -> Option<Vec<u8>> {
-        let loader = class.loader?;
         if class.name.is_some_and(|name| !agent.options.selects(name)) || ASKING_LOADER.get() {
             return None;
         }
+        let Some(loader) = class.loader else {
+            let loading = Loading { hooker: self, agent, runtime, env, loader: None };
+            return jdk_policy::allows(class.name?, class.bytes).then(|| loading.hook_loops(class.bytes))?;
+        };
         if major_version(class.bytes)? > NEWEST_VERSION {
             agent.findings.note("Classes for a newer Java than hotstub knows were left alone.");
             return None;
@@ -46,7 +49,7 @@ impl Hooker {
         {
             return None;
         }
-        let loading = Loading { hooker: self, agent, runtime, env, loader };
+        let loading = Loading { hooker: self, agent, runtime, env, loader: Some(loader) };
         let patched = loading.serve_library_use(class.bytes);
         loading.hook_loops(patched.as_deref().unwrap_or(class.bytes)).or(patched)
     }
@@ -58,7 +61,8 @@ struct Loading<'a> {
     agent: &'a Agent,
     runtime: &'a HookRuntime,
     env: &'a Env,
-    loader: &'a Object,
+    /// `None` is the boot loader.
+    loader: Option<&'a Object>,
 }
 
 impl Loading<'_> {
@@ -94,13 +98,14 @@ impl Loading<'_> {
         self.or_note(found.splice(first_profile, first_intrinsic).map_err(NotHooked::from))
     }
 
-    /// `None` for the JDK's classes, and for those that the options rule out.
+    /// `None` for the JDK's classes in other loaders than the boot loader, and for those that the options rule out.
     fn selected(&self, class: &ClassLayout) -> Option<HookedClass> {
         let name = class.pool.class_name(class.this_class).ok()?.into_owned();
-        if !self.agent.options.selects(&name) || self.runtime.is_jdk_class(self.env, self.loader, &name).ok()? {
+        let Some(loader) = self.loader else { return Some(HookedClass { name, loader: None }) };
+        if !self.agent.options.selects(&name) || self.runtime.is_jdk_class(self.env, loader, &name).ok()? {
             return None;
         }
-        Some(HookedClass { name, loader: self.env.downgrade(self.loader).ok()? })
+        Some(HookedClass { name, loader: Some(self.env.downgrade(loader).ok()?) })
     }
 
     fn or_note<T>(&self, result: Result<T, NotHooked>) -> Option<T> {
@@ -108,19 +113,17 @@ impl Loading<'_> {
     }
 
     fn require_hooks_visible(&self) -> Option<()> {
-        let willing = &self.hooker.willing_loader;
-        if !willing.lock().as_ref().is_some_and(|willing| self.env.refers_to(willing, self.loader)) {
+        let (willing, Some(loader)) = (&self.hooker.willing_loader, self.loader) else { return Some(()) };
+        if !willing.lock().as_ref().is_some_and(|willing| self.env.refers_to(willing, loader)) {
             self.require_visible(&REQUIRED_CLASSES)?;
-            *willing.lock() = self.env.downgrade(self.loader).ok();
+            *willing.lock() = self.env.downgrade(loader).ok();
         }
         Some(())
     }
 
     fn require_visible(&self, classes: &[&str]) -> Option<()> {
         let Self { env, loader, runtime, .. } = *self;
-        if runtime.is_built_in(env, Some(loader)) {
-            return Some(());
-        }
+        let Some(loader) = loader.filter(|_| !runtime.is_built_in(env, loader)) else { return Some(()) };
         if self.hooker.refusing_loaders.lock().iter().any(|refusing| env.refers_to(refusing, loader)) {
             return None;
         }

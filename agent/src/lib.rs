@@ -12,6 +12,7 @@ mod exports;
 mod findings;
 mod hooking;
 mod intrinsics;
+mod jdk_policy;
 mod judge;
 mod live;
 mod log;

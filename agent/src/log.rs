@@ -1,15 +1,25 @@
 //! The agent's lines on stderr.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hotstub_report::printable;
+use parking_lot::Mutex;
 
 /// One write, so that lines from several threads do not mix. A closed stderr is not the program's problem.
 pub fn line(message: impl Display) {
     let line = format!("hotstub: {}\n", printable(&message.to_string()));
     let _ = std::io::stderr().write_all(line.as_bytes());
+}
+
+/// Prints each text only the first time.
+pub fn once(message: String) {
+    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if SAID.lock().insert(message.clone()) {
+        line(message);
+    }
 }
 
 /// A fault tends to strike every loop, so only the first is printed. The report has them all.

@@ -14,13 +14,28 @@ use crate::judge::{Judge, Stalls};
 /// A class that may still be on its way into the JVM.
 pub struct HookedClass {
     pub name: String,
-    pub loader: Weak,
+    /// `None` is the boot loader.
+    pub loader: Option<Weak>,
 }
 
 impl HookedClass {
     /// `None` once its loader has been collected.
     pub fn find(&self, env: &Env) -> Option<Class> {
-        env.loaded_class(Some(&env.upgrade(&self.loader)?), &self.name)
+        match &self.loader {
+            Some(loader) => env.loaded_class(Some(&env.upgrade(loader)?), &self.name),
+            None => env.loaded_class(None, &self.name),
+        }
+    }
+
+    pub fn is_unloaded(&self, env: &Env) -> bool {
+        self.loader.as_ref().is_some_and(|loader| env.is_collected(loader))
+    }
+
+    fn is_from(&self, env: &Env, loader: Option<&Object>) -> bool {
+        match (&self.loader, loader) {
+            (Some(own), Some(loader)) => env.refers_to(own, loader),
+            (own, loader) => own.is_none() && loader.is_none(),
+        }
     }
 }
 
@@ -81,9 +96,9 @@ impl Loops {
     }
 
     /// Oldest first, so a class that was redefined has its current loops last.
-    pub fn of_class(&self, env: &Env, name: &str, loader: &Object) -> Vec<Arc<HookedLoop>> {
+    pub fn of_class(&self, env: &Env, name: &str, loader: Option<&Object>) -> Vec<Arc<HookedLoop>> {
         let mut loops = self.table.read().by_class.get(name).cloned().unwrap_or_default();
-        loops.retain(|hooked| env.refers_to(&hooked.class.loader, loader));
+        loops.retain(|hooked| hooked.class.is_from(env, loader));
         loops
     }
 
@@ -119,7 +134,7 @@ impl Loops {
     pub fn unloaded(&self, env: &Env) -> Vec<Arc<HookedLoop>> {
         let all: Vec<_> = self.table.read().by_number.iter().flatten().cloned().collect();
         let classes = all.chunk_by(|one, next| Arc::ptr_eq(&one.class, &next.class));
-        classes.filter(|loops| env.is_collected(&loops[0].class.loader)).flatten().cloned().collect()
+        classes.filter(|loops| loops[0].class.is_unloaded(env)).flatten().cloned().collect()
     }
 
     /// Frees the numbers of unloaded loops, whose sites are dormant again.

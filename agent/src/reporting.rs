@@ -6,7 +6,7 @@ use hotstub_jvm::Env;
 use hotstub_report::{Loop, Report, Status};
 
 use crate::agent::Agent;
-use crate::log;
+use crate::{jdk_policy, log};
 use crate::time_shares::{LoopTime, SampledLoop};
 
 /// A loop that had no stub is listed from this share of the time, and from this many samples.
@@ -90,16 +90,18 @@ fn undecided(agent: &Agent, env: &Env, time: &LoopTime) -> Option<Loop> {
 fn why_no_hook(agent: &Agent, env: &Env, sampled: &SampledLoop, row: &Loop) -> String {
     let name = &sampled.method.class_name;
     let class = env.upgrade(&sampled.method.class).and_then(|class| env.as_class(class).ok());
-    let is_the_jdks = class.and_then(|class| env.class_loader(&class).ok()).is_some_and(|loader| {
-        loader
-            .is_none_or(|it| agent.active().is_some_and(|on| on.runtime.is_jdk_class(env, &it, name).unwrap_or(false)))
+    let is_kept_from_hooks = class.and_then(|class| env.class_loader(&class).ok()).is_some_and(|loader| match loader {
+        Some(it) => agent.active().is_some_and(|on| on.runtime.is_jdk_class(env, &it, name).unwrap_or(false)),
+        None => !jdk_policy::allows_name(name),
     });
-    if is_the_jdks {
-        "it is in the JDK or on the boot class path, where classes get no hooks".to_owned()
+    if is_kept_from_hooks {
+        "it is in a part of the JDK or of the boot class path that gets no hooks".to_owned()
     } else if !agent.options.selects(name) {
         "the options include and exclude leave its class out".to_owned()
     } else if let Some(skip) = sampled.obstacle(env).or_else(|| agent.findings.skip(row)) {
         skip.to_string()
+    } else if jdk_policy::allows_name(name) {
+        "its class of the JDK has intrinsics, or was loaded before the agent started".to_owned()
     } else {
         "its class is hidden, has been unloaded, or was left alone for a reason in the report's note".to_owned()
     }

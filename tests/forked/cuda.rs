@@ -19,13 +19,16 @@ fn examples() -> PathBuf {
 
 /// `first` is searched for libraries before the toolkit is.
 fn java(jdk: &Jdk, first: &Path) -> Java {
+    with_libraries(jdk, &format!("{}:{}", first.display(), project::cuda_toolkit(13)))
+}
+
+fn with_libraries(jdk: &Jdk, search_path: &str) -> Java {
     static CLASSES: LazyLock<PathBuf> =
         LazyLock::new(|| compile_against_api("cuda", &[examples(), program_sources().join("cuda")]));
-    let search_path = format!("{}:{}", first.display(), project::cuda_toolkit());
     jdk.java(&[&CLASSES, api_classes()])
         .flags([format!("-Djava.library.path={}", project::cuda_library_folder().display())])
         .flags(["--enable-native-access=ALL-UNNAMED"])
-        .variable("LD_LIBRARY_PATH", &search_path)
+        .variable("LD_LIBRARY_PATH", search_path)
 }
 
 fn without_gpu(jdk: &Jdk) -> Java {
@@ -65,13 +68,26 @@ fn the_example_compiles_and_links_without_a_gpu() {
 
 #[test]
 fn compiles_as_java_computes_unless_asked_to_fuse() {
-    let cases: [(_, &[_]); 4] = [
+    let cases: [(_, &[_]); 7] = [
+        ("standard headers", &["true"]),
+        ("toolkit's headers", &["true"]),
+        ("saved on Windows", &["true"]),
         ("fused by default", &["false"]),
         ("fused on request", &["true"]),
         ("header", &["true"]),
         ("every type", &["true"]),
     ];
-    assert_cases(&without_gpu(Jdk::oldest()), &cases);
+    for release in [12, 13] {
+        assert_cases(&with_libraries(Jdk::oldest(), &project::cuda_toolkit(release)), &cases);
+    }
+}
+
+#[test]
+fn half_of_one_release_is_never_mixed_with_another() {
+    let (twelve, thirteen) = (project::cuda_toolkit(12), project::cuda_toolkit(13));
+    for half in twelve.split(':') {
+        assert_cases(&with_libraries(Jdk::oldest(), &format!("{half}:{thirteen}")), &[("every type", &["true"])]);
+    }
 }
 
 #[test]
@@ -101,14 +117,15 @@ fn each_mistake_gets_a_message_that_says_what_to_do() {
 
 #[test]
 fn a_missing_library_is_named_with_the_way_to_get_it() {
-    let nvrtc = ["libnvrtc.so", "libnvrtc.so.12", "libnvrtc.so.11"];
-    for (hidden, package) in
-        [(&nvrtc[..], "nvidia-cuda-nvrtc-cu12"), (&["libnvJitLink.so.12"], "nvidia-nvjitlink-cu12")]
-    {
+    for library in ["libnvrtc", "libnvJitLink"] {
+        let hidden = [12, 13].map(|release| format!("{library}.so.{release}"));
         // An empty file that is found first hides a toolkit that the machine may have.
         let folder = TempDir::new().unwrap();
         hidden.iter().for_each(|name| fs::write(folder.path().join(name), "").unwrap());
-        assert_cases(&java(Jdk::oldest(), folder.path()), &[("map", &["CudaException", "LD_LIBRARY_PATH", package])]);
+        assert_cases(
+            &java(Jdk::oldest(), folder.path()),
+            &[("map", &["CudaException", "LD_LIBRARY_PATH", &hidden[1]])],
+        );
     }
     let without_own_library = without_gpu(Jdk::oldest()).flags(["-Djava.library.path=."]);
     assert_cases(&without_own_library, &[("map", &["libhotstub_cuda.so", "beside hotstub.jar"])]);
@@ -141,4 +158,6 @@ fn every_type_reaches_the_driver_unchanged() {
 fn a_real_launch_gives_the_same_results_as_java() {
     let run = java(Jdk::oldest(), &examples()).run(["Blend", examples().to_str().unwrap()]).assert_success();
     assert!(run.stdout.ends_with("\n0 results differ from Java's\n"), "{}", run.stdout);
+    let cases: [(_, &[_]); 3] = [("copies", &["true"]), ("arithmetic", &["true"]), ("fault", &["ILLEGAL_ADDRESS"])];
+    assert_cases(&java(Jdk::oldest(), &examples()), &cases);
 }

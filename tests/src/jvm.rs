@@ -32,9 +32,12 @@ impl Jdk {
         Self { version: self.version, home: home.into() }
     }
 
-    /// The JDKs that every behaviour is tested on, the oldest first.
+    /// The JDKs that every behaviour is tested on, the oldest first. `HOTSTUB_TEST_JDK` replaces the second.
     pub fn supported() -> &'static [Self] {
-        static JDKS: LazyLock<[Jdk; 2]> = LazyLock::new(|| [Jdk::find(17), Jdk::find(25)]);
+        static JDKS: LazyLock<[Jdk; 2]> = LazyLock::new(|| {
+            let newer = std::env::var("HOTSTUB_TEST_JDK").map_or(25, |it| it.parse().expect("a JDK's version"));
+            [Jdk::find(17), Jdk::find(newer)]
+        });
         &*JDKS
     }
 

@@ -41,8 +41,8 @@ pub fn jars(set: &str) -> Vec<PathBuf> {
 }
 
 /// NVRTC and nvJitLink, as a value for `LD_LIBRARY_PATH`.
-pub fn cuda_toolkit() -> String {
-    script_output("fetch-cuda", &[])
+pub fn cuda_toolkit(release: u32) -> String {
+    script_output("fetch-cuda", &[&release.to_string()])
 }
 
 /// Where `libhotstub_cuda.so` is.

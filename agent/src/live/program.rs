@@ -99,7 +99,18 @@ impl<'a> LiveProgram<'a> {
         let named: Vec<_> = holder.fields(self.env)?.iter().filter(|declared| declared.name == field.name).collect();
         let is_that_field =
             matches!(named[..], [only] if only.descriptor == field.descriptor && only.access.is_static() == is_static);
-        is_that_field.then(|| linker.field_offset(self.env, &holder.class, &field.name).ok())?
+        let by_name = is_that_field.then(|| linker.field_offset(self.env, &holder.class, &field.name).ok())?;
+        by_name.or_else(|| is_static.then(|| self.reflected_offset(linker, field))?)
+    }
+
+    /// From JDK 26 on, a static field's offset takes reflection (JDK-8361300), which must not load the field's type.
+    fn reflected_offset(&self, linker: &Linker, field: &FieldRef) -> Option<i64> {
+        if let Some(class) = field.descriptor.trim_start_matches('[').strip_prefix('L') {
+            self.resolve(field.holder, class.strip_suffix(';')?)?;
+        }
+        let holder = self.get(field.holder);
+        let fields = self.env.fields(&holder.class).ok()?;
+        linker.static_field_offset(self.env, fields.iter().find(|declared| declared.name() == field.name)?).ok()
     }
 
     fn read(&self, id: ClassId) -> Option<classfile::Class> {

@@ -2,7 +2,7 @@
 
 use hotstub_ir::MethodRef;
 use hotstub_jvm::Argument::Int;
-use hotstub_jvm::{Class, Env, Object, Result};
+use hotstub_jvm::{Class, Env, Field, Object, Result};
 
 use super::{call_for_object, define};
 
@@ -47,6 +47,10 @@ impl Linker {
 
     pub fn field_offset(&self, env: &Env, holder: &Object, name: &str) -> Result<i64> {
         env.call_static(&self.linker, "fieldOffset", &[holder.into(), (&env.new_string(name)?).into()])
+    }
+
+    pub fn static_field_offset(&self, env: &Env, field: &Field) -> Result<i64> {
+        env.call_static(&self.linker, "staticFieldOffset", &[(&env.reflect(field)?).into()])
     }
 
     /// 32 bits of an object's header.

@@ -3,24 +3,29 @@
 mod hooks;
 mod library;
 mod linker;
+mod probe;
 mod sites;
 
 pub use hooks::HookRuntime;
 use hotstub_jvm::{Argument, Class, Env, Error, Object, Result};
 pub use library::{IntrinsicRuntime, ProfileRuntime};
 pub use linker::Linker;
+pub use probe::probe;
 pub use sites::{Sites, Statistics};
+
+macro_rules! class_file {
+    ($name:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/", $name, ".class"))
+    };
+}
 
 /// Defines one of the embedded classes.
 macro_rules! define {
     ($env:expr, $name:literal) => {
-        $env.define_boot_class(
-            concat!("java/lang/", $name),
-            include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/", $name, ".class")),
-        )
+        $env.define_boot_class(concat!("java/lang/", $name), super::class_file!($name))
     };
 }
-use define;
+use {class_file, define};
 
 fn call_for_object(env: &Env, class: &Class, name: &str, arguments: &[Argument]) -> Result<Object> {
     env.call_static::<Option<Object>>(class, name, arguments)?.ok_or(Error::Missing("result"))

@@ -44,7 +44,7 @@ impl SampledMethod {
         let (class, method) = env.method_if(id, LoopTree::may_have_loops)?;
         let class_name = env.class_name(&class).ok().filter(|name| !name.starts_with(OWN_CLASSES))?;
         let tree = LoopTree::of(&method.bytecode).ok()?;
-        let mut hooked = env.class_loader(&class).ok()?.map_or(Vec::new(), |it| loops.of_class(env, &class_name, &it));
+        let mut hooked = loops.of_class(env, &class_name, env.class_loader(&class).ok()?.as_ref());
         hooked.retain(|it| it.site.method == method.name && it.site.descriptor == method.descriptor);
         let lines = method.lines.iter().map(|&(start, line)| Line { start: start.into(), line: line.into() }).collect();
         Some(Self {

@@ -109,7 +109,7 @@ impl TimeShares {
 
     pub fn forget_unloaded(&self, env: &Env) {
         let Tally { millis, methods, loops, kernels, .. } = &mut *self.tally.lock();
-        kernels.retain(|_, (_, of)| !env.is_collected(&of.class.loader));
+        kernels.retain(|_, (_, of)| !of.class.is_unloaded(env));
         methods.retain(|_, method| method.as_ref().is_some_and(|it| !env.is_collected(&it.class)));
         let least = MEMORABLE_SHARE * *millis as f64;
         let is_loaded = |time: &LoopTime| time.sampled.as_ref().is_some_and(|it| !env.is_collected(&it.method.class));

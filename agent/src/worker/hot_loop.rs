@@ -8,8 +8,8 @@ use hotstub_compiler::{Rejection, Resumption};
 use hotstub_jvm::{Object, Weak};
 use hotstub_report::Status;
 
+use super::builder::{Hook, Request, StubBuilder, Variant};
 use super::heat::Doubt;
-use super::workshop::{Hook, Request, Variant, Workshop};
 use crate::error::{Error, Result};
 use crate::judge::{Judge, Stalls, Standing, Way, processor_time};
 use crate::live::Sample;
@@ -105,16 +105,16 @@ impl HotLoop {
     }
 
     /// Compiles without samples, which costs the program no recompilation. Fails if no sample could do better.
-    pub fn screen(&mut self, workshop: &mut Workshop, sampled: &SampledLoop) -> Result<()> {
-        match workshop.rejection_without_samples(&self.hooked)? {
+    pub fn screen(&mut self, builder: &mut StubBuilder, sampled: &SampledLoop) -> Result<()> {
+        match builder.rejection_without_samples(&self.hooked)? {
             Some(rejection) if rejection.needs_no_samples() => return Err(rejection.into()),
             Some(rejection) if rejection.seldom_needs_samples(self.hooked.site.has_inner_loop) => {
                 self.doubt = if self.hooked.site.has_inner_loop { Doubt::Hopeless } else { Doubt::Rejected };
-                self.record(workshop, Status::Rejected, rejection.to_string());
+                self.record(builder, Status::Rejected, rejection.to_string());
             }
             _ => {}
         }
-        if !self.hooked.site.has_inner_loop && workshop.fails_on_usual_paths(&self.hooked, sampled)? {
+        if !self.hooked.site.has_inner_loop && builder.fails_on_usual_paths(&self.hooked, sampled)? {
             self.doubt = Doubt::Hopeless;
         }
         Ok(())
@@ -128,38 +128,38 @@ impl HotLoop {
     }
 
     /// Opens the hook. Each try starts from new samples, since the last ones may be why the last stub lost.
-    pub fn begin_try(&mut self, workshop: &mut Workshop, price: f64) -> Result<()> {
+    pub fn begin_try(&mut self, builder: &mut StubBuilder, price: f64) -> Result<()> {
         if self.hook.is_none() {
-            self.hook = Some(workshop.open_hook(&self.hooked)?);
+            self.hook = Some(builder.open_hook(&self.hooked)?);
         }
         (self.phase, self.tries) = (Phase::Live, self.tries + 1);
         (self.lost, self.staked) = (self.at_risk(), price);
         (self.takes_alternative, self.failures) = (false, 0);
-        self.start_sampling(workshop)
+        self.start_sampling(builder)
     }
 
-    fn start_sampling(&mut self, workshop: &Workshop) -> Result<()> {
-        self.drop_stubs(workshop)?;
-        self.request_samples(workshop, 0)?;
-        Ok(workshop.sites.install(workshop.env, self.hooked.number, self.hook.as_ref().map(|hook| &hook.sampler))?)
+    fn start_sampling(&mut self, builder: &StubBuilder) -> Result<()> {
+        self.drop_stubs(builder)?;
+        self.request_samples(builder, 0)?;
+        Ok(builder.sites.install(builder.env, self.hooked.number, self.hook.as_ref().map(|hook| &hook.sampler))?)
     }
 
-    pub fn add_sample(&mut self, workshop: &mut Workshop, sample: Sample) -> Result<()> {
+    pub fn add_sample(&mut self, builder: &mut StubBuilder, sample: Sample) -> Result<()> {
         if self.phase != Phase::Live || self.samples_wanted == 0 || sample.taken < self.requested {
             return Ok(());
         }
         self.samples.push(sample);
         self.sampling_ends.get_or_insert_with(|| Instant::now() + SAMPLING_TIME);
-        if self.samples.len() < self.samples_wanted { Ok(()) } else { self.compile(workshop) }
+        if self.samples.len() < self.samples_wanted { Ok(()) } else { self.compile(builder) }
     }
 
-    pub fn attend(&mut self, workshop: &mut Workshop) -> Result<()> {
-        let (env, number, now) = (workshop.env, self.hooked.number, Instant::now());
+    pub fn attend(&mut self, builder: &mut StubBuilder) -> Result<()> {
+        let (env, number, now) = (builder.env, self.hooked.number, Instant::now());
         if self.sampling_ends.is_some_and(|end| end <= now) {
-            return self.compile(workshop);
+            return self.compile(builder);
         }
         if let Some(since) = self.catching_since {
-            let has_run = || workshop.sites.statistics(env, number).is_some_and(|it| it.calls > 0);
+            let has_run = || builder.sites.statistics(env, number).is_some_and(|it| it.calls > 0);
             if now < since + CATCHING_TIME.0 || now < since + CATCHING_TIME.1 && !has_run() {
                 return Ok(());
             }
@@ -171,14 +171,14 @@ impl HotLoop {
         self.row.speed_up = judge.speed_up();
         drop(judging);
         if starts_burst {
-            workshop.sites.choose(env, number, way, true)?;
+            builder.sites.choose(env, number, way, true)?;
         }
         match (standing, self.variants.last()) {
             (Standing::Won, Some(newest)) if self.staked > 0.0 => {
                 self.staked = 0.0;
                 // A loop that is being tried again counts as retired until it has won.
                 if self.row.status != Status::Accelerated {
-                    self.record(workshop, Status::Accelerated, newest.summary.clone());
+                    self.record(builder, Status::Accelerated, newest.summary.clone());
                 }
                 Ok(())
             }
@@ -186,7 +186,7 @@ impl HotLoop {
             (Standing::Lost, Some(_)) if !self.samples.is_empty() => Ok(()),
             (Standing::Lost, Some(newest)) if newest.has_alternative => {
                 self.takes_alternative = true;
-                self.start_sampling(workshop)
+                self.start_sampling(builder)
             }
             (Standing::Lost, Some(newest)) => {
                 let reason = format!(
@@ -194,129 +194,129 @@ impl HotLoop {
                     self.row.speed_up.unwrap_or(1.0),
                     newest.break_even
                 );
-                self.close(workshop, Phase::Waiting, Status::Retired, reason)
+                self.close(builder, Phase::Waiting, Status::Retired, reason)
             }
             _ => Ok(()),
         }
     }
 
-    fn compile(&mut self, workshop: &mut Workshop) -> Result<()> {
+    fn compile(&mut self, builder: &mut StubBuilder) -> Result<()> {
         let samples = std::mem::take(&mut self.samples);
         self.sampling_ends = None;
         let Some(hook) = &self.hook else { return Ok(()) };
-        let enough_misses = if workshop.is_eager() { 1 } else { MISSES_BEFORE_SAMPLING / 2 };
-        let values_vary = workshop.sites.value_misses(workshop.env, self.hooked.number)? >= enough_misses;
+        let enough_misses = if builder.is_eager() { 1 } else { MISSES_BEFORE_SAMPLING / 2 };
+        let values_vary = builder.sites.value_misses(builder.env, self.hooked.number)? >= enough_misses;
         self.speculate &= !values_vary;
         if !values_vary && self.variants.len() >= MAX_VARIANTS {
-            return self.count_failure(workshop);
+            return self.count_failure(builder);
         }
         // Every variant may have the guard that fails, and each is built into the next, so they all go.
         let previous = self.variants.last().filter(|_| !values_vary);
         let request = Request { samples: &samples, speculate: self.speculate, alternative: self.takes_alternative };
         let started = processor_time();
-        match workshop.build(&self.hooked, hook, previous, request, &mut self.row) {
+        match builder.build(&self.hooked, hook, previous, request, &mut self.row) {
             Ok(variant) => {
                 if values_vary {
                     self.variants.clear();
                 }
-                self.install(workshop, variant, samples.len() < self.samples_wanted)?;
-                self.request_samples(workshop, MISSES_BEFORE_SAMPLING)
+                self.install(builder, variant, samples.len() < self.samples_wanted)?;
+                self.request_samples(builder, MISSES_BEFORE_SAMPLING)
             }
             Err(error) if self.variants.is_empty() => {
-                let is_costly = !workshop.is_eager() && processor_time() - started > LONGEST_RETRIED;
-                if !error.may_pass_later() || is_costly || self.is_out_of_tries(workshop) {
+                let is_costly = !builder.is_eager() && processor_time() - started > LONGEST_RETRIED;
+                if !error.may_pass_later() || is_costly || self.is_out_of_tries(builder) {
                     return Err(error);
                 }
-                self.record(workshop, Status::Rejected, error.to_string());
-                self.count_failure(workshop)
+                self.record(builder, Status::Rejected, error.to_string());
+                self.count_failure(builder)
             }
             // The stubs that there are still serve the entries that fit them.
-            Err(_) => self.count_failure(workshop),
+            Err(_) => self.count_failure(builder),
         }
     }
 
     /// `has_long_trips` is a guess from how few entries came while the loop was sampled.
-    fn install(&mut self, workshop: &Workshop, variant: Variant, has_long_trips: bool) -> Result<()> {
-        let (env, number, now) = (workshop.env, self.hooked.number, Instant::now());
+    fn install(&mut self, builder: &StubBuilder, variant: Variant, has_long_trips: bool) -> Result<()> {
+        let (env, number, now) = (builder.env, self.hooked.number, Instant::now());
         let resumption = self.variants.iter().map(|older| older.resumption).fold(variant.resumption, Ord::max);
         let judge = Judge::new(resumption, now);
-        let resumes = has_long_trips || workshop.is_eager() && resumption != Resumption::Never;
-        workshop.sites.choose(env, number, if resumes { Way::Resuming } else { judge.usual() }, false)?;
-        workshop.sites.install(env, number, Some(&variant.enter))?;
+        let resumes = has_long_trips || builder.is_eager() && resumption != Resumption::Never;
+        builder.sites.choose(env, number, if resumes { Way::Resuming } else { judge.usual() }, false)?;
+        builder.sites.install(env, number, Some(&variant.enter))?;
         self.catching_since = has_long_trips.then(Instant::now);
-        *self.hooked.judging.lock() = (!workshop.is_eager()).then(|| Box::new((judge, Stalls::default())));
+        *self.hooked.judging.lock() = (!builder.is_eager()).then(|| Box::new((judge, Stalls::default())));
         self.hooked.has_stub.store(true, Ordering::Relaxed);
         self.row.hot_to_running_millis.get_or_insert(self.hot_since.elapsed().as_millis() as u64);
-        if self.row.status != Status::Retired || workshop.is_eager() {
-            self.record(workshop, Status::Accelerated, variant.summary.clone());
+        if self.row.status != Status::Retired || builder.is_eager() {
+            self.record(builder, Status::Accelerated, variant.summary.clone());
         }
         self.variants.push(variant);
         Ok(())
     }
 
     /// Takes out every stub with code from a class that is about to be redefined.
-    pub fn forget_code_of(&mut self, workshop: &mut Workshop, class: &Object) -> Result<()> {
-        let is_that_class = |inlined: &Weak| workshop.env.refers_to(inlined, class);
+    pub fn forget_code_of(&mut self, builder: &mut StubBuilder, class: &Object) -> Result<()> {
+        let is_that_class = |inlined: &Weak| builder.env.refers_to(inlined, class);
         if !self.variants.iter().flat_map(|variant| &variant.inlined).any(is_that_class) {
             return Ok(());
         }
         // The new version of the loop's own class gets new hooks.
-        let is_own = self.hooked.class.find(workshop.env).is_some_and(|own| workshop.env.is_same(&own, class));
+        let is_own = self.hooked.class.find(builder.env).is_some_and(|own| builder.env.is_same(&own, class));
         let reason = "a class whose code was in its stub has been redefined".to_owned();
         self.tries = 0;
-        self.close(workshop, if is_own { Phase::Ended } else { Phase::Waiting }, Status::Retired, reason)
+        self.close(builder, if is_own { Phase::Ended } else { Phase::Waiting }, Status::Retired, reason)
     }
 
-    pub fn give_up(&mut self, workshop: &mut Workshop, error: &Error) {
+    pub fn give_up(&mut self, builder: &mut StubBuilder, error: &Error) {
         let is_left = matches!(error, Error::Rejected(Rejection::LeftToC2));
         let status = if is_left { Status::LeftToC2 } else { Status::Rejected };
         // If even this fails, the hook goes on calling what it has, which is slow at worst.
-        let _ = self.close(workshop, Phase::Ended, status, error.to_string());
+        let _ = self.close(builder, Phase::Ended, status, error.to_string());
     }
 
-    fn close(&mut self, workshop: &Workshop, phase: Phase, status: Status, reason: String) -> Result<()> {
-        let (env, number) = (workshop.env, self.hooked.number);
+    fn close(&mut self, builder: &StubBuilder, phase: Phase, status: Status, reason: String) -> Result<()> {
+        let (env, number) = (builder.env, self.hooked.number);
         self.phase = phase;
-        self.record(workshop, status, reason);
+        self.record(builder, status, reason);
         if phase == Phase::Waiting {
-            workshop.sites.make_dormant(env, number, workshop.is_eager())?;
-        } else if self.hook.is_some() || workshop.is_eager() {
-            workshop.sites.install(env, number, None)?;
+            builder.sites.make_dormant(env, number, builder.is_eager())?;
+        } else if self.hook.is_some() || builder.is_eager() {
+            builder.sites.install(env, number, None)?;
         }
-        self.drop_stubs(workshop)
+        self.drop_stubs(builder)
     }
 
-    fn drop_stubs(&mut self, workshop: &Workshop) -> Result<()> {
+    fn drop_stubs(&mut self, builder: &StubBuilder) -> Result<()> {
         self.variants.clear();
         self.samples.clear();
         (self.sampling_ends, self.catching_since) = (None, None);
         *self.hooked.judging.lock() = None;
         self.hooked.has_stub.store(false, Ordering::Relaxed);
-        Ok(workshop.sites.choose(workshop.env, self.hooked.number, Way::Once, false)?)
+        Ok(builder.sites.choose(builder.env, self.hooked.number, Way::Once, false)?)
     }
 
-    fn is_out_of_tries(&self, workshop: &Workshop) -> bool {
-        self.failures >= if workshop.is_eager() { MAX_EAGER_FAILURES } else { MAX_FAILURES }
+    fn is_out_of_tries(&self, builder: &StubBuilder) -> bool {
+        self.failures >= if builder.is_eager() { MAX_EAGER_FAILURES } else { MAX_FAILURES }
     }
 
-    fn count_failure(&mut self, workshop: &Workshop) -> Result<()> {
-        if self.is_out_of_tries(workshop) {
+    fn count_failure(&mut self, builder: &StubBuilder) -> Result<()> {
+        if self.is_out_of_tries(builder) {
             self.samples_wanted = 0;
-            return Ok(workshop.sites.request_samples(workshop.env, self.hooked.number, 0, 0, false)?);
+            return Ok(builder.sites.request_samples(builder.env, self.hooked.number, 0, 0, false)?);
         }
         self.failures += 1;
-        self.request_samples(workshop, 1 << (4 * self.failures.min(MAX_FAILURES)))
+        self.request_samples(builder, 1 << (4 * self.failures.min(MAX_FAILURES)))
     }
 
-    fn request_samples(&mut self, workshop: &Workshop, after_misses: i32) -> Result<()> {
-        let is_first = after_misses == 0 && !workshop.is_eager();
-        let (count, after_misses) = if workshop.is_eager() { (1, 0) } else { (SAMPLES, after_misses) };
+    fn request_samples(&mut self, builder: &StubBuilder, after_misses: i32) -> Result<()> {
+        let is_first = after_misses == 0 && !builder.is_eager();
+        let (count, after_misses) = if builder.is_eager() { (1, 0) } else { (SAMPLES, after_misses) };
         (self.samples_wanted, self.requested) = (count, Instant::now());
-        Ok(workshop.sites.request_samples(workshop.env, self.hooked.number, count, after_misses, is_first)?)
+        Ok(builder.sites.request_samples(builder.env, self.hooked.number, count, after_misses, is_first)?)
     }
 
-    fn record(&mut self, workshop: &Workshop, status: Status, reason: String) {
+    fn record(&mut self, builder: &StubBuilder, status: Status, reason: String) {
         (self.row.status, self.row.reason) = (status, reason);
-        workshop.agent.findings.record(&self.hooked, &self.row);
+        builder.agent.findings.record(&self.hooked, &self.row);
     }
 }

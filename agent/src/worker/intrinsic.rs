@@ -7,21 +7,26 @@ use hotstub_jvm::Object;
 use hotstub_native::{Arguments, DECLINED, Function};
 use hotstub_program::FoundMethod;
 
-use super::workshop::Workshop;
+use super::builder::StubBuilder;
 use crate::calls::Calls;
 use crate::error::{Error, Result};
 use crate::intrinsics::{Linked, Method};
 use crate::live::LiveProgram;
 use crate::log;
 
-impl Workshop<'_> {
+impl StubBuilder<'_> {
     pub fn link_intrinsic(&self, number: i32) {
         let (agent, env) = (self.agent, self.env);
         let Some(method) = agent.intrinsics.get(number).filter(|method| method.linked.get().is_none()) else { return };
         let Some(signature) = method.signature() else { return };
         let (linked, handle) = match self.link_function(number, &method, signature) {
             Ok((linked, handle)) => (Ok(linked), Some(handle)),
-            Err(error) => (Err(error.to_string()), None),
+            Err(error) => {
+                if matches!(error, Error::Native(_)) && !agent.options.verbose {
+                    log::once(format!("an @Intrinsic method runs in Java, because {error}"));
+                }
+                (Err(error.to_string()), None)
+            }
         };
         // First, since the handle can be called at once.
         method.linked.get_or_init(|| linked);

@@ -1,12 +1,12 @@
 //! The agent's one thread. It joins the JVM once the program has run for a while, and owns every hot loop.
 
+mod builder;
 mod footprint;
 mod heat;
 mod hot_loop;
 mod intrinsic;
 mod scheduler;
 mod watch;
-mod workshop;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};

@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 use hotstub_compiler::Rejection;
 use hotstub_jvm::Env;
 
+use super::builder::StubBuilder;
 use super::heat::Doubt;
 use super::hot_loop::{HotLoop, Phase};
 use super::watch::Watch;
-use super::workshop::Workshop;
 use super::{Envelope, Message};
 use crate::agent::Agent;
 use crate::error::Result;
@@ -43,7 +43,7 @@ pub(super) fn run(
     let mut scheduler = ManuallyDrop::new(Scheduler {
         agent,
         env,
-        workshop: None,
+        builder: None,
         watch: Watch::default(),
         loops: BTreeMap::new(),
         wasted_millis: 0.0,
@@ -66,7 +66,7 @@ struct Scheduler<'env> {
     agent: &'static Agent,
     env: &'env Env,
     /// Opened for the first hot loop, so a program without one has no further classes defined.
-    workshop: Option<Workshop<'env>>,
+    builder: Option<StubBuilder<'env>>,
     watch: Watch,
     /// By id.
     loops: BTreeMap<u64, HotLoop>,
@@ -78,40 +78,40 @@ struct Scheduler<'env> {
 }
 
 impl<'env> Scheduler<'env> {
-    fn workshop(&mut self) -> hotstub_jvm::Result<&mut Workshop<'env>> {
-        let workshop = self.workshop.take().map_or_else(|| Workshop::open(self.agent, self.env), Ok)?;
-        Ok(self.workshop.insert(workshop))
+    fn builder(&mut self) -> hotstub_jvm::Result<&mut StubBuilder<'env>> {
+        let builder = self.builder.take().map_or_else(|| StubBuilder::open(self.agent, self.env), Ok)?;
+        Ok(self.builder.insert(builder))
     }
 
     fn handle(&mut self, message: Message) -> hotstub_jvm::Result<()> {
         match message {
             Message::Entered(hooked) => {
-                self.workshop()?;
+                self.builder()?;
                 if self.loops.entry(hooked.id).or_insert_with(|| HotLoop::new(hooked.clone())).phase == Phase::Waiting {
-                    self.with_loop(hooked.id, |hot, workshop| hot.begin_try(workshop, 0.0));
+                    self.with_loop(hooked.id, |hot, builder| hot.begin_try(builder, 0.0));
                 }
             }
-            Message::Sampled(id, sample) => self.with_loop(id, |hot, workshop| hot.add_sample(workshop, sample)),
+            Message::Sampled(id, sample) => self.with_loop(id, |hot, builder| hot.add_sample(builder, sample)),
             Message::Intrinsic(number) => {
-                let workshop = self.workshop()?;
+                let builder = self.builder()?;
                 // After a panic the method has no handle, and so runs its Java body.
-                let _ = catch_unwind(AssertUnwindSafe(|| workshop.link_intrinsic(number)));
+                let _ = catch_unwind(AssertUnwindSafe(|| builder.link_intrinsic(number)));
             }
-            Message::Redefining(class) => self.with_each_loop(|hot, workshop| hot.forget_code_of(workshop, &class)),
+            Message::Redefining(class) => self.with_each_loop(|hot, builder| hot.forget_code_of(builder, &class)),
             Message::Exit => {}
         }
         Ok(())
     }
 
-    fn with_loop(&mut self, id: u64, action: impl FnOnce(&mut HotLoop, &mut Workshop) -> Result<()>) {
-        if let (Some(hot), Some(workshop)) = (self.loops.get_mut(&id), &mut self.workshop) {
-            step(hot, workshop, action);
+    fn with_loop(&mut self, id: u64, action: impl FnOnce(&mut HotLoop, &mut StubBuilder) -> Result<()>) {
+        if let (Some(hot), Some(builder)) = (self.loops.get_mut(&id), &mut self.builder) {
+            step(hot, builder, action);
         }
     }
 
-    fn with_each_loop(&mut self, action: impl Fn(&mut HotLoop, &mut Workshop) -> Result<()>) {
-        let Some(workshop) = &mut self.workshop else { return };
-        self.loops.values_mut().filter(|hot| hot.phase == Phase::Live).for_each(|hot| step(hot, workshop, &action));
+    fn with_each_loop(&mut self, action: impl Fn(&mut HotLoop, &mut StubBuilder) -> Result<()>) {
+        let Some(builder) = &mut self.builder else { return };
+        self.loops.values_mut().filter(|hot| hot.phase == Phase::Live).for_each(|hot| step(hot, builder, &action));
     }
 
     fn next_deadline(&self) -> Instant {
@@ -150,12 +150,12 @@ impl<'env> Scheduler<'env> {
             let Some(doubt) = self.doubt_if_its_turn(hooked.id) else { continue };
             let at_risk = self.loops.values().map(HotLoop::at_risk).sum();
             let Some(price) = self.watch.affordable_price(self.env, hooked.id, tries, doubt, at_risk) else { continue };
-            self.with_loop(hooked.id, |hot, workshop| hot.begin_try(workshop, price));
+            self.with_loop(hooked.id, |hot, builder| hot.begin_try(builder, price));
             for (companion, sampled) in with_hooks(self.watch.spend(self.env, hooked.id, now)) {
                 if self.earlier_tries_if_ready(&companion, &sampled)? == Some(0)
                     && self.loops[&companion.id].doubt == Doubt::None
                 {
-                    self.with_loop(companion.id, |hot, workshop| hot.begin_try(workshop, COMPANION_PRICE));
+                    self.with_loop(companion.id, |hot, builder| hot.begin_try(builder, COMPANION_PRICE));
                     self.watch.spend(self.env, companion.id, now);
                 }
             }
@@ -171,13 +171,13 @@ impl<'env> Scheduler<'env> {
     ) -> hotstub_jvm::Result<Option<u32>> {
         if !self.loops.contains_key(&hooked.id) {
             // A sample can outlive its loop, whose number may be another's by now.
-            if self.env.is_collected(&hooked.class.loader) || !self.watch.can_screen(hooked.id, self.wasted_millis) {
+            if hooked.class.is_unloaded(self.env) || !self.watch.can_screen(hooked.id, self.wasted_millis) {
                 return Ok(None);
             }
-            self.workshop()?;
+            self.builder()?;
             self.loops.insert(hooked.id, HotLoop::new(hooked.clone()));
             let start = processor_time();
-            self.with_loop(hooked.id, |hot, workshop| hot.screen(workshop, sampled));
+            self.with_loop(hooked.id, |hot, builder| hot.screen(builder, sampled));
             let hot = &self.loops[&hooked.id];
             if hot.phase != Phase::Waiting || hot.doubt != Doubt::None {
                 self.wasted_millis += (processor_time() - start).as_secs_f64() * 1e3;
@@ -207,8 +207,8 @@ impl<'env> Scheduler<'env> {
         let unloaded = agent.loops.unloaded(env);
         for hooked in &unloaded {
             self.watch.forget(hooked.id);
-            if let (Some(_), Some(workshop)) = (self.loops.remove(&hooked.id), &self.workshop) {
-                agent.findings.close(hooked.id, workshop.sites.reset(env, hooked.number, agent.options.eager)?);
+            if let (Some(_), Some(builder)) = (self.loops.remove(&hooked.id), &self.builder) {
+                agent.findings.close(hooked.id, builder.sites.reset(env, hooked.number, agent.options.eager)?);
             }
         }
         if !unloaded.is_empty() {
@@ -216,8 +216,8 @@ impl<'env> Scheduler<'env> {
             agent.time_shares.forget_unloaded(env);
         }
         // A perf map can give an address only one name.
-        if let Some(workshop) = self.workshop.as_mut().filter(|_| agent.perf_map.is_none()) {
-            workshop.kernels.free_unused(env);
+        if let Some(builder) = self.builder.as_mut().filter(|_| agent.perf_map.is_none()) {
+            builder.kernels.free_unused(env);
         }
         Ok(())
     }
@@ -228,12 +228,16 @@ fn with_hooks(loops: Vec<SampledLoop>) -> impl Iterator<Item = (Arc<HookedLoop>,
 }
 
 /// A failure or a panic costs that loop its stubs, and nothing else.
-fn step(hot: &mut HotLoop, workshop: &mut Workshop, action: impl FnOnce(&mut HotLoop, &mut Workshop) -> Result<()>) {
-    let outcome = catch_unwind(AssertUnwindSafe(|| action(hot, workshop))).unwrap_or_else(|panic| {
+fn step(
+    hot: &mut HotLoop,
+    builder: &mut StubBuilder,
+    action: impl FnOnce(&mut HotLoop, &mut StubBuilder) -> Result<()>,
+) {
+    let outcome = catch_unwind(AssertUnwindSafe(|| action(hot, builder))).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Rejection::Internal { detail: message.unwrap_or("a panic").to_owned() }.into())
     });
     if let Err(error) = outcome {
-        hot.give_up(workshop, &error);
+        hot.give_up(builder, &error);
     }
 }

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Random;
 
 /** Runs the named uses of {@code hotstub.cuda}. Each prints one line: its result, or what it threw. */
 public final class CudaCases {
@@ -38,6 +39,29 @@ public final class CudaCases {
             case "header" -> {
                 file("scale.h", "#define SCALE 12345");
                 yield load("#include \"scale.h\"\n__device__ int f(int x) { return SCALE * x; }").ptx().contains("12345");
+            }
+            case "standard headers" -> load("""
+                    #include <cuda_runtime.h>
+                    #include <cmath>
+                    #include <cstdint>
+                    #include <float.h>
+                    #include <stdint.h>
+                    #include <stdio.h>
+                    __device__ std::int64_t f(uint8_t x) { return std::sqrt(x * M_PI) < FLT_MAX ? INT32_MAX : 0; }
+                    """).mapKernel(methodType(long.class, byte.class)).cubin().length > 0;
+            case "toolkit's headers" -> load("""
+                    #include <cuda_fp16.h>
+                    #include <cuda/std/limits>
+                    #include <math.h>
+                    #include <stdint.h>
+                    __device__ float f(float x) { return __half2float(__float2half(x)) + cuda::std::numeric_limits<float>::min(); }
+                    """).ptx().contains("f16");
+            case "saved on Windows" -> load("\ufeff// caf\u00e9\r\n" + AXPY + "\r\n").ptx().contains("add.");
+            case "arithmetic" -> arithmeticIsJavas();
+            case "fault" -> {
+                String source = "__device__ int f(int x) { return *(volatile int *) 8; }";
+                DeviceFunction.load(file("f.cu", source), "f").mapKernel(methodType(int.class, int.class)).map(new int[1], new int[1]);
+                yield "survived";
             }
             case "every type" -> load("static __device__ bool f(bool, char, unsigned short, short, unsigned, long, float, double d) { return d; }")
                     .mapKernel(methodType(boolean.class, boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class, double.class))
@@ -96,6 +120,31 @@ public final class CudaCases {
             kernel.map(output, inputs);
             return "mapped";
         }
+    }
+
+    /** On a real GPU, with every size of element and a last block that is not full. */
+    private static boolean arithmeticIsJavas() throws IOException {
+        String source = "#include <cmath>\n#include <cstdint>\n"
+                + "__device__ double f(int8_t b, uint16_t c, float x, int64_t n) { return b * x + c / x + std::sqrt((double) n); }";
+        int length = 1_000_003;
+        byte[] b = new byte[length];
+        char[] c = new char[length];
+        float[] x = new float[length];
+        long[] n = new long[length];
+        double[] expected = new double[length], actual = new double[length];
+        Random random = new Random(1);
+        for (int i = 0; i < length; i++) {
+            b[i] = (byte) random.nextInt();
+            c[i] = (char) random.nextInt();
+            x[i] = random.nextFloat() + 0.5f;
+            n[i] = random.nextLong() >>> 1;
+            expected[i] = b[i] * x[i] + c[i] / x[i] + Math.sqrt((double) n[i]);
+        }
+        DeviceFunction function = DeviceFunction.load(file("f.cu", source), "f");
+        try (MapKernel kernel = function.mapKernel(methodType(double.class, byte.class, char.class, float.class, long.class))) {
+            kernel.map(actual, b, c, x, n);
+        }
+        return Objects.deepEquals(expected, actual);
     }
 
     /** The longer arrays go to the device in several pieces. */

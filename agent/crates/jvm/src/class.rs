@@ -255,6 +255,12 @@ impl Env {
         }
     }
 
+    /// The field as a `java.lang.reflect.Field`. This loads the class of its type.
+    pub fn reflect(&self, field: &Field) -> Result<Object> {
+        // SAFETY: the id is of a field of that class, and the result is a fresh reference or null.
+        unsafe { self.adopt_new(jni!(self, ToReflectedField, field.class.raw(), field.id, field.is_static().into())) }
+    }
+
     /// Like [`Env::read`], for a field that `holder` declares.
     pub fn read_named(&self, object: Option<&Object>, holder: &Class, name: &str, descriptor: &str) -> Option<Value> {
         let fields = self.fields(holder).ok()?;

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use hotstub_report::printable;
-use hotstub_x64::Isa;
 use wildmatch::WildMatch;
 
 const VALID: &str = "report=FILE, verbose, include=PATTERN, exclude=PATTERN, eager, isa=avx2|avx512, perf-map, \
@@ -14,8 +13,7 @@ pub struct Options {
     pub reports: Vec<PathBuf>,
     pub verbose: bool,
     pub eager: bool,
-    /// The widest instruction set that stubs may use.
-    pub isa: Option<Isa>,
+    pub avoids_avx512: bool,
     pub perf_map: bool,
     pub check_intrinsics: bool,
     pub disabled_intrinsics: Vec<String>,
@@ -53,8 +51,8 @@ impl Options {
             ("include", Some(pattern)) => self.include.push(class_pattern(pattern)),
             ("exclude", Some(pattern)) => self.exclude.push(class_pattern(pattern)),
             ("disable-intrinsic", Some(symbol)) => self.disabled_intrinsics.push(symbol.to_owned()),
-            ("isa", Some("avx2")) => self.isa = Some(Isa::Avx2),
-            ("isa", Some("avx512")) => self.isa = Some(Isa::Avx512),
+            ("isa", Some("avx2")) => self.avoids_avx512 = true,
+            ("isa", Some("avx512")) => self.avoids_avx512 = false,
             ("isa", Some(_)) => return Err("names an unknown instruction set"),
             _ => return Err("is unknown"),
         }
@@ -92,7 +90,7 @@ mod tests {
     fn the_report_path_keeps_its_text_and_gets_the_process_id() {
         let options = parse("verbose,report=my café/a=b-%p.json,isa=avx2");
         assert_eq!(options.reports, [PathBuf::from("my café/a=b-42.json")]);
-        assert_eq!((options.verbose, options.eager, options.isa), (true, false, Some(Isa::Avx2)));
+        assert_eq!((options.verbose, options.eager, options.avoids_avx512), (true, false, true));
     }
 
     #[test]

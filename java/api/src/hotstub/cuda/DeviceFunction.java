@@ -33,7 +33,7 @@ public final class DeviceFunction {
     /**
      * Compiles a file for the machine's GPU.
      *
-     * @param file CUDA C++ in UTF-8, which may include headers from its own folder
+     * @param file CUDA C++ in UTF-8, which may include headers from its own folder and from the toolkit
      * @param name a function in it that is neither overloaded nor a template
      * @return the function
      * @throws IOException if the file cannot be read
@@ -46,7 +46,7 @@ public final class DeviceFunction {
     /**
      * Compiles a file. With an architecture in the options, nothing but a launch needs a GPU.
      *
-     * @param file CUDA C++ in UTF-8, which may include headers from its own folder
+     * @param file CUDA C++ in UTF-8, which may include headers from its own folder and from the toolkit
      * @param name a function in it that is neither overloaded nor a template
      * @param options how to compile it, and the kernels that are made from it
      * @return the function
@@ -129,10 +129,8 @@ public final class DeviceFunction {
     }
 
     private String compile(String text, Path origin) {
-        return Native.compile(text, origin.toString(), new String[] {
-            "--gpu-architecture=compute_" + options.architecture(),
+        return Native.compile(text, origin.toString(), options.architecture(), new String[] {
             "--fmad=" + options.fusedMultiplyAdd(),
-            "--include-path=" + origin.toAbsolutePath().getParent(),
             "--relocatable-device-code=true",
             "--std=c++17",
         });

@@ -37,7 +37,7 @@ final class Native {
     }
 
     /** Returns PTX. */
-    static native String compile(String source, String file, String[] options);
+    static native String compile(String source, String file, int architecture, String[] options);
 
     /** Returns a cubin. */
     static native byte[] link(String[] names, String[] ptx, int architecture);

@@ -2,6 +2,7 @@ package java.lang;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import jdk.internal.misc.Unsafe;
 
@@ -47,9 +48,13 @@ final class HotstubLinker {
         throw new NoSuchMethodException((String) name);
     }
 
-    /** By name, because a {@code Field} would load the class of the field's type. It finds static fields too. */
+    /** By name, because a {@code Field} would load the class of the field's type. Up to JDK 25 it finds static ones too. */
     static long fieldOffset(Object holder, Object name) {
         return UNSAFE.objectFieldOffset((Class<?>) holder, (String) name);
+    }
+
+    static long staticFieldOffset(Object field) {
+        return UNSAFE.staticFieldOffset((Field) field);
     }
 
     static int word(Object object, int offset) {

@@ -1,0 +1,36 @@
+//! Reads and writes Java class files. No input makes the reader panic.
+//!
+//! [`layout`] finds the parts of a class file without copying them, for code on the class-loading path.
+//! [`Class`] is the owned model, [`decode`] reads one instruction, [`ControlFlow`] connects them, and [`write`]
+//! builds new classes.
+//! Class names are in internal form (`java/lang/String`) throughout.
+
+mod access;
+mod class;
+mod control_flow;
+mod decode;
+mod descriptor;
+mod error;
+mod instruction;
+pub mod jdk;
+pub mod layout;
+pub mod opcode;
+mod pool;
+mod reader;
+pub mod stack_map;
+pub mod write;
+
+pub use access::AccessFlags;
+pub use class::{Class, Code, Field, Handler, Line, LocalVariable, Method};
+pub use control_flow::{BlockId, ControlFlow};
+pub use decode::{decode, instruction_length, instructions};
+pub use descriptor::{MethodType, Type, dotted};
+pub use error::{Error, Result};
+pub use instruction::{
+    Condition, Constant, Element, Instruction, InvokeKind, Kind, Operator, StackOp, Switch, Unordered,
+};
+pub use pool::{ConstantPool, Literal, MemberRef, Pool};
+pub use reader::Reader;
+
+/// The newest major version that this crate knows: Java 27.
+pub const NEWEST_VERSION: u16 = 71;
