@@ -79,7 +79,7 @@ pub fn logs(input: &[u8]) -> (usize, usize) {
     fs::write(folder.path().join("1.log"), input).expect("a writable folder");
     let everything = "*".parse().expect("a valid pattern");
     let (calls, _) = inlining::read_calls(folder.path(), Some(&everything), &Jvm::default()).expect("any log is read");
-    (calls.len(), Survey::of(folder.path(), &everything).expect("any log is read").into_loops().len())
+    (calls.len(), Survey::of(folder.path(), &everything, &Jvm::default()).expect("any log is read").into_loops().len())
 }
 
 #[cfg(test)]

@@ -6,8 +6,8 @@ use hotstub_jvm::Env;
 use hotstub_report::{Loop, Report, Status};
 
 use crate::agent::Agent;
-use crate::{jdk_policy, log};
 use crate::time_shares::{LoopTime, SampledLoop};
+use crate::{jdk_policy, log};
 
 /// A loop that had no stub is listed from this share of the time, and from this many samples.
 const LEAST_SHARE: f64 = 0.005;

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -31,9 +32,18 @@ def _path_with(*folders: Path) -> str:
     return os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 
 
+def _references_exist(home: Path) -> Finding:
+    pages = [home / "README.md", *home.glob("docs/*.md")]
+    named = {path for page in pages for path in re.findall(r"\b(?:scripts|examples)/[\w/-]+", page.read_text("utf-8"))}
+    missing = sorted(path for path in named if not any(home.glob(f"{path.rstrip('/')}*")))
+    with zipfile.ZipFile(home / "lib/hotstub.jar") as jar:
+        missing += {"META-INF/maven/hotstub/hotstub/pom.xml"} - set(jar.namelist())
+    return Finding("the tarball", f"lacks {missing or 'nothing'}", "has what its docs name", not missing)
+
+
 def snippets(_: Settings) -> Iterator[Finding]:
     output_of([ROOT / "scripts/package"])
-    (tarball,) = (ROOT / "dist").glob("hotstub-*.tar.gz")
+    (tarball,) = (ROOT / "dist").glob("hotstub-*-linux-x86_64.tar.gz")
     maven = shutil.which("mvn") or f"{output_of([ROOT / 'scripts/conda-install', 'maven'])}/bin/mvn"
     gradle = Path(output_of([ROOT / "scripts/conda-install", "gradle=9"]))
     with tempfile.TemporaryDirectory(prefix="un dossier à part ") as scratch:
@@ -41,10 +51,12 @@ def snippets(_: Settings) -> Iterator[Finding]:
         home, jdk = Path(scratch, tarball.name.removesuffix(".tar.gz")), jdk_home(25)
         project = shutil.copytree(SOURCES / "project", Path(scratch, "project"))
         variables = {"PATH": _path_with(home / "bin", jdk / "bin"), "JAVA_HOME": str(jdk), "LC_ALL": "C.UTF-8"}
-        variables["HOTSTUB_AGENT"] = run(["hotstub", "agent-path"], project, variables).output.strip()
+        yield _references_exist(home)
 
         pom = project / "pom.xml"
         pom.write_text(pom.read_text("utf-8").replace("<!-- The snippet -->", _snippet("Maven Surefire")), "utf-8")
+        run([maven, "--batch-mode", "--quiet", "test"], project, variables)
+        variables["HOTSTUB_AGENT"] = run(["hotstub", "agent-path"], project, variables).output.strip()
         run([maven, "--batch-mode", "--quiet", "test"], project, variables)
         yield _accelerated("Maven Surefire", list(project.glob("target/hotstub-*.json")))
 

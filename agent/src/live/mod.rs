@@ -4,4 +4,4 @@ mod heap;
 mod program;
 
 pub use heap::{LiveHeap, Sample};
-pub use program::LiveProgram;
+pub use program::{LiveProgram, source_lines};

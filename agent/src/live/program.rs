@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use hotstub_classfile::{self as classfile, AccessFlags, Code, ConstantPool, Line};
+use hotstub_classfile::{self as classfile, AccessFlags, Code, ConstantPool, Line, own_line};
 use hotstub_compiler::Program;
 use hotstub_ir::{ClassId, FieldRef};
 use hotstub_jvm::{Class, Env, Object};
@@ -115,7 +115,7 @@ impl<'a> LiveProgram<'a> {
 
     fn read(&self, id: ClassId) -> Option<classfile::Class> {
         let (env, live) = (self.env, self.get(id));
-        let (count, pool) = env.constant_pool(&live.class).ok()?;
+        let ((count, pool), source_map) = (env.constant_pool(&live.class).ok()?, env.source_map(&live.class));
         Some(classfile::Class {
             name: live.name.clone(),
             access: AccessFlags(env.class_access(&live.class).ok()?),
@@ -123,7 +123,7 @@ impl<'a> LiveProgram<'a> {
             interfaces: self.interfaces(id).into_iter().map(|interface| self.name(interface)).collect(),
             pool: ConstantPool::parse(count, &pool).ok()?,
             fields: live.fields(env)?.to_vec(),
-            methods: env.methods(&live.class).ok()?.into_iter().map(method_model).collect(),
+            methods: env.methods(&live.class).ok()?.into_iter().map(|it| method_model(it, &source_map)).collect(),
         })
     }
 
@@ -163,9 +163,14 @@ impl<'a> LiveProgram<'a> {
     }
 }
 
+pub fn source_lines(method: &hotstub_jvm::Method, source_map: &str) -> Vec<Line> {
+    let own = |&(start, line): &(u16, u16)| Line { start: start.into(), line: own_line(source_map, line.into()) };
+    method.lines.iter().map(own).collect()
+}
+
 /// JVMTI gives no exception tables. A stub needs none, since it stops before any iteration that would throw.
-fn method_model(method: hotstub_jvm::Method) -> classfile::Method {
-    let lines = method.lines.iter().map(|&(start, line)| Line { start: start.into(), line: line.into() }).collect();
+fn method_model(method: hotstub_jvm::Method, source_map: &str) -> classfile::Method {
+    let lines = source_lines(&method, source_map);
     let code = Code { max_locals: method.max_locals, bytes: method.bytecode, lines, ..Code::default() };
     classfile::Method {
         name: method.name,

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use hotstub_classfile::{Code, ConstantPool, Line, dotted};
+use hotstub_classfile::{Code, ConstantPool, dotted};
 use hotstub_hook::{LoopTree, Skip};
 use hotstub_jvm::{Env, MethodId, Weak};
 
+use crate::live::source_lines;
 use crate::loops::{HookedLoop, Loops};
 
 /// The runtime's classes and the adapters, whose time belongs to the loop that called them.
@@ -46,7 +47,7 @@ impl SampledMethod {
         let tree = LoopTree::of(&method.bytecode).ok()?;
         let mut hooked = loops.of_class(env, &class_name, env.class_loader(&class).ok()?.as_ref());
         hooked.retain(|it| it.site.method == method.name && it.site.descriptor == method.descriptor);
-        let lines = method.lines.iter().map(|&(start, line)| Line { start: start.into(), line: line.into() }).collect();
+        let lines = source_lines(&method, &env.source_map(&class));
         Some(Self {
             id,
             class: env.downgrade(&class).ok()?,

@@ -26,7 +26,11 @@
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.3.1</version>
       </plugin>
-      <!-- The snippet -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.4</version>
+      </plugin>
     </plugins>
   </build>
+  <!-- The snippet -->
 </project>

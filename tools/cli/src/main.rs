@@ -4,7 +4,6 @@ mod experiment;
 mod explain;
 mod header;
 mod installation;
-mod offline;
 mod report;
 mod run;
 mod view;
@@ -83,4 +82,11 @@ fn complain(error: &anyhow::Error) {
     for line in error.downcast_ref::<ProgramFailure>().into_iter().flat_map(|failure| failure.output.lines()) {
         let _ = writeln!(io::stderr(), "  | {}", printable(&line.replace('\t', "    ")));
     }
+}
+
+/// Checked first, so that a long run does not end with nowhere to keep its result.
+fn require_writable(path: &std::path::Path) -> anyhow::Result<()> {
+    let has_folder = std::path::absolute(path)?.parent().is_some_and(|folder| folder.is_dir());
+    anyhow::ensure!(has_folder && !path.is_dir(), "cannot write {}: not a file in an existing folder", path.display());
+    Ok(())
 }

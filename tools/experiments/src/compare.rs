@@ -4,15 +4,15 @@ use anyhow::{Result, anyhow};
 use hotstub_report::experiment::{Change, Comparison, Findings, Interval, Output};
 
 use crate::measure::{Arm, Bench, Estimate, FEWEST_RUNS, OUTPUT_VARIES};
-use crate::{Lab, Timing, shell_words};
+use crate::{Runner, Timing, shell_words};
 
 pub fn run(
-    lab: &mut Lab,
+    runner: &mut Runner,
     timing: &Timing,
     baseline_flags: Vec<String>,
     candidate_flags: Vec<String>,
 ) -> Result<Findings> {
-    let mut bench = Bench::new(lab, timing, baseline_flags.clone());
+    let mut bench = Bench::new(runner, timing, baseline_flags.clone());
     let mut arms = [Arm::new(candidate_flags)];
     let estimate =
         bench.race(&mut arms, |estimate: &Estimate| estimate.is_settled() && estimate.runs >= FEWEST_RUNS)?[0];
@@ -36,11 +36,11 @@ pub fn run(
     };
     let baseline = bench.summary();
     if let (Some(limit), None) = (candidate.cut_off_after, candidate.quickest) {
-        lab.note(format!("The candidate never finished, and was stopped after {:.0} s.", limit.as_secs_f64()));
+        runner.note(format!("The candidate never finished, and was stopped after {:.0} s.", limit.as_secs_f64()));
     }
     match comparison.output {
-        Output::Differs => lab.note("The two sides print different output."),
-        Output::Varies => lab.note(OUTPUT_VARIES),
+        Output::Differs => runner.note("The two sides print different output."),
+        Output::Varies => runner.note(OUTPUT_VARIES),
         Output::Same | Output::Unknown => {}
     }
     Ok(Findings::Compare { baseline, comparison })

@@ -146,6 +146,12 @@ impl Env {
         Ok(unsafe { self.jvmti().get_class_modifiers(class.raw()) }? as u16)
     }
 
+    /// Its `SourceDebugExtension`, which most classes lack.
+    pub fn source_map(&self, class: &Class) -> String {
+        // SAFETY: `class` is valid.
+        unsafe { self.jvmti().get_source_debug_extension(class.raw()) }.unwrap_or_default()
+    }
+
     pub fn is_initialized(&self, class: &Class) -> bool {
         // SAFETY: `class` is valid.
         unsafe { self.jvmti().get_class_status(class.raw()) }

@@ -54,6 +54,7 @@ impl Vm {
                 can.set_can_get_bytecodes(true);
                 can.set_can_get_constant_pool(true);
                 can.set_can_get_line_numbers(true);
+                can.set_can_get_source_debug_extension(true);
                 can.set_can_tag_objects(true);
                 can.set_can_generate_compiled_method_load_events(true);
                 // Also to hear of other agents' retransformations, and to see class files after those agents.

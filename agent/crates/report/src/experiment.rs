@@ -38,8 +38,11 @@ pub enum Findings {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Baseline {
-    /// The expression that picked a number from the output; `None` for wall time in seconds.
+    /// The expression that picked a number from the output; `None` for wall time in seconds, or JMH's score.
     pub metric: Option<String>,
+    /// The unit of JMH's score, if that was measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub jmh_unit: Option<String>,
     pub best: f64,
     pub runs: usize,
     /// Half of these runs against the other half, which shows the noise.
@@ -102,6 +105,8 @@ pub struct Call {
     pub caller: String,
     pub caller_descriptor: String,
     pub bci: u32,
+    /// The source line of the call.
+    pub line: Option<u32>,
     pub callee: String,
     pub callee_descriptor: String,
     pub inlined: bool,
@@ -159,9 +164,22 @@ pub struct CompiledLoops {
     /// The source lines of the loops that remain.
     pub lines: Vec<u32>,
     pub vector_bits: Option<u32>,
+    /// Each loop of the source; empty if the method's class file was not found.
+    pub source_loops: Vec<SourceLoop>,
     /// The instructions of the loops that remain.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub assembly: Option<String>,
+}
+
+/// What became of one loop in one compilation.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SourceLoop {
+    pub bci: u32,
+    pub line: Option<u32>,
+    pub fate: Fate,
+    pub machine_loops: usize,
+    pub vector_bits: Option<u32>,
 }
 
 /// An enum whose values are stored and shown as the same words. The first is the default.
@@ -212,9 +230,12 @@ words! {
 
 words! {
     Fate {
-        /// C2 never compiled the method.
+        /// C2 never compiled the method, or left the loop out as never reached.
         NotCompiled = "not-compiled",
         Removed = "removed",
+        /// By a call of one of HotSpot's own routines.
+        Replaced = "replaced",
+        CannotTell = "cannot-tell",
         Kept = "kept",
         Vectorised = "vectorised",
     }

@@ -112,8 +112,10 @@ impl Code {
             let mut table = Reader::new(attribute.data);
             match class.pool.raw_utf8(attribute.name)? {
                 b"LineNumberTable" => {
-                    code.lines
-                        .extend(table.list(|row| Ok(Line { start: row.u16()?.into(), line: row.u16()?.into() }))?);
+                    let source_map = class.source_map();
+                    code.lines.extend(table.list(|row| {
+                        Ok(Line { start: row.u16()?.into(), line: crate::own_line(&source_map, row.u16()?.into()) })
+                    })?);
                 }
                 b"LocalVariableTable" => code.locals.extend(table.list(|row| LocalVariable::read(class, row))?),
                 _ => {}

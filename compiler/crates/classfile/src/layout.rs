@@ -1,8 +1,9 @@
 //! The parts of a class file as slices of its bytes.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::{AccessFlags, Error, Handler, NEWEST_VERSION, Pool, Reader, Result};
+use crate::{AccessFlags, Error, Handler, NEWEST_VERSION, Pool, Reader, Result, own_line};
 
 pub(crate) const MAGIC: u32 = 0xCAFE_BABE;
 /// The offset of `constant_pool_count`, after the magic number and the version.
@@ -22,6 +23,7 @@ pub struct ClassLayout<'a> {
     pub interfaces: Vec<u16>,
     pub fields: Vec<MemberLayout<'a>>,
     pub methods: Vec<MemberLayout<'a>>,
+    attributes: Attributes<'a>,
 }
 
 #[derive(Debug, Clone)]
@@ -69,7 +71,7 @@ impl<'a> ClassLayout<'a> {
             return Err(Error::TooNew(version));
         }
         let pool = Pool::read(reader.u16()?, &mut reader)?;
-        let layout = Self {
+        Ok(Self {
             bytes,
             version,
             pool,
@@ -80,9 +82,8 @@ impl<'a> ClassLayout<'a> {
             interfaces: reader.list(Reader::u16)?,
             fields: reader.list(MemberLayout::read)?,
             methods: reader.list(MemberLayout::read)?,
-        };
-        Attributes::read(&mut reader)?;
-        Ok(layout)
+            attributes: Attributes::read(&mut reader)?,
+        })
     }
 
     /// The first attribute of the list that is called `name`.
@@ -114,7 +115,16 @@ impl<'a> ClassLayout<'a> {
             .filter(is_table)
             .flat_map(|table| table.data.get(2..).unwrap_or_default().as_chunks().0);
         let lines = rows.map(|&row| u32::from_be_bytes(row)).map(|row| (row >> 16, row & 0xffff));
-        lines.filter(|&(start, _)| start <= bci).max_by_key(|&(start, _)| start).map(|(_, line)| line)
+        lines
+            .filter(|&(start, _)| start <= bci)
+            .max_by_key(|&(start, _)| start)
+            .map(|(_, line)| own_line(&self.source_map(), line))
+    }
+
+    /// Empty for most classes.
+    pub fn source_map(&self) -> Cow<'a, str> {
+        self.attribute(&self.attributes, "SourceDebugExtension")
+            .map_or("".into(), |it| String::from_utf8_lossy(it.data))
     }
 
     /// The source name of a local at a bytecode index.

@@ -17,6 +17,7 @@ pub mod layout;
 pub mod opcode;
 mod pool;
 mod reader;
+mod source_map;
 pub mod stack_map;
 pub mod write;
 
@@ -31,6 +32,10 @@ pub use instruction::{
 };
 pub use pool::{ConstantPool, Literal, MemberRef, Pool};
 pub use reader::Reader;
+pub use source_map::own_line;
 
 /// The newest major version that this crate knows: Java 27.
 pub const NEWEST_VERSION: u16 = 71;
+
+/// How the dotted names of the JDK's classes begin.
+pub const JDK_PACKAGES: [&str; 5] = ["java.", "javax.", "jdk.", "sun.", "com.sun."];

@@ -36,7 +36,7 @@ pub fn execute(arguments: &Arguments) -> Result<ExitCode> {
         }
     };
     let timing = arguments.measuring.timing();
-    arguments.common.conduct(java, |lab| hotstub_experiments::compare::run(lab, &timing, baseline, candidate))
+    arguments.common.conduct(java, |runner| hotstub_experiments::compare::run(runner, &timing, baseline, candidate))
 }
 
 fn require_no_agent_in_environment() -> Result<()> {

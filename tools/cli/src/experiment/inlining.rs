@@ -17,5 +17,5 @@ pub struct Arguments {
 }
 
 pub fn execute(Arguments { method, common }: &Arguments) -> Result<ExitCode> {
-    common.conduct(common.java()?, |lab| hotstub_experiments::inlining::run(lab, method.as_ref()))
+    common.conduct(common.java()?, |runner| hotstub_experiments::inlining::run(runner, method.as_ref()))
 }

@@ -27,5 +27,7 @@ pub fn execute(arguments: &Arguments) -> Result<ExitCode> {
     let only = arguments.only.iter().map(|word| word.trim().to_owned());
     let only: Vec<_> = only.filter(|word| !word.is_empty()).collect();
     let timing = arguments.measuring.timing();
-    arguments.common.conduct(java, |lab| hotstub_experiments::intrinsics::run(lab, &timing, &only, agent.as_ref()))
+    arguments
+        .common
+        .conduct(java, |runner| hotstub_experiments::intrinsics::run(runner, &timing, &only, agent.as_ref()))
 }

@@ -17,5 +17,5 @@ pub struct Arguments {
 }
 
 pub fn execute(Arguments { method, common }: &Arguments) -> Result<ExitCode> {
-    common.conduct(common.java()?, |lab| hotstub_experiments::loops::run(lab, method))
+    common.conduct(common.java()?, |runner| hotstub_experiments::loops::run(runner, method))
 }

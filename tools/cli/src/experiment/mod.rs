@@ -11,11 +11,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use hotstub_experiments::{Agent, JavaCommand, Lab, Metric, Timing};
+use anyhow::{Context, Result};
+use hotstub_experiments::{Agent, JavaCommand, Metric, Runner, Timing};
 use hotstub_report::experiment::{Findings, Output};
 
 use crate::installation::find_library;
+use crate::require_writable;
 use crate::view::View;
 
 /// What a shell gives for a command that Ctrl-C ended.
@@ -42,7 +43,7 @@ struct Common {
 
 #[derive(clap::Args)]
 struct Measuring {
-    /// Measure the last number that this matches in the output, and not the wall time: '([0-9.]+) ns/op'
+    /// Measure the last number that this matches in the output, and not the wall time or JMH's score: '([0-9.]+) ms'
     #[arg(long, value_name = "REGEX")]
     metric: Option<Metric>,
     /// The metric is a rate or a score, and not a time
@@ -69,14 +70,12 @@ impl Common {
         JavaCommand::parse(&self.command)
     }
 
-    fn conduct(&self, java: JavaCommand, experiment: impl FnOnce(&mut Lab) -> Result<Findings>) -> Result<ExitCode> {
-        if let Some(path) = &self.save {
-            let has_folder = std::path::absolute(path)?.parent().is_some_and(|folder| folder.is_dir());
-            ensure!(has_folder && !path.is_dir(), "cannot write {}: not a file in an existing folder", path.display());
-        }
-        let mut lab = Lab::open(java, self.budget)?;
-        let findings = experiment(&mut lab)?;
-        let result = lab.conclude(findings, self.keep_values);
+    fn conduct(&self, java: JavaCommand, experiment: impl FnOnce(&mut Runner) -> Result<Findings>) -> Result<ExitCode> {
+        self.save.as_deref().map(require_writable).transpose()?;
+        let mut runner = Runner::open(java, self.budget)?;
+        let findings = experiment(&mut runner)?;
+        let failure = runner.take_failure();
+        let result = runner.conclude(findings, self.keep_values);
 
         // Neither failure may cost the other copy of a result that took minutes.
         let save = |path: &PathBuf| result.write(path).with_context(|| format!("cannot write {}", path.display()));
@@ -85,6 +84,7 @@ impl Common {
         let printed = if self.json { result.print(out) } else { View::of_experiment(&result).write_text(out) };
         saved.transpose()?;
         printed?;
+        failure.map_or(Ok(()), Err)?;
         Ok(match result.findings {
             _ if result.interrupted => ExitCode::from(INTERRUPTED),
             Findings::Compare { comparison, .. } if comparison.output == Output::Differs => ExitCode::FAILURE,

@@ -13,7 +13,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hotstub_classfile::dotted;
+use hotstub_classfile::{JDK_PACKAGES, dotted};
+use hotstub_classpath::{ClassFiles, read_jdk, read_neighbours, read_path, usual_jdk};
 use hotstub_compiler::Isa;
 use hotstub_program::OfflineProgram;
 use hotstub_report::Report;
@@ -22,11 +23,10 @@ use self::findings::Findings;
 use self::inspect::Inspector;
 use self::selection::Selection;
 use crate::complain;
-use crate::offline::{ClassFiles, read_neighbours, read_path};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A jar, a folder of classes or a class file
+    /// A jar, a war, a folder or a class file, or the name of a class or method of the JDK
     #[arg(required_unless_present = "report")]
     path: Option<PathBuf>,
     /// Only this class or method; the package may be left out
@@ -69,15 +69,30 @@ fn isa_parser() -> impl TypedValueParser<Value = Isa> {
     names.map(|name| if name == Isa::Avx512.name() { Isa::Avx512 } else { Isa::Avx2 })
 }
 
+/// If `path` is no file but looks like `java.util.BitSet.or`: that name, and the JDK's classes that it may need.
+fn from_the_jdk(path: &Path) -> Result<Option<(&str, ClassFiles)>> {
+    let is_name = |name: &&str| {
+        JDK_PACKAGES.iter().any(|package| name.starts_with(package)) && !name.contains('/') && !name.ends_with(".jar")
+    };
+    let Some(name) = path.to_str().filter(|_| !path.exists()).filter(is_name) else { return Ok(None) };
+    let home = usual_jdk().with_context(|| format!("{name} is no file, and there is no JDK; set JAVA_HOME"))?;
+    Ok(Some((name, read_jdk(&home, name.rsplit('.').take(2), &["java.base"])?)))
+}
+
 /// Also returns what went wrong with single classes.
 fn inspect(path: &Path, report: Option<&Report>, arguments: &Arguments) -> Result<(Findings, Vec<anyhow::Error>)> {
-    let ClassFiles { mut classes, mut failures } = read_path(path, arguments.jdk)?;
+    let (jdk_class, only) = (from_the_jdk(path)?, arguments.only.as_deref());
+    let only = jdk_class
+        .as_ref()
+        .map(|(name, _)| only.map_or(name.to_string(), |method| format!("{name}.{method}")))
+        .or(only.map(Into::into));
+    let ClassFiles { mut classes, mut failures } =
+        jdk_class.map_or_else(|| read_path(path, arguments.jdk), |(_, files)| Ok(files))?;
     if classes.is_empty() {
         let nothing = || anyhow::anyhow!("{}: no class files", path.display());
         return Err(failures.into_iter().next().unwrap_or_else(nothing));
     }
-    let selection =
-        Selection::new(arguments.only.as_deref(), classes.keys()).with_context(|| path.display().to_string())?;
+    let selection = Selection::new(only.as_deref(), classes.keys()).with_context(|| path.display().to_string())?;
     for (name, bytes) in callee_sources(path, arguments)?.into_iter().flat_map(|others| others.classes) {
         classes.entry(name).or_insert(bytes);
     }

@@ -12,13 +12,13 @@ use std::rc::Rc;
 use anyhow::{Context, Result, bail, ensure};
 use hotstub_classfile::layout::ClassLayout;
 use hotstub_classfile::{Class, dotted};
+use hotstub_classpath::{ClassFiles, read_neighbours, read_path};
 use hotstub_effects::Analysis;
 use hotstub_program::{FoundMethod, OfflineProgram};
 use hotstub_report::printable;
 
 use self::prototype::Prototype;
 use crate::complain;
-use crate::offline::{ClassFiles, read_neighbours, read_path};
 use crate::view::parameters;
 
 /// The JDK whose classes are taken from a multi-release jar.

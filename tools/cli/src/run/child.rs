@@ -13,7 +13,8 @@ use nix::unistd::Pid;
 /// What a shell adds to the number of a fatal signal.
 const SIGNAL_STATUS: i32 = 128;
 
-pub fn run(command: &mut Command) -> Result<ExitCode> {
+/// Returns its id and its status.
+pub fn run(command: &mut Command) -> Result<(u32, ExitCode)> {
     let watched = SigSet::from_iter([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1]);
     let signals = SignalFd::with_flags(&watched, nix::sys::signalfd::SfdFlags::SFD_CLOEXEC)?;
     let mut child = command.spawn()?;
@@ -22,7 +23,7 @@ pub fn run(command: &mut Command) -> Result<ExitCode> {
     loop {
         if let Some(status) = child.try_wait()? {
             let code = status.code().or(status.signal().map(|signal| SIGNAL_STATUS + signal));
-            return Ok(code.map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)));
+            return Ok((child.id(), code.map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8))));
         }
         let Some(received) = signals.read_signal()? else { continue };
         let signal = Signal::try_from(received.ssi_signo as i32)?;

@@ -13,12 +13,12 @@ use std::{fs, io};
 use anyhow::{Context, Result, ensure};
 use hotstub_report::Report;
 
-use crate::complain;
 use crate::installation::find_library;
+use crate::{complain, require_writable};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Keep the report in this file
+    /// Keep the report in this file; %p stands for the id of the process
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Options for the agent, such as `verbose,include=com.example.*`
@@ -31,16 +31,20 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<ExitCode> {
     let (program, program_arguments) = arguments.command.split_first().context("no command to run")?;
+    arguments.report.as_deref().map(require_writable).transpose()?;
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let reports = std::path::absolute(folder.path())?;
     let agent = agent_flag(&find_library()?, &reports, &arguments.options)?;
     let mut command = launch::with_agent(program, program_arguments, &agent, &reports)?;
-    let status = child::run(&mut command).with_context(|| format!("cannot run {}", program.display()))?;
-    // The program's exit status stands, whatever happens to its report.
-    if let Err(error) = show_report(&reports, arguments.report.as_deref()) {
-        complain(&error);
-    }
-    Ok(status)
+    let (process, status) = child::run(&mut command).with_context(|| format!("cannot run {}", program.display()))?;
+    let keep = arguments.report.as_deref().map(|path| with_process_id(path, process));
+    let shown = show_report(&reports, keep.as_deref()).inspect_err(complain);
+    // The program's exit status stands, unless it would hide that a report which was asked for is missing.
+    Ok(if shown.is_err() && keep.is_some() && status == ExitCode::SUCCESS { ExitCode::FAILURE } else { status })
+}
+
+fn with_process_id(path: &Path, process: u32) -> PathBuf {
+    path.to_str().map_or(path.into(), |text| text.replace("%p", &process.to_string()).into())
 }
 
 /// Each JVM writes a report of its own into `folder`.

@@ -9,12 +9,17 @@ use super::{Column, Row, Style, Table, Tone, column, counted, or_blank};
 const IDS_PER_LINE: usize = 4;
 
 pub fn describe(baseline: &Baseline) -> String {
-    let measure = baseline.metric.as_ref().map_or("wall time".into(), |metric| format!("the number in /{metric}/"));
+    let usual = baseline.jmh_unit.as_ref().map_or("wall time".into(), |unit| format!("JMH's score in {unit}"));
+    let measure = baseline.metric.as_ref().map_or(usual, |metric| format!("the number in /{metric}/"));
     format!("{}, the best of {} by {measure}", value(baseline.best, baseline), counted(baseline.runs, "run"))
 }
 
 fn value(value: f64, baseline: &Baseline) -> String {
-    if baseline.metric.is_some() { format!("{}", value as f32) } else { format!("{value:.3} s") }
+    if baseline.metric.is_some() || baseline.jmh_unit.is_some() {
+        format!("{}", value as f32)
+    } else {
+        format!("{value:.3} s")
+    }
 }
 
 /// A row with a name, a ratio, its interval, a verdict and one more cell.

@@ -6,7 +6,7 @@ use hotstub_tests::jvm::{Finished, Jdk, Process};
 use hotstub_tests::project::{self, Build};
 use serde_json::{Value, json};
 
-use crate::lab::{BY_COST, experiment, json};
+use crate::programs::{BY_COST, experiment, json};
 use crate::support::{HOTSTUB, assert_fails_with};
 
 fn compare(arguments: &[&str], program: &[&str]) -> Finished {
@@ -71,4 +71,11 @@ fn an_agent_in_the_environment_is_refused() {
     let mut command = Command::new(HOTSTUB);
     command.args(["compare", "--", "java", "Main"]).env("JAVA_TOOL_OPTIONS", "-agentpath:/opt/libhotstub.so");
     assert_fails_with(&Process::start(&mut command).finish(), "env -u JAVA_TOOL_OPTIONS");
+}
+
+#[test]
+fn a_jmh_benchmark_is_measured_by_its_score() {
+    let arguments = ["compare", "--json", "--rounds", "4", "--candidate", "-Dscore=40,000"];
+    let result = json(experiment(Jdk::oldest(), &arguments, &["-Dscore=10,000", "Scored"]));
+    assert_eq!(json!([outcome(&result)[1], result["baseline"]["jmh_unit"]]), json!([4.0, "ops/s"]));
 }

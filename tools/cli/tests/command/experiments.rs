@@ -9,7 +9,7 @@ use hotstub_tests::jvm::{Jdk, Process};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::lab::{experiment, json, start};
+use crate::programs::{experiment, json, start};
 use crate::support::{HOTSTUB, assert_fails_with};
 
 fn inlines_the_getter(java_arguments: &[&str]) {
@@ -58,7 +58,7 @@ fn a_failing_program_is_shown_with_its_stderr() {
         [&["intrinsics"][..], &["compare", "--candidate", "-ea"], &["inlining"], &["loops", "--method", "m"]]
     {
         let run = experiment(Jdk::oldest(), arguments, &["Priced", "-cp", "crash"]);
-        assert_eq!((run.code(), run.stdout.as_str()), (Some(1), ""));
+        assert_eq!(run.code(), Some(1));
         assert!(run.stderr.starts_with("hotstub: the program failed (exit status: 1)\n  | "), "{}", run.stderr);
         assert!(run.stderr.contains("told to crash"), "{}", run.stderr);
     }
@@ -81,6 +81,17 @@ fn a_hanging_program_is_stopped_at_the_budget() {
     let run = experiment(Jdk::oldest(), &["compare", "--budget", "2", "--candidate", "-ea"], &["Stuck", "ids"]);
     assert_eq!(run.code(), Some(1));
     assert!(run.stderr.starts_with("hotstub: the program hangs"), "{}", run.stderr);
+}
+
+#[test]
+fn a_log_is_read_also_when_the_program_fails_or_outlasts_the_budget() {
+    for (command, findings) in [("inlining", "calls"), ("loops", "loops")] {
+        let run = experiment(Jdk::oldest(), &[command, "--json", "--method", "three"], &["Several", "fail"]);
+        assert!(run.code() == Some(1) && run.stderr.contains("exit status: 3"), "{}", run.stderr);
+        assert_ne!(serde_json::from_str::<Value>(&run.stdout).unwrap()[findings][0], Value::Null, "{}", run.stdout);
+    }
+    let result = json(experiment(Jdk::oldest(), &["inlining", "--json", "--budget", "5"], &["Stuck", "ids"]));
+    assert!(result["calls"].as_array().unwrap().iter().any(|call| call["callee"] == "Stuck.twice"), "{result}");
 }
 
 fn wait_until(is_done: impl Fn() -> bool) {

@@ -156,3 +156,24 @@ fn a_report_selects_the_hot_loops_and_gives_the_agents_verdicts() {
     let alone = explain(Path::new("--report"), &[report]).assert_success().stdout;
     assert!(alone.contains(", 25.0% of the time\n  retired: it lost\n"), "{alone}");
 }
+
+#[test]
+fn jars_inside_a_jar_or_a_folder_are_read_up_to_a_depth() {
+    let folder = TempDir::new().unwrap();
+    let expected = verdicts(&sample_file(), NO_ARGUMENTS).len();
+    let mut path = jar(&folder, &[("café/Sample.class", &std::fs::read(sample_file()).unwrap())]);
+    assert_eq!(verdicts(folder.path(), NO_ARGUMENTS).len(), expected);
+    for name in ["BOOT-INF/lib/a.jar", "WEB-INF/lib/b.jar", "c.war"] {
+        path = jar(&folder, &[(name, &std::fs::read(path).unwrap())]);
+        assert_eq!(verdicts(&path, NO_ARGUMENTS).len(), expected);
+    }
+    let too_deep = jar(&folder, &[("d.ear", &std::fs::read(path).unwrap())]);
+    assert_fails_with(&explain(&too_deep, NO_ARGUMENTS), "nested more than 3 deep");
+}
+
+#[test]
+fn a_method_of_the_jdk_is_taken_by_its_name() {
+    let found = verdicts(Path::new("java.util.BitSet.intersects"), NO_ARGUMENTS);
+    assert!(matches!(&found[..], [only] if only.starts_with("intersects ")), "{found:?}");
+    assert_fails_with(&explain(Path::new("java.util.Absent"), NO_ARGUMENTS), "no class matches java.util.Absent");
+}

@@ -3,7 +3,7 @@
 use hotstub_tests::jvm::Jdk;
 use serde_json::{Value, json};
 
-use crate::lab::{entry, experiment, json};
+use crate::programs::{entry, experiment, json};
 
 fn inlining(jdk: &Jdk, flags: &[&str]) -> Value {
     json(experiment(jdk, &["inlining", "--json", "--method", "Calls::step"], &[flags, &["Calls"]].concat()))
@@ -54,4 +54,17 @@ fn says_so_when_c1_is_the_last_tier_or_nothing_matches() {
 
     let run = experiment(Jdk::oldest(), &["inlining", "--method", "Missing"], &["Priced"]).assert_success();
     assert!(run.stdout.contains("No call in or of Missing was compiled"), "{}", run.stdout);
+}
+
+#[test]
+fn calls_have_their_source_lines_and_the_hottest_come_first() {
+    let result = json(experiment(Jdk::oldest(), &["inlining", "--json", "--method", "Calls"], &["Calls"]));
+    let text = std::fs::read_to_string(hotstub_tests::project::root().join("scripts/experiments/Calls.java")).unwrap();
+    let line = entry(&result, "calls", "callee", "java.lang.Integer.bitCount")["line"].as_u64().unwrap();
+    assert!(text.lines().nth(line as usize - 1).unwrap().contains("bitCount"));
+    let by_c2 = result["calls"].as_array().unwrap().iter().filter(|call| call["compiler"] == "c2");
+    assert!(by_c2.map(|call| call["count"].as_u64()).rev().is_sorted(), "{result:#}");
+
+    let in_the_jdk = json(experiment(Jdk::oldest(), &["inlining", "--json", "--method", "String.*"], &["Tangled"]));
+    assert!(in_the_jdk["calls"].as_array().unwrap().iter().any(|call| call["line"].is_u64()), "{in_the_jdk:#}");
 }

@@ -8,7 +8,7 @@ use hotstub_tests::project::{self, Build};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::lab::{BY_COST, entry, experiment, json, start};
+use crate::programs::{BY_COST, entry, experiment, json, start};
 use crate::support::{HOTSTUB, assert_fails_with};
 
 fn intrinsics(jdk: &Jdk, arguments: &[&str], rules: &[&str]) -> Finished {

@@ -3,7 +3,8 @@
 use hotstub_tests::jvm::Jdk;
 use serde_json::{Value, json};
 
-use crate::lab::{entry, experiment, json};
+use crate::programs::{entry, experiment, json};
+use crate::support::source;
 
 fn loops(jdk: &Jdk, pattern: &str, program: &[&str]) -> Value {
     json(experiment(jdk, &["loops", "--json", "--method", pattern], program))
@@ -50,4 +51,30 @@ fn a_method_that_c2_never_compiled_is_not_called_removed() {
     let result = loops(Jdk::oldest(), "scan", &["-XX:TieredStopAtLevel=3", "Tangled"]);
     assert_fates(&result, "Tangled", &[("scan", "not-compiled")]);
     assert!(loops(Jdk::oldest(), "missing", &["Priced"])["notes"][0].as_str().unwrap().starts_with("No method"));
+}
+
+#[test]
+fn each_loop_of_a_method_gets_its_own_answer() {
+    let text = std::fs::read_to_string(source("Several")).unwrap();
+    for jdk in Jdk::supported() {
+        let result = loops(jdk, "Several", &["-XX:+OptimizeFill", "Several"]);
+        for (method, comment, fate) in [
+            ("three", "empty", "removed"),
+            ("three", "add", "vectorised"),
+            ("three", "hash", "kept"),
+            ("nested", "outer", "kept"),
+            ("nested", "inner", "kept"),
+            ("unreached", "reached", "kept"),
+            ("unreached", "unreached", "not-compiled"),
+            ("fill", "fill", "replaced"),
+            ("allocate", "allocate", "kept"),
+            ("allocateArrays", "arrays", "kept"),
+            ("allocateObjects", "objects", "kept"),
+        ] {
+            let line = 1 + text.lines().position(|line| line.ends_with(&format!("// {comment}"))).unwrap();
+            let own = &entry(&result, "loops", "method", &format!("Several.{method}"))["compilations"][0];
+            let found = own["source_loops"].as_array().unwrap().iter().find(|it| it["line"] == line);
+            assert_eq!(found.unwrap()["fate"], fate, "{comment} on {}: {own:#}", jdk.version);
+        }
+    }
 }

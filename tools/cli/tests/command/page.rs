@@ -7,7 +7,7 @@ use hotstub_tests::jvm::{Finished, Jdk, Process};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::lab::experiment;
+use crate::programs::experiment;
 use crate::support::{HOTSTUB, assert_fails_with};
 
 const HOSTILE: &str = "</td><img src=x><script>document.title='x'</script>\"'\u{1b}[2J";

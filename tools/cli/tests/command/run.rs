@@ -76,6 +76,19 @@ fn ends_with_a_short_table_and_keeps_the_report() {
 }
 
 #[test]
+fn a_report_that_was_asked_for_is_there_or_the_run_fails() {
+    let installation = install();
+    let refused = start(&installation, &["--report", "missing/r.json"], "echo ran").finish();
+    assert_fails_with(&refused, "cannot write missing/r.json");
+    assert_eq!(refused.stdout, "");
+    assert_fails_with(&start(&installation, &["--report", "r.json"], "true").finish(), "no report");
+
+    let script = r#"echo '{"format_version": 1}' >"$(dirname "${agent#*=report=}")/1.json"; printf $$"#;
+    let run = start(&installation, &["--report", "r-%p.json"], script).finish().assert_success();
+    assert!(run.folder.path().join(format!("r-{}.json", run.stdout)).is_file());
+}
+
+#[test]
 fn mistakes_get_one_line() {
     let installation = install();
     let attempt = |flags, program| Process::start(hotstub_run(&installation, flags).arg(program)).finish();

@@ -6,7 +6,7 @@ use std::process::Command;
 use hotstub_tests::jvm::{Jdk, Process};
 use tempfile::TempDir;
 
-use crate::lab::{BY_COST, start};
+use crate::programs::{BY_COST, start};
 use crate::support::HOTSTUB;
 
 /// The printed JSON, the saved file and its page.

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use hotstub_report::experiment::Call;
 
 use super::wording::{PRUNED, describe};
-use crate::lab::Jvm;
 use crate::log::{Compiler, Decision, Installed, Method, Outcome, Record, Task};
+use crate::runner::Jvm;
 
 /// For each compiler. It bounds the memory, whatever the size of the log.
 pub const MAX_VERDICTS: usize = 15_000;

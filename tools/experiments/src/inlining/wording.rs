@@ -2,8 +2,8 @@
 
 use hotstub_report::experiment::{Call, Receiver};
 
-use crate::lab::Jvm;
 use crate::log::{Compiler, Decision, Method, Outcome};
+use crate::runner::Jvm;
 
 /// Stands for the decision that C2 never made, on a call that it cut from the code.
 pub const PRUNED: &str = "pruned";

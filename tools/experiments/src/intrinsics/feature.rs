@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::families::family_of;
 use crate::Agent;
-use crate::lab::{Jvm, UNLOCK};
+use crate::runner::{Jvm, UNLOCK};
 
 #[derive(Debug, Clone)]
 pub struct Feature {

@@ -17,27 +17,28 @@ use hotstub_report::experiment::{Findings, Output, Verdict, Worth};
 
 use self::feature::{Feature, Switchboard};
 use self::usage::Usage;
-use crate::lab::Ending;
 use crate::measure::{Arm, Bench, Estimate, FEWEST_RUNS, OUTPUT_VARIES};
-use crate::{Agent, Lab, Timing};
+use crate::runner::Ending;
+use crate::{Agent, Runner, Timing};
 
 /// A slowdown that is surely below this is no effect.
 const NEGLIGIBLE: f64 = 1.05;
 
 /// `only` limits the experiment to the intrinsics that it names. With an `agent`, the program's own count too.
-pub fn run(lab: &mut Lab, timing: &Timing, only: &[String], agent: Option<&Agent>) -> Result<Findings> {
-    let switchboard = Switchboard { jvm: &lab.jvm, ids: lab.jvm.intrinsic_ids()?, agent };
+pub fn run(runner: &mut Runner, timing: &Timing, only: &[String], agent: Option<&Agent>) -> Result<Findings> {
+    let switchboard = Switchboard { jvm: &runner.jvm, ids: runner.jvm.intrinsic_ids()?, agent };
     // A wrong id can be told without a run, unless it may be the program's own symbol.
     for id in only.iter().filter(|word| agent.is_none() && word.starts_with('_')) {
         names::resolve(id, &[], &switchboard)?;
     }
-    lab.announce("finding the intrinsics in use");
-    let (run, usage) = Usage::observe(lab, &switchboard, &[], Duration::MAX)?;
-    lab.require(&run)?;
+    runner.announce("finding the intrinsics in use");
+    let (run, usage) = Usage::observe(runner, &switchboard, &[], Duration::MAX)?;
+    runner.require(&run)?;
     let used = usage.features(&switchboard);
 
-    let bench = Bench::new(lab, timing, switchboard.flags(&[], &[]));
-    let mut study = Study { lab, switchboard: &switchboard, bench, check_limit: run.elapsed * 2, results: Vec::new() };
+    let bench = Bench::new(runner, timing, switchboard.flags(&[], &[]));
+    let mut study =
+        Study { runner, switchboard: &switchboard, bench, check_limit: run.elapsed * 2, results: Vec::new() };
     if only.is_empty() {
         let groups = study.screen(&used)?;
         study.measure(groups)?;
@@ -54,19 +55,19 @@ pub fn run(lab: &mut Lab, timing: &Timing, only: &[String], agent: Option<&Agent
         rank(a).cmp(&rank(b)).then(b.slowdown.unwrap_or(0.0).total_cmp(&a.slowdown.unwrap_or(0.0)))
     });
     if only.iter().any(|word| word == "_hashCode") {
-        lab.note("_hashCode is Object.hashCode alone. For strings, ask for String.hashCode.");
+        runner.note("_hashCode is Object.hashCode alone. For strings, ask for String.hashCode.");
     }
     if intrinsics.iter().any(|worth| worth.output == Output::Varies) {
-        lab.note(OUTPUT_VARIES);
+        runner.note(OUTPUT_VARIES);
     }
-    if intrinsics.is_empty() && !lab.is_interrupted() {
-        lab.note("No compiled code used an intrinsic. The program may be too short for the JIT.");
+    if intrinsics.is_empty() && !runner.is_interrupted() {
+        runner.note("No compiled code used an intrinsic. The program may be too short for the JIT.");
     }
     Ok(Findings::Intrinsics { baseline, intrinsics })
 }
 
 struct Study<'a> {
-    lab: &'a Lab,
+    runner: &'a Runner,
     switchboard: &'a Switchboard<'a>,
     bench: Bench<'a>,
     /// By then a run has compiled what the first one did, however slow it is.
@@ -77,13 +78,13 @@ struct Study<'a> {
 impl Study<'_> {
     /// Returns each suspect as a group of its own, and the rest as one. It leaves half the time for measuring.
     fn screen(&mut self, features: &[Feature]) -> Result<Vec<Vec<Feature>>> {
-        let reserve = self.lab.remaining() / 2;
+        let reserve = self.runner.remaining() / 2;
         let (bulky, small): (Vec<_>, Vec<_>) = features.iter().cloned().partition(Feature::is_bulky);
         let screened = screen::screen(&[&bulky, &small], |group| {
-            if self.lab.is_over() || self.lab.remaining() < reserve {
+            if self.runner.is_over() || self.runner.remaining() < reserve {
                 return Ok(None);
             }
-            self.lab.announce(&format!("trying without {}", label(group)));
+            self.runner.announce(&format!("trying without {}", label(group)));
             self.bench.is_suspect(self.switchboard.flags(group, &[])).map(Some)
         })?;
         Ok(screened.suspects.into_iter().chain([screened.cleared]).filter(|group| !group.is_empty()).collect())
@@ -97,7 +98,7 @@ impl Study<'_> {
         let estimates = self.bench.race(&mut arms, is_done)?;
         let mut halves = Vec::new();
         for (((group, arm), estimate), usage) in groups.iter().zip(&arms).zip(&estimates).zip(&still_used) {
-            let has_time = self.lab.remaining() > self.check_limit * 10 && !self.lab.is_over();
+            let has_time = self.runner.remaining() > self.check_limit * 10 && !self.runner.is_over();
             if group.len() > 1 && estimate.is_slower() && has_time {
                 halves.extend(group.chunks(group.len().div_ceil(2)).map(<[_]>::to_vec));
                 continue;
@@ -111,11 +112,11 @@ impl Study<'_> {
     }
 
     fn usage_without(&self, group: &[Feature]) -> Result<Usage> {
-        if self.lab.is_over() {
+        if self.runner.is_over() {
             return Ok(Usage::default());
         }
-        self.lab.announce(&format!("checking that the flags turn off {}", label(group)));
-        Ok(Usage::observe(self.lab, self.switchboard, group, self.check_limit)?.1)
+        self.runner.announce(&format!("checking that the flags turn off {}", label(group)));
+        Ok(Usage::observe(self.runner, self.switchboard, group, self.check_limit)?.1)
     }
 
     fn judge(&self, feature: &Feature, group_size: usize, arm: &Arm, estimate: &Estimate, stayed_on: bool) -> Worth {

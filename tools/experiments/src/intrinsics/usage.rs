@@ -9,9 +9,9 @@ use hotstub_report::Report;
 
 use super::families::FAMILIES;
 use super::feature::{Feature, Switchboard};
-use crate::Lab;
-use crate::lab::Run;
+use crate::Runner;
 use crate::log::{self, Method, Outcome, Record};
+use crate::runner::Run;
 
 #[derive(Default)]
 pub struct Usage {
@@ -22,14 +22,19 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn observe(lab: &Lab, switchboard: &Switchboard, off: &[Feature], limit: Duration) -> Result<(Run, Self)> {
-        let report = lab.scratch_file("report.json");
+    pub fn observe(
+        runner: &Runner,
+        switchboard: &Switchboard,
+        off: &[Feature],
+        limit: Duration,
+    ) -> Result<(Run, Self)> {
+        let report = runner.scratch_file("report.json");
         let path = report.to_str().context("TMPDIR is not UTF-8")?;
         ensure!(
             switchboard.agent.is_none() || !path.contains([',', '%']),
             "the agent cannot write to {path}; set TMPDIR to a path without ',' or '%'"
         );
-        let (run, logs) = lab.run_logged(&switchboard.flags(off, &[format!("report={path}")]), limit)?;
+        let (run, logs) = runner.run_logged(&switchboard.flags(off, &[format!("report={path}")]), limit)?;
 
         let mut usage = Self::default();
         let mut by_c1 = BTreeSet::new();

@@ -19,6 +19,8 @@ pub struct Code {
     scopes: Vec<Scope>,
     /// Near these addresses are calls that leave for the interpreter and never return.
     traps: Vec<u64>,
+    /// Near these are all the calls that have a comment.
+    named_calls: Vec<u64>,
     comment_address: u64,
     lines: usize,
     is_in_main_code: bool,
@@ -31,8 +33,17 @@ pub struct Scope {
     address: u64,
     pub bytecode: String,
     pub is_safepoint: bool,
-    /// `Class.method` and line, the innermost first.
-    pub frames: Vec<(String, Option<u32>)>,
+    /// The innermost first.
+    pub frames: Vec<Frame>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Frame {
+    /// `Class.method`
+    pub method: String,
+    /// `None` at the method's entry.
+    pub bci: Option<u32>,
+    pub line: Option<u32>,
 }
 
 impl Code {
@@ -86,8 +97,9 @@ impl Code {
             self.scopes.last_mut().into_iter().for_each(|scope| scope.frames.extend(parse_frame(frame)));
         } else if comment.contains("ImmutableOopMap") {
             self.saw_oop_map = true;
-        } else if comment.contains("UncommonTrapBlob") {
-            self.traps.push(self.comment_address);
+        } else if comment.contains("_call") && !comment.contains("post_call_nop") && !is_routine(comment) {
+            self.named_calls.push(self.comment_address);
+            self.traps.extend(comment.contains("UncommonTrapBlob").then_some(self.comment_address));
         }
     }
 
@@ -104,14 +116,27 @@ impl Code {
 
     /// Whether the call that starts at `address` is an uncommon trap.
     pub fn is_trap(&self, address: u64) -> bool {
-        let index = self.traps.partition_point(|trap| trap + GROUP <= address);
-        self.traps.get(index).is_some_and(|&trap| trap <= address)
+        is_near(&self.traps, address)
+    }
+
+    /// Whether the call that starts at `address` goes to a Java method, or into the JVM.
+    pub fn is_named_call(&self, address: u64) -> bool {
+        is_near(&self.named_calls, address)
     }
 }
 
+fn is_near(comments: &[u64], address: u64) -> bool {
+    comments.get(comments.partition_point(|it| it + GROUP <= address)).is_some_and(|&comment| comment <= address)
+}
+
+fn is_routine(comment: &str) -> bool {
+    ["StubRoutines", "fill", "arraycopy"].iter().any(|word| comment.contains(word))
+}
+
 /// `(reexecute) Sample::sum@12 (line 10)`
-fn parse_frame(text: &str) -> Option<(String, Option<u32>)> {
+fn parse_frame(text: &str) -> Option<Frame> {
     let (method, place) = text.trim_start_matches("(reexecute) ").rsplit_once('@')?;
     let line = place.split_once("(line ").and_then(|(_, line)| line.trim_end_matches(')').parse().ok());
-    Some((decode(method).replacen("::", ".", 1), line))
+    let bci = place.split(' ').next().and_then(|bci| bci.parse().ok());
+    Some(Frame { method: decode(method).replacen("::", ".", 1), bci, line })
 }

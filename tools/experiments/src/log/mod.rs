@@ -12,8 +12,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub use self::code::{Code, Scope};
+pub use self::code::{Code, Frame, Scope};
 use self::tag::Tag;
+pub use self::tag::for_each_line;
 use self::task::TaskReader;
 pub use self::task::{Decision, Outcome, Task};
 
@@ -67,13 +68,17 @@ pub enum Record {
     Task(Task),
 }
 
-/// There is one log for each JVM.
-pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
-    fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
+/// The extensions of the two logs that each JVM writes.
+pub const COMPILATION_LOG: &str = "log";
+pub const CLASS_LOG: &str = "classes";
+
+pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    Ok(paths.into_iter().filter(|path| path.extension().is_some_and(|found| found == extension)).collect())
 }
 
 pub fn read_folder(folder: &Path, mut action: impl FnMut(Record)) -> Result<()> {
-    files(folder)?.iter().try_for_each(|log| read_file(log, &mut action))
+    files(folder, COMPILATION_LOG)?.iter().try_for_each(|log| read_file(log, &mut action))
 }
 
 pub fn read_file(log: &Path, action: impl FnMut(Record)) -> Result<()> {

@@ -19,6 +19,10 @@ pub struct Task {
     pub decisions: Vec<Decision>,
     /// The methods whose bytecode was inlined.
     pub inlined: Vec<Rc<Method>>,
+    /// The branches that it came to.
+    pub branches: Vec<(Rc<Method>, u32)>,
+    /// Those of which it compiled only the side that the profile had seen.
+    pub pruned: Vec<(Rc<Method>, u32)>,
 }
 
 #[derive(Debug, Clone)]
@@ -50,6 +54,12 @@ struct Frame {
     calls: Vec<Decision>,
     /// Where this bytecode's decisions are in the task's.
     decided: Vec<usize>,
+}
+
+impl Frame {
+    fn place(&self) -> (Rc<Method>, u32) {
+        (Rc::clone(&self.method), self.bci)
+    }
 }
 
 #[derive(Default)]
@@ -91,6 +101,8 @@ impl TaskReader {
             osr_bci: tag.number("osr_bci"),
             decisions: Vec::new(),
             inlined: Vec::new(),
+            branches: Vec::new(),
+            pruned: Vec::new(),
         })
     }
 
@@ -106,6 +118,10 @@ impl TaskReader {
                 frame.bci = tag.number("bci")?;
                 frame.calls.clear();
                 frame.decided.clear();
+            }
+            "branch" => self.task.as_mut()?.branches.push(self.frames.last()?.place()),
+            "uncommon_trap" if matches!(tag.text("reason")?.as_str(), "unstable_if" | "unreached") => {
+                self.task.as_mut()?.pruned.push(self.frames.last()?.place());
             }
             "call" => self.call(tag)?,
             "inline_success" => match tag.text("reason")? {
@@ -123,6 +139,7 @@ impl TaskReader {
             "failure" => {
                 let task = self.task.as_mut()?;
                 (task.decisions, task.inlined) = (Vec::new(), Vec::new());
+                (task.branches, task.pruned) = (Vec::new(), Vec::new());
                 self.frames.clear();
             }
             _ => {}

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt::Write;
 
-use hotstub_report::experiment::{CompiledLoops, Fate};
-use iced_x86::{Formatter, Instruction, IntelFormatter, OpKind, Register};
+use hotstub_report::experiment::{CompiledLoops, Fate, SourceLoop};
+use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, OpKind, Register};
 
 use super::graph::MachineLoop;
-use crate::log::{Code, Scope};
+use super::source::Source;
+use crate::log::{Code, Frame, Scope};
 
 /// The bytecodes that C2 may expand to a loop of its own: intrinsics, zeroing, locking and subtype checks.
 const EXPANDING: [&str; 7] = ["invoke", "new", "anewarray", "monitor", "checkcast", "instanceof", "aastore"];
@@ -21,22 +22,68 @@ pub struct Attribution<'a> {
 }
 
 impl Attribution<'_> {
-    pub fn fate(&self, method: &str, loops: &[MachineLoop]) -> CompiledLoops {
-        let owned = loops.iter().filter(|found| !self.is_one_bytecode(found)).map(|found| (found, self.owner(found)));
-        let owned: Vec<_> = owned.filter(|(_, (owner, _))| *owner == method).collect();
+    /// `source` is `None` if the method's class file was not found.
+    pub fn fate(&self, method: &str, source: Option<&Source>, loops: &[MachineLoop]) -> CompiledLoops {
+        let real = Vec::from_iter(loops.iter().filter(|found| !self.is_one_bytecode(found)));
+        let owned = real.iter().map(|&found| (found, self.owner(found))).filter(|(_, (owner, _))| *owner == method);
+        let owned = Vec::from_iter(owned.map(|(found, (_, frames))| (found, frames)));
         let vector_bits = owned.iter().filter_map(|(found, _)| self.vector_bits(found)).max();
+        let source_loops = source.map_or(Vec::new(), |source| self.source_loops(method, source, &owned, &real));
+        let fate = source_loops.iter().map(|it| it.fate).chain(surviving(owned.len(), vector_bits)).max();
+        let lines: BTreeSet<_> = match source {
+            Some(_) => source_loops.iter().filter(|it| it.machine_loops > 0).filter_map(|it| it.line).collect(),
+            None => owned.iter().filter_map(|(_, frames)| frames.iter().filter_map(|it| it.line).min()).collect(),
+        };
+        let may_remain = || self.calls_routine() || self.is_touched(method, &real, |_| true);
         CompiledLoops {
-            fate: match vector_bits {
-                Some(_) => Fate::Vectorised,
-                None if owned.is_empty() => Fate::Removed,
-                None => Fate::Kept,
-            },
+            fate: fate.unwrap_or_else(|| if may_remain() { Fate::CannotTell } else { Fate::Removed }),
             machine_loops: owned.len(),
-            lines: Vec::from_iter(owned.iter().filter_map(|(_, (_, line))| *line).collect::<BTreeSet<_>>()),
+            lines: Vec::from_iter(lines),
             vector_bits,
+            source_loops,
             assembly: (!owned.is_empty()).then(|| self.assembly(owned.iter().map(|(found, _)| *found))),
             ..CompiledLoops::default()
         }
+    }
+
+    fn source_loops(
+        &self,
+        method: &str,
+        source: &Source,
+        owned: &[(&MachineLoop, Vec<&Frame>)],
+        all: &[&MachineLoop],
+    ) -> Vec<SourceLoop> {
+        let header_of = |frames: &[&Frame]| source.loop_of(&Vec::from_iter(frames.iter().filter_map(|it| it.bci)));
+        let traced = Vec::from_iter(owned.iter().map(|(found, frames)| (*found, header_of(frames))));
+        let answer = |header| {
+            let own = Vec::from_iter(traced.iter().filter(|(_, of)| *of == Some(header)).map(|(found, _)| *found));
+            let vector_bits = own.iter().filter_map(|found| self.vector_bits(found)).max();
+            let may_remain = || {
+                traced.iter().any(|(_, of)| of.is_none())
+                    || self.is_touched(method, all, |bci| source.contains(header, bci))
+            };
+            let fate = surviving(own.len(), vector_bits).unwrap_or_else(|| {
+                match source.fate_without_a_loop(header, self.calls_routine()) {
+                    Fate::Removed | Fate::Replaced if may_remain() => Fate::CannotTell,
+                    fate => fate,
+                }
+            });
+            SourceLoop { bci: header, line: source.code.line_at(header), fate, machine_loops: own.len(), vector_bits }
+        };
+        source.tree.headers().map(answer).collect()
+    }
+
+    /// Whether an instruction in one of the loops came from such a place in the method.
+    fn is_touched(&self, method: &str, loops: &[&MachineLoop], is_inside: impl Fn(u32) -> bool) -> bool {
+        let scopes = loops.iter().flat_map(|found| &found.instructions).flat_map(|it| self.code.scopes_at(it));
+        scopes.flat_map(|scope| &scope.frames).any(|frame| frame.method == method && frame.bci.is_some_and(&is_inside))
+    }
+
+    /// The dump does not name such a routine.
+    fn calls_routine(&self) -> bool {
+        let mut instructions =
+            Decoder::with_ip(64, &self.code.bytes, self.code.start, DecoderOptions::NONE).into_iter();
+        instructions.any(|it| (it.is_call_near() || it.is_call_near_indirect()) && !self.code.is_named_call(it.ip()))
     }
 
     fn scope(&self, instruction: &Instruction) -> Option<&Scope> {
@@ -52,37 +99,37 @@ impl Attribution<'_> {
             && scopes.all(|scope| scope.is_some_and(|scope| scope.frames == first.frames))
     }
 
-    /// The method and line of the loop, by the best evidence that there is. Only a safepoint's scope is exact; the
+    /// The method of the loop and its places there, by the best evidence that there is. Only a safepoint's scope is exact; the
     /// others are hints, and an instruction without one is given that of its successor.
-    fn owner(&self, found: &MachineLoop) -> (&str, Option<u32>) {
+    fn owner(&self, found: &MachineLoop) -> (&str, Vec<&Frame>) {
         let inside = || found.instructions.iter().flat_map(|instruction| self.code.scopes_at(instruction));
         let is_branch = |scope: &&Scope| scope.bytecode.starts_with("goto") || scope.bytecode.starts_with("if");
         self.outermost(inside().filter(is_branch).filter(|scope| scope.is_safepoint))
             .or_else(|| self.outermost(inside().filter(is_branch)))
             .or_else(|| self.outermost(inside()))
             .or_else(|| self.outermost(found.instructions.iter().filter_map(|instruction| self.scope(instruction))))
-            .unwrap_or((self.root, None))
+            .unwrap_or((self.root, Vec::new()))
     }
 
     /// Each scope stands for the innermost method around it that has loops. A loop also holds the rest of the
     /// callees that are inlined in it, so the outermost of those methods is the one, and then the commonest.
-    fn outermost<'s>(&self, scopes: impl Iterator<Item = &'s Scope>) -> Option<(&'s str, Option<u32>)> {
+    fn outermost<'s>(&self, scopes: impl Iterator<Item = &'s Scope>) -> Option<(&'s str, Vec<&'s Frame>)> {
         let mut claims = BTreeMap::<_, Vec<_>>::new();
         for Scope { frames, .. } in scopes {
-            if let Some(index) = frames.iter().position(|(method, _)| self.looping.contains(method)) {
-                let (method, line) = &frames[index];
-                claims.entry((frames.len() - index, method.as_str())).or_default().push(*line);
+            if let Some(index) = frames.iter().position(|frame| self.looping.contains(&frame.method)) {
+                let frame = &frames[index];
+                claims.entry((frames.len() - index, frame.method.as_str())).or_default().push(frame);
             }
         }
-        let ((_, method), lines) =
-            claims.into_iter().min_by_key(|((depth, _), lines)| (*depth, Reverse(lines.len())))?;
-        Some((method, lines.into_iter().flatten().min()))
+        let ((_, method), frames) =
+            claims.into_iter().min_by_key(|((depth, _), frames)| (*depth, Reverse(frames.len())))?;
+        Some((method, frames))
     }
 
     fn vector_bits(&self, found: &MachineLoop) -> Option<u32> {
         // Scalar loops zero new objects and copy short arrays with vector instructions too.
         let is_incidental = |scope: &Scope| {
-            scope.bytecode.contains("new") || scope.frames.first().is_some_and(|(method, _)| is_jdk_helper(method))
+            scope.bytecode.contains("new") || scope.frames.first().is_some_and(|frame| is_jdk_helper(&frame.method))
         };
         let own = found.instructions.iter().filter(|instruction| !self.scope(instruction).is_some_and(is_incidental));
         own.filter_map(vector_work_bits).max().filter(|_| found.is_innermost)
@@ -106,6 +153,10 @@ impl Attribution<'_> {
         }
         text
     }
+}
+
+fn surviving(machine_loops: usize, vector_bits: Option<u32>) -> Option<Fate> {
+    (machine_loops > 0).then_some(if vector_bits.is_some() { Fate::Vectorised } else { Fate::Kept })
 }
 
 fn is_jdk_helper(method: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod fate;
 mod graph;
+mod source;
 mod survey;
 
 use std::time::Duration;
@@ -11,53 +12,51 @@ use hotstub_report::experiment::{Fate, Findings};
 
 use self::survey::MAX_METHODS;
 pub use self::survey::Survey;
-use crate::lab::{Ending, Run};
-use crate::{Lab, MethodPattern};
+use crate::runner::Run;
+use crate::{MethodPattern, Runner};
 
-pub fn run(lab: &mut Lab, pattern: &MethodPattern) -> Result<Findings> {
+pub fn run(runner: &mut Runner, pattern: &MethodPattern) -> Result<Findings> {
     let (class, method) = pattern.last_two_names();
     let mut printed = vec![print_command(class, method)];
-    lab.announce("running the program");
-    let (run, mut survey) = observe(lab, &printed, pattern)?;
-    lab.require(&run)?;
+    runner.announce("running the program");
+    let (run, mut survey) = observe(runner, &printed, pattern)?;
+    runner.tolerate(&run, survey.has_loops())?;
     ensure!(
         !survey.found_disassembler,
         "this JVM has an hsdis library, and so prints text where the bytes of the code are needed; move it away"
     );
 
     // Only now are the callers known that inline the methods.
-    if !survey.unprinted.is_empty() && !lab.is_over() {
+    if !survey.unprinted.is_empty() && !runner.is_over() {
         let hosts = survey.unprinted.iter().take(MAX_METHODS);
         printed.extend(hosts.map(|host| print_command(&host.class, &host.name)));
-        lab.announce("running it again for the code of the callers");
-        let (run, later) = observe(lab, &printed, pattern)?;
-        if let Ending::Failure(_) = run.ending {
-            lab.require(&run)?;
-        }
-        survey.update(later);
+        runner.announce("running it again for the code of the callers");
+        survey.update(observe(runner, &printed, pattern)?.1);
     }
 
     if survey.is_truncated {
-        lab.note(format!("Only {MAX_METHODS} methods are shown; narrow them down with --method."));
+        runner.note(format!("Only {MAX_METHODS} methods are shown; narrow them down with --method."));
     }
     let any_matches = survey.any_matches;
     let loops = survey.into_loops();
     if !any_matches {
-        lab.note(format!("No method that matches {pattern} was compiled. Check the name, or run it for longer."));
+        runner.note(format!("No method that matches {pattern} was compiled. Check the name, or run it for longer."));
     } else if loops.is_empty() {
-        lab.note(format!("No method that matches {pattern} had run a loop of its own when it was compiled."));
+        runner.note(format!("No method that matches {pattern} had run a loop of its own when it was compiled."));
     } else if loops.iter().any(|method| method.fate == Fate::NotCompiled) {
-        lab.note("C2 compiles a method after some 5,000 calls or 40,000 iterations, if the program lasts long enough.");
+        runner.note(
+            "C2 compiles a method after some 5,000 calls or 40,000 iterations, if the program lasts long enough.",
+        );
     }
     Ok(Findings::Loops { loops })
 }
 
-fn observe(lab: &Lab, printed: &[String], pattern: &MethodPattern) -> Result<(Run, Survey)> {
+fn observe(runner: &Runner, printed: &[String], pattern: &MethodPattern) -> Result<(Run, Survey)> {
     // The code goes to the log alone, with the bytecode that each instruction came from.
     let flags = ["-XX:-DisplayVMOutput", "-XX:+DebugNonSafepoints", "-XX:CompileCommand=quiet"].map(String::from);
-    let (run, logs) = lab.run_logged(&[&flags, printed].concat(), Duration::MAX)?;
-    lab.announce("reading the compiled code");
-    Ok((run, Survey::of(logs.path(), pattern)?))
+    let (run, logs) = runner.run_logged(&[&flags, printed].concat(), Duration::MAX)?;
+    runner.announce("reading the compiled code");
+    Ok((run, Survey::of(logs.path(), pattern, &runner.jvm)?))
 }
 
 /// Prints at least the methods named. HotSpot takes a `*` only at the ends of a name, and stops at odd characters.

@@ -9,8 +9,10 @@ use hotstub_report::experiment::{CompiledLoops, Fate, MethodLoops};
 
 use super::fate::Attribution;
 use super::graph::find_loops;
-use crate::MethodPattern;
-use crate::log::{self, Code, Compiler, Installed, Method, Record};
+use super::source::{Parsed, Source};
+use crate::bytecode::Bytecode;
+use crate::log::{self, COMPILATION_LOG, Code, Compiler, Installed, Method, Record};
+use crate::{Jvm, MethodPattern};
 
 /// It bounds the memory and the length of a command line.
 pub const MAX_METHODS: usize = 500;
@@ -19,7 +21,7 @@ pub const MAX_METHODS: usize = 500;
 struct Host {
     id: u32,
     is_osr: bool,
-    guests: BTreeSet<Rc<Method>>,
+    guests: BTreeMap<Rc<Method>, Parsed>,
 }
 
 #[derive(Default)]
@@ -28,6 +30,8 @@ pub struct Survey {
     subjects: BTreeMap<Method, Vec<CompiledLoops>>,
     /// The hosts whose code was not printed.
     pub unprinted: BTreeSet<Method>,
+    /// The subjects that are inlined in those.
+    unread: BTreeSet<Rc<Method>>,
     pub any_matches: bool,
     pub is_truncated: bool,
     pub found_disassembler: bool,
@@ -35,18 +39,23 @@ pub struct Survey {
 
 impl Survey {
     /// A log has the code first and says last what is inlined in it, so this reads it twice.
-    pub fn of(logs: &Path, pattern: &MethodPattern) -> Result<Self> {
+    pub fn of(logs: &Path, pattern: &MethodPattern, jvm: &Jvm) -> Result<Self> {
         let mut survey = Self::default();
-        for log in log::files(logs)? {
+        for log in log::files(logs, COMPILATION_LOG)? {
             let (mut hosts, looping) = survey.find_hosts(&log, pattern)?;
+            let classes = survey.subjects.keys().map(|method| method.class.as_str()).collect();
+            let bytecode = Bytecode::of(logs, &classes, jvm)?;
             log::read_file(&log, |record| {
                 if let Record::Code(code) = record
                     && let Some((method, host)) = hosts.remove(&code.id)
                 {
-                    survey.inspect(&method, &host, &code, &looping);
+                    survey.inspect(&method, &host, &code, &looping, &bytecode);
                 }
             })?;
-            survey.unprinted.extend(hosts.into_values().map(|(method, _)| method));
+            for (method, host) in hosts.into_values() {
+                survey.unread.extend(host.guests.into_keys());
+                survey.unprinted.insert(method);
+            }
         }
         Ok(survey)
     }
@@ -66,13 +75,19 @@ impl Survey {
                 }
                 // An ordinary compilation covers the whole method, and so says more.
                 if compiler == Compiler::C2 && !(is_osr && hosts.get(&method).is_some_and(|host| !host.is_osr)) {
-                    hosts.insert(method, Host { id, is_osr, guests: BTreeSet::new() });
+                    hosts.insert(method, Host { id, is_osr, guests: BTreeMap::new() });
                 }
             }
             Record::Task(task) => {
                 if let Some(host) = hosts.get_mut(&task.root).filter(|host| host.id == task.id) {
                     let methods = task.inlined.into_iter().chain([Rc::new(task.root)]);
-                    host.guests.extend(methods.filter(|method| self.subjects.contains_key(&**method)));
+                    for method in methods.filter(|method| self.subjects.contains_key(&**method)) {
+                        let own = |all: &[(Rc<Method>, u32)]| {
+                            all.iter().filter(|(of, _)| *of == method).map(|&(_, bci)| bci).collect()
+                        };
+                        let parsed = Parsed { branches: own(&task.branches), pruned: own(&task.pruned) };
+                        host.guests.insert(method, parsed);
+                    }
                 }
             }
             Record::Start | Record::Code(_) => {}
@@ -89,20 +104,26 @@ impl Survey {
         }
     }
 
-    fn inspect(&mut self, root: &Method, host: &Host, code: &Code, looping: &HashSet<String>) {
+    fn inspect(&mut self, root: &Method, host: &Host, code: &Code, looping: &HashSet<String>, bytecode: &Bytecode) {
         if code.bytes.is_empty() {
             self.found_disassembler = true;
             return;
         }
         let loops = find_loops(code);
         let attribution = Attribution { code, root: &root.to_string(), looping };
-        for guest in &host.guests {
+        for (guest, parsed) in &host.guests {
+            let source =
+                bytecode.code(&guest.class, &guest.name, &guest.descriptor).and_then(|it| Source::of(it, parsed));
             self.subjects.entry(Method::clone(guest)).or_default().push(CompiledLoops {
                 inlined_in: (**guest != *root).then(|| root.to_string()),
                 osr: host.is_osr,
-                ..attribution.fate(&guest.to_string(), &loops)
+                ..attribution.fate(&guest.to_string(), source.as_ref(), &loops)
             });
         }
+    }
+
+    pub fn has_loops(&self) -> bool {
+        !self.subjects.is_empty()
     }
 
     /// Takes from a later run whatever it found.
@@ -116,7 +137,8 @@ impl Survey {
         let summarise = |(method, mut compilations): (Method, Vec<CompiledLoops>)| {
             compilations.sort_by(|a, b| a.inlined_in.cmp(&b.inlined_in));
             let own = compilations.first().filter(|first| first.inlined_in.is_none()).map(|own| own.fate);
-            let fate = own.or(compilations.iter().map(|copy| copy.fate).max()).unwrap_or(Fate::NotCompiled);
+            let unseen = if self.unread.contains(&method) { Fate::CannotTell } else { Fate::NotCompiled };
+            let fate = own.or(compilations.iter().map(|copy| copy.fate).max()).unwrap_or(unseen);
             let name = method.to_string();
             MethodLoops {
                 method: name,

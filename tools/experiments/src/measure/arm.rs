@@ -6,7 +6,7 @@ use std::time::Duration;
 use hotstub_report::experiment::{Interval, Output};
 
 use super::statistics;
-use crate::lab::ProgramFailure;
+use crate::runner::ProgramFailure;
 
 /// A smaller difference is never a finding: two JVMs can differ by that much through the layout of their code alone.
 const MARGIN: f64 = 1.02;

@@ -1,9 +1,11 @@
 //! Times variants of a command against its baseline, in interleaved forks.
 
 mod arm;
+mod jmh;
 mod output;
 mod statistics;
 
+use std::cell::OnceCell;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -11,7 +13,7 @@ use hotstub_report::experiment::{Baseline, Output};
 
 pub use self::arm::{Arm, Estimate};
 pub use self::output::Metric;
-use crate::lab::{Ending, Lab, ProgramFailure, Run};
+use crate::runner::{Ending, ProgramFailure, Run, Runner};
 
 /// What to tell the user if outputs could not be compared.
 pub const OUTPUT_VARIES: &str = "The program's output changes from run to run, so it could not be compared.";
@@ -27,24 +29,26 @@ const CHANCES: usize = 3;
 
 #[derive(Debug, Clone)]
 pub struct Timing {
-    /// `None` measures wall time.
+    /// `None` measures JMH's score, or else wall time.
     pub metric: Option<Metric>,
     pub higher_is_better: bool,
     pub max_rounds: u32,
 }
 
 pub struct Bench<'a> {
-    lab: &'a Lab,
+    runner: &'a Runner,
     timing: &'a Timing,
     /// Every run of the baseline so far.
     pub baseline: Arm,
     /// The two halves of the baseline in the latest race.
     halves: [Arm; 2],
+    /// The first score, if the program is a JMH benchmark. Those run for a set time, so their wall time says nothing.
+    jmh: OnceCell<jmh::Score>,
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(lab: &'a Lab, timing: &'a Timing, baseline_flags: Vec<String>) -> Self {
-        Self { lab, timing, baseline: Arm::new(baseline_flags), halves: Default::default() }
+    pub fn new(runner: &'a Runner, timing: &'a Timing, baseline_flags: Vec<String>) -> Self {
+        Self { runner, timing, baseline: Arm::new(baseline_flags), halves: Default::default(), jmh: OnceCell::new() }
     }
 
     /// Runs the variants in rounds, beside two arms of the baseline, until `is_done` says so of each.
@@ -53,10 +57,10 @@ impl<'a> Bench<'a> {
         for round in 0..self.timing.max_rounds as usize {
             let is_open = |arm: &Arm| self.can_go_on(arm) && !is_done(&self.estimate(arm));
             let open: Vec<_> = (0..variants.len()).filter(|&index| is_open(&variants[index])).collect();
-            if open.is_empty() || self.lab.is_over() {
+            if open.is_empty() || self.runner.is_over() {
                 break;
             }
-            self.lab.announce(&format!("measuring, round {}", round + 1));
+            self.runner.announce(&format!("measuring, round {}", round + 1));
             // The order rotates, so that no arm always follows the same one.
             let turns = open.len() + self.halves.len();
             for turn in (0..turns).map(|turn| (turn + round) % turns) {
@@ -66,7 +70,7 @@ impl<'a> Bench<'a> {
                         self.halves[turn].absorb(&run);
                     }
                     Some(arm) if round % 2 == 1 && self.is_costly(arm) => {}
-                    Some(arm) => self.sample(arm, (self.lab.remaining() / 4).max(self.quickest() * COSTLY))?,
+                    Some(arm) => self.sample(arm, (self.runner.remaining() / 4).max(self.quickest() * COSTLY))?,
                 }
             }
         }
@@ -92,7 +96,7 @@ impl<'a> Bench<'a> {
 
     /// A cheap first look: whether the flags may slow the program, break it or change its output.
     pub fn is_suspect(&mut self, flags: Vec<String>) -> Result<bool> {
-        while self.baseline.costs.len() < 2 && !self.lab.is_over() {
+        while self.baseline.costs.len() < 2 && !self.runner.is_over() {
             self.sample_baseline()?;
         }
         let mut arm = Arm::new(flags);
@@ -126,19 +130,20 @@ impl<'a> Bench<'a> {
     }
 
     fn sample(&self, arm: &mut Arm, limit: Duration) -> Result<()> {
-        if self.lab.is_over() {
+        if self.runner.is_over() {
             return Ok(());
         }
-        let run = self.lab.run(&arm.flags, limit)?;
+        let run = self.runner.run(&arm.flags, limit)?;
         match run.ending {
             Ending::Success => self.record(arm, &run)?,
             Ending::Failure(status) => arm.failure = Some(run.failure(format!("the program failed ({status})"))),
             Ending::CutOff => {
                 arm.cut_off_after = Some(run.elapsed);
-                arm.costs.extend(self.timing.metric.is_none().then_some(run.elapsed.as_secs_f64()));
+                let is_timed = self.timing.metric.is_none() && self.jmh.get().is_none();
+                arm.costs.extend(is_timed.then_some(run.elapsed.as_secs_f64()));
             }
             Ending::OutOfBudget if self.baseline.costs.is_empty() && limit == Duration::MAX => {
-                self.lab.require(&run)?
+                self.runner.require(&run)?
             }
             Ending::OutOfBudget | Ending::Interrupted => {}
         }
@@ -148,28 +153,33 @@ impl<'a> Bench<'a> {
     fn record(&self, arm: &mut Arm, run: &Run) -> Result<()> {
         let metric = self.timing.metric.as_ref();
         let printed = output::read(&run.stdout, metric)?;
-        let mut value = run.elapsed.as_secs_f64();
-        if let Some(metric) = metric {
-            let Some(text) = printed.number.or(output::read(&run.stderr, Some(metric))?.number) else {
-                arm.failure = Some(run.failure(format!("no line of the output matches --metric {}", metric.as_str())));
-                return Ok(());
-            };
-            let Some(number) = text.parse().ok().filter(|number: &f64| number.is_normal() && *number > 0.0) else {
-                let message = format!("--metric matched `{text}`, which is not a positive number");
-                arm.failure = Some(ProgramFailure { message, ..run.failure("--metric matched no positive number") });
-                return Ok(());
-            };
-            value = number;
-        }
+        let value = match (metric, printed.jmh) {
+            (Some(metric), _) => match printed.number.or(output::read(&run.stderr, Some(metric))?.number) {
+                Some(number) => number.map_err(|message| quoting(run, message)),
+                None => Err(run.failure(format!("no line of the output matches --metric {}", metric.as_str()))),
+            },
+            (None, Some(score)) => score.map_err(|message| quoting(run, message)).map(|score| {
+                self.jmh.get_or_init(|| score.clone());
+                score.value
+            }),
+            (None, None) if self.jmh.get().is_some() => Err(run.failure("JMH printed no results")),
+            (None, None) => Ok(run.elapsed.as_secs_f64()),
+        };
+        let Ok(value) = value.map_err(|failure| arm.failure = Some(failure)) else { return Ok(()) };
         arm.costs.push(self.in_other_unit(value));
-        arm.digests.insert(printed.digest);
+        // JMH's output is its measurements.
+        arm.digests.extend(self.jmh.get().is_none().then_some(printed.digest));
         arm.quickest = Some(arm.quickest.map_or(run.elapsed, |time| time.min(run.elapsed)));
         Ok(())
     }
 
     /// Turns a measured value into a cost, or back.
     fn in_other_unit(&self, value: f64) -> f64 {
-        if self.timing.higher_is_better { value.recip() } else { value }
+        if self.timing.higher_is_better || self.jmh.get().is_some_and(jmh::Score::is_rate) {
+            value.recip()
+        } else {
+            value
+        }
     }
 
     /// In the unit that was measured.
@@ -181,10 +191,16 @@ impl<'a> Bench<'a> {
         let [first, second] = &self.halves;
         Some(Baseline {
             metric: self.timing.metric.as_ref().map(|metric| metric.as_str().to_owned()),
+            jmh_unit: self.jmh.get().map(|score| score.unit.clone()),
             best: self.best(&self.baseline)?,
             runs: self.baseline.costs.len(),
             control: statistics::ratio(&second.costs, &first.costs),
             control_interval: statistics::interval(&second.costs, &first.costs),
         })
     }
+}
+
+/// The message has the program's own text in it, so it is shown and not saved.
+fn quoting(run: &Run, message: String) -> ProgramFailure {
+    ProgramFailure { message, ..run.failure("the output has no positive number to measure") }
 }

@@ -46,6 +46,11 @@ impl LoopTree {
         Ok(Self { graph, headers, parents })
     }
 
+    /// The headers of all loops, in order.
+    pub fn headers(&self) -> impl Iterator<Item = u32> {
+        (0..self.graph.len()).filter(|&block| self.headers[block] == Some(block)).map(|block| self.graph.start(block))
+    }
+
     /// The header of the innermost loop around an instruction.
     fn header_around(&self, bci: u32) -> Option<u32> {
         let block = self.graph.block_at(bci + 1).checked_sub(1).filter(|_| bci < self.graph.start(self.graph.len()))?;

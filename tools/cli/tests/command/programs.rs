@@ -16,7 +16,7 @@ pub const BY_COST: [&str; 3] = ["--json", "--metric", r"cost (\d+)"];
 static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("experiment classes");
     let examples = project::files_in(&project::root().join("scripts/experiments"), "java");
-    let own = ["Owned", "Priced", "Stuck", "Tangled"].map(source).into();
+    let own = ["Owned", "Priced", "Scored", "Several", "Stuck", "Tangled"].map(source).into();
     Jdk::oldest().compile(&[examples, own, vec![annotation()]].concat(), &folder, &[]);
     folder
 });

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -22,6 +22,7 @@ const FIRST_INTRINSICS: &[u8] = b"_hashCode\0_getClass\0";
 pub struct Jvm {
     /// Its name and version.
     pub name: String,
+    pub release: u32,
     library_folder: PathBuf,
     /// With the command's own options applied.
     flags: HashMap<String, String>,
@@ -34,9 +35,14 @@ impl Jvm {
         let flags: HashMap<_, _> = output.lines().filter_map(parse_flag).collect();
         flags.contains_key("DisableIntrinsic").then_some(Self {
             name: format!("{} {}", property("java.vm.name")?, property("java.vm.version")?),
+            release: property("java.specification.version").and_then(|it| it.parse().ok()).unwrap_or_default(),
             library_folder: property("sun.boot.library.path")?.into(),
             flags,
         })
+    }
+
+    pub fn home(&self) -> &Path {
+        self.library_folder.parent().unwrap_or(&self.library_folder)
     }
 
     pub fn has_flag(&self, name: &str) -> bool {

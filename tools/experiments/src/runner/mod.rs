@@ -26,11 +26,12 @@ pub use self::command::{JavaCommand, shell_words};
 pub use self::jvm::Jvm;
 use self::process::Process;
 pub use self::run::{Ending, ProgramFailure, Run};
+use crate::log::{CLASS_LOG, COMPILATION_LOG};
 use crate::secrets;
 
 pub const UNLOCK: &str = "-XX:+UnlockDiagnosticVMOptions";
 
-pub struct Lab {
+pub struct Runner {
     command: JavaCommand,
     pub(crate) jvm: Jvm,
     scratch: TempDir,
@@ -39,9 +40,11 @@ pub struct Lab {
     interrupted: Arc<AtomicBool>,
     progress: ProgressBar,
     notes: Vec<String>,
+    /// Of a run that gave findings all the same.
+    failure: Option<ProgramFailure>,
 }
 
-impl Lab {
+impl Runner {
     /// From here on a signal ends the experiment, and no longer this process.
     pub fn open(command: JavaCommand, budget: Duration) -> Result<Self> {
         let interrupted = Arc::new(AtomicBool::new(false));
@@ -49,7 +52,7 @@ impl Lab {
             signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
         }
         let style = ProgressStyle::with_template("{bar:24} {pos} s of at most {len}  {wide_msg}")?;
-        let mut lab = Self {
+        let mut runner = Self {
             command,
             jvm: Jvm::default(),
             scratch: TempDir::with_prefix("hotstub-").context("cannot make a temporary folder")?,
@@ -58,9 +61,10 @@ impl Lab {
             interrupted,
             progress: ProgressBar::new(budget.as_secs()).with_style(style).with_finish(ProgressFinish::AndClear),
             notes: Vec::new(),
+            failure: None,
         };
-        lab.jvm = lab.probe()?;
-        Ok(lab)
+        runner.jvm = runner.probe()?;
+        Ok(runner)
     }
 
     fn probe(&self) -> Result<Jvm> {
@@ -88,8 +92,13 @@ impl Lab {
     /// Like `run`, with a compilation log. The logs of JVMs that the program forks land in the same folder.
     pub(crate) fn run_logged(&self, flags: &[String], limit: Duration) -> Result<(Run, TempDir)> {
         let folder = TempDir::new_in(&self.scratch).context("cannot make a temporary folder")?;
-        let log = format!("-XX:LogFile={}/%p.log", folder.path().to_str().context("TMPDIR is not UTF-8")?);
-        let logging = [UNLOCK.into(), "-XX:+LogCompilation".into(), log];
+        let path = folder.path().to_str().context("TMPDIR is not UTF-8")?;
+        let logging = [
+            UNLOCK.into(),
+            "-XX:+LogCompilation".into(),
+            format!("-XX:LogFile={path}/%p.{COMPILATION_LOG}"),
+            format!("-Xlog:class+load:file=\"{path}/%p.{CLASS_LOG}\":none:filecount=0"),
+        ];
         Ok((self.run(&[&logging, flags].concat(), limit)?, folder))
     }
 
@@ -124,6 +133,23 @@ impl Lab {
             Ending::Failure(status) => bail!(run.failure(format!("the program failed ({status})"))),
             Ending::CutOff | Ending::OutOfBudget => bail!(self.overrun(run)),
         }
+    }
+
+    /// For a run whose log is worth reading however it ended, if there is anything in it.
+    pub(crate) fn tolerate(&mut self, run: &Run, has_findings: bool) -> Result<()> {
+        match run.ending {
+            _ if !has_findings => return self.require(run),
+            Ending::Failure(status) => {
+                self.note(format!("The program failed ({status}); this is what had been compiled by then."));
+                self.failure = Some(run.failure(format!("the program failed ({status})")));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn take_failure(&mut self) -> Option<ProgramFailure> {
+        self.failure.take()
     }
 
     fn overrun(&self, run: &Run) -> ProgramFailure {
