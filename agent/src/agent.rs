@@ -1,30 +1,25 @@
-//! The state that all threads share, and what happens when the JVM or a hook calls the agent.
+//! The state that all threads share, and what happens when a hook calls the agent.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use hotstub_hook::HOOK_CLASS;
-use hotstub_jvm::{ClassFile, CompiledCode, Env, Events, Object, Vm};
+use hotstub_jvm::{Env, Object, Vm, Weak};
 use hotstub_options::Options;
+use parking_lot::Mutex;
 
 use crate::findings::Findings;
-use crate::hooking::Hooker;
 use crate::intrinsics::Intrinsics;
 use crate::judge::{Trip, Way};
 use crate::live::Sample;
 use crate::loops::Loops;
+use crate::mailbox::{Mailbox, Message};
 use crate::perf_map::PerfMap;
 use crate::profiles::Profiles;
 use crate::redefinitions::Redefinitions;
 use crate::runtime::HookRuntime;
 use crate::support::Platform;
 use crate::time_shares::TimeShares;
-use crate::worker::{Message, Worker};
-use crate::{log, preloaded, reporting};
-
-/// SIGQUIT asks for a dump too, and whoever wants the threads' stacks does not expect a file.
-const SIGNAL_THREAD: &str = "Signal Dispatcher";
 
 pub struct Agent {
     pub vm: &'static Vm,
@@ -37,19 +32,28 @@ pub struct Agent {
     pub redefinitions: Redefinitions,
     pub perf_map: Option<PerfMap>,
     /// Unset for good if the agent cannot work in this JVM.
-    active: OnceLock<Active>,
-    worker: Worker,
+    pub active: OnceLock<Active>,
+    pub worker: Mailbox,
+    pub loaders: Loaders,
     /// Whether the program has loaded the class through which it can ask for the report.
-    has_facade: AtomicBool,
-    maps_code: AtomicBool,
+    pub has_facade: AtomicBool,
+    pub maps_code: AtomicBool,
     /// Whether a copy of the library from another path came first.
-    is_spare: AtomicBool,
+    pub is_spare: AtomicBool,
 }
 
 pub struct Active {
     pub platform: Platform,
     pub runtime: HookRuntime,
-    hooker: Hooker,
+}
+
+/// What class loaders have answered when they were asked for the classes of a hook.
+#[derive(Default)]
+pub struct Loaders {
+    /// Kept so that no loader is asked twice for what it refuses.
+    pub refusing: Mutex<Vec<Weak>>,
+    /// The last loader that gave out all that a hook needs. Classes tend to come in runs from one loader.
+    pub willing: Mutex<Option<Weak>>,
 }
 
 impl Agent {
@@ -68,7 +72,8 @@ impl Agent {
             is_spare: AtomicBool::new(false),
             redefinitions: Redefinitions::default(),
             active: OnceLock::new(),
-            worker: Worker::default(),
+            worker: Mailbox::default(),
+            loaders: Loaders::default(),
         }
     }
 
@@ -79,42 +84,6 @@ impl Agent {
     /// Whether anyone may read the report, so that its details are worth their cost.
     pub fn is_observed(&self) -> bool {
         !self.options.reports.is_empty() || self.has_facade.load(Ordering::Relaxed)
-    }
-
-    /// The error is a note for the report.
-    fn activate(&'static self, env: &Env) -> Result<(), String> {
-        let failed = |error| format!("Nothing was compiled: the agent could not start, because {error}.");
-        let platform = Platform::of(self.vm, self.options.avoids_avx512)?;
-        if self.vm.has_debugger() {
-            return Err(
-                "Nothing was compiled: the JVM has a debugger's agent, and stubs would skip breakpoints.".into()
-            );
-        }
-        platform.probe_if_untested(env)?;
-        let runtime = HookRuntime::define(env).map_err(failed)?;
-        let active = self.active.get_or_init(|| Active { platform, runtime, hooker: Hooker::default() });
-        self.worker.start(self, env);
-        match self.time_shares.start() {
-            Ok(()) => self.vm.watch_threads_and_dumps().map_err(failed)?,
-            Err(error) => {
-                self.findings.note(format!("No loop can turn hot, because threads cannot be sampled: {error}."))
-            }
-        }
-        if self.is_observed() {
-            self.map_code();
-        }
-        self.vm.watch_class_files().map_err(failed)?;
-        preloaded::hook(self, env, active)
-    }
-
-    /// The map costs a program that is busy compiling a few percent, so it waits for a hook or a reader of the report.
-    /// Returns whether it begins now.
-    fn map_code(&self) -> bool {
-        let begins = !self.maps_code.swap(true, Ordering::Relaxed);
-        if begins && let Err(error) = self.vm.watch_compilations() {
-            self.findings.note(format!("No loop can turn hot, because compiled code cannot be mapped: {error}."));
-        }
-        begins
     }
 
     /// Under `eager`, a loop is being entered for the first time.
@@ -150,73 +119,5 @@ impl Agent {
         let times_next =
             judge.trip_ended(stalls.without_stalls(trip.nanos, now).map(|nanos| Trip { nanos, ..trip }), now);
         Some((judge.usual(), times_next))
-    }
-}
-
-impl Events for Agent {
-    fn started(&'static self, env: &Env) {
-        if self.vm.is_hotspot() && env.loaded_class(None, HOOK_CLASS).is_some() {
-            self.is_spare.store(true, Ordering::Relaxed);
-            log::line("the JVM was given two copies of libhotstub.so; the second and its options are ignored");
-        } else if let Err(note) = self.activate(env) {
-            self.findings.note(note);
-        }
-    }
-
-    fn class_file(&'static self, env: &Env, class: &ClassFile) -> Option<Vec<u8>> {
-        let active = self.active()?;
-        if class.name == Some("hotstub/Hotstub") {
-            self.has_facade.store(true, Ordering::Relaxed);
-        }
-        if let Some(redefined) = class.redefines {
-            self.redefinitions.begin(env, redefined);
-            self.time_shares.forget_methods();
-            if self.worker.is_attached() {
-                // No stub may run the old code once the JVM has the new, so this waits.
-                self.worker.send(Message::Redefining(env.retain(redefined).ok()?), true);
-            }
-        }
-        let hooked = active.hooker.hook(self, &active.runtime, env, class);
-        if hooked.is_some() || self.is_observed() {
-            self.map_code();
-        }
-        hooked
-    }
-
-    fn exiting(&'static self, env: &Env) {
-        self.worker.stop();
-        if let Some(perf_map) = &self.perf_map {
-            perf_map.restore();
-        }
-        if !self.options.reports.is_empty() && !self.is_spare.load(Ordering::Relaxed) {
-            reporting::write(self, env, &self.options.reports);
-        }
-    }
-
-    fn thread_started(&'static self) {
-        if !self.worker.is_this_thread() {
-            self.time_shares.watch_this_thread();
-        }
-    }
-
-    fn compiled(&'static self, code: &CompiledCode) {
-        self.time_shares.add_code(code);
-    }
-
-    fn discarded(&'static self, code_start: usize) {
-        self.time_shares.remove_code(code_start);
-    }
-
-    fn dump_requested(&'static self, env: &Env) {
-        if !self.options.reports.is_empty() {
-            reporting::write(self, env, &self.options.reports);
-        } else if env.thread_name().is_ok_and(|name| name != SIGNAL_THREAD) {
-            if self.map_code() {
-                self.findings.note("No loop has a hook, so time counts for loops only since the first dump.");
-            }
-            let path = format!("hotstub-{}.json", std::process::id());
-            log::line(format_args!("writing the report to {path}"));
-            reporting::write(self, env, &[path.into()]);
-        }
     }
 }

@@ -5,8 +5,7 @@ use std::cell::Cell;
 use hotstub_classfile::layout::ClassLayout;
 use hotstub_classfile::{NEWEST_VERSION, dotted};
 use hotstub_hook::{HookPlan, INTRINSICS_CLASS, LibraryUse, PROFILES_CLASS, REQUIRED_CLASSES};
-use hotstub_jvm::{ClassFile, Env, Object, Weak};
-use parking_lot::Mutex;
+use hotstub_jvm::{ClassFile, Env, Object};
 
 use crate::agent::Agent;
 use crate::loops::{HookedClass, NotHooked};
@@ -18,46 +17,31 @@ thread_local! {
     static ASKING_LOADER: Cell<bool> = const { Cell::new(false) };
 }
 
-#[derive(Default)]
-pub struct Hooker {
-    /// Kept so that no loader is asked twice for what it refuses.
-    refusing_loaders: Mutex<Vec<Weak>>,
-    /// The last loader that gave out all that a hook needs. Classes tend to come in runs from one loader.
-    willing_loader: Mutex<Option<Weak>>,
-}
-
-impl Hooker {
-    /// The rewritten class file, or `None` to leave it as it is.
-    pub fn hook(&self, agent: &Agent, runtime: &HookRuntime, env: &Env, class: &ClassFile) -> Option<Vec<u8>> {
-        if class.name.is_some_and(|name| !agent.options.selects(name)) || ASKING_LOADER.get() {
-            return None;
-        }
-        let Some(loader) = class.loader else {
-            let loading = Loading { hooker: self, agent, runtime, env, loader: None };
-            return jdk_policy::allows(class.name?, class.bytes).then(|| loading.hook_loops(class.bytes))?;
-        };
-        if major_version(class.bytes)? > NEWEST_VERSION {
-            agent.findings.note("Classes for a newer Java than hotstub knows were left alone.");
-            return None;
-        }
-        // Asking is cheaper than scanning where the answer is likely to be yes.
-        let may_be_the_jdks = |name: &&str| ["com/sun/", "java", "jdk/", "sun/"].iter().any(|it| name.starts_with(it));
-        if class
-            .name
-            .filter(may_be_the_jdks)
-            .is_some_and(|name| runtime.is_jdk_class(env, loader, name).unwrap_or(true))
-        {
-            return None;
-        }
-        let loading = Loading { hooker: self, agent, runtime, env, loader: Some(loader) };
-        let patched = loading.serve_library_use(class.bytes);
-        loading.hook_loops(patched.as_deref().unwrap_or(class.bytes)).or(patched)
+/// The rewritten class file, or `None` to leave it as it is.
+pub fn hook(agent: &Agent, runtime: &HookRuntime, env: &Env, class: &ClassFile) -> Option<Vec<u8>> {
+    if class.name.is_some_and(|name| !agent.options.selects(name)) || ASKING_LOADER.get() {
+        return None;
     }
+    let Some(loader) = class.loader else {
+        let loading = Loading { agent, runtime, env, loader: None };
+        return jdk_policy::allows(class.name?, class.bytes).then(|| loading.hook_loops(class.bytes))?;
+    };
+    if major_version(class.bytes)? > NEWEST_VERSION {
+        agent.findings.note("Classes for a newer Java than hotstub knows were left alone.");
+        return None;
+    }
+    // Asking is cheaper than scanning where the answer is likely to be yes.
+    let may_be_the_jdks = |name: &&str| ["com/sun/", "java", "jdk/", "sun/"].iter().any(|it| name.starts_with(it));
+    if class.name.filter(may_be_the_jdks).is_some_and(|name| runtime.is_jdk_class(env, loader, name).unwrap_or(true)) {
+        return None;
+    }
+    let loading = Loading { agent, runtime, env, loader: Some(loader) };
+    let patched = loading.serve_library_use(class.bytes);
+    loading.hook_loops(patched.as_deref().unwrap_or(class.bytes)).or(patched)
 }
 
 /// One class on its way in. The JVM has the better message for a malformed one, so that is passed over in silence.
 struct Loading<'a> {
-    hooker: &'a Hooker,
     agent: &'a Agent,
     runtime: &'a HookRuntime,
     env: &'a Env,
@@ -113,7 +97,7 @@ impl Loading<'_> {
     }
 
     fn require_hooks_visible(&self) -> Option<()> {
-        let (willing, Some(loader)) = (&self.hooker.willing_loader, self.loader) else { return Some(()) };
+        let (willing, Some(loader)) = (&self.agent.loaders.willing, self.loader) else { return Some(()) };
         if !willing.lock().as_ref().is_some_and(|willing| self.env.refers_to(willing, loader)) {
             self.require_visible(&REQUIRED_CLASSES)?;
             *willing.lock() = self.env.downgrade(loader).ok();
@@ -124,14 +108,14 @@ impl Loading<'_> {
     fn require_visible(&self, classes: &[&str]) -> Option<()> {
         let Self { env, loader, runtime, .. } = *self;
         let Some(loader) = loader.filter(|_| !runtime.is_built_in(env, loader)) else { return Some(()) };
-        if self.hooker.refusing_loaders.lock().iter().any(|refusing| env.refers_to(refusing, loader)) {
+        if self.agent.loaders.refusing.lock().iter().any(|refusing| env.refers_to(refusing, loader)) {
             return None;
         }
         ASKING_LOADER.set(true);
         let refused = classes.iter().find(|name| !runtime.sees(env, loader, name).unwrap_or(false));
         ASKING_LOADER.set(false);
         let Some(refused) = refused else { return Some(()) };
-        let mut refusing = self.hooker.refusing_loaders.lock();
+        let mut refusing = self.agent.loaders.refusing.lock();
         refusing.retain(|other| !env.is_collected(other));
         refusing.extend(env.downgrade(loader));
         self.or_note(Err(NotHooked::Refused(dotted(refused))))

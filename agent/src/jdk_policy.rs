@@ -35,3 +35,19 @@ pub fn allows_name(class: &str) -> bool {
 pub fn allows(class: &str, class_file: &[u8]) -> bool {
     allows_name(class) && memmem::find(class_file, INTRINSIC).is_none()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_hook_needs_and_classes_with_intrinsics_are_left_alone() {
+        let allowed =
+            ["java/io/BufferedReader", "java/util/BitSet", "java/util/regex/Pattern$Start", "sun/nio/cs/UTF_16"];
+        assert!(allowed.iter().all(|class| allows(class, b"") && !allows(class, INTRINSIC)));
+        for class in ["java/lang/StringUTF16", "java/util/TimSort", "jdk/internal/util/ArraysSupport", "org/agent/Boot"]
+        {
+            assert!(!allows(class, b""), "{class}");
+        }
+    }
+}

@@ -44,7 +44,7 @@ def _cases(*names: str) -> Callable[[str], bool]:
 
 
 def _profiled(case: str) -> bool:
-    return case.endswith("/profiled")
+    return case.endswith("/profiled") and not case.startswith("tree/")
 
 
 def targets(jdk: int) -> list[Target]:
@@ -70,5 +70,6 @@ def targets(jdk: int) -> list[Target]:
         Target("lang3/index-of and guava/ints-max", plain_library_loops, 2, least_each=3),
         Target("Jackson on long strings", long_strings, 2, least_each=3),
         Target("profiled against literal, with the agent", _profiled, 3, least_each=0.85, over=AGENT, twin="literal"),
+        Target("shared calls against plain", _cases("tree/profiled"), 1, least_each=0.98, over=AGENT, twin="plain"),
         Target("profiled against plain, without it", _profiled, 3, least_each=0.8, contender=BASELINE, twin="plain"),
     ]

@@ -6,7 +6,7 @@ use crate::support::{PLAIN_LOOPS, assert_stubs_ran, programs, run_both_ways};
 
 #[test]
 fn arguments_on_the_stack_arrive_from_interpreted_and_from_compiled_code() {
-    for java in [17, 21, 25].map(|version| Jdk::find(version).java(&[programs()])) {
+    for java in [17, 21, 25, 27].map(|version| Jdk::find(version).java(&[programs()])) {
         assert_stubs_ran(&run_both_ways(&java, &["ManyArguments"]).report(), &["ManyArguments.blend"]);
     }
 }
@@ -21,7 +21,7 @@ fn stubs_run_under_checked_jni() {
 
 #[test]
 fn a_requested_collection_happens_while_stubs_run() {
-    for jdk in [17, 21, 25].map(Jdk::find) {
+    for jdk in [17, 21, 25, 27].map(Jdk::find) {
         // The late wrapper leaves time for calls that would have to pin.
         let flags = ["-Xmx32m", "-XX:+UseSerialGC", "-Xlog:gc", "-XX:CompileThresholdScaling=50"];
         let mut process = jdk.java(&[programs()]).flags(flags).agent("eager").start(["Collecting", "stay"]);

@@ -42,8 +42,10 @@ fn version_50_has_optional_stack_maps() {
 
 #[test]
 fn the_newest_version_without_debug_information() {
-    let newest = &Jdk::supported()[1..];
-    assert_accelerated(newest, 69, |sources, classes| newest[0].compile(sources, classes, &["-g:none"]));
+    for jdk in [25, 27].map(|version| [Jdk::find(version)]) {
+        let version = 44 + jdk[0].version as u8;
+        assert_accelerated(&jdk, version, |sources, classes| jdk[0].compile(sources, classes, &["-g:none"]));
+    }
 }
 
 #[test]

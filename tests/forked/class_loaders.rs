@@ -3,7 +3,7 @@
 use hotstub_tests::jvm::Jdk;
 use tempfile::TempDir;
 
-use crate::support::{PLAIN_LOOPS, assert_stubs_ran, iterations, javas, run_both_ways};
+use crate::support::{EAGER_WITHOUT_THE_JDK, PLAIN_LOOPS, assert_stubs_ran, iterations, javas, run_both_ways};
 
 #[test]
 fn a_loader_that_shares_only_the_java_packages_gets_stubs() {
@@ -31,7 +31,7 @@ fn a_loader_is_collected_after_its_stubs_ran() {
 
 #[test]
 fn the_kernels_of_a_collected_loader_are_unmapped() {
-    let processes: Vec<_> = javas().map(|java| java.agent("eager").start(["Loaders", "freed"])).collect();
+    let processes: Vec<_> = javas().map(|java| java.agent(EAGER_WITHOUT_THE_JDK).start(["Loaders", "freed"])).collect();
     for process in processes {
         let run = process.finish().assert_success();
         assert!(run.stdout.ends_with("\n4 pages were freed\n"), "{}", run.stdout);
@@ -49,7 +49,8 @@ fn a_server_that_redeploys_never_runs_out_of_numbers() {
     Jdk::oldest().compile(&[source], folder.path(), &[]);
     for java in javas() {
         let class = folder.path().join("Many.class");
-        let run = java.agent("eager").run(["Redeploying", class.to_str().unwrap(), "80"]).assert_success();
+        let run =
+            java.agent(EAGER_WITHOUT_THE_JDK).run(["Redeploying", class.to_str().unwrap(), "80"]).assert_success();
         let report = run.report();
         assert_eq!((run.stdout.trim(), report.hooked_loops, &report.note), ("999", 81_000, &None));
         assert_stubs_ran(&report, &["Many.count0"]);

@@ -68,7 +68,10 @@ fn the_java_body_runs_where_the_function_cannot_and_only_its_writes_are_copied_b
         "plain 2\nnull 1\ndeclined 1 then 2\nmissing 1 1\ncopied back 5 2\naliased 6 6\ndeclined after writing [6]\n";
     for java in javas() {
         let run = java.agent("").run(["Rules"]).assert_success();
-        assert_eq!((run.stdout.as_str(), run.stderr.as_str()), (expected, ""));
+        assert_eq!(run.stdout, expected);
+        let said =
+            Vec::from_iter(run.stderr.lines().map(|line| line.contains("runs in Java") && line.contains("absent")));
+        assert_eq!(said, [true, true], "{}", run.stderr);
         let report = run.report();
         for entry in ["noSymbol", "noLibrary"].map(|method| entry(&report, method)) {
             assert!(entry.status == "java" && entry.reason.contains("absent"), "{entry:?}");

@@ -12,6 +12,7 @@ mod guards;
 mod idioms;
 mod intrinsics;
 mod invisibility;
+mod jdk_loops;
 mod judge;
 mod modules;
 mod natives;

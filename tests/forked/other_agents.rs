@@ -31,7 +31,7 @@ fn redefining_an_inlined_method_retires_the_stub_at_once_and_a_new_one_follows()
 #[test]
 fn given_twice_it_works_once_with_the_options_of_both() {
     for java in javas() {
-        let java = java.bare_agent("eager,report=first.json").bare_agent("report=report.json");
+        let java = java.bare_agent("eager,include=PlainLoops,report=first.json").bare_agent("report=report.json");
         let run = java.run(["PlainLoops"]).assert_success();
         assert_eq!((run.stderr.as_str(), run.report().hooked_loops), ("", 4));
         assert_stubs_ran(&run.report(), &PLAIN_LOOPS);

@@ -20,6 +20,9 @@ pub const TOUR_LOOPS: [&str; 6] = [
     "Tour.spread",
 ];
 
+/// For tests that count hooks or stubs.
+pub const EAGER_WITHOUT_THE_JDK: &str = "eager,exclude=java.*,exclude=sun.*";
+
 pub fn program_sources() -> PathBuf {
     project::root().join("tests/programs")
 }
@@ -75,7 +78,7 @@ pub fn javas() -> impl Iterator<Item = Java> {
 /// Checks that a program prints the same under `eager` as without the agent, and returns the run with the agent.
 #[track_caller]
 pub fn run_both_ways(java: &Java, arguments: &[&str]) -> Finished {
-    let java = java.clone().flags(["-Xverify:all"]);
+    let java = java.clone().flags(["-Xverify:all", "-XX:-OmitStackTraceInFastThrow"]);
     let plain = java.run(arguments).assert_success();
     let eager = java.agent("eager").run(arguments).assert_success();
     assert!(!plain.stdout.is_empty());

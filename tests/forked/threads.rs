@@ -1,6 +1,6 @@
 //! Stubs beside other threads and the collector.
 
-use crate::support::{TOUR_LOOPS, assert_stubs_ran, javas};
+use crate::support::{EAGER_WITHOUT_THE_JDK, TOUR_LOOPS, assert_stubs_ran, javas};
 
 #[test]
 fn stubs_in_a_tight_heap_cause_no_false_out_of_memory_error() {
@@ -39,7 +39,7 @@ fn an_exit_during_compilation_is_clean() {
     for java in javas() {
         let mut stubs = Vec::new();
         for micros in ["0", "3000", "10000", "30000"] {
-            let run = java.clone().agent("eager").run(["Exiting", micros]);
+            let run = java.clone().agent(EAGER_WITHOUT_THE_JDK).run(["Exiting", micros]);
             assert_eq!((run.code(), run.stdout.as_str(), run.stderr.as_str()), (Some(3), "", ""));
             stubs.push(run.report().loops.len());
         }

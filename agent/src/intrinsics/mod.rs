@@ -1,8 +1,7 @@
 //! The methods marked `@hotstub.Intrinsic`, and what became of each. The worker links one when it is first called.
 
-mod check;
-mod copies;
-mod exports;
+pub mod check;
+pub mod copies;
 
 use std::sync::{Arc, OnceLock};
 

@@ -3,7 +3,6 @@
 //! A program may make millions of profiles, so there is a row for each call in the code, and it follows only the
 //! first profile that came through. That object's JVMTI tag leads to its rows.
 
-mod exports;
 mod library;
 
 use std::sync::OnceLock;
@@ -14,7 +13,7 @@ use hotstub_jvm::{Env, Object, Weak};
 use hotstub_report::Profile;
 use parking_lot::Mutex;
 
-use self::library::Speculation;
+pub use self::library::Speculation;
 use crate::loops::NotHooked;
 use crate::runtime::ProfileRuntime;
 use crate::values::primitive_text;
@@ -37,9 +36,9 @@ struct Call {
 
 /// A value that has passed a filter.
 #[derive(Clone, Copy)]
-struct Seen<'a> {
-    bits: i64,
-    object: Option<&'a Object>,
+pub struct Seen<'a> {
+    pub bits: i64,
+    pub object: Option<&'a Object>,
 }
 
 impl Call {
@@ -80,7 +79,7 @@ impl Profiles {
     }
 
     /// A call runs for the first time. Returns what it should guess.
-    fn first_call(&self, env: &Env, number: i32, profile: &Object) -> Option<Speculation> {
+    pub fn first_call(&self, env: &Env, number: i32, profile: &Object) -> Option<Speculation> {
         let (wanted, details) = (library::speculation(env, profile), library::describe(env, profile));
         self.update(number, |call| {
             call.row.details = details;
@@ -92,7 +91,7 @@ impl Profiles {
         })
     }
 
-    fn guessed(&self, env: &Env, number: i32, wanted: Speculation, guess: Speculation, seen: Seen) {
+    pub fn guessed(&self, env: &Env, number: i32, wanted: Speculation, guess: Speculation, seen: Seen) {
         self.update(number, |call| {
             call.row.value = call.text(env, seen).filter(|_| guess != Speculation::Nothing);
             match (guess, wanted) {
@@ -105,7 +104,7 @@ impl Profiles {
         });
     }
 
-    fn broken(&self, env: &Env, number: i32, seen: Seen) {
+    pub fn broken(&self, env: &Env, number: i32, seen: Seen) {
         self.update(number, |call| {
             let text = call.text(env, seen).unwrap_or_default();
             call.end_guess(if seen.object.is_some() {
@@ -117,7 +116,7 @@ impl Profiles {
     }
 
     /// A profile has changed its state.
-    fn changed(&self, env: &Env, profile: &Object, disabled: bool) {
+    pub fn changed(&self, env: &Env, profile: &Object, disabled: bool) {
         let mut tag = env.tag(profile);
         let Some(Ok(runtime)) = self.runtime.get().filter(|_| tag != 0) else { return };
         let details = library::describe(env, profile);

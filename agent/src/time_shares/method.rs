@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 
 use hotstub_classfile::{Code, ConstantPool, dotted};
 use hotstub_hook::{LoopTree, Skip};
-use hotstub_jvm::{Env, MethodId, Weak};
+use hotstub_jvm::{BranchProfile, Env, MethodId, Weak};
 
 use crate::live::source_lines;
 use crate::loops::{HookedLoop, Loops};
@@ -60,6 +60,10 @@ impl SampledMethod {
         })
     }
 
+    fn branch_profile(&self, env: &Env) -> Option<BranchProfile> {
+        env.branch_profile(&env.upgrade(&self.class)?, self.id, self.code.bytes.len())
+    }
+
     /// The loops around an instruction, innermost first. A hook counts for the loop behind it.
     pub fn loops_at(self: &Arc<Self>, bci: u32) -> Vec<SampledLoop> {
         let mut loops = Vec::from_iter(self.tree.headers_around(bci).map(|header| {
@@ -103,7 +107,7 @@ impl SampledLoop {
     }
 
     pub fn trips(&self, env: &Env) -> Option<Trips> {
-        let profile = env.branch_profile(self.method.id)?;
+        let profile = self.method.branch_profile(env)?;
         let (mut iterations, mut count) = (0, 0);
         for branch in self.method.tree.branches(self.header) {
             let Some(counts) = profile.at(branch.bci) else { continue };
@@ -117,7 +121,7 @@ impl SampledLoop {
 
     /// For each of its branches that has run, the share of the times that it jumped.
     pub fn jump_shares(&self, env: &Env) -> HashMap<u32, f64> {
-        let Some(profile) = env.branch_profile(self.method.id) else { return HashMap::new() };
+        let Some(profile) = self.method.branch_profile(env) else { return HashMap::new() };
         let shares = self.method.tree.branches(self.header).into_iter().filter_map(|branch| {
             let counts = profile.at(branch.bci).filter(|counts| counts.taken + counts.not_taken > 0)?;
             Some((branch.bci, counts.taken as f64 / (counts.taken + counts.not_taken) as f64))

@@ -14,11 +14,11 @@ use super::builder::StubBuilder;
 use super::heat::Doubt;
 use super::hot_loop::{HotLoop, Phase};
 use super::watch::Watch;
-use super::{Envelope, Message};
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::judge::processor_time;
 use crate::loops::HookedLoop;
+use crate::mailbox::{Envelope, Message};
 use crate::time_shares::SampledLoop;
 
 /// How often to take the samples: while there are some, and at least.

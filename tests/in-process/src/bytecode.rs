@@ -4,9 +4,9 @@
 use hotstub_classfile::write::{Assembler, ClassBuilder, Label};
 use hotstub_classfile::{AccessFlags, Constant, Element, Instruction, Kind, StackOp, Unordered};
 
+use crate::jdk;
 use crate::language::library::FUNCTIONS;
 use crate::language::{Condition, Expression, Form, Holder, Loop, Operator, Role, Statement, Type, Value, promoted};
-use crate::machine::jdk;
 
 pub const CLASS: &str = "Generated";
 

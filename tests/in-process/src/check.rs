@@ -10,10 +10,12 @@ use hotstub_ir::{Bits, Rule, Rules};
 use hotstub_program::{OfflineProgram, Program};
 
 use crate::bytecode::{self, Local};
+use crate::draw::Occasion;
 use crate::generator::{numbers, one_in};
-use crate::inputs::{Inputs, Memory, Occasion};
+use crate::inputs::{Inputs, Memory};
+use crate::jdk;
 use crate::language::{Holder, Loop, Type, Value};
-use crate::machine::{self, Arenas, Emulator, Kernel, Objects, jdk};
+use crate::machine::{self, Arenas, Emulator, Kernel, Objects};
 use crate::oracle::{self, Stop};
 
 /// The first is the one that the compiler saw.

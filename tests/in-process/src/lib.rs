@@ -8,10 +8,12 @@ mod bytecode;
 mod campaign;
 pub mod cases;
 mod check;
+mod draw;
 #[cfg(test)]
 mod found;
 mod generator;
 mod inputs;
+mod jdk;
 mod language;
 mod machine;
 mod oracle;

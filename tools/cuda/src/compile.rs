@@ -45,7 +45,8 @@ pub fn compile(source: &str, file: &str, architecture: i32, options: &[String]) 
         .chain([format!("--gpu-architecture=compute_{architecture}")])
         .chain(options.iter().cloned());
     let (names, headers, options) = (Texts::of(names)?, Texts::of(headers)?, Texts::of(options)?);
-    let (source, file) = (CString::new(source)?, CString::new(file)?);
+    // NVRTC takes a byte order mark for code.
+    let (source, file) = (CString::new(source.trim_start_matches('\u{feff}'))?, CString::new(file)?);
     let mut program = Program { toolkit, handle: ptr::null_mut() };
     // SAFETY: the types are the functions', and each count is that of its arrays, which outlive the calls.
     let status = unsafe {

@@ -63,7 +63,12 @@ impl Gpu {
     /// `cubin` is whole, as the linker gave it.
     pub unsafe fn load_module(&self, cubin: &[u8]) -> Result<sys::CUmodule, Error> {
         // SAFETY: the caller's.
-        Ok(unsafe { driver::module::load_data(cubin.as_ptr().cast()) }?)
+        match unsafe { driver::module::load_data(cubin.as_ptr().cast()) } {
+            Err(error) if error.0 == sys::CUresult::CUDA_ERROR_NO_BINARY_FOR_GPU => {
+                Err(Error::OtherArchitecture(self.architecture()?))
+            }
+            loaded => Ok(loaded?),
+        }
     }
 
     /// # Safety

@@ -13,6 +13,8 @@ pub enum Error {
          architecture in CudaOptions"
     )]
     NoGpu(String),
+    #[error("the kernel was compiled for another GPU; this one's architecture in CudaOptions is {0}, or 0")]
+    OtherArchitecture(i32),
     /// What the compiler or the linker printed.
     #[error("{0}")]
     Log(String),

@@ -1,13 +1,12 @@
 //! The JVM of this process, and one thread's connection to it.
 
-use std::ffi::CStr;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use jvmti_bindings::env::{JniEnv, Jvmti};
 use jvmti_bindings::sys::jvmti::jvmtiEnv;
 
-use crate::{Error, Object, Result, sys};
+use crate::{Error, Result, sys};
 
 /// Calls an entry of the JNI function table. Needs an `unsafe` block.
 macro_rules! jni {
@@ -20,7 +19,7 @@ pub(crate) use jni;
 static VM: OnceLock<Vm> = OnceLock::new();
 
 pub struct Vm {
-    raw: *mut sys::JavaVM,
+    pub(crate) raw: *mut sys::JavaVM,
     jvmti: *mut jvmtiEnv,
 }
 
@@ -70,23 +69,6 @@ impl Vm {
         let status = unsafe { ((**self.raw).GetEnv)(self.raw, &mut raw, sys::JNI_VERSION_1_8) };
         (status == sys::JNI_OK).then(|| Env { raw: raw.cast() })
     }
-
-    /// Makes the calling thread a daemon of `group` while `work` runs.
-    pub fn attached<T>(&self, name: &CStr, group: &Object, work: impl FnOnce(&Env) -> T) -> Result<T> {
-        let mut arguments =
-            sys::JavaVMAttachArgs { version: sys::JNI_VERSION_1_8, name: name.as_ptr().cast_mut(), group: group.raw() };
-        let mut raw = null_mut();
-        // SAFETY: the arguments outlive the call, and the JVM checks that it can still take threads.
-        let status =
-            unsafe { ((**self.raw).AttachCurrentThreadAsDaemon)(self.raw, &mut raw, (&raw mut arguments).cast()) };
-        if status != sys::JNI_OK {
-            return Err(Error::Jni(status));
-        }
-        let result = work(&Env { raw: raw.cast() });
-        // SAFETY: the thread has no Java frames, and `work` could not keep the `Env`.
-        unsafe { ((**self.raw).DetachCurrentThread)(self.raw) };
-        Ok(result)
-    }
 }
 
 /// The calling thread's connection to the JVM. No method leaves a Java exception pending.
@@ -126,18 +108,5 @@ impl Env {
         // Only the name: asking for the message could run the program's code.
         let name = thrown.and_then(|thrown| self.class_name(&self.class_of(&thrown).ok()?).ok());
         Err(Error::Thrown(name.map_or_else(|| "an exception".to_owned(), |name| name.replace('/', "."))))
-    }
-
-    pub fn thread_name(&self) -> Result<String> {
-        // SAFETY: null names the calling thread. The references in the result end with the JVM's call of the agent.
-        Ok(unsafe { self.jvmti().get_thread_info(null_mut()) }?.name.unwrap_or_default())
-    }
-
-    /// The thread group in which the JVM keeps its own threads.
-    pub fn system_thread_group(&self) -> Result<Object> {
-        let groups = self.jvmti().get_top_thread_groups()?;
-        // SAFETY: JVMTI returned fresh local references.
-        let groups: Vec<_> = groups.into_iter().filter_map(|group| unsafe { self.adopt(group) }).collect();
-        groups.into_iter().next().ok_or(Error::Missing("thread group"))
     }
 }

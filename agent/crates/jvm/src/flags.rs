@@ -57,6 +57,10 @@ pub(crate) fn is_on(flag: &CStr) -> bool {
     find_flag(flag).is_some_and(|flag| flag.get())
 }
 
+pub(crate) fn is_off(flag: &CStr) -> bool {
+    find_flag::<bool>(flag).is_some_and(|flag| !flag.get())
+}
+
 /// # Safety
 /// The static field of one of HotSpot's C++ classes is a `T`.
 pub(crate) unsafe fn static_field<T>(class: &CStr, field: &CStr) -> Option<T> {

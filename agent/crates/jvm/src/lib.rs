@@ -19,6 +19,7 @@ mod flags;
 mod libjvm;
 mod object;
 mod references;
+mod threads;
 
 pub use array::Array;
 pub use branches::{BranchCounts, BranchProfile};

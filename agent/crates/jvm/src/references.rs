@@ -1,7 +1,7 @@
 //! How HotSpot stores references and classes in objects.
 
 use crate::Vm;
-use crate::flags::{is_on, static_field};
+use crate::flags::{is_off, is_on, static_field};
 
 #[derive(Clone, Copy)]
 pub struct ReferenceFormat {
@@ -16,7 +16,8 @@ impl Vm {
     /// barrier.
     pub fn reference_format(&self) -> Option<ReferenceFormat> {
         let stops_to_move = [c"UseG1GC", c"UseParallelGC", c"UseSerialGC", c"UseEpsilonGC"].into_iter().any(is_on);
-        (stops_to_move && is_on(c"UseCompressedClassPointers")).then_some(())?;
+        // JDK 27 always compresses them, and has no such flag.
+        (stops_to_move && !is_off(c"UseCompressedClassPointers")).then_some(())?;
         let mut compression = None;
         if is_on(c"UseCompressedOops") {
             // Later releases dropped the structure around the two.

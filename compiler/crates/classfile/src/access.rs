@@ -14,7 +14,6 @@ impl AccessFlags {
     pub const NATIVE: Self = Self(0x0100);
     pub const INTERFACE: Self = Self(0x0200);
     pub const ABSTRACT: Self = Self(0x0400);
-    pub const SYNTHETIC: Self = Self(0x1000);
 
     /// Whether any of `flags` is set.
     pub fn has(self, flags: Self) -> bool {
@@ -27,14 +26,6 @@ impl AccessFlags {
 
     pub fn is_public(self) -> bool {
         self.has(Self::PUBLIC)
-    }
-
-    pub fn is_private(self) -> bool {
-        self.has(Self::PRIVATE)
-    }
-
-    pub fn is_protected(self) -> bool {
-        self.has(Self::PROTECTED)
     }
 
     pub fn is_final(self) -> bool {
@@ -55,10 +46,6 @@ impl AccessFlags {
 
     pub fn is_interface(self) -> bool {
         self.has(Self::INTERFACE)
-    }
-
-    pub fn is_abstract(self) -> bool {
-        self.has(Self::ABSTRACT)
     }
 }
 

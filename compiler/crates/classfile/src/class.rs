@@ -1,6 +1,6 @@
 //! The owned model of a class. Its fields are public so that it can be filled from JVMTI as well as from a file.
 
-use crate::layout::{ClassLayout, CodeLayout};
+use crate::layout::{ClassLayout, CodeLayout, Handler};
 use crate::{AccessFlags, ConstantPool, Reader, Result};
 
 #[derive(Debug, Clone, Default)]
@@ -53,16 +53,6 @@ pub struct LocalVariable {
     pub slot: u16,
     pub name: String,
     pub descriptor: String,
-}
-
-/// An exception handler at `target` for the instructions `start..end`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Handler {
-    pub start: u32,
-    pub end: u32,
-    pub target: u32,
-    /// The constant that names the caught class; zero catches everything.
-    pub catch_type: u16,
 }
 
 impl Class {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::{AccessFlags, Error, Handler, NEWEST_VERSION, Pool, Reader, Result, own_line};
+use crate::{AccessFlags, Error, NEWEST_VERSION, Pool, Reader, Result, own_line};
 
 pub(crate) const MAGIC: u32 = 0xCAFE_BABE;
 /// The offset of `constant_pool_count`, after the magic number and the version.
@@ -58,6 +58,16 @@ pub struct CodeLayout<'a> {
     pub attributes: Attributes<'a>,
     /// Where the `Code` attribute's data lies in the class file.
     pub span: Range<usize>,
+}
+
+/// An exception handler at `target` for the instructions `start..end`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Handler {
+    pub start: u32,
+    pub end: u32,
+    pub target: u32,
+    /// The constant that names the caught class; zero catches everything.
+    pub catch_type: u16,
 }
 
 impl<'a> ClassLayout<'a> {

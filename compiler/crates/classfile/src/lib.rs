@@ -13,23 +13,25 @@ mod descriptor;
 mod error;
 mod instruction;
 pub mod jdk;
+mod kind;
 pub mod layout;
 pub mod opcode;
 mod pool;
+mod put;
 mod reader;
 mod source_map;
 pub mod stack_map;
 pub mod write;
 
 pub use access::AccessFlags;
-pub use class::{Class, Code, Field, Handler, Line, LocalVariable, Method};
+pub use class::{Class, Code, Field, Line, LocalVariable, Method};
 pub use control_flow::{BlockId, ControlFlow};
 pub use decode::{decode, instruction_length, instructions};
 pub use descriptor::{MethodType, Type, dotted};
 pub use error::{Error, Result};
-pub use instruction::{
-    Condition, Constant, Element, Instruction, InvokeKind, Kind, Operator, StackOp, Switch, Unordered,
-};
+pub use instruction::{Condition, Constant, Instruction, InvokeKind, Operator, StackOp, Switch, Unordered};
+pub use kind::{Element, Kind};
+pub use layout::Handler;
 pub use pool::{ConstantPool, Literal, MemberRef, Pool};
 pub use reader::Reader;
 pub use source_map::own_line;

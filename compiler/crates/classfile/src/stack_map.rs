@@ -1,7 +1,7 @@
 //! The `StackMapTable` attribute, with each frame's locals still relative to the frame before it.
 
 use crate::layout::{ClassLayout, CodeLayout};
-use crate::write::Put;
+use crate::put::Put;
 use crate::{Error, Reader, Result};
 
 pub const ATTRIBUTE: &str = "StackMapTable";

@@ -78,17 +78,6 @@ impl Effects {
         writes.map(|key| &key.2)
     }
 
-    /// `holder` is the class that declares the field.
-    pub fn may_write_field(&self, holder: ClassId, name: &str) -> bool {
-        let field = Target::Field { holder, name: name.into() };
-        self.written().any(|target| *target == Target::Any || *target == field)
-    }
-
-    pub fn may_write_elements(&self, element: Element) -> bool {
-        self.written()
-            .any(|it| matches!(it, Target::Any | Target::ElementsOfAnyType) || *it == Target::Elements(element))
-    }
-
     /// Whether the array that is passed in `slot` may be written, also by way of a field that holds it too.
     pub fn may_write_argument(&self, slot: u8, element: Element) -> bool {
         self.accesses.keys().any(|(location, mode, target)| {

@@ -1,54 +1,20 @@
 //! A branch becomes selects, an exit, or a guard on an invariant.
 
-use hotstub_classfile::{self as classfile, Instruction, Switch, Unordered};
+use hotstub_classfile::{Instruction, Switch, Unordered};
 use hotstub_ir::{BinaryOp, Condition, Graph, GuardKind, Node, Op, Rejection, Ty};
 
+use crate::Edge;
 use crate::flow::Step;
-use crate::instruction::value_of;
+use crate::operands::{ordered, value_of};
 use crate::pass::{Frame, Pass};
 use crate::state::{Slot, State};
 
 const MAX_SWITCH_CASES: usize = 128;
 
-/// One side of one branch, in one inlined copy of its method.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Edge {
-    /// Stands for the calls that lead to the branch, and for the branch.
-    pub(crate) place: usize,
-    /// A `switch` is a chain of tests.
-    test: usize,
-    pub(crate) taken: bool,
-}
-
 /// Tests with their targets, in order, and where to go when none holds.
 pub struct Cases {
     tests: Vec<(Node, u32)>,
     otherwise: u32,
-}
-
-/// `x cond y`, for which a NaN counts as `unordered` says.
-fn ordered(graph: &mut Graph, cond: classfile::Condition, x: Node, y: Node, unordered: Unordered) -> Node {
-    use classfile::Condition::{Eq, Ge, Gt, Le, Lt, Ne};
-    match (cond, unordered) {
-        (Eq, _) => graph.compare(Condition::Equal, x, y),
-        (Lt, Unordered::Greater) => graph.compare(Condition::Less, x, y),
-        (Le, Unordered::Greater) => graph.compare(Condition::LessOrEqual, x, y),
-        (Gt, Unordered::Less) => graph.compare(Condition::Less, y, x),
-        (Ge, Unordered::Less) => graph.compare(Condition::LessOrEqual, y, x),
-        (Ne | Lt | Le | Gt | Ge, _) => {
-            let opposite = ordered(graph, cond.negated(), x, y, unordered);
-            graph.not(opposite)
-        }
-    }
-}
-
-/// -1, 0 or 1.
-pub fn order_value(graph: &mut Graph, x: Node, y: Node, unordered: Unordered) -> Node {
-    let less = ordered(graph, classfile::Condition::Lt, x, y, unordered);
-    let equal = graph.compare(Condition::Equal, x, y);
-    let [minus_one, zero, one] = [-1, 0, 1].map(|value| graph.int(value));
-    let not_less = graph.select(equal, zero, one);
-    graph.select(less, minus_one, not_less)
 }
 
 fn holds_if(graph: &mut Graph, condition: Node, outcome: bool) -> Node {
@@ -117,7 +83,7 @@ impl Pass<'_> {
     }
 
     pub fn branch(&mut self, frame: &mut Frame<'_>, step: &Step, cases: &Cases, mut state: State) {
-        let place = self.translator.place(&self.calls, step.bci);
+        let place = self.context.place(&self.calls, step.bci);
         for (test, &(condition, target)) in cases.tests.iter().enumerate() {
             let edges = [true, false].map(|taken| Edge { place, test, taken });
             let is_last = test + 1 == cases.tests.len();

@@ -6,8 +6,8 @@ use hotstub_classfile::{AccessFlags, InvokeKind, Kind, MemberRef, MethodType, do
 use hotstub_ir::{ClassId, Elem, GuardKind, Node, Op, Rejection, Ty};
 use hotstub_program::{FoundMethod, HOOK_CLASS, find_method, is_subtype, select_method};
 
-use crate::instruction::{ty_of, value_of};
 use crate::library::{self, Call};
+use crate::operands::{ty_of, value_of};
 use crate::pass::{Frame, Pass};
 use crate::state::{Slot, State, malformed};
 

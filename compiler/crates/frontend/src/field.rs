@@ -4,7 +4,7 @@ use hotstub_classfile::{AccessFlags, dotted};
 use hotstub_ir::{Node, Op, Rejection, Ty};
 use hotstub_program::{FoundField, FoundMethod, find_field};
 
-use crate::instruction::unsupported;
+use crate::operands::unsupported;
 use crate::pass::Pass;
 use crate::state::{FieldKey, State, malformed};
 

@@ -37,7 +37,7 @@ impl Pass<'_> {
     }
 
     pub fn hoist(&mut self, callee: &FoundMethod, call: &InvariantCall, state: &State) -> Option<Node> {
-        let analyzed = self.translator.analyze(callee);
+        let analyzed = self.context.analyze(callee);
         let effects = &analyzed.effects;
         // The callee might never return, so it runs only where Java's first iteration would run it.
         let is_reached = self.reached_at_first(state).filter(|_| effects.is_repeatable())?;

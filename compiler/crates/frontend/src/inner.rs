@@ -99,7 +99,7 @@ impl Pass<'_> {
         for passes in 0.. {
             let RoundEnd { latch, left } = self.run_round(frame, state, false)?;
             if let Some(latch) = latch {
-                self.translator.note_loop();
+                self.context.note_loop();
                 let is_short = match &before {
                     Some(before) => {
                         passes < MAX_UNROLLED_IN_NEST

@@ -1,52 +1,13 @@
 //! Instructions that neither branch nor call.
 
-use hotstub_classfile::{Constant, Element, Instruction, Kind, Literal, Operator};
-use hotstub_ir::{BinaryOp, Condition, Elem, Graph, GuardKind, Node, Op, Rejection, Ty, UnaryOp};
+use hotstub_classfile::{Constant, Instruction, Kind, Literal, Operator};
+use hotstub_ir::{BinaryOp, Condition, Graph, GuardKind, Node, Op, Rejection, Ty, UnaryOp};
 use hotstub_program::FoundMethod;
 
-use crate::branch::order_value;
 use crate::library::is_box_of;
+use crate::operands::{elem_of, ty_of, unsupported, value_of};
 use crate::pass::Pass;
 use crate::state::{Slot, State, malformed, slot_count};
-
-pub fn ty_of(kind: Kind) -> Ty {
-    match kind {
-        Kind::Int => Ty::I32,
-        Kind::Long => Ty::I64,
-        Kind::Float => Ty::F32,
-        Kind::Double => Ty::F64,
-        Kind::Reference => Ty::Ref,
-    }
-}
-
-/// `None` for references.
-pub fn elem_of(element: Element) -> Option<Elem> {
-    Some(match element {
-        Element::Int => Elem::Int,
-        Element::Long => Elem::Long,
-        Element::Float => Elem::Float,
-        Element::Double => Elem::Double,
-        Element::Byte => Elem::Byte,
-        Element::Char => Elem::Char,
-        Element::Short => Elem::Short,
-        Element::Reference => return None,
-    })
-}
-
-pub fn value_of(graph: &mut Graph, slot: Slot, ty: Ty) -> Result<Node, Rejection> {
-    match slot {
-        Slot::Value(node) if graph.ty(node) == ty => Ok(node),
-        Slot::Order(x, y, unordered) if ty == Ty::I32 => Ok(order_value(graph, x, y, unordered)),
-        Slot::Boxed(..) if ty == Ty::Ref => unsupported("boxes a number, and does more than unbox it"),
-        Slot::Class(_) if ty == Ty::Ref => unsupported("uses a class literal"),
-        Slot::Unusable if ty == Ty::Ref => Err(Rejection::VaryingObject),
-        _ => Err(malformed("a value is missing or has another type")),
-    }
-}
-
-pub fn unsupported<T>(what: &str) -> Result<T, Rejection> {
-    Err(Rejection::Operation { what: what.to_owned() })
-}
 
 fn constant(graph: &mut Graph, constant: Constant) -> Node {
     match constant {

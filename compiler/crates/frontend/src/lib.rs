@@ -8,6 +8,8 @@
 
 mod branch;
 mod call;
+mod context;
+mod edge;
 mod field;
 mod flow;
 mod hoist;
@@ -16,14 +18,16 @@ mod instruction;
 mod library;
 mod memory;
 mod nest;
+mod nest_findings;
 mod objects;
+mod operands;
 mod pass;
 mod path;
 mod site;
 mod state;
 mod translator;
 
-pub use branch::Edge;
-pub use instruction::ty_of;
+pub use edge::Edge;
+pub use operands::ty_of;
 pub use site::LoopSite;
 pub use translator::{NestTranslation, Translation, Translator};

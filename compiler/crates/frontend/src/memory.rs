@@ -3,7 +3,7 @@
 use hotstub_classfile::Element;
 use hotstub_ir::{Address, Condition, Elem, ElementAccess, GuardKind, Node, Op, Region, RegionId, Rejection, Rule, Ty};
 
-use crate::instruction::{elem_of, ty_of, unsupported};
+use crate::operands::{elem_of, ty_of, unsupported};
 use crate::pass::Pass;
 use crate::state::{State, Store, malformed};
 

@@ -8,11 +8,11 @@ use hotstub_ir::{
 };
 use hotstub_program::{FoundMethod, Program};
 
+use crate::context::{Assumptions, Context};
 use crate::flow::{Flow, Step};
-use crate::nest::NestFindings;
+use crate::nest_findings::NestFindings;
 use crate::path::Path;
 use crate::state::{FieldKey, Slot, State, malformed};
-use crate::translator::{Assumptions, Translator};
 use crate::{Edge, LoopSite};
 
 #[derive(Clone, Default)]
@@ -75,7 +75,7 @@ pub struct Pass<'a> {
     pub calls: Vec<u32>,
     /// Their methods, by class and position.
     pub callees: Vec<(ClassId, usize)>,
-    pub translator: &'a Translator<'a>,
+    pub context: &'a Context<'a>,
     /// For a reference that varies, one object that it has stood for.
     pub examples: HashMap<Node, Bits>,
 }
@@ -113,18 +113,13 @@ fn code_of(method: &FoundMethod) -> Result<&Code, Rejection> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(
-        graph: &'a mut Graph,
-        translator: &'a Translator<'a>,
-        assumed: &'a Assumptions,
-        phis: &'a [Phi],
-    ) -> Pass<'a> {
-        let &Translator { site, program, samples, .. } = translator;
+    pub fn new(graph: &'a mut Graph, context: &'a Context<'a>, assumed: &'a Assumptions, phis: &'a [Phi]) -> Pass<'a> {
+        let &Context { site, program, samples, .. } = context;
         let nest = NestFindings::after(phis);
         let findings = Findings { inlined: BTreeSet::from([site.class]), nest, ..Findings::default() };
         Pass {
             graph,
-            translator,
+            context,
             site,
             program,
             samples,
@@ -180,7 +175,7 @@ impl<'a> Pass<'a> {
     fn drain(&mut self, frame: &mut Frame<'_>) -> Result<Option<State>, Rejection> {
         let flow = frame.flow;
         while let Some((position, states)) = frame.waiting.pop_first() {
-            self.translator.spend(State::merge_cost(&states))?;
+            self.context.spend(State::merge_cost(&states))?;
             let Some(mut state) = State::merge(self.graph, states) else { continue };
             // Every path that is not here has become an exit, so it may as well count as coming here.
             if frame.round.is_none() && frame.waiting.is_empty() && frame.finished.is_empty() {
@@ -196,7 +191,7 @@ impl<'a> Pass<'a> {
                 self.step(frame, &flow.steps[position], state);
             }
         }
-        self.translator.spend(State::merge_cost(&frame.finished))?;
+        self.context.spend(State::merge_cost(&frame.finished))?;
         Ok(State::merge(self.graph, std::mem::take(&mut frame.finished)))
     }
 

@@ -1,24 +1,19 @@
 //! Repeats passes over the loop's body until they agree, and assembles the result.
 
-use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::collections::BTreeSet;
 
-use hotstub_effects::{Analysis, Effects};
 use hotstub_ir::{
     ClassId, Condition, Exit, Graph, GuardKind, Home, Loop, Nest, Node, Op, Phi, Rejection, Samples, Statement, Ty,
 };
 use hotstub_program::{FoundMethod, Program};
 
+use crate::context::{Assumptions, Context};
 use crate::pass::{Findings, Pass};
 use crate::path::Path;
-use crate::state::{FieldKey, Slot, State, malformed};
+use crate::state::{Slot, State, malformed};
 use crate::{Edge, LoopSite};
 
 const MAX_PASSES: usize = 16;
-
-/// For all the passes over one loop, in instructions run and decisions merged. It comes to a few milliseconds.
-const MAX_WORK: usize = 20_000;
 
 pub struct Translation {
     pub body: Loop,
@@ -54,61 +49,27 @@ struct Settled {
     findings: Findings,
 }
 
-/// What passes learn, and later ones assume.
-#[derive(Clone, Default)]
-pub struct Assumptions {
-    pub cuts: BTreeSet<Edge>,
-    pub carried_locals: Vec<u16>,
-    pub carried_fields: Vec<FieldKey>,
-    /// Off until the carried fields are known, since a branch on one of them only looks invariant.
-    pub specialize_branches: bool,
-    /// Whether inner loops are kept, and objects may vary.
-    pub is_nest: bool,
-    /// What the first cuts were made for.
-    obstacle: Option<Rejection>,
-    has_cut_loop: bool,
-}
-
-pub struct Analyzed {
-    pub effects: Rc<Effects>,
-    /// The classes whose code the answer rests on.
-    pub classes: BTreeSet<ClassId>,
-}
-
 pub struct Translator<'a> {
-    pub(crate) site: &'a LoopSite,
-    pub(crate) program: &'a dyn Program,
-    pub(crate) samples: Option<Samples<'a>>,
-    places: RefCell<BTreeMap<Vec<u32>, usize>>,
-    effects: RefCell<BTreeMap<(ClassId, usize), Rc<Analyzed>>>,
-    work: Cell<usize>,
-    met_loop: Cell<bool>,
+    context: Context<'a>,
 }
 
 impl<'a> Translator<'a> {
     pub fn new(site: &'a LoopSite, program: &'a dyn Program, samples: Option<Samples<'a>>) -> Translator<'a> {
-        Translator {
-            site,
-            program,
-            samples,
-            places: RefCell::default(),
-            effects: RefCell::default(),
-            work: Cell::new(0),
-            met_loop: Cell::new(false),
-        }
-    }
-
-    pub fn translate(&self) -> Result<Translation, Rejection> {
-        assemble(self.site, self.settle_anew(false)?)
+        Translator { context: Context::new(site, program, samples) }
     }
 
     /// Whether a translation has come to a loop inside the body, or in a callee.
     pub fn has_met_loop(&self) -> bool {
-        self.met_loop.get()
+        self.context.has_met_loop()
     }
 
-    pub(crate) fn note_loop(&self) {
-        self.met_loop.set(true);
+    /// The offset of a branch that is in the loop's own method, and whether the edge is its jump.
+    pub fn branch_of(&self, edge: Edge) -> Option<(u32, bool)> {
+        self.context.branch_of(edge)
+    }
+
+    pub fn translate(&self) -> Result<Translation, Rejection> {
+        assemble(self.context.site, self.settle_anew(false)?)
     }
 
     /// Keeps the inner loops. `None` if there is none to keep.
@@ -118,48 +79,28 @@ impl<'a> Translator<'a> {
             return settled.assumed.obstacle.filter(|it| *it != Rejection::NeverRepeats).map_or(Ok(None), Err);
         }
         let aliases = field_aliases(&mut settled)?;
-        let outputs = outputs(self.site, &mut settled);
+        let outputs = outputs(self.context.site, &mut settled);
         let Settled { graph, phis, latch, findings: Findings { mut nest, inlined, .. }, .. } = settled;
         nest.statements.extend(aliases.into_iter().map(Statement::Exit));
-        let nest = nest.finish(graph, input_types(self.site), phis, outputs, &latch)?;
+        let nest = nest.finish(graph, input_types(self.context.site), phis, outputs, &latch)?;
         Ok(Some(NestTranslation { nest, inlined: inlined.into_iter().collect() }))
     }
 
     fn settle_anew(&self, is_nest: bool) -> Result<Settled, Rejection> {
         let mut graph = Graph::default();
-        graph.input_names = input_names(self.site);
-        self.settle(graph, Assumptions { carried_locals: self.site.outputs.clone(), is_nest, ..Assumptions::default() })
+        graph.input_names = input_names(self.context.site);
+        self.settle(
+            graph,
+            Assumptions { carried_locals: self.context.site.outputs.clone(), is_nest, ..Assumptions::default() },
+        )
     }
 
     /// The same loop with one of its branches as an exit.
     pub fn without(&self, translation: &Translation, cut: Edge) -> Result<Translation, Rejection> {
         let mut assumed = translation.assumed.clone();
         assumed.cuts.insert(cut);
-        self.spend(translation.body.graph.node_count() / 4)?;
-        assemble(self.site, self.settle(translation.body.graph.clone(), assumed)?)
-    }
-
-    /// The offset of a branch that is in the loop's own method, and whether the edge is its jump.
-    pub fn branch_of(&self, edge: Edge) -> Option<(u32, bool)> {
-        let places = self.places.borrow();
-        let (calls, _) = places.iter().find(|&(calls, &place)| place == edge.place && calls.len() == 1)?;
-        Some((calls[0], edge.taken))
-    }
-
-    pub(crate) fn spend(&self, work: usize) -> Result<(), Rejection> {
-        self.work.set(self.work.get() + work);
-        if self.work.get() > MAX_WORK {
-            return Err(Rejection::TooLarge { what: "steps of translation, with calls inlined", limit: MAX_WORK });
-        }
-        Ok(())
-    }
-
-    pub(crate) fn analyze(&self, method: &FoundMethod) -> Rc<Analyzed> {
-        let analyze = || {
-            let mut analysis = Analysis::new(self.program);
-            Rc::new(Analyzed { effects: analysis.of(method), classes: analysis.classes() })
-        };
-        self.effects.borrow_mut().entry((method.holder, method.index)).or_insert_with(analyze).clone()
+        self.context.spend(translation.body.graph.node_count() / 4)?;
+        assemble(self.context.site, self.settle(translation.body.graph.clone(), assumed)?)
     }
 
     /// Says what a callee that loops or recurses does, where that is also why it was not hoisted.
@@ -168,7 +109,7 @@ impl<'a> Translator<'a> {
         if let Rejection::Call { callee, why } = &mut obstacle
             && let Some(method) = findings.repeating.iter().find(|method| method.to_string() == *callee)
         {
-            let effects = &self.analyze(method).effects;
+            let effects = &self.context.analyze(method).effects;
             why.extend(effects.unknown_access().or(effects.write()).map(|access| format!(", and {access}")));
         }
         if findings.followed_samples > 0 && !obstacle.may_pass_later() {
@@ -178,21 +119,14 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// A number for an instruction within a chain of calls, the same in every pass.
-    pub(crate) fn place(&self, calls: &[u32], bci: u32) -> usize {
-        let mut places = self.places.borrow_mut();
-        let next = places.len();
-        *places.entry([calls, &[bci]].concat()).or_insert(next)
-    }
-
     fn settle(&self, mut graph: Graph, mut assumed: Assumptions) -> Result<Settled, Rejection> {
-        let site = self.site;
-        let method = FoundMethod::declared_in(self.program, site.class, &site.method, &site.descriptor)
+        let site = self.context.site;
+        let method = FoundMethod::declared_in(self.context.program, site.class, &site.method, &site.descriptor)
             .ok_or_else(|| malformed("the loop's method is missing"))?;
         for _ in 0..MAX_PASSES {
             let mut phis = header_phis(&mut graph, site, &assumed)?;
             let header = header_state(&mut graph, site, &method, &phis)?;
-            let mut pass = Pass::new(&mut graph, self, &assumed, &phis);
+            let mut pass = Pass::new(&mut graph, &self.context, &assumed, &phis);
             let latch = pass.run_body(&method, header)?;
             let findings = pass.findings;
             if !findings.newly_written.is_empty() {
@@ -282,7 +216,7 @@ fn header_state(graph: &mut Graph, site: &LoopSite, method: &FoundMethod, phis: 
 fn close_phis(graph: &mut Graph, phis: &mut [Phi], assumed: &Assumptions, latch: &State) -> Result<(), Rejection> {
     let locals = assumed.carried_locals.iter().map(|&slot| latch.local(slot));
     for (phi, slot) in phis.iter_mut().zip(locals.chain(latch.fields.iter().map(|&value| Slot::Value(value)))) {
-        phi.next = crate::instruction::value_of(graph, slot, graph.ty(phi.node))?;
+        phi.next = crate::operands::value_of(graph, slot, graph.ty(phi.node))?;
     }
     Ok(())
 }

@@ -27,12 +27,12 @@ mod skip;
 mod splice;
 
 pub use code_hash::code_hash;
-pub use find::{Branch, LoopTree};
+pub use find::{Branch, Loop, LoopTree};
 pub use hook_code::{HOOK_CLASS, REQUIRED_CLASSES};
 pub use hooked::Hooked;
 pub use intrinsics::{INTRINSICS_CLASS, Intrinsic, intrinsic_handle_type, intrinsics};
 pub use library_use::LibraryUse;
-pub use plan::{HookPlan, Loop};
+pub use plan::HookPlan;
 pub use profiles::{PROFILES_CLASS, ProfileCall};
 pub use site::{Returns, Site, Variable};
 pub use skip::Skip;

@@ -5,7 +5,7 @@ use hotstub_classfile::opcode::{LOOKUPSWITCH, TABLESWITCH};
 use hotstub_classfile::write::PoolBuilder;
 use hotstub_classfile::{Result, instruction_length};
 
-use crate::find::{Candidate, Latch, may_loop, method_loops};
+use crate::find::{Candidate, Latch, Loop, may_loop, method_loops};
 use crate::hook_code::{EXIT_LENGTH, HookCode, RESUME_LENGTH};
 use crate::splice::BRANCH_LENGTH;
 use crate::{Hooked, Site, Skip};
@@ -24,19 +24,6 @@ const CONSTANTS_PER_HOOK: usize = 4;
 pub struct HookPlan<'a> {
     class: ClassLayout<'a>,
     loops: Vec<Loop>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Loop {
-    pub method_index: usize,
-    pub header: u32,
-    pub(crate) verdict: std::result::Result<Candidate, Skip>,
-}
-
-impl Loop {
-    pub fn site(&self) -> std::result::Result<&Site, &Skip> {
-        self.verdict.as_ref().map(|candidate| &candidate.site)
-    }
 }
 
 impl<'a> HookPlan<'a> {

@@ -6,7 +6,7 @@ use hotstub_ir::{BinaryOp, Check, Entry, FieldWrite, Graph, Home, Loop, Node, Op
 
 use crate::carried::Classified;
 use crate::checks::Checks;
-use crate::induction::Finals;
+use crate::finals::Finals;
 use crate::memory::{Memory, position_or_push};
 use crate::plan::{Carried, Load, VectorPlan};
 

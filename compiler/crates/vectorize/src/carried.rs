@@ -7,49 +7,12 @@ use hotstub_ir::BinaryOp::{Add, Max, Mul, Or, Sub};
 use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rejection, Rewriter, Rule, Ty, UnaryOp};
 
 use crate::affine::Affine;
-use crate::induction::Finals;
+use crate::finals::Finals;
+use crate::form::Form;
 use crate::linear::{Linear, assignment, dependents, linear, reduction};
 use crate::memory::Memory;
 use crate::pick;
-use crate::plan::{Carried, Key, Pick, Store, VectorPlan, lane_nodes};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
-    Reduction(BinaryOp, Node),
-    /// `term` plus `factor` times the value of the sum at position `source`, as in Adler-32.
-    SumOfSum {
-        term: Node,
-        factor: i64,
-        source: usize,
-    },
-    Polynomial(i64, Node),
-    Assignment {
-        when: Node,
-        value: Node,
-    },
-    /// A floating-point sum of some iterations' terms.
-    InOrder {
-        when: Node,
-        term: Node,
-    },
-    /// An assignment that belongs to a key.
-    Keyed {
-        key: Key,
-        when: Node,
-        value: Node,
-    },
-}
-
-impl Form {
-    /// What it reads in each iteration, leaving out a key's own comparison.
-    pub fn roots(self, graph: &mut Graph) -> Vec<Node> {
-        match self {
-            Form::Reduction(_, term) | Form::SumOfSum { term, .. } | Form::Polynomial(_, term) => vec![term],
-            Form::Assignment { when, value } | Form::InOrder { when, term: value } => vec![when, value],
-            Form::Keyed { key, when, value } => [pick::other_conditions(graph, when, key.phi), vec![value]].concat(),
-        }
-    }
-}
+use crate::plan::{Carried, Pick, Store, VectorPlan, lane_nodes};
 
 pub struct Classified {
     pub carried: Vec<Carried>,

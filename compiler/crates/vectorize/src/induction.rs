@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use hotstub_ir::{BinaryOp, Graph, Loop, Node, Phi, Rejection, Rewriter, Rule, Samples};
+use hotstub_ir::{BinaryOp, Loop, Rejection, Rewriter, Rule, Samples};
 
 use crate::checks::Checks;
+use crate::finals::Finals;
 use crate::linear::linear;
 use crate::modular::defer_remainders;
 use crate::normalize::{defer_narrowing, flag_as_reduction};
@@ -12,21 +13,6 @@ use crate::promote::{carry_best_element, carry_stored_element};
 use crate::shifted_in::drop_old_bits;
 use crate::tropical::scan_without_costs;
 use crate::verify_after;
-
-/// How to get each of the loop's variables once the kernel has returned.
-pub struct Finals {
-    /// The phis as the front end gave them.
-    pub variables: Vec<Phi>,
-    /// In terms of the phis that are left, for each of `variables`.
-    pub values: Vec<Node>,
-}
-
-impl Finals {
-    pub fn substitute(&mut self, graph: &mut Graph, pairs: impl IntoIterator<Item = (Node, Node)>) {
-        let mut rewriter = Rewriter::replacing(pairs);
-        self.values.iter_mut().for_each(|value| *value = rewriter.substitute(graph, *value));
-    }
-}
 
 pub fn remove_inductions(
     body: &mut Loop,

@@ -8,6 +8,8 @@ mod checks;
 mod cursor;
 mod dependence;
 mod exits;
+mod finals;
+mod form;
 mod idioms;
 mod induction;
 mod linear;

@@ -8,7 +8,7 @@
 use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rule, Stamp, Ty};
 
 use crate::checks::Checks;
-use crate::induction::Finals;
+use crate::finals::Finals;
 
 const MAX_TERMS: u32 = 16;
 

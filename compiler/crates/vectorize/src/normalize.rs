@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rewriter, Rule, Samples, Stamp, Ty, UnaryOp};
 
 use crate::checks::Checks;
-use crate::induction::Finals;
+use crate::finals::Finals;
 use crate::linear::{assignment, dependents, linear, reduction};
 
 /// `ok = ok && test` branches on the flag, but is `ok &= test`. A flag that is set only if it is clear does not

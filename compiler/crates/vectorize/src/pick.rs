@@ -6,7 +6,7 @@
 
 use hotstub_ir::{BinaryOp, Condition, Graph, Node, Op, Phi};
 
-use crate::carried::Form;
+use crate::form::Form;
 use crate::linear::flatten;
 use crate::plan::Key;
 
@@ -43,12 +43,6 @@ fn beats(graph: &Graph, condition: Node, best: Node) -> Option<(Key, Node)> {
     let (op, candidate) = if low == best { (BinaryOp::Max, high) } else { (BinaryOp::Min, low) };
     let is_plain = (low == best || high == best) && !graph.depends_on(candidate, best);
     is_plain.then_some((Key { phi: best, op, first_wins_ties: is_strict }, candidate))
-}
-
-pub fn other_conditions(graph: &mut Graph, when: Node, key: Node) -> Vec<Node> {
-    let mut parts = flatten(graph, BinaryOp::And, when);
-    parts.retain(|&part| !graph.depends_on(part, key));
-    parts
 }
 
 /// The phis of a key's group, and their payloads, with the key first.

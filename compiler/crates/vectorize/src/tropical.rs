@@ -8,7 +8,7 @@ use hotstub_ir::BinaryOp::{Add, Max, Min, Sub};
 use hotstub_ir::{BinaryOp, Condition, Exit, Graph, GuardKind, Home, Loop, Node, Op, Phi, Rewriter, Rule, Ty};
 
 use crate::checks::Checks;
-use crate::induction::Finals;
+use crate::finals::Finals;
 use crate::promote::new_variable;
 
 /// It leaves room for `MAX_VALUE / 2`, which often stands for infinity.

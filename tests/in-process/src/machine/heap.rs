@@ -4,9 +4,9 @@ use hotstub_ir::{ArrayInfo, Bits, ClassId, FieldRef, Heap, ObjectLayout};
 use hotstub_program::OfflineProgram;
 
 use super::guarded::Arena;
-use super::jdk;
 use crate::bytecode::{Local, variable_of_field};
 use crate::inputs::{Inputs, Memory, Window};
+use crate::jdk;
 use crate::language::{Holder, Loop, Type};
 
 const LAYOUT: ObjectLayout = ObjectLayout { compression: None, ..ObjectLayout::USUAL };

@@ -6,7 +6,6 @@ pub mod crash;
 mod emulator;
 mod guarded;
 mod heap;
-pub mod jdk;
 
 pub use adapter::{Kernel, call};
 pub use emulator::Emulator;

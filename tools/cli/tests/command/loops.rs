@@ -22,7 +22,8 @@ fn assert_fates(result: &Value, class: &str, fates: &[(&str, &str)]) {
 fn tells_removed_kept_and_vectorised_loops_apart() {
     for jdk in Jdk::supported() {
         let result = loops(jdk, "Counting", &["Counting"]);
-        let kept = ["emptyLong", "longBound", "variableStride", "sum", "indexOf"].map(|method| (method, "kept"));
+        let kept = ["longBound", "variableStride", "sum", "indexOf"].map(|method| (method, "kept"));
+        assert_fates(&result, "Counting", &[("emptyLong", if jdk.version < 27 { "kept" } else { "removed" })]);
         assert_fates(&result, "Counting", &kept);
         assert_fates(&result, "Counting", &[("emptyInt", "removed"), ("add", "vectorised")]);
 

@@ -5,8 +5,8 @@
 HOTSTUB_TYPE(int8_t, signed char) HOTSTUB_TYPE(uint8_t, unsigned char)
 HOTSTUB_TYPE(int16_t, short) HOTSTUB_TYPE(uint16_t, unsigned short)
 HOTSTUB_TYPE(int32_t, int) HOTSTUB_TYPE(uint32_t, unsigned)
-HOTSTUB_TYPE(int64_t, long) HOTSTUB_TYPE(uint64_t, unsigned long)
-HOTSTUB_TYPE(intptr_t, long) HOTSTUB_TYPE(uintptr_t, unsigned long)
+HOTSTUB_TYPE(int64_t, long long) HOTSTUB_TYPE(uint64_t, unsigned long long)
+HOTSTUB_TYPE(intptr_t, long long) HOTSTUB_TYPE(uintptr_t, unsigned long long)
 namespace std { using ::size_t; using ::ptrdiff_t; }
 #undef HOTSTUB_TYPE
 #define INT8_MIN SCHAR_MIN
@@ -18,11 +18,11 @@ namespace std { using ::size_t; using ::ptrdiff_t; }
 #define INT32_MIN INT_MIN
 #define INT32_MAX INT_MAX
 #define UINT32_MAX UINT_MAX
-#define INT64_MIN LONG_MIN
-#define INT64_MAX LONG_MAX
-#define UINT64_MAX ULONG_MAX
+#define INT64_MIN LLONG_MIN
+#define INT64_MAX LLONG_MAX
+#define UINT64_MAX ULLONG_MAX
 #define SIZE_MAX ULONG_MAX
-#define INT64_C(value) value##L
-#define UINT64_C(value) value##UL
+#define INT64_C(value) value##LL
+#define UINT64_C(value) value##ULL
 #define UINT32_C(value) value##U
 #endif

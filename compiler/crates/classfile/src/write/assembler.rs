@@ -109,11 +109,6 @@ impl<'p> Assembler<'p> {
         self.ldc(index)
     }
 
-    pub fn class_constant(&mut self, class: &str) -> &mut Self {
-        let index = self.pool.class(class);
-        self.ldc(index)
-    }
-
     fn ldc(&mut self, index: u16) -> &mut Self {
         match u8::try_from(index) {
             Ok(index) => self.raw(&[LDC, index], 0, 1),
@@ -185,10 +180,6 @@ impl<'p> Assembler<'p> {
         self
     }
 
-    pub fn new_object(&mut self, class: &str) -> &mut Self {
-        self.with_class(NEW, class, 0)
-    }
-
     pub fn new_reference_array(&mut self, element: &str) -> &mut Self {
         self.with_class(ANEWARRAY, element, 1)
     }
@@ -246,10 +237,6 @@ impl<'p> Assembler<'p> {
 
     pub fn if_compare(&mut self, condition: Condition, target: Label) -> &mut Self {
         self.branch(IF_ICMPEQ + condition as u8, 2, target)
-    }
-
-    pub fn if_same(&mut self, same: bool, target: Label) -> &mut Self {
-        self.branch(if same { IF_ACMPEQ } else { IF_ACMPNE }, 2, target)
     }
 
     pub fn if_null(&mut self, null: bool, target: Label) -> &mut Self {

@@ -8,7 +8,7 @@ use hotstub_classfile::jdk::boxed_descriptor;
 use hotstub_ir::{Condition, Elem, GuardKind, MethodRef, Node, Op, Rejection, Ty};
 use hotstub_program::FoundMethod;
 
-use crate::instruction::value_of;
+use crate::operands::value_of;
 use crate::pass::Pass;
 use crate::state::Slot;
 

@@ -9,7 +9,7 @@ use hotstub_ir::{
 
 use super::math::reverse_two_bytes;
 use super::{Call, Modelled};
-use crate::instruction::unsupported;
+use crate::operands::unsupported;
 use crate::pass::Pass;
 use crate::state::State;
 

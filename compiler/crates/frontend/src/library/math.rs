@@ -5,7 +5,7 @@ use hotstub_ir::BinaryOp::{Add, And, Max, Min, Mul, Or, Shl, Shr, Ushr, Xor};
 use hotstub_ir::{Condition, Graph, Node, Op, Rule, Ty, UnaryOp, semantics};
 
 use super::{Call, Modelled};
-use crate::branch::order_value;
+use crate::operands::order_value;
 use crate::pass::Pass;
 use crate::state::State;
 

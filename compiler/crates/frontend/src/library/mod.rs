@@ -18,7 +18,7 @@ pub use boxes::is_box_of;
 use hotstub_classfile::MethodType;
 use hotstub_ir::{ClassId, Condition, FieldRef, GuardKind, Node, Rejection, Ty};
 
-use crate::instruction::{ty_of, value_of};
+use crate::operands::{ty_of, value_of};
 use crate::pass::Pass;
 use crate::state::{FieldKey, Slot, State};
 

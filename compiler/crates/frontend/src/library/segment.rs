@@ -12,7 +12,7 @@ use hotstub_ir::{Address, ClassId, Condition, Elem, FieldRef, GuardKind, Node, O
 use super::buffer::accessed_type;
 use super::foreign::Terms;
 use super::{Call, Modelled};
-use crate::instruction::unsupported;
+use crate::operands::unsupported;
 use crate::pass::Pass;
 use crate::state::State;
 

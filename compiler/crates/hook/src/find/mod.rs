@@ -21,12 +21,25 @@ use self::declared::Declarations;
 use self::filter::Body;
 use self::loops::NaturalLoop;
 pub use self::tree::{Branch, LoopTree};
-use crate::{HOOK_CLASS, Loop, Site, Skip};
+use crate::{HOOK_CLASS, Site, Skip};
 use hotstub_classfile::{BlockId, ControlFlow};
 
 type ClassPool<'a> = Pool<&'a [u8]>;
 
 const MAX_INPUTS: usize = 32;
+
+#[derive(Debug, Clone)]
+pub struct Loop {
+    pub method_index: usize,
+    pub header: u32,
+    pub(crate) verdict: std::result::Result<Candidate, Skip>,
+}
+
+impl Loop {
+    pub fn site(&self) -> std::result::Result<&Site, &Skip> {
+        self.verdict.as_ref().map(|candidate| &candidate.site)
+    }
+}
 
 /// A local variable. A slot that holds values of two kinds at different times is two variables.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

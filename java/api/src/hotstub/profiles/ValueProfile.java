@@ -32,7 +32,7 @@ public abstract class ValueProfile extends Profile {
 
         @Override
         public <T> T profile(T value) {
-            if (stage != Stage.GENERIC && (value == null || value.getClass() != seen())) {
+            if (stage != Stage.GENERIC && (value == null || !hasSeen(value.getClass()))) {
                 learn(value == null || value.getClass() == Object.class ? null : value.getClass());
             }
             return value;
@@ -97,9 +97,14 @@ public abstract class ValueProfile extends Profile {
         return seen.get();
     }
 
+    /** Cheaper than {@link #seen}, which has to tell the collector. */
+    final boolean hasSeen(Object key) {
+        return seen.refersTo(key);
+    }
+
     final void seeIdentity(Object value) {
         Object key = value == null ? NULL : value;
-        if (stage != Stage.GENERIC && key != seen()) learn(key);
+        if (stage != Stage.GENERIC && !hasSeen(key)) learn(key);
     }
 
     /** A null key is one that the profile cannot specialise on. */

@@ -12,7 +12,7 @@ final class HotstubHoisted {
     /** Takes what the JVM's stack would hold, and gives {@code Long.MIN_VALUE} or NaN in place of an exception. */
     static Object link(Object holder, Object name, Object descriptor, int isStatic) throws ReflectiveOperationException {
         Unsafe unsafe = Unsafe.getUnsafe();
-        long offset = unsafe.objectFieldOffset(MethodHandles.Lookup.class, "IMPL_LOOKUP");
+        long offset = unsafe.staticFieldOffset(MethodHandles.Lookup.class.getDeclaredField("IMPL_LOOKUP"));
         MethodHandles.Lookup trusted = (MethodHandles.Lookup) unsafe.getReference(MethodHandles.Lookup.class, offset);
 
         Class<?> declaring = (Class<?>) holder;

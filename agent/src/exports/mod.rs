@@ -1,7 +1,10 @@
 //! The functions that the JVM finds by name. `RegisterNatives` would print a warning for a class in `java.lang`.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_char, c_void};
+mod intrinsics;
+mod profiles;
+
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
@@ -11,6 +14,7 @@ use parking_lot::Mutex;
 
 use crate::agent::Agent;
 use crate::judge::{Trip, Way};
+use crate::perf_map::PerfMap;
 use crate::{log, reporting};
 
 static OPTIONS: Mutex<Option<Options>> = Mutex::new(None);
@@ -28,6 +32,10 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
         log::line(bad);
         return sys::JNI_ERR;
     }
+    if gathered.as_ref().is_some_and(|options| options.perf_map) {
+        // SAFETY: the function takes nothing, and the JVM never unloads an agent before the process ends.
+        unsafe { atexit(restore_perf_map) };
+    }
     if !is_first {
         return sys::JNI_OK;
     }
@@ -42,6 +50,16 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
         log::line(format_args!("the program runs without the agent: {error}"));
     }
     sys::JNI_OK
+}
+
+unsafe extern "C" {
+    fn atexit(function: extern "C" fn()) -> c_int;
+}
+
+/// From JDK 27 on, the JVM writes its own map after it has told agents of its end.
+extern "C" fn restore_perf_map() {
+    let _ =
+        catch_unwind(AssertUnwindSafe(|| AGENT.get().and_then(|agent| agent.perf_map.as_ref()).map(PerfMap::restore)));
 }
 
 /// # Safety

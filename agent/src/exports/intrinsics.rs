@@ -5,10 +5,10 @@ use hotstub_jvm::sys::{JNIEnv, jboolean, jclass, jint, jlong, jobject};
 use hotstub_jvm::{Env, Object};
 use hotstub_native::{DECLINED, returning, take_was_result};
 
-use super::check;
-use super::copies::Call;
+use super::native;
 use crate::agent::Agent;
-use crate::exports::native;
+use crate::intrinsics::check;
+use crate::intrinsics::copies::Call;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_java_lang_HotstubIntrinsics_link(env: *mut JNIEnv, _: jclass, number: jint) {

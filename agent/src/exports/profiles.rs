@@ -4,9 +4,8 @@
 use hotstub_jvm::Object;
 use hotstub_jvm::sys::{JNIEnv, jboolean, jclass, jint, jlong, jobject};
 
-use super::Seen;
-use super::library::Speculation;
-use crate::exports::native;
+use super::native;
+use crate::profiles::{Seen, Speculation};
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_java_lang_invoke_HotstubProfiles_speculation(

@@ -1,0 +1,97 @@
+//! What the passes over one loop share.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use hotstub_effects::{Analysis, Effects};
+use hotstub_ir::{ClassId, Rejection, Samples};
+use hotstub_program::{FoundMethod, Program};
+
+use crate::state::FieldKey;
+use crate::{Edge, LoopSite};
+
+/// For all the passes over one loop, in instructions run and decisions merged. It comes to a few milliseconds.
+const MAX_WORK: usize = 20_000;
+
+/// What passes learn, and later ones assume.
+#[derive(Clone, Default)]
+pub struct Assumptions {
+    pub cuts: BTreeSet<Edge>,
+    pub carried_locals: Vec<u16>,
+    pub carried_fields: Vec<FieldKey>,
+    /// Off until the carried fields are known, since a branch on one of them only looks invariant.
+    pub specialize_branches: bool,
+    /// Whether inner loops are kept, and objects may vary.
+    pub is_nest: bool,
+    /// What the first cuts were made for.
+    pub obstacle: Option<Rejection>,
+    pub has_cut_loop: bool,
+}
+
+pub struct Analyzed {
+    pub effects: Rc<Effects>,
+    /// The classes whose code the answer rests on.
+    pub classes: BTreeSet<ClassId>,
+}
+
+pub struct Context<'a> {
+    pub site: &'a LoopSite,
+    pub program: &'a dyn Program,
+    pub samples: Option<Samples<'a>>,
+    places: RefCell<BTreeMap<Vec<u32>, usize>>,
+    effects: RefCell<BTreeMap<(ClassId, usize), Rc<Analyzed>>>,
+    work: Cell<usize>,
+    met_loop: Cell<bool>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(site: &'a LoopSite, program: &'a dyn Program, samples: Option<Samples<'a>>) -> Context<'a> {
+        Context {
+            site,
+            program,
+            samples,
+            places: RefCell::default(),
+            effects: RefCell::default(),
+            work: Cell::new(0),
+            met_loop: Cell::new(false),
+        }
+    }
+
+    pub fn has_met_loop(&self) -> bool {
+        self.met_loop.get()
+    }
+
+    pub fn note_loop(&self) {
+        self.met_loop.set(true);
+    }
+
+    pub fn branch_of(&self, edge: Edge) -> Option<(u32, bool)> {
+        let places = self.places.borrow();
+        let (calls, _) = places.iter().find(|&(calls, &place)| place == edge.place && calls.len() == 1)?;
+        Some((calls[0], edge.taken))
+    }
+
+    pub fn spend(&self, work: usize) -> Result<(), Rejection> {
+        self.work.set(self.work.get() + work);
+        if self.work.get() > MAX_WORK {
+            return Err(Rejection::TooLarge { what: "steps of translation, with calls inlined", limit: MAX_WORK });
+        }
+        Ok(())
+    }
+
+    pub fn analyze(&self, method: &FoundMethod) -> Rc<Analyzed> {
+        let analyze = || {
+            let mut analysis = Analysis::new(self.program);
+            Rc::new(Analyzed { effects: analysis.of(method), classes: analysis.classes() })
+        };
+        self.effects.borrow_mut().entry((method.holder, method.index)).or_insert_with(analyze).clone()
+    }
+
+    /// A number for an instruction within a chain of calls, the same in every pass.
+    pub fn place(&self, calls: &[u32], bci: u32) -> usize {
+        let mut places = self.places.borrow_mut();
+        let next = places.len();
+        *places.entry([calls, &[bci]].concat()).or_insert(next)
+    }
+}
