@@ -5,7 +5,6 @@ use std::fmt;
 use std::rc::Rc;
 
 use hotstub_classfile::Element;
-use hotstub_program::ClassId;
 
 use crate::origin::Origin;
 use crate::{Location, Mode, Target, Witness};
