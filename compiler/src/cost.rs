@@ -84,8 +84,8 @@ pub fn weigh(body: &Loop, plan: &VectorPlan, kernel: &Kernel, target: Target) ->
     let saving = (scalar - kernel.cycles_per_iteration).max(LEAST_SAVING * scalar);
     let break_even = if target.eager { 1.0 } else { overhead / saving };
     let bytes_per_iteration: u32 = plan.streams().iter().map(|stream| stream.stride.unsigned_abs()).sum();
-    let affordable =
-        ((MAX_CYCLES_PER_CALL / kernel.cycles_per_iteration) as u32).min(MAX_BYTES_PER_CALL / bytes_per_iteration);
+    let affordable = ((MAX_CYCLES_PER_CALL / kernel.cycles_per_iteration) as u32)
+        .min(MAX_BYTES_PER_CALL / bytes_per_iteration.max(1));
     let max_iterations = affordable.next_multiple_of(CHUNK_MULTIPLE).min(plan.entry.max_iterations);
     Ok(Economics { break_even: (break_even.ceil() as u32).min(max_iterations), max_iterations })
 }

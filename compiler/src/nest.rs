@@ -6,7 +6,9 @@ use hotstub_frontend::{LoopSite, NestTranslation, Translator};
 use hotstub_ir::{Rejection, Samples};
 use hotstub_program::Program;
 use hotstub_vectorize::nest::plan_nest;
+use hotstub_vectorize::vectorize_set_bits;
 
+use crate::candidates::Lowered;
 use crate::{Resumption, Stub, Target};
 
 /// One iteration alone has no use for lanes.
@@ -23,6 +25,13 @@ pub fn compile(
     let Some(NestTranslation { nest, inlined }) = Translator::new(site, program, samples).translate_nest()? else {
         return Ok(None);
     };
+    if let Some((body, plan)) = vectorize_set_bits(&nest, samples) {
+        trace("ssa", &body);
+        trace("plan", &plan);
+        let lowered = Lowered::of(plan, target.isa)?;
+        lowered.trace(trace);
+        return lowered.into_stub(&body, inlined, target).map(Some);
+    }
     let plan =
         plan_nest(nest, samples, hotstub_x64::nest_machine(target.isa), target.eager, &mut |nest| trace("nest", nest))?;
     trace("plan", &plan);

@@ -3,7 +3,7 @@
 use hotstub_frontend::{LoopSite, Translator};
 use hotstub_ir::Rejection;
 use hotstub_program::Program;
-use hotstub_vectorize::{could_use_samples, unroll_by_period, vectorize};
+use hotstub_vectorize::{could_use_samples, steps_over_characters, unroll_by_period, vectorize};
 
 /// Whether the loop's variables or stores stand in the way even with every rare branch cut, and with any constants that
 /// samples could supply. `is_rare` takes a branch of the loop's method, and a side; `None` is for one without counts.
@@ -26,11 +26,15 @@ pub fn fails_on_usual_paths(
             translation = translator.without(&translation, rare).ok()?;
         }
     };
-    usual().filter(|body| !could_use_samples(body) && unroll_by_period(body, None).is_none()).is_some_and(|body| {
-        use Rejection::*;
-        matches!(
-            vectorize(body, None),
-            Err(Recurrence { .. } | MutualRecurrence { .. } | RunningValue { .. } | ScatteredStore { .. })
-        )
-    })
+    usual()
+        .filter(|body| {
+            !could_use_samples(body) && unroll_by_period(body, None).is_none() && !steps_over_characters(body)
+        })
+        .is_some_and(|body| {
+            use Rejection::*;
+            matches!(
+                vectorize(body, None),
+                Err(Recurrence { .. } | MutualRecurrence { .. } | RunningValue { .. } | ScatteredStore { .. })
+            )
+        })
 }

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use hotstub_frontend::{Translation, Translator};
 use hotstub_ir::{Interpreter, Loop, Samples};
-use hotstub_vectorize::{VectorPlan, vectorize};
+use hotstub_vectorize::VectorPlan;
 
 use crate::cost::LONG_RUN;
 
@@ -12,7 +12,7 @@ const MAX_CUTS: usize = 4;
 
 /// These bound the time spent in the interpreter.
 const SAMPLES_TO_RUN: usize = 4;
-const LONGEST_RUN: usize = 256;
+pub const LONGEST_RUN: usize = 256;
 
 /// A path that a sample keeps to for this long is taken to be the usual one.
 pub const CONVINCING_RUN: usize = 32;
@@ -24,14 +24,15 @@ pub fn without_rare_paths(
     whole: &Translation,
     samples: Option<Samples<'_>>,
     reenters: bool,
+    plan: &dyn Fn(&Loop) -> Option<VectorPlan>,
 ) -> Option<(Translation, VectorPlan)> {
     let cuts_of = |translation: &Translation, accepts: &dyn Fn(&Loop) -> bool| {
         let pruned = translation.branches.iter().filter_map(|&edge| translator.without(translation, edge).ok());
         let mut simplest = None;
         for pruned in pruned.filter(|pruned| accepts(&pruned.body)) {
-            match vectorize(pruned.body.clone(), samples) {
-                Ok(plan) => return Ok((pruned, plan)),
-                Err(_) => simplest = simplest.or(Some(pruned)),
+            match plan(&pruned.body) {
+                Some(plan) => return Ok((pruned, plan)),
+                None => simplest = simplest.or(Some(pruned)),
             }
         }
         Err(simplest.map(Box::new))

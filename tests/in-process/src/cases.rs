@@ -152,6 +152,11 @@ pub fn avoids(rule: Rule, cases: &[&str]) {
     });
 }
 
+/// Of the stubs that the case gets, all of which agree with the oracle.
+pub fn rules_that_ran(case: &str) -> Rules {
+    run(case, SEEDS, CALLS, u32::MAX).ran
+}
+
 /// Near misses that have no other way to compile. `reason` is the rejection's name.
 pub fn rejects(reason: &str, cases: &[&str]) {
     assert_each(cases, format!("be rejected as {reason}"), |seen| {

@@ -203,7 +203,7 @@ fn compare(
     if progress > returned.count {
         return Err(format!("the kernel ran {progress} iterations, and was allowed {}", returned.count));
     }
-    match oracle::run(source, &mut expected, progress * entry.period) {
+    match oracle::run(source, &mut expected, returned.java_iterations) {
         Ok(()) => {}
         Err((_, Stop::Unspecified)) => return Ok((0, false)),
         Err((iteration, stop)) => {

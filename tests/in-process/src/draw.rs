@@ -39,6 +39,8 @@ enum Pattern {
     /// A few values around zero, so there are many ties.
     Small,
     Slope,
+    /// Well-formed UTF-8 in bytes and UTF-16 in chars, and words with few bits in wider elements.
+    Encoded,
 }
 
 struct Drawer<'a> {
@@ -49,6 +51,16 @@ struct Drawer<'a> {
     first: usize,
     end: usize,
     inputs: Inputs,
+}
+
+fn encoded(random: &mut Rng, ty: Type) -> Vec<i64> {
+    let last = pick(random, &['~', '~', '\u{7ff}', '\u{ffff}', char::MAX]);
+    let character = random.char(' '..=last).to_string();
+    match ty {
+        Type::Byte => character.bytes().map(i64::from).collect(),
+        Type::Char => character.encode_utf16().map(i64::from).collect(),
+        _ => vec![random.i64(..) & random.i64(..) & random.i64(..)],
+    }
 }
 
 /// A length that is mostly near a multiple of a vector block.
@@ -69,7 +81,10 @@ impl Inputs {
             Occasion::Ordinary => (random.usize(34..70), pick(random, &[Quiet, Same])),
             Occasion::Any => (
                 trips(random),
-                weighted(random, &[(4, Wild), (2, Quiet), (1, Same), (3, Edges), (2, OneEdge), (2, Small), (1, Slope)]),
+                weighted(
+                    random,
+                    &[(4, Wild), (2, Quiet), (1, Same), (3, Edges), (2, OneEdge), (2, Small), (1, Slope), (2, Encoded)],
+                ),
             ),
             Occasion::Long(trips) => (trips + random.usize(..100), pick(random, &[Wild, OneEdge, OneEdge])),
         };
@@ -239,6 +254,7 @@ impl Drawer<'_> {
             Size::PerIndex(_) | Size::Ample => self.pattern,
         };
         let (edge, slope) = (numbers::edge(random, ty), random.i32(-4..5));
+        let mut units = Vec::new();
         for (index, place) in bytes.chunks_exact_mut(width).enumerate() {
             let value = match pattern {
                 Pattern::Wild => numbers::wild(random, ty),
@@ -248,6 +264,12 @@ impl Drawer<'_> {
                 Pattern::OneEdge => edge,
                 Pattern::Small => Value::int(random.i32(-2..4)).cast(ty),
                 Pattern::Slope => Value::int(self.quiet + slope * index as i32 / 3).cast(ty),
+                Pattern::Encoded => {
+                    if units.is_empty() {
+                        units = encoded(random, ty);
+                    }
+                    Value::long(units.remove(0)).cast(ty)
+                }
             };
             window.write(place, value);
         }

@@ -126,8 +126,9 @@ impl Adapter<'_> {
         let [again, out_of_memory] = [(); 2].map(|()| values.code.label());
         values.code.bind(again, frame.clone());
         let [count, progress, returned] = self.round(values, &misses, scratch, out_of_memory)?;
+        let iterations = self.entry.java_iterations.map_or(Ok(progress), |node| values.evaluate(node))?;
         total.load(values.code);
-        progress.load(values.code);
+        iterations.load(values.code);
         convert(values.code, Kind::Int, Kind::Long);
         arithmetic(values.code, Kind::Long, Operator::Add);
         total.store(values.code);
@@ -154,7 +155,6 @@ impl Adapter<'_> {
         values.code.bind(done, frame.clone());
         values.push_constant(Constant::Site);
         total.load(values.code);
-        arithmetic(values.code.long(self.entry.period.into()), Kind::Long, Operator::Mul);
         values.code.int(0).invoke_virtual(SITE, "ran", "(JI)V");
         self.call.return_outputs(values.code, scratch);
 

@@ -58,7 +58,7 @@ fn entry(field: &str) -> Entry {
         pauses: false,
         has_loose_bound: false,
         may_fault: false,
-        period: 1,
+        java_iterations: None,
         objects: Vec::new(),
         classes: Vec::new(),
         inputs: vec![Ty::Ref, Ty::I32],

@@ -26,8 +26,8 @@ pub struct Entry {
     pub has_loose_bound: bool,
     /// Whether the kernel must answer a fault by making no progress. Java can then repeat whatever it has stored.
     pub may_fault: bool,
-    /// How many of Java's iterations each of the kernel's is.
-    pub period: u32,
+    /// The `int` number of Java's iterations that a call has run, if that is not its progress. Evaluate it in step 3.
+    pub java_iterations: Option<Node>,
     pub arrays: Vec<(Node, Elem)>,
     /// None of them may be null. The kernel follows references from these.
     pub objects: Vec<Node>,
@@ -100,6 +100,11 @@ impl Entry {
     }
 
     pub fn roots_after(&self) -> Vec<Node> {
-        self.writes.iter().map(|write| write.new).chain(self.outputs.iter().copied()).collect()
+        self.writes
+            .iter()
+            .map(|write| write.new)
+            .chain(self.outputs.iter().copied())
+            .chain(self.java_iterations)
+            .collect()
     }
 }

@@ -93,6 +93,8 @@ rules! {
 
     // The vectoriser.
     UnrolledByPeriod,
+    LanesByCodeUnit,
+    LanesBySetBit,
     SampledOperand,
     SampledStep,
     NarrowedInvariant,

@@ -45,7 +45,7 @@ pub fn assemble(
         pauses: false,
         has_loose_bound: memory.has_cursor || may_fault,
         may_fault,
-        period: 1,
+        java_iterations: None,
         objects: closing_marks.iter().map(|&(object, _)| object).collect(),
         classes: Vec::new(),
         scalars: Vec::new(),
@@ -114,7 +114,7 @@ pub fn missing_operator(graph: &Graph, node: Node) -> Option<&'static str> {
 
 fn check_limits(plan: &VectorPlan) -> Result<(), Rejection> {
     let (entry, nodes) = (&plan.entry, plan.lane_nodes());
-    if plan.streams().is_empty() {
+    if plan.streams().is_empty() && !plan.loads.values().any(|load| matches!(load, Load::Bit { .. })) {
         let gathered = nodes.iter().find_map(|&node| match (entry.graph.op(node), plan.loads.get(&node)) {
             (Op::Load(address), Some(Load::Gather { .. })) => Some(entry.graph.memory_name(address)),
             _ => None,

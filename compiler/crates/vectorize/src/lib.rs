@@ -5,6 +5,7 @@ mod assemble;
 mod bitmap;
 mod carried;
 mod checks;
+mod code_units;
 mod cursor;
 mod dependence;
 mod exits;
@@ -21,6 +22,7 @@ mod period;
 mod pick;
 mod plan;
 mod promote;
+mod set_bits;
 mod shifted_in;
 mod specialize;
 mod tabulate;
@@ -28,9 +30,11 @@ mod text;
 mod tropical;
 mod verify;
 
+pub use code_units::{steps_over_characters, vectorize_by_code_unit};
 use hotstub_ir::{Loop, Rejection, Samples};
 pub use period::unroll_by_period;
 pub use plan::{Carried, Key, Load, Pick, Pointer, Store, Stream, VectorPlan};
+pub use set_bits::vectorize_set_bits;
 pub use specialize::could_use_samples;
 pub use verify::verify_plan;
 

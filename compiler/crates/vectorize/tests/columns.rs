@@ -1,6 +1,6 @@
 //! The rules for the loops of data systems. `hotstub_in_process::cases` has the notation.
 
-use hotstub_in_process::cases::{applies, avoids, longest_calls, rejects, stay_exact};
+use hotstub_in_process::cases::{applies, avoids, longest_calls, rejects, rules_that_ran, stay_exact};
 use hotstub_ir::Rule::*;
 
 #[test]
@@ -119,4 +119,44 @@ fn a_minimum_with_costs_is_a_scan_until_it_could_wrap() {
 fn the_terms_that_the_data_selects_are_added_in_order() {
     applies(SelectedInOrder, &["if (w > I) D += d;", "if (z) F -= f; else if (b < 0) F += f2 * f;"]);
     rejects("ordered-float", &["D += d;", "if (z) D += d; else D -= d;", "if (i != I) D += d;"]);
+}
+
+#[test]
+fn a_step_over_a_character_becomes_a_lane_for_each_unit() {
+    let utf_8 = "i += (b & 255) < 192 ? 1 : (b & 255) < 224 ? 2 : (b & 255) < 240 ? 3 : 4;";
+    let cases = [
+        format!("if (i >= end) break; I += 1; {utf_8}"),
+        format!("if (i >= end) break; cWide[Ismall] = b < 0 ? b << 6 | b[i + 1] & 63 : b; Ismall += 1; {utf_8}"),
+        format!("if (b == 34) break; J += b; {utf_8}"),
+        "if (i >= end) break; I ^= c; i += (c & 0xfc00) == 0xd800 ? 2 : 1;".to_owned(),
+        "if (i >= end) break; I += 1; i += (cString & 0xfc00) == 0xd800 ? 2 : 1;".to_owned(),
+        "if (i >= end) break; I += 1; i += b & 3;".to_owned(),
+    ];
+    applies(LanesByCodeUnit, &cases.each_ref().map(String::as_str));
+    rejects("scattered-store", &["if (i >= end) break; b[i + 1] = 0; i += b & 3;"]);
+    rejects("recurrence", &["if (i >= end) break; i += w & 3;"]);
+}
+
+#[test]
+fn a_walk_over_set_bits_becomes_a_lane_for_each_bit() {
+    let walk = |word: &str, work: &str, clear: &str| {
+        let variable = if word.starts_with('w') { "Iacc" } else { "Jacc" };
+        format!("W = {word}; loop {{ if (W == 0) break; j = Box.numberOfTrailingZeros(W); {work} W {clear}; }}")
+            .replace('W', variable)
+    };
+    let cases = [
+        walk("l", "wBig[Ismall] = i * 64 + j; Ismall += 1;", "&= W - 1"),
+        walk("l & l2", "cBig[Ismall] = i << 6 | j; Ismall += 1;", "^= W & -W"),
+        walk("l & (l2 ^ -1) | J", "J2 += bBig[(i << 6) + j];", "-= W & -W"),
+        walk("w", "I += j * i + bBig[j];", "^= 1 << j"),
+        walk("w", "fBig[i * 32 + j] = F;", "&= W - 1"),
+    ];
+    applies(LanesBySetBit, &cases.each_ref().map(String::as_str));
+    let near_misses = [
+        walk("l + 1", "wBig[Ismall] = j; Ismall += 1;", "&= W - 1"),
+        walk("l", "wBig[Ismall] = W; Ismall += 1;", "&= W - 1"),
+        walk("l", "wBig[Ismall] = j; Ismall += 1;", ">>>= 1"),
+        walk("l", "if (j == 7) break; wBig[Ismall] = j; Ismall += 1;", "&= W - 1"),
+    ];
+    near_misses.iter().for_each(|case| assert!(!rules_that_ran(case).contains(LanesBySetBit), "{case}"));
 }

@@ -160,6 +160,10 @@ impl Draft<'_> {
                 let ty = if one_in(self.random, 5) { promoted(related) } else { working };
                 self.variable(ty, Role::Temporary)
             }
+            "word" => self.variable(if self.element == Type::Int { Type::Int } else { Type::Long }, Role::Temporary),
+            "words" => {
+                self.sequence(if self.element == Type::Int { Type::Int } else { Type::Long }, Size::Ample, false)
+            }
             "passes" => self.variable(Type::Int, Role::Passes),
             "pitch" => self.variable(Type::Int, Role::Pitch),
             "big" => self.sequence(self.element, Size::Ample, true),

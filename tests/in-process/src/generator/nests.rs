@@ -141,6 +141,15 @@ pub const STATEMENTS: Templates = &[
         3,
         "acc = big2[at]; for (j = `0 first`; j < at; j += 1;) acc -= big[`at*pitch+j at+j`] * big2[j]; big2[at] = acc `/ -` fixed;",
     ),
+    // Set bits.
+    (
+        4,
+        "word = `words[at] words[at] words[at]&words2[at] words[at+1]&(words2[at]^(-1)) words[at]|fixed words[at]+1`; \
+         loop { if (word == 0) break; j = `Box.numberOfTrailingZeros(word) Box.bitCount((word&(-word))-1) Box.bitCount(word)`; \
+         `big3[cursor]=at*64+j;cursor+=1; big3[cursor]=at<<6|j;cursor+=1; big3[cursor]=(at<<5)+j;cursor+=1; sum+=j+at; \
+         sum+=big[at*32+j]; sum^=big[at*64+j]; big[at*64+j]+=1; words[cursor]=j;cursor+=1; best=Math.max(best,big[j]);` \
+         word `&=word-1 &=word-1 ^=word&(-word) -=word&(-word) &=word-2&word-1`; }",
+    ),
     // Sweeps.
     (
         2,

@@ -13,6 +13,8 @@ pub const SHAPES: Templates = &[
     (4, "if (trips <= 0) break; trips -= 1; @ i += 1;"),
     (3, "if (i >= end) break; @ i += `2 2 3 4 step step`;"),
     (1, "@ i += 1;"),
+    (1, "if (i >= end) break; @ i += u < `128 192 192` ? 1 : u < 224 ? 2 : u < `240 240 256` ? 3 : `4 4 4 0 5`;"),
+    (1, "if (i `>= >= ==` end) break; @ i += `((c&0xfc00)==0xd800?2:1) (c>=0xd800?2:1) (b<0?2:1) (b&3)`;"),
     (7, "if (i `< <= ==` first) break; @ i -= 1;"),
     (1, "if (i < first) break; @ i -= `2 4 step`;"),
 ];

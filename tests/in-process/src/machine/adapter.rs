@@ -55,6 +55,7 @@ pub struct Returned {
     /// How many iterations the kernel was allowed.
     pub count: u32,
     pub progress: u32,
+    pub java_iterations: u32,
     pub has_paused: bool,
     /// For each of the entry's outputs and then for each of its writes. `None` if a value is missing.
     pub values: Option<Vec<Bits>>,
@@ -103,6 +104,10 @@ pub fn call(entry: &Entry, kernel: &Kernel, objects: &Objects, inputs: &[Bits]) 
     Some(Returned {
         count: count as u32,
         progress,
+        java_iterations: match entry.java_iterations.filter(|_| progress > 0) {
+            Some(node) => evaluator.value(node).expect("a number of iterations") as u32,
+            None => progress,
+        },
         has_paused: progress != returned as u32,
         values: nodes.into_iter().map(|node| evaluator.value(node)).collect(),
     })

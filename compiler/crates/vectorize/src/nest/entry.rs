@@ -54,7 +54,7 @@ pub fn assemble(
         pauses: true,
         has_loose_bound: false,
         may_fault: false,
-        period: 1,
+        java_iterations: None,
         classes: facts.iter().flat_map(|facts| facts.class_words.keys().copied()).collect(),
         scalars: Vec::new(),
         before: Vec::new(),
