@@ -179,7 +179,11 @@ impl Adapter<'_> {
         let entry = self.entry;
         let acquired = self.acquire(values, misses)?;
         let count = self.count(values, misses)?;
-        let arrays = entry.arrays.iter().map(|&(array, elem)| Ok((values.array(array, Some(elem))?, elem)));
+        let arrays = entry.arrays.iter().map(|&(array, elem)| {
+            // The checks have read its length, and so tested its type.
+            let is_table = entry.holds_references(array) && elem == Elem::Int;
+            Ok((if is_table { values.object_as_array(array) } else { values.array(array, Some(elem)) }?, elem))
+        });
         let mut arrays = arrays.collect::<Result<Vec<_>>>()?;
         for &object in &entry.objects {
             arrays.push((values.object_as_array(object)?, Elem::Int));

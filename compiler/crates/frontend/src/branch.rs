@@ -69,7 +69,10 @@ impl Pass<'_> {
                 (holds_if(self.graph, equal, same), target)
             }
             Instruction::IfNull { null, target } => {
-                let object = self.pop(state, Ty::Ref)?;
+                let object = match state.pop_slots(1)?[0] {
+                    Slot::Entry(reference) => reference,
+                    slot => value_of(self.graph, slot, Ty::Ref)?,
+                };
                 let equal = self.graph.compare_with(Condition::Equal, object, 0);
                 (holds_if(self.graph, equal, null), target)
             }

@@ -1,6 +1,6 @@
 //! Instructions that neither branch nor call.
 
-use hotstub_classfile::{Constant, Instruction, Kind, Literal, Operator};
+use hotstub_classfile::{Constant, Element, Instruction, Kind, Literal, Operator};
 use hotstub_ir::{BinaryOp, Condition, Graph, GuardKind, Node, Op, Rejection, Ty, UnaryOp};
 use hotstub_program::FoundMethod;
 
@@ -80,6 +80,10 @@ impl Pass<'_> {
             }
             Instruction::CheckCast(index) if is_boxed_as(method, index, state) => {}
             Instruction::Ldc(index) => self.load_constant(method, index, state)?,
+            Instruction::ArrayLoad(Element::Reference) if self.looks_up_an_object(state) => {
+                let entry = self.table_entry(state)?;
+                state.stack.push(entry);
+            }
             Instruction::ArrayStore(element) => self.array_store(element, state)?,
             Instruction::PutField(index) => self.put_field(method, index, false, state)?,
             Instruction::PutStatic(index) => self.put_field(method, index, true, state)?,

@@ -1,11 +1,13 @@
 //! Reads and writes of arrays, and of the memory behind strings and buffers.
 
 use hotstub_classfile::Element;
-use hotstub_ir::{Address, Condition, Elem, ElementAccess, GuardKind, Node, Op, Region, RegionId, Rejection, Rule, Ty};
+use hotstub_ir::{
+    Address, Condition, Elem, ElementAccess, GuardKind, Node, ObjectLayout, Op, Region, RegionId, Rejection, Rule, Ty,
+};
 
 use crate::operands::{elem_of, ty_of, unsupported};
 use crate::pass::Pass;
-use crate::state::{State, Store, malformed};
+use crate::state::{Slot, State, Store, malformed};
 
 impl Pass<'_> {
     /// The element type of a sampled array: the bytecode does not always say. `None` is a reference type.
@@ -56,6 +58,28 @@ impl Pass<'_> {
             self.record_load(state, Address { region, index, scale: elem.size(), elem });
         }
         Ok(self.graph.make(elem.map_or(Ty::Ref, Elem::ty), Op::Element(array, index, elem)))
+    }
+
+    /// Whether the operands on the stack index a table of objects by data, and lanes can read its references as `int`s.
+    pub fn looks_up_an_object(&self, state: &State) -> bool {
+        let [.., Slot::Value(array), Slot::Value(index)] = state.stack[..] else { return false };
+        let layout = self.samples.map_or(Some(ObjectLayout::USUAL), |samples| samples.heap.layout());
+        let is_like_ints = |it: ObjectLayout| {
+            it.compression.is_some() && it.element_offset(None) == it.element_offset(Some(Elem::Int))
+        };
+        let is_data = |&node: &Node| matches!(self.graph.op(node), Op::Load(_));
+        !self.graph.varies(array)
+            && self.graph.reachable([index]).iter().any(is_data)
+            && layout.is_some_and(is_like_ints)
+    }
+
+    /// Exact for a test against null, which is the only use that the slot allows: that reference is 0, no other is, and
+    /// no collection runs during a call. The loop cannot store an object, so the table stays as it is.
+    pub fn table_entry(&mut self, state: &mut State) -> Result<Slot, Rejection> {
+        let (index, base) = (self.pop(state, Ty::I32)?, self.pop(state, Ty::Ref)?);
+        let length = self.graph.make(Ty::I32, Op::Length(base, None));
+        let region = self.graph.region_id(Region { base, length, array: Some(Elem::Int), may_fault: false });
+        Ok(Slot::Entry(self.load(state, Address { region, index, scale: Elem::Int.size(), elem: Elem::Int })))
     }
 
     pub fn array_store(&mut self, element: Element, state: &mut State) -> Result<(), Rejection> {

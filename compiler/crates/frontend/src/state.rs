@@ -16,6 +16,8 @@ pub enum Slot {
     Order(Node, Node, Unordered),
     /// A number in a box that nothing else has.
     Boxed(Node, Elem),
+    /// An entry of a table of objects, known only as an `int` that is zero just for null.
+    Entry(Node),
     /// A class literal.
     Class(ClassId),
     /// The second half of a `long` or `double`, a dead local, or a reference that differs between paths.

@@ -92,6 +92,11 @@ impl Entry {
             .collect()
     }
 
+    /// Whether one of `arrays` is a table of objects, whose references the kernel reads as `int`s.
+    pub fn holds_references(&self, array: Node) -> bool {
+        self.graph.reachable(self.roots_before()).into_iter().any(|node| self.graph.op(node) == Op::Length(array, None))
+    }
+
     /// The reads of volatile fields.
     pub fn volatile_reads(&self) -> Vec<Node> {
         let mut nodes = self.graph.reachable(self.roots_before());

@@ -16,6 +16,8 @@ enum Value {
     VaryingNumber,
     /// Computed from a number that the loop carries, so it may be an index.
     Cursor,
+    /// An object that was looked up by data. A stub can tell whether it is null.
+    TableEntry,
     VaryingObject,
 }
 
@@ -60,7 +62,8 @@ impl State {
                 }
                 (Value::Fixed, false)
             }
-            _ if operands.contains(&Value::VaryingObject) => return Err(Skip::ObjectPerIteration),
+            Instruction::IfNull { .. } if operands == [Value::TableEntry] => (Value::Fixed, false),
+            _ if operands.iter().any(|&operand| operand >= Value::TableEntry) => return Err(Skip::ObjectPerIteration),
             _ => evaluate(instruction, operands, pool, written)?,
         };
         self.stack.truncate(base);
@@ -80,6 +83,7 @@ fn evaluate(
     let varies = number != Value::Fixed;
     let object = if varies { Value::VaryingObject } else { Value::Fixed };
     Ok(match *instruction {
+        Instruction::ArrayLoad(Element::Reference) if number == Value::VaryingNumber => (Value::TableEntry, false),
         Instruction::ArrayLoad(Element::Reference) => (object, false),
         Instruction::CheckCast(_) => (number, false),
         Instruction::ArrayLoad(_) | Instruction::ArrayStore(_) => (Value::VaryingNumber, true),
