@@ -41,7 +41,7 @@ impl Agent {
         preloaded::hook(self, env, active)
     }
 
-    /// The map costs a program that is busy compiling a few percent, so it waits for a hook or a reader of the report.
+    /// The map costs a program that is busy compiling a few percent, so it waits for a class of its own or a reader of the report.
     /// Returns whether it begins now.
     fn map_code(&self) -> bool {
         let begins = !self.maps_code.swap(true, Ordering::Relaxed);
@@ -76,7 +76,9 @@ impl Events for Agent {
             }
         }
         let hooked = hooking::hook(self, &active.runtime, env, class);
-        if hooked.is_some() || self.is_observed() {
+        // The JDK's own tools, such as `javac`, gain nothing from the hooks in the JDK.
+        let is_the_programs = || hooked.is_some() || class.name.is_some_and(|name| !hooking::may_be_the_jdks(name));
+        if class.loader.is_some() && is_the_programs() || self.is_observed() {
             self.map_code();
         }
         hooked
@@ -108,7 +110,8 @@ impl Events for Agent {
             reporting::write(self, env, &self.options.reports);
         } else if env.thread_name().is_ok_and(|name| name != SIGNAL_THREAD) {
             if self.map_code() {
-                self.findings.note("No loop has a hook, so time counts for loops only since the first dump.");
+                self.findings
+                    .note("The program has no class of its own, so time counts for loops only since the first dump.");
             }
             let path = format!("hotstub-{}.json", std::process::id());
             log::line(format_args!("writing the report to {path}"));

@@ -31,13 +31,20 @@ pub fn hook(agent: &Agent, runtime: &HookRuntime, env: &Env, class: &ClassFile) 
         return None;
     }
     // Asking is cheaper than scanning where the answer is likely to be yes.
-    let may_be_the_jdks = |name: &&str| ["com/sun/", "java", "jdk/", "sun/"].iter().any(|it| name.starts_with(it));
-    if class.name.filter(may_be_the_jdks).is_some_and(|name| runtime.is_jdk_class(env, loader, name).unwrap_or(true)) {
+    if class
+        .name
+        .filter(|name| may_be_the_jdks(name))
+        .is_some_and(|name| runtime.is_jdk_class(env, loader, name).unwrap_or(true))
+    {
         return None;
     }
     let loading = Loading { agent, runtime, env, loader: Some(loader) };
     let patched = loading.serve_library_use(class.bytes);
     loading.hook_loops(patched.as_deref().unwrap_or(class.bytes)).or(patched)
+}
+
+pub fn may_be_the_jdks(class: &str) -> bool {
+    ["com/sun/", "java", "jdk/", "sun/"].iter().any(|prefix| class.starts_with(prefix))
 }
 
 /// One class on its way in. The JVM has the better message for a malformed one, so that is passed over in silence.
