@@ -20,7 +20,7 @@ const EXCLUDED_PACKAGES: [&str; 11] = [
     "sun/security/",
 ];
 
-/// Of `java.util` itself, whose collections and sorts the linking of handles uses, these are not used.
+/// Of `java.util` itself, whose collections and sorts the linking of handles uses, it enters no loop of these.
 const UTILITIES: [&str; 2] = ["BitSet", "Scanner"];
 
 const INTRINSIC: &[u8] = b"Ljdk/internal/vm/annotation/IntrinsicCandidate;";
