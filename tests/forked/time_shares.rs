@@ -8,7 +8,7 @@ use std::time::Duration;
 use hotstub_report::{Report, Status};
 use hotstub_tests::jvm::{Jdk, Process};
 
-use crate::support::{entry, programs};
+use crate::support::{entry, javas, programs};
 
 /// Asks a running JVM for its report, until that has what is wanted.
 fn dump_until(jdk: &Jdk, process: &Process, file: &Path, is_ready: impl Fn(&Report) -> bool) -> Report {
@@ -73,4 +73,14 @@ fn a_request_for_the_threads_stacks_writes_no_file() {
     process.cue("stop");
     let files = process.finish().assert_success().folder.path().read_dir().unwrap().flatten().collect::<Vec<_>>();
     assert!(files.iter().all(|file| !file.file_name().to_string_lossy().ends_with(".json")), "{files:?}");
+}
+
+#[test]
+fn a_loop_that_is_inside_itself_does_not_wait_for_itself() {
+    for java in javas() {
+        let mut process = java.agent("verbose").start(["Recursing"]);
+        process.wait_for_log(&["Recursing.count", "accelerated"]);
+        process.cue("stop");
+        process.finish().assert_success();
+    }
 }

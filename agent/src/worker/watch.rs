@@ -17,6 +17,7 @@ struct Watched {
     of: SampledLoop,
     /// The loops inside it that its latest such sample was in.
     inner: Vec<SampledLoop>,
+    samples_since_inner: usize,
     /// Where its latest sample was.
     code: Range<usize>,
     /// [`Hit::callee`] of its latest samples.
@@ -55,6 +56,7 @@ impl Watch {
             let new = || Watched {
                 of,
                 inner: Vec::new(),
+                samples_since_inner: 0,
                 code: 0..0,
                 callees: VecDeque::new(),
                 heat: Heat::default(),
@@ -65,7 +67,8 @@ impl Watch {
             watched.code = code;
             watched.callees.push_front(callee);
             watched.callees.truncate(REMEMBERED_SAMPLES);
-            if !inner.is_empty() {
+            watched.samples_since_inner = if inner.is_empty() { watched.samples_since_inner + 1 } else { 0 };
+            if !inner.is_empty() || watched.samples_since_inner > REMEMBERED_SAMPLES {
                 watched.inner = inner;
             }
             watched.heat.add(millis, now);
@@ -78,9 +81,13 @@ impl Watch {
     }
 
     /// The hooked loops inside a loop that it spends its time in, each with whether its trips are long enough to go first.
+    /// In a recursion, loops are inside each other or themselves, and none must wait for the other.
     pub fn inner_loops(&mut self, env: &Env, id: u64) -> Vec<(u64, bool)> {
-        let inner = self.loops.get(&id).into_iter().flat_map(|watched| &watched.inner);
-        let ids = Vec::from_iter(inner.filter_map(|inner| Some(inner.hooked.as_ref()?.id)));
+        let inside = |id| {
+            let inner = self.loops.get(&id).into_iter().flat_map(|watched| &watched.inner);
+            inner.filter_map(|inner| Some(inner.hooked.as_ref()?.id))
+        };
+        let ids = Vec::from_iter(inside(id).filter(|&inner| inside(inner).all(|further| further != id)));
         ids.into_iter()
             .map(|id| (id, self.loops.get_mut(&id).is_some_and(|it| it.price(env, 0).is_promising())))
             .collect()
