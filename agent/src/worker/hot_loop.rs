@@ -53,6 +53,7 @@ pub struct HotLoop {
     pub phase: Phase,
     pub tries: u32,
     pub doubt: Doubt,
+    pub compiles_without_samples: bool,
     /// The price of the tries that failed, and of the one that is under way.
     lost: f64,
     staked: f64,
@@ -80,6 +81,7 @@ impl HotLoop {
             phase: Phase::Waiting,
             tries: 0,
             doubt: Doubt::None,
+            compiles_without_samples: false,
             lost: 0.0,
             staked: 0.0,
             hot_since: Instant::now(),
@@ -112,7 +114,7 @@ impl HotLoop {
                 self.doubt = if self.hooked.site.has_inner_loop { Doubt::Hopeless } else { Doubt::Rejected };
                 self.record(builder, Status::Rejected, rejection.to_string());
             }
-            _ => {}
+            rejection => self.compiles_without_samples = rejection.is_none(),
         }
         if !self.hooked.site.has_inner_loop && builder.fails_on_usual_paths(&self.hooked, sampled)? {
             self.doubt = Doubt::Hopeless;

@@ -179,6 +179,9 @@ impl<'env> Scheduler<'env> {
             let start = processor_time();
             self.with_loop(hooked.id, |hot, builder| hot.screen(builder, sampled));
             let hot = &self.loops[&hooked.id];
+            if hot.compiles_without_samples {
+                self.watch.note_that_it_compiles(hooked.id);
+            }
             if hot.phase != Phase::Waiting || hot.doubt != Doubt::None {
                 self.wasted_millis += (processor_time() - start).as_secs_f64() * 1e3;
             }

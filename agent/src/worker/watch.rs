@@ -22,6 +22,8 @@ struct Watched {
     code: Range<usize>,
     /// [`Hit::callee`] of its latest samples.
     callees: VecDeque<Option<usize>>,
+    /// Whether it compiles without samples, callees and all.
+    compiles: bool,
     heat: Heat,
     trip: Option<f64>,
     /// While it is retired.
@@ -32,8 +34,8 @@ impl Watched {
     fn price(&mut self, env: &Env, earlier_tries: u32) -> Price {
         self.trip = self.trip.or_else(|| Some(self.of.trips(env)?.mean_length));
         let passes: f64 = self.inner.iter().filter_map(|inner| Some(inner.trips(env)?.mean_length)).product();
-        Price::new(self.code.len(), self.trip.map(|trip| trip * passes), earlier_tries)
-            .with_callees(BTreeSet::from_iter(self.callees.iter().flatten()).len())
+        let callees = if self.compiles { 0 } else { BTreeSet::from_iter(self.callees.iter().flatten()).len() };
+        Price::new(self.code.len(), self.trip.map(|trip| trip * passes), earlier_tries).with_callees(callees)
     }
 }
 
@@ -59,6 +61,7 @@ impl Watch {
                 samples_since_inner: 0,
                 code: 0..0,
                 callees: VecDeque::new(),
+                compiles: false,
                 heat: Heat::default(),
                 trip: None,
                 footprint: None,
@@ -91,6 +94,10 @@ impl Watch {
         ids.into_iter()
             .map(|id| (id, self.loops.get_mut(&id).is_some_and(|it| it.price(env, 0).is_promising())))
             .collect()
+    }
+
+    pub fn note_that_it_compiles(&mut self, id: u64) {
+        self.loops.entry(id).and_modify(|watched| watched.compiles = true);
     }
 
     pub fn can_screen(&self, id: u64, wasted_millis: f64) -> bool {
