@@ -97,12 +97,11 @@ pub fn vectorize_set_bits(nest: &Nest, samples: Option<Samples<'_>>) -> Option<(
         let next = flat(&mut graph, phi.next);
         phis.push(Phi { next: graph.select(is_set, next, phi.node), ..phi });
     }
-    let is_set_by_lane = &mut Rewriter::replacing(rest);
     let whole_words = graph.binary_with(Ushr, iteration, place.shift);
     let outputs = outputs.into_iter().map(|output| at_word(&mut graph, output, whole_words)).collect();
     graph.record(Rule::LanesBySetBit);
     let mut body = Loop { graph, inputs, phis, outputs, exits, accesses, keep_alive: vec![], closing_marks: vec![] };
-    body.map_roots(|graph, root| is_set_by_lane.substitute(graph, root));
+    body.map_roots(|graph, root| by_lane.substitute(graph, root));
     // This fails if anything is left that needs the word itself, or the number of the pass.
     hotstub_ir::verify(&body).ok()?;
 

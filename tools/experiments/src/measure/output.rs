@@ -93,10 +93,14 @@ pub fn read(path: &Path, metric: Option<&Metric>) -> Result<Printed> {
 mod tests {
     use super::*;
 
-    fn number(pattern: &str, line: &str) -> Result<f64, String> {
+    fn read_text(pattern: &str, text: &str) -> Printed {
         let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, line).unwrap();
-        read(file.path(), Some(&pattern.parse().unwrap())).unwrap().number.unwrap()
+        std::fs::write(&file, text).unwrap();
+        read(file.path(), Some(&pattern.parse().unwrap())).unwrap()
+    }
+
+    fn number(pattern: &str, line: &str) -> Result<f64, String> {
+        read_text(pattern, line).number.unwrap()
     }
 
     #[test]
@@ -120,11 +124,7 @@ mod tests {
 
     #[test]
     fn the_last_number_counts_and_the_rest_of_its_line_is_still_compared() {
-        let printed = |text: &str| {
-            let file = tempfile::NamedTempFile::new().unwrap();
-            std::fs::write(&file, text).unwrap();
-            read(file.path(), Some(&r"([\d.]+) ms".parse().unwrap())).unwrap()
-        };
+        let printed = |text| read_text(r"([\d.]+) ms", text);
         let first = printed("90 ms sum 1\n 5.5 ms sum 2\n");
         assert_eq!(first.number, Some(Ok(5.5)));
         assert_eq!(first.digest, printed("7 ms sum 1\n60 ms sum 2\n").digest);
