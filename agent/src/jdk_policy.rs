@@ -1,5 +1,6 @@
 //! Which of the boot loader's classes may get hooks. Those that load before the agent starts never come here.
 
+use hotstub_classfile::jdk::INTRINSIC_CANDIDATE;
 use memchr::memmem;
 
 const JDK_PACKAGES: [&str; 4] = ["com/sun/", "java/", "javax/", "sun/"];
@@ -23,7 +24,7 @@ const EXCLUDED_PACKAGES: [&str; 11] = [
 /// Of `java.util` itself, whose collections and sorts the linking of handles uses, it enters no loop of these.
 const UTILITIES: [&str; 2] = ["BitSet", "Scanner"];
 
-const INTRINSIC: &[u8] = b"Ljdk/internal/vm/annotation/IntrinsicCandidate;";
+const INTRINSIC: &[u8] = INTRINSIC_CANDIDATE.as_bytes();
 
 pub fn allows_name(class: &str) -> bool {
     let is_in = |packages: &[&str]| packages.iter().any(|package| class.starts_with(package));

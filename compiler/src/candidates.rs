@@ -115,7 +115,7 @@ pub fn candidates(
     trace("ssa", &translation.body);
     let plan = plan?;
     trace("plan", &plan);
-    if !target.eager && superword::is_sure(&translation.body, &plan, target) {
+    if !target.eager && !translation.skips_loop && superword::is_sure(&translation.body, &plan, target) {
         return Err(Rejection::LeftToC2);
     }
     let first = Candidate::new(translation, plan, follows_one_path, target.isa)?;

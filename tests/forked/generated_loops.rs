@@ -12,8 +12,9 @@ const TRIALS: usize = 40;
 const NESTS: u32 = 120;
 const NEST_TRIALS: usize = 16;
 const LEAST_PERCENT_WITH_A_STUB: usize = 80;
-/// Some have no form that compiles, and the report shows only the stub that came last.
-const LEAST_PERCENT_OF_NESTS: usize = 55;
+/// Some have no form that compiles.
+const LEAST_PERCENT_OF_NESTS: usize = 75;
+const BOTH_INSTRUCTION_SETS: [&str; 2] = ["eager", "eager,isa=avx2"];
 
 fn compare(seed: u64, compiler: Compiler, jdk: &Jdk, build: Build) {
     let folder = TempDir::new().unwrap();
@@ -22,7 +23,7 @@ fn compare(seed: u64, compiler: Compiler, jdk: &Jdk, build: Build) {
     if matches!(compiler, Compiler::JavacPlain | Compiler::JavacParameters) {
         assert!(baseline.count("[<parameter") > 0 && baseline.count("<local") > 0, "no message names a slot");
     }
-    for options in ["eager", "eager,isa=avx2"] {
+    for options in BOTH_INSTRUCTION_SETS {
         let comparison = baseline.compare(options);
         if let Some(shortest) = comparison.failures.first() {
             panic!("{} loops failed. The shortest is {shortest}", comparison.failures.len());
@@ -54,11 +55,14 @@ fn compare_nests(seed: u64, compiler: Compiler, jdk: &Jdk, build: Build, layouts
     let batch = Batch::compile(generate_nest, seed, 0..NESTS, NEST_TRIALS, compiler, folder.path());
     for flags in layouts {
         let baseline = batch.baseline(jdk, build, &Vec::from_iter(flags.iter().map(|flag| flag.to_string())));
-        let comparison = baseline.compare("eager");
-        assert!(comparison.failures.is_empty(), "{flags:?}: {}", comparison.failures[0]);
-        let mut tally = Tally::default();
-        tally.add(&comparison.reported);
-        assert!(tally.expected.percent() >= LEAST_PERCENT_OF_NESTS, "{flags:?}: {tally}\n{}", tally.by_reason());
+        for options in BOTH_INSTRUCTION_SETS {
+            let comparison = baseline.compare(options);
+            assert!(comparison.failures.is_empty(), "{flags:?}: {}", comparison.failures[0]);
+            let mut tally = Tally::default();
+            tally.add(&comparison.reported);
+            let is_enough = tally.expected.percent() >= LEAST_PERCENT_OF_NESTS;
+            assert!(is_enough, "{flags:?}, {options}: {tally}\n{}", tally.by_reason());
+        }
     }
 }
 

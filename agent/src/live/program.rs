@@ -4,10 +4,13 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use hotstub_classfile::{self as classfile, AccessFlags, Code, ConstantPool, Line, own_line};
+use hotstub_classfile::jdk::INTRINSIC_CANDIDATE;
+use hotstub_classfile::{self as classfile, AccessFlags, Code, ConstantPool, Line, annotations, own_line};
 use hotstub_compiler::Program;
 use hotstub_ir::{ClassId, FieldRef};
 use hotstub_jvm::{Class, Env, Object};
+use hotstub_program::FoundMethod;
+use memchr::memmem;
 
 use crate::runtime::{HookRuntime, Linker};
 
@@ -52,11 +55,13 @@ pub struct LiveProgram<'a> {
     runtime: &'a HookRuntime,
     classes: RefCell<Vec<Rc<LiveClass>>>,
     resolved: RefCell<HashMap<(ClassId, String), Option<ClassId>>>,
+    /// By class and position, whether a method is an intrinsic candidate.
+    candidates: RefCell<HashMap<(ClassId, usize), bool>>,
 }
 
 impl<'a> LiveProgram<'a> {
     pub fn new(env: &'a Env, runtime: &'a HookRuntime) -> Self {
-        Self { env, runtime, classes: RefCell::default(), resolved: RefCell::default() }
+        Self { env, runtime, classes: RefCell::default(), resolved: RefCell::default(), candidates: RefCell::default() }
     }
 
     pub fn id_of(&self, class: Class) -> Option<ClassId> {
@@ -216,6 +221,21 @@ impl Program for LiveProgram<'_> {
 
     fn is_initialized(&self, class: ClassId) -> bool {
         self.env.is_initialized(&self.get(class).class)
+    }
+
+    /// HotSpot has intrinsics only for the JDK's loaders, so the reflection here loads none of the program's classes.
+    fn is_intrinsic_candidate(&self, found: &FoundMethod) -> bool {
+        let (live, pool, method) = (self.get(found.holder), &found.class.pool, found.method());
+        let is_marked = || match self.env.method_annotations(&live.class, &method.name, &method.descriptor) {
+            Ok(None) => false,
+            Ok(Some(all)) => !matches!(annotations::find(pool, &all, INTRINSIC_CANDIDATE), Ok(None)),
+            Err(_) => true,
+        };
+        *self.candidates.borrow_mut().entry((found.holder, found.index)).or_insert_with(|| {
+            memmem::find(pool.bytes(), INTRINSIC_CANDIDATE.as_bytes()).is_some()
+                && self.runtime.is_built_in(self.env, live.loader.as_ref())
+                && is_marked()
+        })
     }
 
     fn may_access(&self, from: ClassId, named: ClassId, holder: ClassId, member: AccessFlags) -> bool {

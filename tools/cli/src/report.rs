@@ -1,11 +1,11 @@
 //! `hotstub report`: a stored report or experiment, as text or as a page.
 
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
-use hotstub_report::Document;
+use hotstub_report::{Document, destination};
 
 use crate::view::View;
 
@@ -26,7 +26,9 @@ pub fn execute(Arguments { file, html }: &Arguments) -> Result<ExitCode> {
     match html {
         Some(path) => {
             ensure!(path.canonicalize().ok() != file.canonicalize().ok(), "the page would replace {}", file.display());
-            fs::write(path, view.to_html()?).with_context(|| format!("cannot write {}", path.display()))?;
+            let page = view.to_html()?;
+            destination::write(path, |out| out.write_all(page.as_bytes()))
+                .with_context(|| format!("cannot write {}", path.display()))?;
         }
         None => view.write_text(io::stdout().lock())?,
     }

@@ -217,6 +217,29 @@ impl Env {
         unsafe { self.jvmti().get_class_methods(class.raw())?.into_iter().map(|id| self.copy_method(id)).collect() }
     }
 
+    /// The content of the `RuntimeVisibleAnnotations` of a method that `class` declares, if it has any. This loads the
+    /// classes of its parameters and its result.
+    pub fn method_annotations(&self, class: &Class, name: &str, descriptor: &str) -> Result<Option<Vec<u8>>> {
+        let jvmti = self.jvmti();
+        // SAFETY: `class` keeps the ids of its methods valid, and the reflected method is a fresh reference or null.
+        let reflected = unsafe {
+            let is_it =
+                |&id: &sys::jmethodID| jvmti.get_method_name(id).is_ok_and(|it| it.0 == name && it.1 == descriptor);
+            let id =
+                jvmti.get_class_methods(class.raw())?.into_iter().find(is_it).ok_or(Error::Missing("such method"))?;
+            let is_static = jvmti.get_method_modifiers(id)? as u16 & ACC_STATIC != 0;
+            self.adopt_new(jni!(self, ToReflectedMethod, class.raw(), id, is_static.into()))?
+        };
+        match self.read_named(Some(&reflected), &self.class_of(&reflected)?, "annotations", "[B") {
+            Some(Value::Reference(Some(bytes))) => {
+                let bytes = self.copy_elements(&self.as_array(&bytes).ok_or(Error::Missing("annotations"))?)?;
+                Ok(Some(Vec::from_iter((0..bytes.length()).map(|index| bytes.bits(index) as u8))))
+            }
+            Some(_) => Ok(None),
+            None => Err(Error::Missing("annotations")),
+        }
+    }
+
     /// A method with its class, if it is still loaded and its bytecode is wanted.
     pub fn method_if(&self, id: MethodId, is_wanted: impl FnOnce(&[u8]) -> bool) -> Option<(Class, Method)> {
         let jvmti = self.jvmti();

@@ -1,15 +1,14 @@
 //! Reports and experiments on disk.
 
-use std::fs::{self, File, Permissions};
+use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Experiment;
-use crate::{FORMAT_VERSION, Report};
+use crate::{FORMAT_VERSION, Report, destination};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -90,20 +89,6 @@ fn print(value: &impl Serialize, out: impl Write) -> io::Result<()> {
     out.flush()
 }
 
-/// Replaces the file at `path` in one step, so that no reader sees half of it.
 fn replace(path: &Path, value: &impl Serialize) -> io::Result<()> {
-    // A rename would put a plain file in the place of a link, a pipe or a device such as /dev/stderr.
-    if fs::metadata(path).is_ok_and(|target| !target.is_file()) {
-        return print(value, File::create(path)?);
-    }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    let file = tempfile::Builder::new()
-        .prefix(".hotstub-report")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)
-        .map_err(|error| io::Error::from(error.kind()))?;
-    print(value, &file)?;
-    file.persist(&path).map_err(|failure| failure.error)?;
-    Ok(())
+    destination::write(path, |out| print(value, out))
 }

@@ -3,6 +3,7 @@
 //! A stored report must open in every later release. So fields are only ever added, every field has a default,
 //! and fields that a reader does not know are ignored.
 
+pub mod destination;
 pub mod experiment;
 mod file;
 mod format;

@@ -1,5 +1,8 @@
 //! The JDK's methods that are known by name, for the scan, the effects analysis and the compiler alike.
 
+/// The annotation of each method for which HotSpot may run code of its own.
+pub const INTRINSIC_CANDIDATE: &str = "Ljdk/internal/vm/annotation/IntrinsicCandidate;";
+
 /// Whether a class's static methods over primitives are operators, which touch no memory.
 pub fn holds_operators(class: &str) -> bool {
     matches!(

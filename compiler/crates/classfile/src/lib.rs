@@ -6,6 +6,7 @@
 //! Class names are in internal form (`java/lang/String`) throughout.
 
 mod access;
+pub mod annotations;
 mod class;
 mod control_flow;
 mod decode;

@@ -91,7 +91,10 @@ impl Pass<'_> {
             let edges = [true, false].map(|taken| Edge { place, test, taken });
             let is_last = test + 1 == cases.tests.len();
             let leaves = [self.leaves_loop(target), is_last && self.leaves_loop(cases.otherwise)];
-            let [taken, not_taken] = self.fork(state, condition, edges, leaves);
+            // A trip has too many possible lengths for a variant each, so one that changes ends the speculation.
+            let ends_trip = frame.leaves_inner_loop(target) || is_last && frame.leaves_inner_loop(cases.otherwise);
+            let guard = if ends_trip { GuardKind::Value } else { GuardKind::Shape };
+            let [taken, not_taken] = self.fork(state, condition, edges, leaves, guard);
             if let Some(taken) = taken {
                 self.go_to(frame, target, taken);
             }
@@ -101,20 +104,29 @@ impl Pass<'_> {
         self.go_to(frame, cases.otherwise, state);
     }
 
-    /// The states in which `condition` holds and in which it does not.
-    fn fork(&mut self, state: State, condition: Node, edges: [Edge; 2], leaves: [bool; 2]) -> [Option<State>; 2] {
+    /// The states in which `condition` holds and in which it does not. `guard` is for following only the sampled one.
+    fn fork(
+        &mut self,
+        state: State,
+        condition: Node,
+        edges: [Edge; 2],
+        leaves: [bool; 2],
+        guard: GuardKind,
+    ) -> [Option<State>; 2] {
         let only = |outcome: bool, state: State| if outcome { [Some(state), None] } else { [None, Some(state)] };
         if let Some(outcome) = self.graph.as_constant(condition) {
             return only(outcome == 1, state);
         }
         if let Some(side) = (0..2).find(|&side| leaves[side] || self.assumed.cuts.contains(&edges[side])) {
             let goes_there = holds_if(self.graph, condition, side == 0);
-            self.exit_if(&state, goes_there);
+            // Other arguments may run the loop that was cut in every iteration, and deserve a stub that has it.
+            let kind = if self.assumed.has_cut_loop && !leaves[side] { GuardKind::Shape } else { GuardKind::Safety };
+            self.exit_as(&state, goes_there, kind);
             return only(side != 0, state);
         }
         if let Some(outcome) = self.invariant_outcome(condition) {
             let as_sampled = holds_if(self.graph, condition, outcome);
-            self.require(as_sampled, GuardKind::Shape);
+            self.require(as_sampled, guard);
             self.findings.followed_samples += 1;
             return only(outcome, state);
         }

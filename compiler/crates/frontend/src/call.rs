@@ -159,9 +159,15 @@ impl Pass<'_> {
         if self.callees.contains(&(callee.holder, callee.index)) {
             return Err(self.repeats(callee, "is recursive"));
         }
-        let Some(call) = self.invariant_call(callee, &arguments).filter(|_| !self.assumed.is_nest) else {
-            return self.run_inlined(callee, bci, arguments, state);
-        };
+        let invariant = self.invariant_call(callee, &arguments).filter(|_| !self.assumed.is_nest);
+        if !library::is_exact(&callee.class.name, &method.name) && self.program.is_intrinsic_candidate(callee) {
+            // A call that runs once, before the loop, is HotSpot's own.
+            let hoisted = invariant.and_then(|call| self.hoist(callee, &call, state));
+            let result = hoisted.ok_or_else(|| self.repeats(callee, Rejection::IS_REPLACED))?;
+            state.push(self.graph, result);
+            return Ok(true);
+        }
+        let Some(call) = invariant else { return self.run_inlined(callee, bci, arguments, state) };
         let (findings, mut inlined) = (self.findings.clone(), state.clone());
         let returns = self.run_inlined(callee, bci, arguments, &mut inlined)?;
         if self.findings.repeating.len() > findings.repeating.len() {
@@ -176,7 +182,7 @@ impl Pass<'_> {
         Ok(returns)
     }
 
-    /// Why a path ends at a callee that loops or recurses.
+    /// Why a path ends at a callee that cannot be inlined, though a call around it may run once before the loop.
     pub fn repeats(&mut self, callee: &FoundMethod, why: &str) -> Rejection {
         self.findings.repeating.push(callee.clone());
         Rejection::Call { callee: callee.to_string(), why: why.to_owned() }

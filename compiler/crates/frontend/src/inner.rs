@@ -97,6 +97,7 @@ impl Pass<'_> {
     pub fn run_inner_loop(&mut self, frame: &mut Frame<'_>, entry: State) -> Result<(), Rejection> {
         let (before, mut state) = (self.assumed.is_nest.then(|| self.findings.clone()), entry.clone());
         for passes in 0.. {
+            let known_obstacles = self.findings.harmful_obstacles();
             let RoundEnd { latch, left } = self.run_round(frame, state, false)?;
             if let Some(latch) = latch {
                 self.context.note_loop();
@@ -118,6 +119,10 @@ impl Pass<'_> {
                     return self.keep_loop(frame, entry);
                 }
                 self.give_up_at_loop(frame, &latch);
+            } else if self.findings.harmful_obstacles() > known_obstacles {
+                // What is left is the path on which the loop ends before that obstacle.
+                self.context.note_loop();
+                self.findings.ended_at_loop = true;
             } else if passes > 0 {
                 self.graph.record(Rule::UnrolledLoop);
             }

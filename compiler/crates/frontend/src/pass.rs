@@ -56,6 +56,11 @@ struct Obstacle {
 }
 
 impl Findings {
+    /// How many paths have ended at something that a stub cannot do, other than on their way to a `throw`.
+    pub fn harmful_obstacles(&self) -> usize {
+        self.obstacles.iter().filter(|obstacle| !obstacle.is_harmless).count()
+    }
+
     /// Why no path reached the back edge. The obstacle furthest into the body is the one on its main path.
     pub fn obstacle(&self) -> Rejection {
         let furthest = self.obstacles.iter().max_by_key(|it| (!it.is_harmless, it.reason.may_pass_later(), it.bci));
@@ -92,6 +97,12 @@ pub struct Frame<'a> {
     finished: Vec<State>,
     /// Set for one pass through an inner loop, whose back edges then lead to `finished`.
     round: Option<Round<'a>>,
+}
+
+impl Frame<'_> {
+    pub fn leaves_inner_loop(&self, target: u32) -> bool {
+        self.round.as_ref().is_some_and(|round| self.flow.position(target).is_none_or(|it| !round.members[it]))
+    }
 }
 
 struct Round<'a> {
@@ -233,10 +244,10 @@ impl<'a> Pass<'a> {
     }
 
     pub fn go_to(&mut self, frame: &mut Frame<'_>, target: u32, state: State) {
-        let position = frame.flow.position(target);
+        let (position, leaves_inner_loop) = (frame.flow.position(target), frame.leaves_inner_loop(target));
         match &mut frame.round {
             Some(round) if position == Some(round.header) => return frame.finished.push(state),
-            Some(round) if position.is_none_or(|position| !round.members[position]) => {
+            Some(round) if leaves_inner_loop => {
                 if round.is_kept {
                     let condition = state.path.predicate(self.graph);
                     self.findings.nest.statements.push(Statement::Leave(condition, Vec::new()));
@@ -283,9 +294,14 @@ impl<'a> Pass<'a> {
 
     /// Stops before any iteration that comes here with `condition` true.
     pub fn exit_if(&mut self, state: &State, condition: Node) {
+        self.exit_as(state, condition, GuardKind::Safety);
+    }
+
+    /// Like [`Pass::exit_if`]. `kind` counts only if all iterations would exit alike.
+    pub fn exit_as(&mut self, state: &State, condition: Node, kind: GuardKind) {
         let predicate = state.path.predicate(self.graph);
         let condition = self.graph.and(predicate, condition);
-        self.add_exit(condition, GuardKind::Safety);
+        self.add_exit(condition, if self.graph.varies(condition) { GuardKind::Safety } else { kind });
     }
 
     /// Makes no progress unless an invariant condition holds, whichever path the iterations take.

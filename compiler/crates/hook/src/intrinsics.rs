@@ -8,17 +8,17 @@
 //! }
 //! ```
 
+use hotstub_classfile::annotations::{self, skip_value};
 use hotstub_classfile::layout::{ClassLayout, MemberLayout};
 use hotstub_classfile::stack_map::VerificationType;
 use hotstub_classfile::write::{Assembler, PoolBuilder};
-use hotstub_classfile::{Condition, Constant, Instruction, Literal, MethodType, Reader, Result, StackOp, Type};
+use hotstub_classfile::{Condition, Constant, Instruction, Literal, MethodType, Result, StackOp, Type};
 
-use crate::annotations::{skip_pairs, skip_value};
 use crate::hook_code::{OBJECT, from_bits};
 use crate::splice::{Bypass, Insertion};
 
 pub const INTRINSICS_CLASS: &str = "java/lang/HotstubIntrinsics";
-const ANNOTATION: &[u8] = b"Lhotstub/Intrinsic;";
+const ANNOTATION: &str = "Lhotstub/Intrinsic;";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Intrinsic {
@@ -41,7 +41,7 @@ pub fn intrinsics(class: &ClassLayout<'_>) -> Result<Vec<Intrinsic>> {
 
 impl Intrinsic {
     fn of(class: &ClassLayout<'_>, method_index: usize, method: &MemberLayout<'_>) -> Result<Option<Self>> {
-        let Some(mut pairs) = annotation(class, method)? else { return Ok(None) };
+        let Some(mut pairs) = annotations::of_member(class, method, ANNOTATION)? else { return Ok(None) };
         let (name, descriptor) = (class.pool.utf8(method.name)?, class.pool.utf8(method.descriptor)?);
         let (mut library, mut symbol, mut critical) = (String::new(), String::new(), false);
         for _ in 0..pairs.u16()? {
@@ -60,22 +60,6 @@ impl Intrinsic {
         let (method, descriptor) = (name.into(), descriptor.into());
         Ok(Some(Self { method_index, method, descriptor, library, symbol, critical, signature }))
     }
-}
-
-/// The method's annotation, from its number of elements on.
-fn annotation<'a>(class: &ClassLayout<'_>, method: &MemberLayout<'a>) -> Result<Option<Reader<'a>>> {
-    for attribute in method.attributes.clone() {
-        if let b"RuntimeVisibleAnnotations" | b"RuntimeInvisibleAnnotations" = class.pool.raw_utf8(attribute.name)? {
-            let mut annotations = Reader::new(attribute.data);
-            for _ in 0..annotations.u16()? {
-                if class.pool.raw_utf8(annotations.u16()?)? == ANNOTATION {
-                    return Ok(Some(annotations));
-                }
-                skip_pairs(&mut annotations, 0)?;
-            }
-        }
-    }
-    Ok(None)
 }
 
 fn check(signature: MethodType, is_static: bool, has_body: bool) -> std::result::Result<MethodType, &'static str> {

@@ -13,7 +13,6 @@
 //! [`HookPlan::of`] decides about every loop of a class, and [`HookPlan::splice`] rewrites the class.
 //! [`LibraryUse`] does the same for calls of profiles and for intrinsics, and comes first.
 
-mod annotations;
 mod code_hash;
 mod find;
 mod hook_code;

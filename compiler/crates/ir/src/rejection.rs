@@ -103,6 +103,8 @@ pub enum Rejection {
 
 impl Rejection {
     pub const IS_ABSTRACT: &str = "is abstract";
+    pub const IS_REPLACED: &str =
+        "HotSpot replaces with code of its own, whose results a stub may not match to the bit";
     pub const HAS_NO_CODE: &str = "has no code that hotstub can see here";
 
     /// A stable name for counting.

@@ -42,6 +42,9 @@ pub trait Program {
 
     fn is_initialized(&self, class: ClassId) -> bool;
 
+    /// Whether HotSpot may run code of its own in place of the method's bytecode. In doubt, it may.
+    fn is_intrinsic_candidate(&self, method: &FoundMethod) -> bool;
+
     /// Whether the JVM would link a reference from `from`, through the class `named`, to a member of `holder`.
     fn may_access(&self, from: ClassId, named: ClassId, holder: ClassId, member: AccessFlags) -> bool;
 

@@ -4,10 +4,11 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
+use hotstub_classfile::jdk::INTRINSIC_CANDIDATE;
 use hotstub_classfile::layout::ClassLayout;
-use hotstub_classfile::{AccessFlags, Class};
+use hotstub_classfile::{AccessFlags, Class, annotations};
 
-use crate::{ClassId, Program};
+use crate::{ClassId, FoundMethod, Program};
 
 const OBJECT: &str = "java/lang/Object";
 
@@ -120,6 +121,14 @@ impl Program for OfflineProgram {
 
     fn is_initialized(&self, _class: ClassId) -> bool {
         true
+    }
+
+    fn is_intrinsic_candidate(&self, method: &FoundMethod) -> bool {
+        let is_marked = || {
+            let class = ClassLayout::parse(self.bytes(&method.class.name)?).ok()?;
+            Some(annotations::of_member(&class, class.methods.get(method.index)?, INTRINSIC_CANDIDATE).ok()?.is_some())
+        };
+        is_in_jdk(&method.class.name) && is_marked().unwrap_or(true)
     }
 
     /// A Java compiler has checked this already, and nothing runs here.

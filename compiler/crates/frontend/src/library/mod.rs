@@ -1,5 +1,6 @@
 //! JDK methods that the compiler knows by their meaning: those that HotSpot treats as intrinsics, and those
-//! whose bytecode differs between releases. Other JDK methods are inlined like any code.
+//! whose bytecode differs between releases. Other JDK methods are inlined like any code, unless [HotSpot replaces
+//! them](exact).
 //!
 //! A model gives what the method's specification says, for every argument. Where the method would throw, or where its
 //! answer is not the same in every release, the model exits and leaves the call to Java.
@@ -7,6 +8,7 @@
 mod boxes;
 mod buffer;
 mod character;
+mod exact;
 mod foreign;
 mod math;
 mod raw;
@@ -15,6 +17,7 @@ mod text;
 mod view;
 
 pub use boxes::is_box_of;
+pub use exact::is_exact;
 use hotstub_classfile::MethodType;
 use hotstub_ir::{ClassId, Condition, FieldRef, GuardKind, Node, Rejection, Ty};
 

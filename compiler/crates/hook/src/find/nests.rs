@@ -25,8 +25,8 @@ pub(super) fn calls_kernel(graph: &ControlFlow, pool: &ClassPool<'_>, block: Blo
         let takes = |types: &[u8]| parameters.windows(2).any(|pair| pair[0] == b'[' && types.contains(&pair[1]));
         !class.starts_with(b"java/")
             && match result {
-                b"F" | b"D" => parameters.contains(&b';') || takes(b"BSIJFD"),
-                b"I" | b"J" => takes(b"BSIJFD"),
+                b"F" | b"D" => parameters.contains(&b';') || takes(b"BCSIJFD"),
+                b"I" | b"J" => takes(b"BCSIJFD"),
                 b"V" => takes(b"FD"),
                 _ => false,
             }

@@ -5,7 +5,7 @@ use hotstub_classfile::{Error, Reader, Result};
 
 use super::relocation::Relocation;
 use super::tables::{copy_rows, put_indices};
-use crate::annotations::skip_annotation;
+use hotstub_classfile::annotations::skip_annotation;
 
 // Target types.
 const LOCAL_VARIABLE: u8 = 0x40;
