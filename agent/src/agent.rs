@@ -86,6 +86,14 @@ impl Agent {
         !self.options.reports.is_empty() || self.has_facade.load(Ordering::Relaxed)
     }
 
+    pub fn review_threads(&self) {
+        if !self.time_shares.review_threads() {
+            self.findings.note(
+                "Some busy threads were not sampled, so that the user's pending signals stay free; see `ulimit -i`.",
+            );
+        }
+    }
+
     /// Under `eager`, a loop is being entered for the first time.
     pub fn entered(&self, number: i32) {
         if let Some(hooked) = self.loops.get(number) {

@@ -97,6 +97,10 @@ impl Events for Agent {
         }
     }
 
+    fn thread_ended(&'static self) {
+        self.time_shares.forget_this_thread();
+    }
+
     fn compiled(&'static self, code: &CompiledCode) {
         self.time_shares.add_code(code);
     }

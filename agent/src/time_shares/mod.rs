@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use hotstub_jvm::{CompiledCode, Env, MethodId};
-use hotstub_profiler::{CodeMap, Compiled, Place, Snapshot, Timers};
+use hotstub_profiler::{CodeMap, Compiled, Place, Snapshot, Threads, Timers, this_thread};
 use parking_lot::Mutex;
 
 pub use self::method::SampledLoop;
@@ -25,6 +25,7 @@ const LEVELS: usize = 3;
 #[derive(Default)]
 pub struct TimeShares {
     timers: OnceLock<&'static Timers>,
+    threads: Mutex<Option<Threads>>,
     code: Mutex<CodeMap<MethodId>>,
     /// JVMTI is called under this lock, but no Java runs.
     tally: Mutex<Tally>,
@@ -76,12 +77,23 @@ pub struct Shares {
 impl TimeShares {
     pub fn start(&self) -> io::Result<()> {
         let timers = Timers::install()?;
-        self.timers.get_or_init(|| timers).watch_this_thread()
+        self.threads.lock().insert(Threads::new(self.timers.get_or_init(|| timers))).add(this_thread());
+        Ok(())
     }
 
-    /// A thread that gets no timer is just not sampled.
     pub fn watch_this_thread(&self) {
-        let _ = self.timers.get().map(|timers| timers.watch_this_thread());
+        self.threads.lock().iter_mut().for_each(|threads| threads.add(this_thread()));
+    }
+
+    pub fn forget_this_thread(&self) {
+        self.threads.lock().iter_mut().for_each(|threads| threads.remove(this_thread()));
+    }
+
+    /// Gives the timers to the threads that are busy. Returns whether all of those have always had one.
+    pub fn review_threads(&self) -> bool {
+        let mut threads = self.threads.lock();
+        threads.iter_mut().for_each(Threads::review);
+        threads.as_ref().is_none_or(|threads| !threads.has_missed_a_busy_one())
     }
 
     pub fn waiting_samples(&self) -> usize {

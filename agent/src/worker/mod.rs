@@ -59,6 +59,7 @@ fn wait_for_work(agent: &Agent, inbox: &Receiver<Envelope>) -> Option<Envelope> 
             Err(RecvTimeoutError::Timeout) => {}
             received => return received.ok(),
         }
+        agent.review_threads();
         let before = std::mem::replace(&mut samples, agent.time_shares.waiting_samples());
         interval = if samples > before { COUNTING_INTERVAL.0 } else { (2 * interval).min(COUNTING_INTERVAL.1) };
     }

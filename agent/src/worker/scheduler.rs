@@ -138,6 +138,7 @@ impl<'env> Scheduler<'env> {
     }
 
     fn read_samples(&mut self, now: Instant) -> hotstub_jvm::Result<()> {
+        self.agent.review_threads();
         let (millis, hits) = self.agent.time_shares.take_hits(self.env, &self.agent.loops);
         let (_, interval, millis_before) = self.reading;
         let interval = if millis > millis_before { READING_INTERVAL.0 } else { (2 * interval).min(READING_INTERVAL.1) };

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use jvmti_bindings::mutf8;
 use jvmti_bindings::sys::jvmti::{
     JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_COMPILED_METHOD_LOAD, JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
-    JVMTI_EVENT_DATA_DUMP_REQUEST, JVMTI_EVENT_THREAD_START, JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_VM_INIT,
-    jvmtiAddrLocationMap, jvmtiEnv, jvmtiEventCallbacks,
+    JVMTI_EVENT_DATA_DUMP_REQUEST, JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START, JVMTI_EVENT_VM_DEATH,
+    JVMTI_EVENT_VM_INIT, jvmtiAddrLocationMap, jvmtiEnv, jvmtiEventCallbacks,
 };
 
 use crate::{CompiledCode, Env, Object, Result, Vm, critical, sys};
@@ -30,8 +30,9 @@ pub trait Events: Sync {
     /// Returns other bytes for the JVM to use. Called only after [`Vm::watch_class_files`].
     fn class_file(&'static self, env: &Env, class: &ClassFile) -> Option<Vec<u8>>;
     fn exiting(&'static self, env: &Env);
-    /// On a new platform thread. This and the next three are called only once they are watched.
+    /// On a new platform thread. This and the next four are called only once they are watched.
     fn thread_started(&'static self);
+    fn thread_ended(&'static self);
     fn compiled(&'static self, code: &CompiledCode);
     fn discarded(&'static self, code_start: usize);
     /// After `jcmd PID JVMTI.data_dump`, and after SIGQUIT.
@@ -68,6 +69,7 @@ impl Vm {
         callbacks.ClassFileLoadHook = Some(class_file);
         callbacks.NativeMethodBind = Some(critical::hide_twin);
         callbacks.ThreadStart = Some(thread_started);
+        callbacks.ThreadEnd = Some(thread_ended);
         callbacks.CompiledMethodLoad = Some(compiled);
         callbacks.CompiledMethodUnload = Some(discarded);
         callbacks.DataDumpRequest = Some(dump_requested);
@@ -77,7 +79,11 @@ impl Vm {
     }
 
     pub fn watch_threads_and_dumps(&self) -> Result<()> {
-        Ok(self.jvmti().enable_events_global(&[JVMTI_EVENT_THREAD_START, JVMTI_EVENT_DATA_DUMP_REQUEST])?)
+        Ok(self.jvmti().enable_events_global(&[
+            JVMTI_EVENT_THREAD_START,
+            JVMTI_EVENT_THREAD_END,
+            JVMTI_EVENT_DATA_DUMP_REQUEST,
+        ])?)
     }
 
     /// From here on the JIT compilers also record the bytecode of instructions that are not safepoints.
@@ -107,6 +113,10 @@ fn notify<T>(handle: impl FnOnce(&'static dyn Events) -> T) -> Option<T> {
 
 extern "system" fn thread_started(_: *mut jvmtiEnv, _: *mut sys::JNIEnv, _: sys::jthread) {
     notify(|events| events.thread_started());
+}
+
+extern "system" fn thread_ended(_: *mut jvmtiEnv, _: *mut sys::JNIEnv, _: sys::jthread) {
+    notify(|events| events.thread_ended());
 }
 
 unsafe extern "system" fn compiled(

@@ -6,8 +6,10 @@
 
 mod code_map;
 mod compiled;
+mod threads;
 mod timers;
 
 pub use code_map::{Activation, CodeMap};
 pub use compiled::{Compiled, Place};
-pub use timers::{Snapshot, Timers};
+pub use threads::Threads;
+pub use timers::{Snapshot, ThreadId, Timers, this_thread};

@@ -1,15 +1,15 @@
-//! A timer on each thread's time in user mode, and the handler of its signal.
+//! A timer on a thread's time in user mode, and the handler of its signal.
 //!
 //! Such a timer expires only at a tick of the kernel that finds its thread outside the kernel, so the signal never
 //! interrupts a system call. It needs no privilege, and profilers use other signals.
 #![allow(unsafe_code)]
 
-use std::cell::{Cell, RefCell};
 use std::ffi::{c_int, c_void};
 use std::mem::zeroed;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
 use std::{io, slice};
 
 use crossbeam_queue::ArrayQueue;
@@ -34,7 +34,7 @@ pub struct Snapshot {
     pub pc: usize,
     pub sp: usize,
     pub fp: usize,
-    /// From `sp` upwards, and zero beyond the end of the stack.
+    /// From `sp` upwards, or zeros if they cannot be read.
     pub stack: [usize; STACK_WORDS],
 }
 
@@ -60,13 +60,14 @@ pub struct Timers {
 
 static TIMERS: OnceLock<Timers> = OnceLock::new();
 
-struct Timer(libc::timer_t);
+/// Samples one thread until it is dropped. It holds one of the signals that a user may have pending.
+pub(crate) struct Timer(libc::timer_t);
 
-thread_local! {
-    static TIMER: RefCell<Option<Timer>> = const { RefCell::new(None) };
-    /// The handler gets its address with the signal, since a look-up of a thread-local may allocate.
-    static STACK: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
-}
+// SAFETY: a timer belongs to the process, and any thread may delete it.
+unsafe impl Send for Timer {}
+
+/// The kernel's id of a thread of this process.
+pub type ThreadId = i32;
 
 impl Timers {
     /// Takes a real-time signal that nothing else handles.
@@ -90,6 +91,8 @@ impl Timers {
             let mut action: libc::sigaction = zeroed();
             action.sa_sigaction = on_tick as *const () as usize;
             action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
+            // A thread may be on a stack too small for a handler, as Go's are.
+            action.sa_flags |= libc::SA_ONSTACK;
             // Another handler that stopped the thread here would keep the queue's reader waiting.
             libc::sigfillset(&mut action.sa_mask);
             check(libc::sigaction(timers.signal, &action, null_mut()))?;
@@ -97,30 +100,18 @@ impl Timers {
         }
     }
 
-    /// Samples the calling thread until it ends.
-    pub fn watch_this_thread(&self) -> io::Result<()> {
-        if TIMER.with_borrow(Option::is_some) {
-            return Ok(());
-        }
-        STACK.set(stack_bounds()?);
+    pub(crate) fn start(&self, thread: ThreadId) -> io::Result<Timer> {
         // SAFETY: zeroed structures are valid here, and each call gets pointers to live values of its types.
         unsafe {
-            let thread = libc::syscall(libc::SYS_gettid) as c_int;
             let mut event: libc::sigevent = zeroed();
             event.sigev_notify = libc::SIGEV_THREAD_ID;
             event.sigev_signo = self.signal;
             event.sigev_notify_thread_id = thread;
-            event.sigev_value.sival_ptr = STACK.with(Cell::as_ptr).cast();
             let mut timer = null_mut();
             check(libc::timer_create(user_time_clock(thread), &mut event, &mut timer))?;
-            TIMER.set(Some(Timer(timer)));
-            let period = libc::timespec { tv_sec: 0, tv_nsec: PERIOD_NANOS };
-            check(libc::timer_settime(
-                timer,
-                0,
-                &libc::itimerspec { it_interval: period, it_value: period },
-                null_mut(),
-            ))
+            let (timer, period) = (Timer(timer), libc::timespec { tv_sec: 0, tv_nsec: PERIOD_NANOS });
+            let repeating = libc::itimerspec { it_interval: period, it_value: period };
+            check(libc::timer_settime(timer.0, 0, &repeating, null_mut())).map(|()| timer)
         }
     }
 
@@ -150,17 +141,29 @@ fn user_time_clock(thread: c_int) -> libc::clockid_t {
     !thread << 3 | PER_THREAD | USER_TIME
 }
 
-fn stack_bounds() -> io::Result<(usize, usize)> {
-    // SAFETY: the attributes are read and destroyed only after they have been filled.
+pub fn this_thread() -> ThreadId {
+    // SAFETY: the call has no arguments and cannot fail.
+    unsafe { libc::syscall(libc::SYS_gettid) as ThreadId }
+}
+
+/// `None` once the thread has ended.
+pub(crate) fn user_time(thread: ThreadId) -> Option<Duration> {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` outlives the call.
+    check(unsafe { libc::clock_gettime(user_time_clock(thread), &mut time) }).ok()?;
+    Some(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+}
+
+/// Linux copies a new signal mask in before it looks at what to do with it, so an invalid request tells whether an
+/// address can be read, and changes nothing.
+fn is_readable(address: usize) -> bool {
+    const INVALID: c_int = -1;
+    // SAFETY: the kernel checks the address, and `errno` is this thread's own.
     unsafe {
-        let (mut attributes, mut low, mut size) = (zeroed(), null_mut(), 0);
-        match libc::pthread_getattr_np(libc::pthread_self(), &mut attributes) {
-            0 => {}
-            error => return Err(io::Error::from_raw_os_error(error)),
-        }
-        libc::pthread_attr_getstack(&attributes, &mut low, &mut size);
-        libc::pthread_attr_destroy(&mut attributes);
-        Ok((low as usize, low as usize + size))
+        let errno = libc::__errno_location();
+        let before = errno.read();
+        libc::syscall(libc::SYS_rt_sigprocmask, INVALID, address, 0, size_of::<u64>());
+        errno.replace(before) == libc::EINVAL
     }
 }
 
@@ -177,26 +180,22 @@ struct TimerSignal {
     padding: c_int,
     timer: c_int,
     overruns: c_int,
-    stack: *const (usize, usize),
 }
 
-/// Takes no lock and calls nothing that sets `errno`.
+/// Takes no lock and leaves `errno` as it is.
 unsafe extern "C" fn on_tick(_: c_int, signal: &TimerSignal, context: *const c_void) {
     let Some(timers) = TIMERS.get().filter(|timers| signal.code == libc::SI_TIMER && timers.readers.load(SeqCst) == 0)
     else {
         return;
     };
-    // SAFETY: the kernel passes a `ucontext_t`. The signal is from this thread's timer, so it points to this thread's
-    // bounds, and a stack is mapped from its pointer up to its end.
+    // SAFETY: the kernel passes a `ucontext_t`. The words lie in the two pages that were just found readable, which hold
+    // this thread's frames, or else its descriptor or the process's environment.
     let snapshot = unsafe {
         let registers = &(*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs;
         let [pc, sp, fp] = [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP].map(|it| registers[it as usize] as usize);
-        let (low, high) = signal.stack.read();
-        let words = if (low..high).contains(&sp) && sp.is_multiple_of(size_of::<usize>()) {
-            slice::from_raw_parts(sp as *const usize, (high - sp) / size_of::<usize>())
-        } else {
-            &[]
-        };
+        let last = sp.wrapping_add((STACK_WORDS - 1) * size_of::<usize>());
+        let has_stack = sp.is_multiple_of(size_of::<usize>()) && sp != 0 && is_readable(sp) && is_readable(last);
+        let words = if has_stack { slice::from_raw_parts(sp as *const usize, STACK_WORDS) } else { &[] };
         Snapshot::new(1 + signal.overruns.max(0) as u32, [pc, sp, fp], words)
     };
     let _ = timers.snapshots.push(snapshot);
@@ -209,10 +208,29 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_handler_runs_on_a_threads_stack_for_signals() {
+        // SAFETY: a zeroed `sigaction` is valid, and the call only fills it.
+        let action = unsafe {
+            let mut action: libc::sigaction = zeroed();
+            libc::sigaction(Timers::install().unwrap().signal, null_mut(), &mut action);
+            action
+        };
+        assert_ne!(action.sa_flags & libc::SA_ONSTACK, 0);
+    }
+
+    #[test]
+    fn a_page_without_access_is_not_readable() {
+        // SAFETY: the mapping is new, and nothing touches it.
+        let page =
+            unsafe { libc::mmap(null_mut(), 1, libc::PROT_NONE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0) };
+        assert!(!is_readable(page.addr()) && is_readable((&raw const page).addr()));
+    }
+
+    #[test]
     fn a_thread_is_sampled_with_its_stack_and_its_sleeps_are_not_interrupted() {
         const MARK: usize = 0x5eed_5eed_5eed;
         let timers = Timers::install().unwrap();
-        timers.watch_this_thread().unwrap();
+        let _timer = timers.start(this_thread()).unwrap();
         let mut marked = 0;
         while marked < 25 {
             let mark = [MARK];
