@@ -36,7 +36,7 @@ pub fn class_files(input: &[u8]) -> Option<usize> {
     if is_readable {
         Class::parse(&hooked.bytes).expect("a class that could be read still can be with its hooks");
     }
-    Some(hooked.sites.len())
+    Some(hooked.sites().count())
 }
 
 /// The effect analysis, and the compiler from bytecode to machine code. Returns the number of stubs.

@@ -1,16 +1,18 @@
 //! The state that all threads share, and what happens when a hook calls the agent.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use hotstub_compiler::Isa;
 use hotstub_jvm::{Env, Object, Vm, Weak};
 use hotstub_options::Options;
-use parking_lot::Mutex;
+use hotstub_policy::{Trip, Way};
+use parking_lot::{Mutex, RwLock};
 
 use crate::findings::Findings;
+use crate::hooking::Scans;
 use crate::intrinsics::Intrinsics;
-use crate::judge::{Trip, Way};
 use crate::live::Sample;
 use crate::loops::Loops;
 use crate::mailbox::{Mailbox, Message};
@@ -23,21 +25,22 @@ use crate::time_shares::TimeShares;
 
 pub struct Agent {
     pub vm: &'static Vm,
-    pub options: Options,
+    /// Each attach adds to them.
+    pub options: RwLock<Arc<Options>>,
+    pub scans: Scans,
     pub loops: Loops,
     pub time_shares: TimeShares,
     pub profiles: Profiles,
     pub intrinsics: Intrinsics,
     pub findings: Findings,
     pub redefinitions: Redefinitions,
-    pub perf_map: Option<PerfMap>,
+    pub perf_map: PerfMap,
     /// Unset for good if the agent cannot work in this JVM.
     pub active: OnceLock<Active>,
     pub worker: Mailbox,
     pub loaders: Loaders,
     /// Whether the program has loaded the class through which it can ask for the report.
     pub has_facade: AtomicBool,
-    pub maps_code: AtomicBool,
     /// Whether a copy of the library from another path came first.
     pub is_spare: AtomicBool,
 }
@@ -61,14 +64,14 @@ impl Agent {
         Self {
             vm,
             findings: Findings::new(options.verbose),
-            perf_map: options.perf_map.then(PerfMap::default),
-            options,
+            perf_map: PerfMap::default(),
+            options: RwLock::new(Arc::new(options)),
+            scans: Scans::default(),
             loops: Loops::default(),
             time_shares: TimeShares::default(),
             profiles: Profiles::default(),
             intrinsics: Intrinsics::default(),
             has_facade: AtomicBool::new(false),
-            maps_code: AtomicBool::new(false),
             is_spare: AtomicBool::new(false),
             redefinitions: Redefinitions::default(),
             active: OnceLock::new(),
@@ -81,9 +84,21 @@ impl Agent {
         self.active.get()
     }
 
+    pub fn options(&self) -> Arc<Options> {
+        self.options.read().clone()
+    }
+
+    pub fn isa(&self) -> Option<Isa> {
+        self.active().map(|active| if self.options.read().avoids_avx512 { Isa::Avx2 } else { active.platform.isa })
+    }
+
+    pub fn is_on(&self) -> bool {
+        !self.options.read().is_off
+    }
+
     /// Whether anyone may read the report, so that its details are worth their cost.
     pub fn is_observed(&self) -> bool {
-        !self.options.reports.is_empty() || self.has_facade.load(Ordering::Relaxed)
+        !self.options.read().reports.is_empty() || self.has_facade.load(Ordering::Relaxed)
     }
 
     pub fn review_threads(&self) {
@@ -106,8 +121,8 @@ impl Agent {
     }
 
     pub fn sampled(&self, env: &Env, number: i32, references: &Object, primitives: &Object) {
-        if let (Some(hooked), Some(sample)) = (self.loops.get(number), Sample::keep(env, references, primitives)) {
-            self.worker.send(Message::Sampled(hooked.id, sample), self.options.eager);
+        if let Some(sample) = self.loops.get(number).and_then(|_| Sample::keep(env, references, primitives)) {
+            self.worker.send(Message::Sampled(number, sample), self.options().eager);
         }
     }
 

@@ -1,6 +1,8 @@
 //! Why a hot loop has no stub, or an intrinsic no function.
 
 use hotstub_compiler::Rejection;
+use hotstub_hook::Skip;
+use hotstub_report::Status;
 
 /// The text is the report's `reason`.
 #[derive(Debug, thiserror::Error)]
@@ -9,8 +11,14 @@ pub enum Error {
     Rejected(#[from] Rejection),
     #[error("its class has been unloaded")]
     Unloaded,
-    #[error("another agent changed its method after hotstub had hooked it")]
+    #[error("another agent has changed its method")]
     CodeChanged,
+    #[error(transparent)]
+    Skipped(#[from] Skip),
+    #[error("{0}")]
+    NoHook(&'static str),
+    #[error("its class could not be retransformed: {0}")]
+    Retransformation(hotstub_jvm::Error),
     #[error("stubs already fill the {0} MB that they may use")]
     CodeLimit(usize),
     #[error("the system gives no executable memory: {0}")]
@@ -32,11 +40,19 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Rejected(Rejection::LeftToC2) => Status::LeftToC2,
+            Self::Skipped(_) | Self::NoHook(_) | Self::Retransformation(_) => Status::NoHook,
+            _ => Status::Rejected,
+        }
+    }
+
     pub fn may_pass_later(&self) -> bool {
         match self {
             Self::Rejected(rejection) => rejection.may_pass_later(),
             // Most likely the heap was full for a moment.
-            Self::Jvm(hotstub_jvm::Error::Thrown(_)) => true,
+            Self::Jvm(hotstub_jvm::Error::Thrown(_) | hotstub_jvm::Error::FullHeap) => true,
             _ => false,
         }
     }

@@ -1,102 +1,175 @@
-//! Decides whether a class that is being loaded gets hooks.
+//! Rewrites a class that is being loaded or retransformed.
+//!
+//! Most loops get their hook once they are hot. A class with a frame that lasts cannot be retransformed then, so the
+//! program's first classes get theirs as they load, where that does no harm.
 
+use std::borrow::Cow;
 use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
 use hotstub_classfile::layout::ClassLayout;
 use hotstub_classfile::{NEWEST_VERSION, dotted};
-use hotstub_hook::{HookPlan, INTRINSICS_CLASS, LibraryUse, PROFILES_CLASS, REQUIRED_CLASSES};
+use hotstub_hook::{
+    Choice, HookPlan, INTRINSICS_CLASS, LibraryUse, LoopName, PROFILES_CLASS, REQUIRED_CLASSES, Skip,
+    restore_parameters,
+};
 use hotstub_jvm::{ClassFile, Env, Object};
+use hotstub_options::Options;
 
-use crate::agent::Agent;
-use crate::loops::{HookedClass, NotHooked};
-use crate::runtime::HookRuntime;
-use crate::{jdk_policy, log};
+use crate::agent::{Active, Agent};
+use crate::jdk_policy::{self, may_be_the_jdks};
+use crate::log;
+use crate::loops::{Changes, HookedClass, NotHooked};
+
+/// So many classes are scanned at first, and one more after each such time, which is a hundred times what a scan takes.
+const FIRST_CLASSES: u64 = 200;
+const TIME_FOR_A_CLASS: Duration = Duration::from_millis(2);
 
 thread_local! {
     /// A loader may load classes of its own when it is asked for the hook's. Those are left alone.
     static ASKING_LOADER: Cell<bool> = const { Cell::new(false) };
+
+    /// The loops that were asked for in the class that this thread last retransformed, and can have no hook.
+    pub static REFUSED: Cell<Vec<(LoopName, Skip)>> = const { Cell::new(Vec::new()) };
 }
 
-/// The rewritten class file, or `None` to leave it as it is.
-pub fn hook(agent: &Agent, runtime: &HookRuntime, env: &Env, class: &ClassFile) -> Option<Vec<u8>> {
-    if class.name.is_some_and(|name| !agent.options.selects(name)) || ASKING_LOADER.get() {
+/// Counts the program's classes that are scanned as they load.
+pub struct Scans {
+    start: Instant,
+    count: AtomicU64,
+}
+
+impl Default for Scans {
+    fn default() -> Self {
+        Self { start: Instant::now(), count: AtomicU64::new(0) }
+    }
+}
+
+impl Scans {
+    pub fn has_seen_the_first_classes(&self) -> bool {
+        self.count.load(Ordering::Relaxed) >= FIRST_CLASSES
+    }
+
+    fn take_one(&self) -> bool {
+        let allowed = FIRST_CLASSES + self.start.elapsed().div_duration_f64(TIME_FOR_A_CLASS) as u64;
+        let next = |count| (count < allowed).then_some(count + 1);
+        self.count.fetch_update(Ordering::Relaxed, Ordering::Relaxed, next).is_ok()
+    }
+}
+
+/// The rewritten class file, or `None` to leave it as it is. With `has_not_run`, it is treated as if it were loading.
+pub fn hook(
+    agent: &'static Agent,
+    active: &Active,
+    env: &Env,
+    class: &ClassFile,
+    has_not_run: bool,
+) -> Option<Vec<u8>> {
+    let options = agent.options();
+    if class.name.is_some_and(|name| !options.selects(name)) || ASKING_LOADER.get() {
         return None;
     }
-    let Some(loader) = class.loader else {
-        let loading = Loading { agent, runtime, env, loader: None };
-        return jdk_policy::allows(class.name?, class.bytes).then(|| loading.hook_loops(class.bytes))?;
-    };
     if major_version(class.bytes)? > NEWEST_VERSION {
         agent.findings.note("Classes for a newer Java than hotstub knows were left alone.");
         return None;
     }
-    // Asking is cheaper than scanning where the answer is likely to be yes.
-    if class
-        .name
-        .filter(|name| may_be_the_jdks(name))
-        .is_some_and(|name| runtime.is_jdk_class(env, loader, name).unwrap_or(true))
-    {
-        return None;
+    let loading = Loading { agent, active, options: &options, env, loader: class.loader };
+    let changes = class.redefines.and(class.name).map(|name| agent.loops.changes(env, name, class.loader));
+    let (changes, mut bytes) = (changes.unwrap_or_default(), Cow::Borrowed(class.bytes));
+    if !changes.parameters.is_empty() {
+        bytes = restore_parameters(&bytes, &changes.parameters).ok()?.into();
     }
-    let loading = Loading { agent, runtime, env, loader: Some(loader) };
-    let patched = loading.serve_library_use(class.bytes);
-    loading.hook_loops(patched.as_deref().unwrap_or(class.bytes)).or(patched)
+    if class.loader.is_some()
+        && let Some(patched) = loading.serve_library_use(&bytes, &changes)
+    {
+        bytes = patched.into();
+    }
+    let choice =
+        loading.choice(class, has_not_run).or((!changes.hooks.is_empty()).then_some(Choice::Only(&changes.hooks)));
+    choice.and_then(|choice| loading.hook_loops(&bytes, choice)).or(match bytes {
+        Cow::Owned(changed) => Some(changed),
+        Cow::Borrowed(_) => None,
+    })
 }
 
-pub fn may_be_the_jdks(class: &str) -> bool {
-    ["com/sun/", "java", "jdk/", "sun/"].iter().any(|prefix| class.starts_with(prefix))
+/// Whether a class of this loader can resolve what a hook calls. It runs the loader's code.
+pub fn sees_hooks(agent: &'static Agent, active: &Active, env: &Env, loader: Option<&Object>) -> bool {
+    Loading { agent, active, options: &agent.options(), env, loader }.require_hooks_visible().is_some()
 }
 
 /// One class on its way in. The JVM has the better message for a malformed one, so that is passed over in silence.
 struct Loading<'a> {
-    agent: &'a Agent,
-    runtime: &'a HookRuntime,
+    agent: &'static Agent,
+    active: &'a Active,
+    options: &'a Options,
     env: &'a Env,
     /// `None` is the boot loader.
     loader: Option<&'a Object>,
 }
 
 impl Loading<'_> {
-    fn hook_loops(&self, bytes: &[u8]) -> Option<Vec<u8>> {
+    /// `None` leaves the choice to the worker.
+    fn choice(&self, class: &ClassFile, has_not_run: bool) -> Option<Choice<'static>> {
+        let Self { agent, active, options, env, .. } = *self;
+        if !agent.is_on() || !(options.eager || has_not_run && active.platform.has_compilers) {
+            return None;
+        }
+        let Some(loader) = self.loader else {
+            return (options.eager && jdk_policy::is_hooked_eagerly(class.name?, class.bytes))
+                .then_some(Choice::Numeric);
+        };
+        let is_the_jdks =
+            |name| may_be_the_jdks(name) && active.runtime.is_jdk_class(env, loader, name).unwrap_or(true);
+        if class.name.is_some_and(is_the_jdks) {
+            None
+        } else if options.eager {
+            Some(Choice::Every)
+        } else {
+            (agent.scans.take_one() || options.names_classes())
+                .then_some(Choice::Harmless { has_c2: active.platform.has_c2 })
+        }
+    }
+
+    fn hook_loops(&self, bytes: &[u8], choice: Choice<'_>) -> Option<Vec<u8>> {
         log::panic_if_asked("hooker");
-        let plan = HookPlan::of(bytes).ok()?;
-        let rare_skips =
-            plan.loops().iter().filter_map(|it| Some((it, it.site().err().filter(|it| it.needs_class_file())?)));
-        for (found, skip) in rare_skips {
-            self.agent.findings.add_skip(method_name(plan.class(), found.method_index).ok()?, skip.clone());
+        let (plan, runtime) = (HookPlan::choosing(bytes, choice).ok()?, &self.active.runtime);
+        if let Choice::Only(_) = choice {
+            REFUSED.set(plan.refused().to_vec());
         }
         plan.sites().next()?;
-        let class = self.selected(plan.class())?;
+        let name = self.selected(plan.class())?;
         self.require_hooks_visible()?;
-        let (bytes, numbers) = self.or_note(self.agent.loops.add(class, &plan, self.runtime.capacity))?;
-        self.or_note(self.runtime.open_sites(self.env, &numbers, self.agent.options.eager).map_err(NotHooked::from))?;
+        let (bytes, numbers) =
+            self.or_note(self.agent.loops.add(self.env, (&name, self.loader), &plan, runtime.capacity))?;
+        self.or_note(runtime.open_sites(self.env, &numbers, self.options.eager).map_err(NotHooked::from))?;
         Some(bytes)
     }
 
-    fn serve_library_use(&self, bytes: &[u8]) -> Option<Vec<u8>> {
-        let (agent, found) = (self.agent, LibraryUse::of(bytes).ok()??);
-        let class = self.selected(found.class())?;
-        let (mut first_profile, mut first_intrinsic) = (0, 0);
+    /// A version that has the same number of each keeps the numbers, unless another agent has made it.
+    fn serve_library_use(&self, bytes: &[u8], changes: &Changes) -> Option<Vec<u8>> {
+        let (agent, env, found) = (self.agent, self.env, LibraryUse::of(bytes).ok()??);
+        let (name, counts) = (self.selected(found.class())?, [found.profile_calls().count(), found.intrinsics().len()]);
         self.require_hooks_visible()?;
-        if found.profile_calls().next().is_some() {
-            first_profile = self.or_note(agent.profiles.add(self.env, &class.name, &found))?;
+        let known = changes.library_numbers.filter(|known| known.1 == counts && agent.worker.is_this_thread());
+        let [mut first_profile, mut first_intrinsic] = known.map_or([0; 2], |(numbers, _)| numbers);
+        if known.is_none() && counts[0] > 0 {
+            first_profile = self.or_note(agent.profiles.add(agent, env, &name, &found))?;
             self.require_visible(&[PROFILES_CLASS])?;
         }
-        if !found.intrinsics().is_empty() {
-            first_intrinsic = self.or_note(agent.intrinsics.add(self.env, class, &found))?;
+        if known.is_none() && counts[1] > 0 {
+            let class = HookedClass::new(env, &name, self.loader).ok()?;
+            first_intrinsic = self.or_note(agent.intrinsics.add(agent, env, class, &found))?;
             self.require_visible(&[INTRINSICS_CLASS])?;
         }
+        let numbers = Some(([first_profile, first_intrinsic], counts));
+        agent.loops.change(env, &name, self.loader, |changes| changes.library_numbers = numbers).ok()?;
         self.or_note(found.splice(first_profile, first_intrinsic).map_err(NotHooked::from))
     }
 
-    /// `None` for the JDK's classes in other loaders than the boot loader, and for those that the options rule out.
-    fn selected(&self, class: &ClassLayout) -> Option<HookedClass> {
-        let name = class.pool.class_name(class.this_class).ok()?.into_owned();
-        let Some(loader) = self.loader else { return Some(HookedClass { name, loader: None }) };
-        if !self.agent.options.selects(&name) || self.runtime.is_jdk_class(self.env, loader, &name).ok()? {
-            return None;
-        }
-        Some(HookedClass { name, loader: Some(self.env.downgrade(loader).ok()?) })
+    /// Its name, unless the options rule it out.
+    fn selected(&self, class: &ClassLayout) -> Option<String> {
+        Some(class.pool.class_name(class.this_class).ok()?.into_owned()).filter(|name| self.options.selects(name))
     }
 
     fn or_note<T>(&self, result: Result<T, NotHooked>) -> Option<T> {
@@ -112,9 +185,9 @@ impl Loading<'_> {
         Some(())
     }
 
+    /// The JVM remembers the answers, so a hook never runs a loader on its own thread.
     fn require_visible(&self, classes: &[&str]) -> Option<()> {
-        let Self { env, loader, runtime, .. } = *self;
-        let Some(loader) = loader.filter(|_| !runtime.is_built_in(env, loader)) else { return Some(()) };
+        let (env, runtime, Some(loader)) = (self.env, &self.active.runtime, self.loader) else { return Some(()) };
         if self.agent.loaders.refusing.lock().iter().any(|refusing| env.refers_to(refusing, loader)) {
             return None;
         }
@@ -131,14 +204,4 @@ impl Loading<'_> {
 
 fn major_version(class_file: &[u8]) -> Option<u16> {
     Some(u16::from_be_bytes(*class_file.get(6..)?.first_chunk()?))
-}
-
-/// The class, the name and the descriptor.
-fn method_name(class: &ClassLayout, index: usize) -> hotstub_classfile::Result<[String; 3]> {
-    let (pool, method) = (&class.pool, &class.methods[index]);
-    Ok([
-        dotted(&pool.class_name(class.this_class)?),
-        pool.utf8(method.name)?.into(),
-        pool.utf8(method.descriptor)?.into(),
-    ])
 }

@@ -1,7 +1,7 @@
 //! The JVMTI agent.
 //!
-//! On the program's threads, [`hooking`] puts hooks into classes as they load, timers take the samples of
-//! [`time_shares`], and the [`judge`] times trips. All else, from heat to retirement, happens on the [`worker`]'s thread.
+//! On the program's threads, [`hooking`] gives a few classes hooks as they load, timers take the samples of
+//! [`time_shares`], and the judge times trips. All else, from screening to retirement, happens on the [`worker`]'s thread.
 //! [`profiles`] and [`intrinsics`] serve the programs that use hotstub's Java library.
 
 mod agent;
@@ -14,7 +14,6 @@ mod findings;
 mod hooking;
 mod intrinsics;
 mod jdk_policy;
-mod judge;
 mod live;
 mod log;
 mod loops;
@@ -25,7 +24,9 @@ mod profiles;
 mod redefinitions;
 mod reporting;
 mod runtime;
+mod stalls;
 mod support;
+mod switch;
 mod time_shares;
 mod values;
 mod worker;

@@ -1,15 +1,24 @@
-//! Every hooked loop, by the number that its hook passes.
+//! The classes that have hooks, and their loops by the numbers that the hooks pass.
 
 use std::collections::HashMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use hotstub_classfile::dotted;
-use hotstub_hook::{HookPlan, Site};
-use hotstub_jvm::{Class, Env, Object, Weak};
+use hotstub_hook::{HookPlan, HookedMethod, LoopName, MethodParameters, Site};
+use hotstub_jvm::{Class, Env, MethodId, Object, Weak};
+use hotstub_policy::Judge;
 use parking_lot::{Mutex, RwLock};
 
-use crate::judge::{Judge, Stalls};
+use crate::stalls::Stalls;
+
+/// Stays the same while a loop gets and loses its hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LoopId {
+    pub method: MethodId,
+    /// In the method without hooks.
+    pub header: u32,
+}
 
 /// A class that may still be on its way into the JVM.
 pub struct HookedClass {
@@ -19,6 +28,10 @@ pub struct HookedClass {
 }
 
 impl HookedClass {
+    pub fn new(env: &Env, name: &str, loader: Option<&Object>) -> hotstub_jvm::Result<Self> {
+        Ok(Self { name: name.to_owned(), loader: loader.map(|loader| env.downgrade(loader)).transpose()? })
+    }
+
     /// `None` once its loader has been collected.
     pub fn find(&self, env: &Env) -> Option<Class> {
         match &self.loader {
@@ -39,29 +52,60 @@ impl HookedClass {
     }
 }
 
+/// A loop that has had a hook. A frame of an older version of its class may have it still, so it keeps its number.
 pub struct HookedLoop {
     /// Goes to another loop once this one has been unloaded.
     pub number: i32,
-    /// Never used again.
-    pub id: u64,
     pub class: Arc<HookedClass>,
-    pub site: Site,
-    pub has_stub: AtomicBool,
+    pub name: LoopName,
+    /// In the latest version of its class that has the hook, with the hash of its method there.
+    site: Mutex<(Site, u64)>,
+    id: OnceLock<LoopId>,
     /// The program's threads time their trips here, while the loop has a stub.
     pub judging: Mutex<Option<Box<(Judge, Stalls)>>>,
 }
 
 impl HookedLoop {
+    pub fn site(&self) -> (Site, u64) {
+        self.site.lock().clone()
+    }
+
+    /// `None` if its class is not loaded.
+    pub fn id(&self, env: &Env) -> Option<LoopId> {
+        let LoopName { method, descriptor, header, .. } = &self.name;
+        self.id.get().copied().or_else(|| {
+            let method = env.method_id(&self.class.find(env)?, method, descriptor).ok()?;
+            Some(*self.id.get_or_init(|| LoopId { method, header: *header }))
+        })
+    }
+
     /// A row for the report that says only where the loop is.
     pub fn row(&self) -> hotstub_report::Loop {
         hotstub_report::Loop {
             class: dotted(&self.class.name),
-            method: self.site.method.clone(),
-            descriptor: self.site.descriptor.clone(),
-            line: self.site.line,
+            method: self.name.method.clone(),
+            descriptor: self.name.descriptor.clone(),
+            line: self.site.lock().0.line,
             ..Default::default()
         }
     }
+}
+
+/// What each further version of a class is to get.
+#[derive(Clone, Default)]
+pub struct Changes {
+    pub hooks: Vec<LoopName>,
+    pub parameters: Vec<MethodParameters>,
+    /// The first numbers of its profiles and its intrinsics, and how many there are of each.
+    pub library_numbers: Option<([i32; 2], [usize; 2])>,
+}
+
+struct ChangedClass {
+    class: Arc<HookedClass>,
+    changes: Changes,
+    loops: Vec<Arc<HookedLoop>>,
+    /// Of its latest version with hooks.
+    methods: Vec<Arc<HookedMethod>>,
 }
 
 #[derive(Default)]
@@ -75,7 +119,7 @@ struct Table {
     by_number: Vec<Option<Arc<HookedLoop>>>,
     /// No number below this is free.
     first_free: usize,
-    by_class: HashMap<String, Vec<Arc<HookedLoop>>>,
+    by_name: HashMap<String, Vec<ChangedClass>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -95,11 +139,41 @@ impl Loops {
         self.table.read().by_number.get(usize::try_from(number).ok()?).cloned()?
     }
 
-    /// Oldest first, so a class that was redefined has its current loops last.
-    pub fn of_class(&self, env: &Env, name: &str, loader: Option<&Object>) -> Vec<Arc<HookedLoop>> {
-        let mut loops = self.table.read().by_class.get(name).cloned().unwrap_or_default();
-        loops.retain(|hooked| hooked.class.is_from(env, loader));
-        loops
+    fn read<T>(
+        &self,
+        env: &Env,
+        name: &str,
+        loader: Option<&Object>,
+        read: impl FnOnce(&ChangedClass) -> T,
+    ) -> Option<T> {
+        self.table.read().by_name.get(name)?.iter().find(|it| it.class.is_from(env, loader)).map(read)
+    }
+
+    pub fn changes(&self, env: &Env, name: &str, loader: Option<&Object>) -> Changes {
+        self.read(env, name, loader, |it| it.changes.clone()).unwrap_or_default()
+    }
+
+    pub fn change(
+        &self,
+        env: &Env,
+        name: &str,
+        loader: Option<&Object>,
+        change: impl FnOnce(&mut Changes),
+    ) -> hotstub_jvm::Result<()> {
+        entry(&mut self.table.write().by_name, env, name, loader).map(|it| change(&mut it.changes))
+    }
+
+    /// It may no longer be what the JVM runs, which its hash shows.
+    pub fn hooked_method(
+        &self,
+        env: &Env,
+        class: &str,
+        loader: Option<&Object>,
+        name: &str,
+        descriptor: &str,
+    ) -> Option<Arc<HookedMethod>> {
+        let is_it = |method: &&Arc<HookedMethod>| method.name == name && method.descriptor == descriptor;
+        self.read(env, class, loader, |it| it.methods.iter().find(is_it).cloned())?
     }
 
     /// With those that have been unloaded.
@@ -108,45 +182,76 @@ impl Loops {
     }
 
     /// Numbers the plan's loops. Returns the class file with their hooks, and the numbers.
-    pub fn add(&self, class: HookedClass, plan: &HookPlan, capacity: usize) -> Result<(Vec<u8>, Vec<i32>), NotHooked> {
-        let (mut table, wanted) = (self.table.write(), plan.sites().count());
-        let free = (table.first_free..capacity).filter(|&it| table.by_number.get(it).is_none_or(Option::is_none));
-        let numbers: Vec<_> = free.take(wanted).map(|number| number as i32).collect();
-        if numbers.len() < wanted {
-            table.first_free = numbers.first().map_or(capacity, |&first| first as usize);
-            return Err(NotHooked::Full(capacity, "hooked loops"));
+    pub fn add(
+        &self,
+        env: &Env,
+        (name, loader): (&str, Option<&Object>),
+        plan: &HookPlan,
+        capacity: usize,
+    ) -> Result<(Vec<u8>, Vec<i32>), NotHooked> {
+        let Table { by_number, first_free, by_name } = &mut *self.table.write();
+        let changed = entry(by_name, env, name, loader)?;
+        let is_free = |&number: &usize| by_number.get(number).is_none_or(Option::is_none);
+        *first_free = (*first_free..capacity).find(is_free).unwrap_or(capacity);
+        let mut free = (*first_free..capacity).filter(is_free);
+        let number = |name: &LoopName| match changed.loops.iter().find(|known| known.name == *name) {
+            Some(known) => Ok(known.number),
+            None => free.next().map(|number| number as i32).ok_or(NotHooked::Full(capacity, "hooked loops")),
+        };
+        let numbers = plan.names().iter().map(number).collect::<Result<Vec<_>, _>>()?;
+        let hooked = plan.splice(numbers.iter().copied())?;
+        let hashes = hooked
+            .methods
+            .iter()
+            .flat_map(|it| it.loops.iter().filter_map(|moved| moved.number.and(Some(it.code_hash))));
+        for (((&number, name), site), hash) in numbers.iter().zip(plan.names()).zip(hooked.sites()).zip(hashes) {
+            by_number.resize(by_number.len().max(number as usize + 1), None);
+            if let Some(known) = &by_number[number as usize] {
+                *known.site.lock() = (site.clone(), hash);
+                continue;
+            }
+            let (class, name, site) = (changed.class.clone(), name.clone(), Mutex::new((site.clone(), hash)));
+            let new =
+                Arc::new(HookedLoop { number, class, name, site, id: OnceLock::new(), judging: Mutex::default() });
+            changed.loops.push(by_number[number as usize].insert(new).clone());
+            self.ever_added.fetch_add(1, Ordering::Relaxed);
         }
-        let (hooked, class) = (plan.splice(numbers.iter().copied())?, Arc::new(class));
-        let first_id = self.ever_added.fetch_add(wanted as u64, Ordering::Relaxed);
-        let Table { by_number, first_free, by_class } = &mut *table;
-        let of_class = by_class.entry(class.name.clone()).or_default();
-        for ((&number, site), id) in numbers.iter().zip(hooked.sites).zip(first_id..) {
-            let (class, has_stub, judging) = (class.clone(), AtomicBool::new(false), Mutex::default());
-            of_class.push(Arc::new(HookedLoop { number, id, class, site, has_stub, judging }));
-            *first_free = number as usize + 1;
-            by_number.resize(by_number.len().max(*first_free), None);
-            by_number[number as usize] = of_class.last().cloned();
-        }
+        changed.changes.hooks = plan.names().to_vec();
+        changed.methods = hooked.methods.into_iter().map(Arc::new).collect();
         Ok((hooked.bytes, numbers))
     }
 
-    /// The loops whose loader has been collected.
-    pub fn unloaded(&self, env: &Env) -> Vec<Arc<HookedLoop>> {
-        let all: Vec<_> = self.table.read().by_number.iter().flatten().cloned().collect();
-        let classes = all.chunk_by(|one, next| Arc::ptr_eq(&one.class, &next.class));
-        classes.filter(|loops| loops[0].class.is_unloaded(env)).flatten().cloned().collect()
+    /// Forgets the classes whose loader has been collected, and returns their loops.
+    pub fn take_unloaded(&self, env: &Env) -> Vec<Arc<HookedLoop>> {
+        let mut unloaded = Vec::new();
+        self.table.write().by_name.retain(|_, classes| {
+            unloaded.extend(classes.extract_if(.., |it| it.class.is_unloaded(env)).flat_map(|it| it.loops));
+            !classes.is_empty()
+        });
+        unloaded
     }
 
     /// Frees the numbers of unloaded loops, whose sites are dormant again.
-    pub fn remove(&self, unloaded: &[Arc<HookedLoop>]) {
-        let Table { by_number, first_free, by_class } = &mut *self.table.write();
+    pub fn free(&self, unloaded: &[Arc<HookedLoop>]) {
+        let Table { by_number, first_free, .. } = &mut *self.table.write();
         for hooked in unloaded {
             by_number[hooked.number as usize] = None;
             *first_free = (*first_free).min(hooked.number as usize);
         }
-        by_class.retain(|_, loops| {
-            loops.retain(|hooked| by_number[hooked.number as usize].is_some());
-            !loops.is_empty()
-        });
     }
+}
+
+fn entry<'a>(
+    by_name: &'a mut HashMap<String, Vec<ChangedClass>>,
+    env: &Env,
+    name: &str,
+    loader: Option<&Object>,
+) -> hotstub_jvm::Result<&'a mut ChangedClass> {
+    let classes = by_name.entry(name.to_owned()).or_default();
+    let position = classes.iter().position(|it| it.class.is_from(env, loader)).unwrap_or(classes.len());
+    if position == classes.len() {
+        let class = Arc::new(HookedClass::new(env, name, loader)?);
+        classes.push(ChangedClass { class, changes: Changes::default(), loops: Vec::new(), methods: Vec::new() });
+    }
+    Ok(&mut classes[position])
 }

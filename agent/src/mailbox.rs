@@ -19,12 +19,16 @@ const PATIENCE_AT_EXIT: Duration = Duration::from_millis(5);
 
 pub enum Message {
     Entered(Arc<HookedLoop>),
-    /// With the loop's id.
-    Sampled(u64, Sample),
+    /// With the hook's number.
+    Sampled(i32, Sample),
     /// This method is being called for the first time.
     Intrinsic(i32),
-    /// The code of this class is about to be replaced.
+    /// Another agent is about to replace the code of a class.
     Redefining(Object),
+    /// The agent has been turned on or off.
+    Switched,
+    /// A report is about to be written, and needs the compiler's verdict on each loop in it.
+    Reporting,
     Exit,
 }
 
@@ -58,6 +62,11 @@ impl Mailbox {
 
     pub fn is_this_thread(&self) -> bool {
         matches!(self.started.get(), Some(Some((_, worker))) if *worker == thread::current().id())
+    }
+
+    /// A report must not hold up the JVM's exit for long.
+    pub fn ask_for_verdicts(&self) {
+        self.deliver(Message::Reporting, Some(PATIENCE / 10));
     }
 
     pub fn send(&self, message: Message, wait: bool) {

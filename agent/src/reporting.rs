@@ -1,13 +1,16 @@
 //! Joins the agent's findings and the loops' shares of the time into a report.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use hotstub_jvm::Env;
 use hotstub_report::{Loop, Report, Status};
 
 use crate::agent::Agent;
-use crate::time_shares::{LoopTime, SampledLoop};
-use crate::{jdk_policy, log};
+use crate::findings::Listing;
+use crate::log;
+use crate::loops::LoopId;
+use crate::time_shares::{LoopTime, Shares};
 
 /// A loop that had no stub is listed from this share of the time, and from this many samples.
 const LEAST_SHARE: f64 = 0.005;
@@ -25,28 +28,46 @@ pub fn write(agent: &Agent, env: &Env, paths: &[PathBuf]) {
     }
 }
 
+/// Whether a loop is listed for its time alone, out of so many milliseconds.
+pub fn is_listed(time: &LoopTime, millis: u64) -> bool {
+    time.millis as f64 >= LEAST_SHARE * millis as f64 && time.samples >= LEAST_SAMPLES
+        || time.inner_millis > 0 && time.inner_millis as f64 >= LEAST_SHARE_INSIDE * millis as f64
+}
+
+/// What is known of a loop, if anything.
+pub fn listing(agent: &Agent, env: &Env, id: LoopId, shares: &Shares) -> Option<Listing> {
+    let (sampled, time) = shares.loops.get(&id).cloned().unwrap_or_default();
+    let unseen = || {
+        let reason = "the compiler had not seen it yet".to_owned();
+        Some(Loop { status: Status::NotTried, reason, ..sampled.as_ref()?.row() })
+    };
+    let mut row = agent.findings.current(env, id).or_else(unseen)?;
+    let trips = sampled.filter(|_| is_listed(&time, shares.millis)).and_then(|sampled| sampled.trips(env));
+    (row.typical_trip, row.entries) = trips.map_or((None, 0), |it| (Some(it.mean_length.round() as u64), it.count));
+    Some(Listing { header: id.header, row, time })
+}
+
 pub fn report(agent: &Agent, env: &Env) -> Report {
     let shares = agent.time_shares.shares(env, &agent.loops);
-    let share_of = |millis: u64| rounded(millis as f64 / shares.millis.max(1) as f64, 4);
-    let mut decided = agent.findings.hot_loops(env);
-    let was_run = |row: &Loop| agent.options.eager || matches!(row.status, Status::Accelerated | Status::Retired);
-    let mut loops = Vec::new();
-    for time in &shares.loops {
-        let known = time.hooked.as_ref().and_then(|hooked| decided.remove(&hooked.id));
-        let is_listed = known.as_ref().is_some_and(was_run)
-            || share_of(time.millis) >= LEAST_SHARE && time.samples >= LEAST_SAMPLES
-            || share_of(time.inner_millis) >= LEAST_SHARE_INSIDE;
-        let Some(row) = is_listed.then(|| known.or_else(|| undecided(agent, env, time))).flatten() else { continue };
-        let trips = time.sampled.as_ref().and_then(|sampled| sampled.trips(env));
-        loops.push(Loop {
-            time_share: Some(share_of(time.millis)),
-            stub_share: was_run(&row).then(|| share_of(time.stub_millis)),
-            typical_trip: trips.map(|trips| trips.mean_length.round() as u64),
-            entries: trips.map_or(0, |trips| trips.count),
-            ..row
-        });
+    let is_eager = agent.options().eager;
+    let lacks_verdict =
+        |(&id, (_, time)): (&LoopId, &(_, _))| is_listed(time, shares.millis) && agent.findings.row(id).is_none();
+    if shares.loops.iter().any(lacks_verdict) {
+        agent.worker.ask_for_verdicts();
     }
-    loops.extend(decided.into_values().filter(was_run).map(|row| Loop { time_share: Some(0.0), ..row }));
+    let share_of = |millis: u64| rounded(millis as f64 / shares.millis.max(1) as f64, 4);
+    let had_stub =
+        |row: &Loop| row.isa.is_some() || is_eager && !matches!(row.status, Status::NoHook | Status::NotTried);
+    let (decided, mut listings) = agent.findings.loops();
+    for id in BTreeSet::from_iter(decided.into_iter().chain(shares.loops.keys().copied())) {
+        listing(agent, env, id, &shares).into_iter().for_each(|it| it.add_to(&mut listings));
+    }
+    listings.retain(|it| had_stub(&it.row) || is_listed(&it.time, shares.millis));
+    let mut loops = Vec::from_iter(listings.into_iter().map(|Listing { row, time, .. }| Loop {
+        time_share: Some(share_of(time.millis)),
+        stub_share: had_stub(&row).then(|| share_of(time.stub_millis)),
+        ..row
+    }));
     for row in &mut loops {
         row.speed_up = row.speed_up.map(|speed_up| rounded(speed_up, 2));
         // HotSpot's profile is of the warm-up, and sees nothing of what a stub does.
@@ -60,9 +81,12 @@ pub fn report(agent: &Agent, env: &Env) -> Report {
     Report {
         jvm: format!("{} {}", property("java.vm.name"), property("java.vm.version")),
         cpu: brand.map(|brand| brand.as_str().trim().to_owned()).unwrap_or_default(),
-        isa: agent.active().map(|active| active.platform.isa.name().to_owned()),
+        isa: agent.isa().map(|isa| isa.name().to_owned()),
         call_mechanism: agent.findings.call_mechanism().map(str::to_owned),
-        note: agent.findings.notes(),
+        note: [agent.findings.notes(), unmapped_note(&shares)]
+            .into_iter()
+            .flatten()
+            .reduce(|one, other| one + " " + &other),
         hooked_loops: agent.loops.count(),
         java_cpu_millis: agent.active().map(|_| shares.millis),
         loop_share: agent.active().map(|_| share_of(shares.loop_millis)),
@@ -77,32 +101,12 @@ fn rounded(value: f64, decimals: i32) -> f64 {
     (value * 10f64.powi(decimals)).round() / 10f64.powi(decimals)
 }
 
-fn undecided(agent: &Agent, env: &Env, time: &LoopTime) -> Option<Loop> {
-    if let Some(hooked) = &time.hooked {
-        let reason = "it had not yet run for long enough to pay for the recompilations of a try".to_owned();
-        return Some(Loop { status: Status::NotTried, reason, ..hooked.row() });
-    }
-    let sampled = time.sampled.as_ref()?;
-    let row = sampled.row();
-    Some(Loop { status: Status::NoHook, reason: why_no_hook(agent, env, sampled, &row), ..row })
-}
-
-fn why_no_hook(agent: &Agent, env: &Env, sampled: &SampledLoop, row: &Loop) -> String {
-    let name = &sampled.method.class_name;
-    let class = env.upgrade(&sampled.method.class).and_then(|class| env.as_class(class).ok());
-    let is_kept_from_hooks = class.and_then(|class| env.class_loader(&class).ok()).is_some_and(|loader| match loader {
-        Some(it) => agent.active().is_some_and(|on| on.runtime.is_jdk_class(env, &it, name).unwrap_or(false)),
-        None => !jdk_policy::allows_name(name),
-    });
-    if is_kept_from_hooks {
-        "it is in a part of the JDK or of the boot class path that gets no hooks".to_owned()
-    } else if !agent.options.selects(name) {
-        "the options include and exclude leave its class out".to_owned()
-    } else if let Some(skip) = sampled.obstacle(env).or_else(|| agent.findings.skip(row)) {
-        skip.to_string()
-    } else if jdk_policy::allows_name(name) {
-        "its class of the JDK has intrinsics, or was loaded before the agent started".to_owned()
-    } else {
-        "its class is hidden, has been unloaded, or was left alone for a reason in the report's note".to_owned()
-    }
+fn unmapped_note(shares: &Shares) -> Option<String> {
+    let share = shares.unmapped_millis as f64 / shares.millis.max(1) as f64;
+    (share >= LEAST_SHARE_INSIDE).then(|| {
+        format!(
+            "{:.0}% of the time counts for no loop because its code was not mapped; report=FILE maps all.",
+            100.0 * share
+        )
+    })
 }

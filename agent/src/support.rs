@@ -12,17 +12,19 @@ const NEWEST_TESTED_RELEASE: u32 = 27;
 pub struct Platform {
     pub isa: Isa,
     pub release: u32,
+    pub has_compilers: bool,
+    pub has_c2: bool,
 }
 
 impl Platform {
     /// The error is a note for the report.
-    pub fn of(vm: &Vm, avoids_avx512: bool) -> Result<Self, String> {
+    pub fn of(vm: &Vm) -> Result<Self, String> {
         let (true, Ok(release), Some(avx_level)) = (vm.is_hotspot(), vm.java_release(), vm.avx_level()) else {
             return Err("Nothing was compiled: this JVM is not HotSpot's server VM.".into());
         };
-        let platform = Self::choose(release, Isa::detect(), avoids_avx512 || avx_level <= 2)?;
+        let platform = Self::choose(release, Isa::detect(), avx_level <= 2)?;
         match avx_level {
-            2.. => Ok(platform),
+            2.. => Ok(Self { has_compilers: vm.has_compilers(), has_c2: vm.has_c2(), ..platform }),
             _ => Err(format!("Nothing was compiled: stubs need AVX2, which -XX:UseAVX={avx_level} rules out.")),
         }
     }
@@ -46,7 +48,7 @@ impl Platform {
             return Err(format!("Nothing was compiled: this is JDK {release}, and hotstub needs {OLDEST_RELEASE}."));
         }
         let available = available.ok_or("Nothing was compiled: this CPU has no AVX2.")?;
-        Ok(Self { isa: if avoids_avx512 { Isa::Avx2 } else { available }, release })
+        Ok(Self { isa: if avoids_avx512 { Isa::Avx2 } else { available }, release, has_compilers: true, has_c2: true })
     }
 }
 
@@ -55,7 +57,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_option_narrows_the_instruction_set_and_never_widens_it() {
+    fn the_jvms_flag_narrows_the_instruction_set_and_never_widens_it() {
         let isa = |available, avoids_avx512| Platform::choose(21, Some(available), avoids_avx512).unwrap().isa;
         assert_eq!(isa(Isa::Avx512, false), Isa::Avx512);
         assert_eq!(isa(Isa::Avx512, true), Isa::Avx2);

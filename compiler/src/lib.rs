@@ -16,7 +16,7 @@ use hotstub_frontend::Translator;
 pub use hotstub_ir::{Rejection, Rule, Rules, Samples};
 pub use hotstub_program::Program;
 pub use hotstub_x64::{Isa, Linkage, warm_up};
-pub use outlook::fails_on_usual_paths;
+pub use outlook::{Outlook, outlook};
 pub use site::loop_site;
 pub use stub::{Resumption, Stub, Target};
 

@@ -1,40 +1,80 @@
-//! Whether a loop is worth sampling, as far as HotSpot's own counts of its branches tell.
+//! Whether a loop is worth sampling, as far as its bytecode and HotSpot's own counts of its branches tell.
 
 use hotstub_frontend::{LoopSite, Translator};
-use hotstub_ir::Rejection;
+use hotstub_ir::{Loop, Rejection};
 use hotstub_program::Program;
 use hotstub_vectorize::{could_use_samples, steps_over_characters, unroll_by_period, vectorize};
 
-/// Whether the loop's variables or stores stand in the way even with every rare branch cut, and with any constants that
-/// samples could supply. `is_rare` takes a branch of the loop's method, and a side; `None` is for one without counts.
-pub fn fails_on_usual_paths(
+use crate::{Target, compile};
+
+/// How likely samples are to give a stub.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outlook {
+    /// No sample could change its rejection.
+    None,
+    Unlikely,
+    /// It needs a path to be rare or a step to be 1, and nothing is known of that.
+    Doubtful,
+    /// What is in the way is what samples settle: a receiver's class, a factor or a divisor.
+    Open,
+    Compiles,
+}
+
+/// Also gives the summary of the stub that needs no samples, or else the rejection. `is_rare` takes a branch of the
+/// loop's method, and a side; `None` is for one without counts.
+pub fn outlook(
     site: &LoopSite,
+    looks_numeric: bool,
     program: &dyn Program,
+    target: Target,
     is_rare: &dyn Fn(u32, bool) -> Option<bool>,
-) -> bool {
-    let translator = Translator::new(site, program, None);
-    let usual = || {
-        let mut translation = translator.translate().ok().filter(|_| !translator.has_met_loop())?;
-        loop {
-            let sides = translation.branches.iter().map(|&edge| {
-                let (bci, taken) = translator.branch_of(edge)?;
-                Some(is_rare(bci, taken)?.then_some(edge))
-            });
-            let Some(rare) = sides.collect::<Option<Vec<_>>>()?.into_iter().flatten().next() else {
-                return Some(translation.body);
-            };
-            translation = translator.without(&translation, rare).ok()?;
+) -> (Outlook, Result<String, Rejection>) {
+    let verdict = compile(site, program, None, target);
+    if let Err(rejection) = &verdict
+        && (rejection.needs_no_samples() || !looks_numeric && rejection.seldom_needs_samples(site.has_inner_loop))
+    {
+        return (Outlook::None, Err(rejection.clone()));
+    }
+    let is_whole = verdict.as_ref().is_ok_and(|stub| !stub.follows_one_path);
+    let usual = (!is_whole && !site.has_inner_loop).then(|| usual_path(site, program, is_rare)).flatten();
+    let outlook = match (usual.map(|body| (is_open_to_samples(&body), vectorize(body, None))), &verdict) {
+        (Some((false, Err(rejection))), _) if rejection.is_of_variables_or_stores() => {
+            return (Outlook::Unlikely, Err(rejection));
         }
+        // Its stub leaves out the inner loop, and so gains only if that seldom runs.
+        (_, Ok(_)) if !is_whole && site.has_inner_loop => Outlook::Doubtful,
+        (_, Ok(_)) => Outlook::Compiles,
+        (Some((_, Ok(_))), _) => Outlook::Open,
+        (_, Err(Rejection::NoStream)) => Outlook::Unlikely,
+        _ if !looks_numeric => Outlook::Unlikely,
+        (_, Err(Rejection::OnlyGathers { .. })) if site.has_inner_loop => Outlook::Unlikely,
+        // A step that is not a constant is seldom 1.
+        (_, Err(Rejection::OnlyGathers { .. } | Rejection::GappedStore { .. } | Rejection::ScatteredStore { .. })) => {
+            Outlook::Doubtful
+        }
+        (_, Err(rejection)) if !rejection.seldom_needs_samples(site.has_inner_loop) => Outlook::Open,
+        _ if site.has_inner_loop => Outlook::Unlikely,
+        _ => Outlook::Doubtful,
     };
-    usual()
-        .filter(|body| {
-            !could_use_samples(body) && unroll_by_period(body, None).is_none() && !steps_over_characters(body)
-        })
-        .is_some_and(|body| {
-            use Rejection::*;
-            matches!(
-                vectorize(body, None),
-                Err(Recurrence { .. } | MutualRecurrence { .. } | RunningValue { .. } | ScatteredStore { .. })
-            )
-        })
+    (outlook, verdict.map(|stub| stub.summary))
+}
+
+fn is_open_to_samples(body: &Loop) -> bool {
+    could_use_samples(body) || unroll_by_period(body, None).is_some() || steps_over_characters(body)
+}
+
+/// The loop with every rare branch cut. `None` unless all of its branches have counts.
+fn usual_path(site: &LoopSite, program: &dyn Program, is_rare: &dyn Fn(u32, bool) -> Option<bool>) -> Option<Loop> {
+    let translator = Translator::new(site, program, None);
+    let mut translation = translator.translate().ok().filter(|_| !translator.has_met_loop())?;
+    loop {
+        let sides = translation.branches.iter().map(|&edge| {
+            let (bci, taken) = translator.branch_of(edge)?;
+            Some(is_rare(bci, taken)?.then_some(edge))
+        });
+        let Some(rare) = sides.collect::<Option<Vec<_>>>()?.into_iter().flatten().next() else {
+            return Some(translation.body);
+        };
+        translation = translator.without(&translation, rare).ok()?;
+    }
 }

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use hotstub_compiler::{fails_on_usual_paths, loop_site};
+use hotstub_compiler::{Isa, Linkage, Outlook, Target, loop_site, outlook};
 use hotstub_hook::HookPlan;
 use hotstub_program::{OfflineProgram, Program};
 use hotstub_tests::jvm::Jdk;
+
+const TARGET: Target = Target { isa: Isa::Avx2, linkage: Linkage::Foreign, jdk: 25, eager: false };
 
 const SOURCE: &str = "class Outlook {
     static int squares(int[] a, int r) { for (int x : a) r = r * r + x; return r; }
@@ -33,7 +35,8 @@ fn only_loops_that_no_sample_could_help_are_hopeless() {
             let code = class.method(&site.method, &site.descriptor).unwrap().code.as_ref().unwrap();
             loop_site(id, &code.bytes, site)
         });
-        Vec::from_iter(sites.filter(|site| fails_on_usual_paths(site, &program, is_rare)).map(|site| site.method))
+        let is_hopeless = |site: &_| outlook(site, true, &program, TARGET, is_rare).0 <= Outlook::Unlikely;
+        Vec::from_iter(sites.filter(is_hopeless).map(|site| site.method))
     };
     assert_eq!(hopeless(&|_, _| Some(false)), ["squares", "counts", "escapes"]);
     // The branch jumps over the square.

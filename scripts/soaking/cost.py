@@ -49,7 +49,7 @@ def class_loading(settings: Settings) -> Iterator[Finding]:
             runs = race(launcher, ["ManyClasses", str(count), *_real_jars()], rounds)
             time, added = runs.ratio(lambda run: run.seconds), runs.added(lambda run: run.megabytes)
             # The larger count is there to show that the cost is linear, and has too few rounds to show more.
-            most_time, most_memory = 1.05 if count == 10_000 else 1.25, MEGABYTES_LIMIT * count // 10_000
+            most_time, most_memory = 1.03 if count == 10_000 else 1.25, MEGABYTES_LIMIT * count // 10_000
             yield Finding(
                 f"{count:,} classes, JDK {jdk}",
                 f"{time} of the time ({runs.plain[0].seconds:.1f} s without), {added:+.0f} MB",
@@ -71,7 +71,7 @@ def archived_classes(settings: Settings) -> Iterator[Finding]:
         time = runs.ratio(lambda run: run.seconds)
         least = [min(run.seconds for run in each) for each in (runs.plain, plain)]
         measured = f"{time} of the time ({least[0]:.1f} s without the agent, {least[1]:.1f} s without the archive too)"
-        yield Finding(f"10,000 archived classes, JDK {jdk}", measured, "1.05", time.mean <= 1.05)
+        yield Finding(f"10,000 archived classes, JDK {jdk}", measured, "1.03", time.mean <= 1.03)
 
 
 def many_threads(settings: Settings) -> Iterator[Finding]:

@@ -26,10 +26,10 @@ fn a_stub_takes_over_a_trip_that_has_begun() {
 }
 
 #[test]
-fn a_stub_that_loses_is_retired_and_comes_back_when_trips_turn_long() {
+fn a_loop_has_its_stub_only_while_its_trips_are_long() {
     for java in javas() {
         let mut process = java.agent("verbose").start(["Phases"]);
-        process.wait_for_log(&["PlainLoops.indexOf", "retired"]);
+        process.wait_for_log(&["Phases.searchUntil"]);
         process.cue("long");
         process.wait_for_log(&["PlainLoops.indexOf", "accelerated"]);
         process.cue("short");
@@ -37,7 +37,7 @@ fn a_stub_that_loses_is_retired_and_comes_back_when_trips_turn_long() {
         process.cue("stop");
         let report = process.finish().assert_success().report();
         let search = entry(&report, "PlainLoops.indexOf");
-        assert!(search.status == Status::Retired && search.speed_up.is_some(), "{search:?}");
+        assert!(search.status == Status::Retired && search.speed_up.is_none_or(|it| it < 1.1), "{search:?}");
         assert_stubs_ran(&report, &["PlainLoops.indexOf"]);
     }
 }

@@ -1,11 +1,13 @@
 //! Tests that run the built agent in real JVMs, each on every supported JDK.
 
+mod attach;
 mod callees;
 mod calls;
 mod class_files;
 mod class_loaders;
 mod configurations;
 mod cuda;
+mod exact_math;
 mod faults;
 mod generated_loops;
 mod guards;
@@ -14,6 +16,7 @@ mod intrinsics;
 mod invisibility;
 mod jdk_loops;
 mod judge;
+mod late_hooks;
 mod modules;
 mod natives;
 mod nests;
@@ -25,6 +28,7 @@ mod profiles;
 mod real_code;
 mod report;
 mod run_command;
+mod shortages;
 mod size_limits;
 mod support;
 mod threads;

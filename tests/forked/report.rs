@@ -3,6 +3,7 @@
 use std::fs;
 
 use hotstub_report::{Report, Status};
+use hotstub_tests::jvm::Jdk;
 use tempfile::TempDir;
 
 use crate::support::{PLAIN_LOOPS, assert_stubs_ran, entry, javas, program_sources};
@@ -99,4 +100,27 @@ fn holds_none_of_the_programs_values() {
         let json = fs::read_to_string(run.folder.path().join("report.json")).unwrap().to_lowercase();
         assert!(!json.contains(&SECRET.to_string()) && !json.contains(&format!("{SECRET:x}")), "{json}");
     }
+}
+
+#[test]
+fn a_report_to_stderr_is_added_to_the_log() {
+    for java in javas() {
+        let run = java.bare_agent("eager,report=/proc/self/fd/2").run(["Ending", "throw"]);
+        assert!(run.stderr.contains("Exception") && run.stderr.contains("format_version"), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn loops_of_loaders_that_come_and_go_do_not_pile_up() {
+    let folder = TempDir::new().unwrap();
+    let method = |n| format!("static int m{n}(byte[] a) {{ int n = 0; for (byte b : a) if (b == 0) n++; return n; }}");
+    let (methods, calls) =
+        (String::from_iter((0..20).map(method)), String::from_iter((0..20).map(|n| format!("m{n}(a);"))));
+    let source = format!("public class Many {{ {methods} public static void run(byte[] a) {{ {calls} }} }}");
+    fs::write(folder.path().join("Many.java"), source).unwrap();
+    Jdk::oldest().compile(&[folder.path().join("Many.java")], folder.path(), &[]);
+    let java = javas().next().unwrap().agent("eager,include=Many");
+    let run = java.run(["Churning", folder.path().join("Many.class").to_str().unwrap(), "120"]).assert_success();
+    let listed = run.report().loops.iter().filter(|it| it.class == "Many" && it.iterations > 0).count();
+    assert!((20..1200).contains(&listed), "{listed} of 2,400");
 }

@@ -2,10 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::LazyLock;
+use std::thread::sleep;
+use std::time::Duration;
 
 use hotstub_report::{Loop, Report};
-use hotstub_tests::jvm::{Finished, Java, Jdk};
+use hotstub_tests::jvm::{Finished, Java, Jdk, Process};
 use hotstub_tests::project;
 
 pub const PLAIN_LOOPS: [&str; 4] =
@@ -113,4 +116,15 @@ pub fn assert_stubs_ran(report: &Report, methods: &[&str]) {
         })
         .collect();
     assert!(idle.is_empty(), "no stub ran on {}:\n{}", report.jvm, idle.join("\n"));
+}
+
+/// Asks a running JVM for its report, until that has what is wanted.
+pub fn dump_until(jdk: &Jdk, process: &Process, file: &Path, is_ready: impl Fn(&Report) -> bool) -> Report {
+    let dump = |_| {
+        sleep(Duration::from_millis(700));
+        let output = Command::new(jdk.tool("jcmd")).args([&process.id().to_string(), "JVMTI.data_dump"]).output();
+        assert!(output.unwrap().status.success());
+        Report::read(file).unwrap()
+    };
+    (0..60).map(dump).find(is_ready).expect("the report never had what was wanted")
 }

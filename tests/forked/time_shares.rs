@@ -1,25 +1,9 @@
 //! The report as a loop profiler. The shares are of samples, so a busy machine makes these tests longer and no less sure.
 
-use std::path::Path;
-use std::process::Command;
-use std::thread::sleep;
-use std::time::Duration;
+use hotstub_report::Status;
+use hotstub_tests::jvm::Jdk;
 
-use hotstub_report::{Report, Status};
-use hotstub_tests::jvm::{Jdk, Process};
-
-use crate::support::{entry, javas, programs};
-
-/// Asks a running JVM for its report, until that has what is wanted.
-fn dump_until(jdk: &Jdk, process: &Process, file: &Path, is_ready: impl Fn(&Report) -> bool) -> Report {
-    let dump = |_| {
-        sleep(Duration::from_millis(700));
-        let output = Command::new(jdk.tool("jcmd")).args([&process.id().to_string(), "JVMTI.data_dump"]).output();
-        assert!(output.unwrap().status.success());
-        Report::read(file).unwrap()
-    };
-    (0..60).map(dump).find(is_ready).expect("the report never had what was wanted")
-}
+use crate::support::{assert_stubs_ran, dump_until, entry, javas, programs};
 
 #[test]
 fn known_shares_are_found_under_each_collector_and_on_each_kind_of_thread() {
@@ -42,8 +26,8 @@ fn known_shares_are_found_under_each_collector_and_on_each_kind_of_thread() {
         assert_eq!([&report.loops[0], &report.loops[1]], [larger, smaller], "{report:#?}");
         let part = larger.time_share.unwrap() / (larger.time_share.unwrap() + smaller.time_share.unwrap());
         assert!((part - 0.7).abs() < 0.1 && report.loop_share > Some(0.6), "{report:#?}");
-        assert_eq!((larger.status, smaller.status), (Status::Rejected, Status::NoHook));
-        assert!(smaller.reason.contains("primitive array"), "{smaller:?}");
+        assert_eq!((larger.status, smaller.status), (Status::Rejected, Status::Rejected), "{report:#?}");
+        assert!(smaller.reason.contains("needs the one before"), "{smaller:?}");
         assert!(smaller.typical_trip.is_some_and(|trip| (1500..=9000).contains(&trip)), "{smaller:?}");
     }
 }
@@ -82,5 +66,28 @@ fn a_loop_that_is_inside_itself_does_not_wait_for_itself() {
         process.wait_for_log(&["Recursing.count", "accelerated"]);
         process.cue("stop");
         process.finish().assert_success();
+    }
+}
+
+#[test]
+fn time_in_hotspots_math_routines_counts_for_the_loop_that_calls_them() {
+    for jdk in Jdk::supported() {
+        let mut process = jdk.java(&[programs()]).agent("").start(["Misleading", "sines"]);
+        process.wait_for_output("running");
+        let file = process.folder().join("report.json");
+        let report = dump_until(jdk, &process, &file, |it| it.java_cpu_millis > Some(1500));
+        let sines = entry(&report, "Misleading.sines");
+        assert!(sines.time_share > Some(0.7) && sines.reason.contains("code of its own"), "{report:#?}");
+    }
+}
+
+#[test]
+fn a_nest_that_clears_a_sum_before_its_inner_loop_is_not_left_to_c2() {
+    for java in javas() {
+        let mut process = java.agent("verbose").start(["Misleading", "products"]);
+        process.wait_for_log(&["Misleading.zeroThenSum", "accelerated"]);
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        process.cue("stop");
+        assert_stubs_ran(&process.finish().assert_success().report(), &["Misleading.zeroThenSum"]);
     }
 }

@@ -1,6 +1,6 @@
 /**
  * Two loops that no stub can take, with 70% and 30% of the steps, until the cue "stop". They spend their time in a
- * callee, and the second has no hook. The argument says where they run.
+ * callee. The argument says where they run.
  */
 public final class Shares {
     private static volatile long sink;

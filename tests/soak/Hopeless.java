@@ -1,3 +1,4 @@
+import java.util.Objects;
 import java.util.Random;
 import java.util.function.LongSupplier;
 
@@ -8,7 +9,7 @@ public final class Hopeless {
     private Hopeless() {}
 
     public static void main(String[] args) {
-        LongSupplier call = prepare(args[0]);
+        LongSupplier call = Objects.requireNonNullElseGet(Misjudged.prepare(args[0]), () -> prepare(args[0]));
         long calls = 0;
         long sum = 0;
         long end = System.nanoTime() + (long) (1e9 * Double.parseDouble(args[1]));

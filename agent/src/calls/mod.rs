@@ -84,7 +84,7 @@ impl Calls {
                 Some(natives) => critical::handle(env, natives, linker, shape)?,
                 None => downcall::handle(env, shape)?,
             };
-            handles.insert(shape.clone(), handle);
+            handles.insert(shape.clone(), linker.customize(env, handle)?);
         }
         env.retain(&handles[shape]).map_err(Error::from)
     }

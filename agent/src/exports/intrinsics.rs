@@ -42,7 +42,7 @@ unsafe extern "system" fn Java_java_lang_HotstubIntrinsics_callOnCopies(
 fn call_on_copies(agent: &Agent, env: &Env, number: i32, arrays: &Object, primitives: &Object) -> Option<i64> {
     let method = agent.intrinsics.get(number).filter(|_| !check::is_in_java_body())?;
     let mut call = Call::prepare(env, &method, arrays, primitives)?;
-    let result = if agent.options.check_intrinsics { check::run_both(&method, &mut call) } else { call.run() }?;
+    let result = if agent.options().check_intrinsics { check::run_both(&method, &mut call) } else { call.run() }?;
     call.write_back();
     Some(result)
 }

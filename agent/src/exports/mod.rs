@@ -10,44 +10,85 @@ use std::sync::OnceLock;
 
 use hotstub_jvm::{Env, Object, Vm, sys};
 use hotstub_options::Options;
+use hotstub_policy::{Trip, Way};
 use parking_lot::Mutex;
 
 use crate::agent::Agent;
-use crate::judge::{Trip, Way};
-use crate::perf_map::PerfMap;
 use crate::{log, reporting};
 
 static OPTIONS: Mutex<Option<Options>> = Mutex::new(None);
 static AGENT: OnceLock<Agent> = OnceLock::new();
 
-#[unsafe(no_mangle)]
-unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_char, _: *mut c_void) -> sys::jint {
+/// Adds the options of one flag, or of one attach, to those so far.
+///
+/// # Safety
+/// `text` is null or a C string.
+unsafe fn with_options(mut options: Options, text: *const c_char) -> Option<Options> {
     log::report_panics_in_one_line();
-    // SAFETY: the JVM passes null or a C string.
-    let options = if options.is_null() { c"" } else { unsafe { CStr::from_ptr(options) } };
-    // The JVM calls this once for each flag that names the library.
-    let mut gathered = OPTIONS.lock();
-    let is_first = gathered.is_none();
-    if let Err(bad) = gathered.get_or_insert_default().add(&options.to_string_lossy(), std::process::id()) {
-        log::line(bad);
-        return sys::JNI_ERR;
-    }
-    if gathered.as_ref().is_some_and(|options| options.perf_map) {
-        // SAFETY: the function takes nothing, and the JVM never unloads an agent before the process ends.
+    // SAFETY: the caller's.
+    let text = if text.is_null() { c"" } else { unsafe { CStr::from_ptr(text) } };
+    let had_perf_map = options.perf_map;
+    options.add(&text.to_string_lossy(), std::process::id()).map_err(log::line).ok()?;
+    if options.perf_map && !had_perf_map {
+        // SAFETY: the function takes nothing, and the library is never unloaded once it has taken options.
         unsafe { atexit(restore_perf_map) };
     }
-    if !is_first {
+    Some(options)
+}
+
+/// Returns `None` if the agent cannot work here, after it has said why.
+///
+/// # Safety
+/// `vm` is the pointer that the JVM passed to the agent.
+unsafe fn connect(vm: *mut sys::JavaVM) -> Option<&'static Vm> {
+    static CONNECTED: OnceLock<Option<&Vm>> = OnceLock::new();
+    *CONNECTED.get_or_init(|| {
+        // SAFETY: the caller's.
+        let connect = || unsafe { Vm::connect(vm) }.and_then(|vm| vm.listen(|vm| agent(vm)).map(|()| vm));
+        let connected = catch_unwind(AssertUnwindSafe(connect)).ok()?;
+        connected.map_err(|error| log::line(format_args!("the program runs without the agent: {error}"))).ok()
+    })
+}
+
+fn agent(vm: &'static Vm) -> &'static Agent {
+    AGENT.get_or_init(|| Agent::new(vm, OPTIONS.lock().clone().unwrap_or_default()))
+}
+
+/// The JVM calls this once for each flag that names the library.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, text: *const c_char, _: *mut c_void) -> sys::jint {
+    let earlier = OPTIONS.lock().take();
+    // SAFETY: the JVM passed `text` and `vm`, and has started no thread yet.
+    unsafe {
+        let Some(mut options) = with_options(earlier.unwrap_or_default(), text) else { return sys::JNI_ERR };
+        if !std::mem::take(&mut options.dumps).is_empty() {
+            log::line("option `dump` is for a JVM that is running; at start-up, use report=FILE");
+            return sys::JNI_ERR;
+        }
+        crate::children::pass_agent_on();
+        // Any connection to JVMTI slows virtual threads.
+        if !OPTIONS.lock().insert(options).is_off {
+            connect(vm);
+        }
+    }
+    sys::JNI_OK
+}
+
+/// The JVM unloads a library that fails here, so this fails only before the agent has left anything in the JVM.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Agent_OnAttach(vm: *mut sys::JavaVM, text: *const c_char, _: *mut c_void) -> sys::jint {
+    let mut earlier =
+        AGENT.get().map(|it| Options::clone(&it.options())).or(OPTIONS.lock().clone()).unwrap_or_default();
+    earlier.is_off = false;
+    // SAFETY: the JVM passed `text`.
+    let options = unsafe { with_options(earlier, text) };
+    let Some(options) = options else { return sys::JNI_ERR };
+    if options.is_off && AGENT.get().is_none() {
         return sys::JNI_OK;
     }
-    // SAFETY: the JVM has started no thread yet.
-    unsafe { crate::children::pass_agent_on() };
-    let loaded = catch_unwind(AssertUnwindSafe(|| {
-        // SAFETY: this is the pointer that the JVM passed to `Agent_OnLoad`.
-        let vm = unsafe { Vm::connect(vm) }?;
-        vm.listen(|vm| AGENT.get_or_init(|| Agent::new(vm, OPTIONS.lock().take().unwrap_or_default())))
-    }));
-    if let Ok(Err(error)) = loaded {
-        log::line(format_args!("the program runs without the agent: {error}"));
+    // SAFETY: the JVM passed `vm`.
+    if let Some((vm, env)) = unsafe { connect(vm) }.and_then(|vm| Some((vm, vm.current_env()?))) {
+        let _ = catch_unwind(AssertUnwindSafe(|| agent(vm).attach(&env, options)));
     }
     sys::JNI_OK
 }
@@ -58,8 +99,7 @@ unsafe extern "C" {
 
 /// From JDK 27 on, the JVM writes its own map after it has told agents of its end.
 extern "C" fn restore_perf_map() {
-    let _ =
-        catch_unwind(AssertUnwindSafe(|| AGENT.get().and_then(|agent| agent.perf_map.as_ref()).map(PerfMap::restore)));
+    let _ = catch_unwind(AssertUnwindSafe(|| AGENT.get().map(|agent| agent.perf_map.restore())));
 }
 
 /// # Safety
@@ -131,7 +171,7 @@ unsafe extern "system" fn Java_java_lang_HotstubAgent_tripEnded(
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_hotstub_Hotstub_agentIsActive(_: *mut sys::JNIEnv, _: sys::jclass) -> sys::jboolean {
-    AGENT.get().is_some_and(|agent| agent.active().is_some()).into()
+    AGENT.get().is_some_and(|agent| agent.active().is_some() && agent.is_on()).into()
 }
 
 #[unsafe(no_mangle)]

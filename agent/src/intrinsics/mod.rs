@@ -11,13 +11,14 @@ use hotstub_jvm::{Env, Object};
 use hotstub_native::{Function, Symbol};
 use parking_lot::RwLock;
 
+use crate::agent::Agent;
 use crate::error::Error;
 use crate::loops::{HookedClass, NotHooked};
-use crate::runtime::IntrinsicRuntime;
+use crate::runtime::{IntrinsicRuntime, define_apart};
 
 #[derive(Default)]
 pub struct Intrinsics {
-    runtime: OnceLock<hotstub_jvm::Result<IntrinsicRuntime>>,
+    runtime: OnceLock<IntrinsicRuntime>,
     methods: RwLock<Vec<Arc<Method>>>,
 }
 
@@ -42,8 +43,8 @@ pub struct Linked {
 
 impl Intrinsics {
     /// Numbers the class's intrinsics, and returns the first number.
-    pub fn add(&self, env: &Env, class: HookedClass, found: &LibraryUse) -> Result<i32, NotHooked> {
-        let runtime = self.runtime.get_or_init(|| IntrinsicRuntime::define(env)).as_ref().map_err(Clone::clone)?;
+    pub fn add(&self, agent: &Agent, env: &Env, class: HookedClass, found: &LibraryUse) -> Result<i32, NotHooked> {
+        let runtime = define_apart(agent, env, &self.runtime, IntrinsicRuntime::define)?;
         let (class, original) = (Arc::new(class), Arc::new(classfile::Class::parse(found.class().bytes)?));
         let mut methods = self.methods.write();
         let first = methods.len();
@@ -62,7 +63,7 @@ impl Intrinsics {
     }
 
     fn runtime(&self) -> hotstub_jvm::Result<&IntrinsicRuntime> {
-        self.runtime.get().ok_or(hotstub_jvm::Error::Missing("intrinsics"))?.as_ref().map_err(Clone::clone)
+        self.runtime.get().ok_or(hotstub_jvm::Error::Missing("intrinsics"))
     }
 
     /// Loads the method's library, if the JVM lets its class use native code.

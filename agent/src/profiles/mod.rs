@@ -14,13 +14,14 @@ use hotstub_report::Profile;
 use parking_lot::Mutex;
 
 pub use self::library::Speculation;
+use crate::agent::Agent;
 use crate::loops::NotHooked;
-use crate::runtime::ProfileRuntime;
+use crate::runtime::{ProfileRuntime, define_apart};
 use crate::values::primitive_text;
 
 #[derive(Default)]
 pub struct Profiles {
-    runtime: OnceLock<hotstub_jvm::Result<ProfileRuntime>>,
+    runtime: OnceLock<ProfileRuntime>,
     /// Never locked while Java runs.
     calls: Mutex<Vec<Call>>,
 }
@@ -59,8 +60,8 @@ impl Call {
 
 impl Profiles {
     /// Numbers the class's calls of profiles, and returns the first number.
-    pub fn add(&self, env: &Env, class: &str, found: &LibraryUse) -> Result<i32, NotHooked> {
-        let runtime = self.runtime.get_or_init(|| ProfileRuntime::define(env)).as_ref().map_err(Clone::clone)?;
+    pub fn add(&self, agent: &Agent, env: &Env, class: &str, found: &LibraryUse) -> Result<i32, NotHooked> {
+        let runtime = define_apart(agent, env, &self.runtime, ProfileRuntime::define)?;
         let mut calls = self.calls.lock();
         let first = calls.len();
         if first + found.profile_calls().count() > runtime.capacity {
@@ -118,7 +119,7 @@ impl Profiles {
     /// A profile has changed its state.
     pub fn changed(&self, env: &Env, profile: &Object, disabled: bool) {
         let mut tag = env.tag(profile);
-        let Some(Ok(runtime)) = self.runtime.get().filter(|_| tag != 0) else { return };
+        let Some(runtime) = self.runtime.get().filter(|_| tag != 0) else { return };
         let details = library::describe(env, profile);
         while tag != 0 {
             let number = tag as i32 - 1;

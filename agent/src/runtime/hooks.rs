@@ -1,7 +1,7 @@
 //! What is defined when the JVM starts.
 
 use hotstub_classfile::dotted;
-use hotstub_jvm::{Argument, Class, Env, Object, Result};
+use hotstub_jvm::{Argument, Class, Env, Error, Object, Result};
 
 use super::define;
 
@@ -28,6 +28,15 @@ impl HookRuntime {
             let arguments = [Argument::Int(run[0]), Argument::Int(run.len() as i32), Argument::Boolean(eager)];
             env.call_static(&self.hooks, "openSites", &arguments)
         })
+    }
+
+    /// Comes before anything that may initialise one of the JDK's classes.
+    pub fn require_room(&self, env: &Env) -> Result<()> {
+        env.call_static::<bool>(&self.hooks, "hasRoom", &[])?.then_some(()).ok_or(Error::FullHeap)
+    }
+
+    pub fn sees_library(&self, env: &Env) -> Result<bool> {
+        self.require_room(env).and_then(|()| env.call_static(&self.loaders, "seesLibrary", &[]))
     }
 
     /// `None` is the boot loader.

@@ -1,9 +1,35 @@
 //! What is defined only once a class uses profiles or intrinsics.
 
+use std::sync::OnceLock;
+use std::thread;
+
 use hotstub_jvm::Argument::Int;
-use hotstub_jvm::{Class, Env, Object, Result};
+use hotstub_jvm::{Class, Env, Error, Object, Result};
+use parking_lot::Mutex;
 
 use super::define;
+use crate::agent::Agent;
+
+/// Defines a runtime once, on a thread of its own. An initialiser of the JDK's that overflowed the stack of one of the
+/// program's threads would fail for good, and the worker may be waiting for a lock that this thread holds.
+pub fn define_apart<'a, T: Send + Sync>(
+    agent: &Agent,
+    env: &Env,
+    runtime: &'a OnceLock<T>,
+    define: fn(&Env) -> Result<T>,
+) -> Result<&'a T> {
+    static DEFINING: Mutex<()> = Mutex::new(());
+    let _alone = DEFINING.lock();
+    if let Some(defined) = runtime.get() {
+        return Ok(defined);
+    }
+    agent.active().ok_or(Error::Missing("hooks"))?.runtime.require_room(env)?;
+    let (vm, group) = (agent.vm, env.system_thread_group()?);
+    let defined = thread::scope(|scope| {
+        thread::Builder::new().spawn_scoped(scope, || vm.attached(c"hotstub", &group, define)?).ok()?.join().ok()
+    });
+    defined.ok_or(Error::Missing("thread to spare"))?.map(|defined| runtime.get_or_init(|| defined))
+}
 
 pub struct ProfileRuntime {
     class: Class,

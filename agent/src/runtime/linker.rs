@@ -11,6 +11,7 @@ pub struct Linker {
     linker: Class,
     hoisted: Class,
     buffers: Class,
+    jit: Class,
 }
 
 impl Linker {
@@ -22,7 +23,12 @@ impl Linker {
         for name in ["java/lang/HotstubBuffers", "java/lang/HotstubOperations"] {
             env.jdk_class(name)?;
         }
-        Ok(Self { linker, hoisted: define!(env, "HotstubHoisted")?, buffers })
+        Ok(Self {
+            linker,
+            hoisted: define!(env, "HotstubHoisted")?,
+            buffers,
+            jit: env.jdk_class("java/lang/invoke/HotstubJit")?,
+        })
     }
 
     pub fn define_hidden(&self, env: &Env, bytes: &[u8], constants: &[Object]) -> Result<Class> {
@@ -39,10 +45,15 @@ impl Linker {
         call_for_object(env, &self.linker, "handle", &[class.into(), (&env.new_string(method)?).into()])
     }
 
+    /// Readies a handle that the program's threads will call.
+    pub fn customize(&self, env: &Env, handle: Object) -> Result<Object> {
+        env.call_static::<()>(&self.jit, "customize", &[(&handle).into()]).map(|()| handle)
+    }
+
     pub fn hoisted(&self, env: &Env, holder: &Object, method: &MethodRef) -> Result<Object> {
         let (name, descriptor) = (env.new_string(&method.name)?, env.new_string(&method.descriptor)?);
         let arguments = [holder.into(), (&name).into(), (&descriptor).into(), Int(method.is_static.into())];
-        call_for_object(env, &self.hoisted, "link", &arguments)
+        self.customize(env, call_for_object(env, &self.hoisted, "link", &arguments)?)
     }
 
     pub fn field_offset(&self, env: &Env, holder: &Object, name: &str) -> Result<i64> {

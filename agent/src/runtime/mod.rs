@@ -8,10 +8,10 @@ mod sites;
 
 pub use hooks::HookRuntime;
 use hotstub_jvm::{Argument, Class, Env, Error, Object, Result};
-pub use library::{IntrinsicRuntime, ProfileRuntime};
+pub use library::{IntrinsicRuntime, ProfileRuntime, define_apart};
 pub use linker::Linker;
 pub use probe::probe;
-pub use sites::{Sites, Statistics};
+pub use sites::Sites;
 
 macro_rules! class_file {
     ($name:literal) => {

@@ -2,9 +2,9 @@
 
 use hotstub_jvm::Argument::{Boolean, Int};
 use hotstub_jvm::{Class, Env, Object, Result};
+use hotstub_policy::Way;
 
 use super::{call_for_object, define};
-use crate::judge::Way;
 
 /// The Java side of hot loops, each named by its number.
 pub struct Sites {
@@ -31,22 +31,38 @@ impl Sites {
         call_for_object(env, &self.agent, "open", &[Int(number)])
     }
 
-    /// Makes the hook call `handle`, or nothing. Compiled code that contains the hook is thrown away.
-    pub fn install(&self, env: &Env, number: i32, handle: Option<&Object>) -> Result<()> {
-        let Some(handle) = handle else { return self.make_dormant(env, number, false) };
+    /// Makes the hook call `handle`. Compiled code that contains the hook is thrown away. Without `may_resume`, the
+    /// loop itself compiles as it would with no hook.
+    pub fn install(&self, env: &Env, number: i32, handle: &Object, may_resume: bool) -> Result<()> {
+        self.let_resume(env, number, may_resume)?;
         env.call_static(&self.jit, "retarget", &[(&self.open(env, number)?).into(), handle.into()])
     }
 
-    /// Puts the hook back as it was when its class was loaded.
-    pub fn make_dormant(&self, env: &Env, number: i32, eager: bool) -> Result<()> {
-        self.install(env, number, Some(&call_for_object(env, &self.agent, "dormant", &[Boolean(eager)])?))
+    pub fn let_resume(&self, env: &Env, number: i32, may_resume: bool) -> Result<()> {
+        let edges = call_for_object(env, &self.agent, "backEdges", &[Int(number)])?;
+        env.call_static(&self.jit, "retarget", &[(&edges).into(), (&self.marker(env, may_resume)?).into()])
     }
 
-    /// Readies the site of an unloaded loop for another, and returns its last statistics.
-    pub fn reset(&self, env: &Env, number: i32, eager: bool) -> Result<Statistics> {
+    /// The target of a hook that is off, or else one that differs from it.
+    fn marker(&self, env: &Env, is_on: bool) -> Result<Object> {
+        call_for_object(env, &self.agent, "dormant", &[Boolean(is_on)])
+    }
+
+    /// Turns the hook off, or with `eager` has it report its next entry.
+    pub fn make_dormant(&self, env: &Env, number: i32, eager: bool) -> Result<()> {
+        self.install(env, number, &self.marker(env, eager)?, false)
+    }
+
+    /// The hook's call is new to the JVM.
+    pub fn expect_linking(&self, env: &Env, number: i32) -> Result<()> {
+        env.call_static(&self.agent, "expectLinking", &[Int(number)])
+    }
+
+    /// Readies the site of an unloaded loop for another.
+    pub fn reset(&self, env: &Env, number: i32, eager: bool) -> Result<()> {
         self.make_dormant(env, number, eager)?;
         self.choose(env, number, Way::Once, false)?;
-        self.counts(env, number, true)
+        self.counts(env, number, true).map(drop)
     }
 
     /// Sets how trips run, and whether the next one asks the judge.

@@ -2,41 +2,35 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use hotstub_classfile::{Code, ConstantPool, dotted};
-use hotstub_hook::{LoopTree, Skip};
-use hotstub_jvm::{BranchProfile, Env, MethodId, Weak};
+use hotstub_hook::{HookedMethod, LoopTree, MovedLoop, code_hash};
+use hotstub_jvm::{BranchProfile, Class, Env, MethodId, Weak};
 
 use crate::live::source_lines;
-use crate::loops::{HookedLoop, Loops};
+use crate::loops::{LoopId, Loops};
 
 /// The runtime's classes and the adapters, whose time belongs to the loop that called them.
 const OWN_CLASSES: &str = "java/lang/Hotstub";
 
 pub struct SampledMethod {
-    id: MethodId,
-    pub class: Weak,
+    pub id: MethodId,
+    class: Weak,
     pub class_name: String,
-    name: String,
-    descriptor: String,
+    pub name: String,
+    pub descriptor: String,
     code: Code,
-    tree: LoopTree,
-    hooked: Vec<Arc<HookedLoop>>,
+    pub tree: LoopTree,
+    /// If its code is what the agent's hooks made of it.
+    pub hooked: Option<Arc<HookedMethod>>,
 }
 
 #[derive(Clone)]
 pub struct SampledLoop {
+    pub id: LoopId,
     pub method: Arc<SampledMethod>,
-    header: u32,
-    pub hooked: Option<Arc<HookedLoop>>,
-}
-
-/// Tells loops apart. Those without a hook count together, whichever loaders define them.
-#[derive(PartialEq, Eq, Hash)]
-pub enum LoopKey {
-    Hooked(u64),
-    Unhooked(String),
+    /// In the code that the method has now.
+    pub header: u32,
 }
 
 impl SampledMethod {
@@ -44,9 +38,13 @@ impl SampledMethod {
     pub fn read(env: &Env, id: MethodId, loops: &Loops) -> Option<Self> {
         let (class, method) = env.method_if(id, LoopTree::may_have_loops)?;
         let class_name = env.class_name(&class).ok().filter(|name| !name.starts_with(OWN_CLASSES))?;
-        let tree = LoopTree::of(&method.bytecode).ok()?;
-        let mut hooked = loops.of_class(env, &class_name, env.class_loader(&class).ok()?.as_ref());
-        hooked.retain(|it| it.site.method == method.name && it.site.descriptor == method.descriptor);
+        let (tree, loader) = (LoopTree::of(&method.bytecode).ok()?, env.class_loader(&class).ok()?);
+        let hash = || {
+            let (count, pool) = env.constant_pool(&class).ok()?;
+            code_hash(&method.bytecode, &ConstantPool::parse(count, &pool).ok()?).ok()
+        };
+        let hooked = loops.hooked_method(env, &class_name, loader.as_ref(), &method.name, &method.descriptor);
+        let hooked = hooked.filter(|hooked| hash() == Some(hooked.code_hash));
         let lines = source_lines(&method, &env.source_map(&class));
         Some(Self {
             id,
@@ -60,17 +58,39 @@ impl SampledMethod {
         })
     }
 
-    fn branch_profile(&self, env: &Env) -> Option<BranchProfile> {
+    /// `None` once it has been unloaded.
+    pub fn class(&self, env: &Env) -> Option<Class> {
+        env.as_class(env.upgrade(&self.class)?).ok()
+    }
+
+    pub fn is_unloaded(&self, env: &Env) -> bool {
+        env.is_collected(&self.class)
+    }
+
+    pub fn branch_profile(&self, env: &Env) -> Option<BranchProfile> {
         env.branch_profile(&env.upgrade(&self.class)?, self.id, self.code.bytes.len())
     }
 
-    /// The loops around an instruction, innermost first. A hook counts for the loop behind it.
+    /// A hook makes a loop of its own around the one behind it, and counts for that.
+    pub fn loop_at(self: &Arc<Self>, header: u32) -> SampledLoop {
+        let moved = self.hooked.iter().flat_map(|it| &it.loops).find(|it| it.entry.contains(&header));
+        let own = moved.and_then(|moved| self.tree.headers().filter(|it| moved.entry.contains(it)).last());
+        let id = LoopId { method: self.id, header: moved.map_or(header, |it| it.plain_header) };
+        SampledLoop { id, method: self.clone(), header: own.unwrap_or(header) }
+    }
+
+    pub fn loops(self: &Arc<Self>) -> Vec<SampledLoop> {
+        self.distinct(self.tree.headers())
+    }
+
+    /// The loops around an instruction, innermost first.
     pub fn loops_at(self: &Arc<Self>, bci: u32) -> Vec<SampledLoop> {
-        let mut loops = Vec::from_iter(self.tree.headers_around(bci).map(|header| {
-            let hooked = self.hooked.iter().rfind(|it| (it.site.hook..=it.site.header).contains(&header)).cloned();
-            SampledLoop { method: self.clone(), header: hooked.as_ref().map_or(header, |it| it.site.header), hooked }
-        }));
-        loops.dedup_by_key(|found| found.header);
+        self.distinct(self.tree.headers_around(bci))
+    }
+
+    pub fn distinct(self: &Arc<Self>, headers: impl Iterator<Item = u32>) -> Vec<SampledLoop> {
+        let mut loops = Vec::from_iter(headers.map(|header| self.loop_at(header)));
+        loops.dedup_by_key(|found| found.id);
         loops
     }
 }
@@ -79,20 +99,19 @@ impl SampledMethod {
 #[derive(Clone, Copy)]
 pub struct Trips {
     pub count: u64,
+    pub iterations: u64,
     pub mean_length: f64,
 }
 
 impl SampledLoop {
-    pub fn key(&self) -> LoopKey {
-        let SampledMethod { class_name, name, descriptor, .. } = &*self.method;
-        match &self.hooked {
-            Some(hooked) => LoopKey::Hooked(hooked.id),
-            None => LoopKey::Unhooked(format!("{class_name}.{name}{descriptor}{}", self.header)),
-        }
+    /// Where the method's hooks have put it.
+    pub fn moved(&self) -> Option<&MovedLoop> {
+        self.method.hooked.as_ref()?.loops.iter().find(|it| it.plain_header == self.id.header)
     }
 
-    pub fn has_stub(&self) -> bool {
-        self.hooked.as_ref().is_some_and(|hooked| hooked.has_stub.load(Ordering::Relaxed))
+    /// Of its hook.
+    pub fn number(&self) -> Option<i32> {
+        self.moved()?.number
     }
 
     /// A row for the report that says only where the loop is.
@@ -107,7 +126,10 @@ impl SampledLoop {
     }
 
     pub fn trips(&self, env: &Env) -> Option<Trips> {
-        let profile = self.method.branch_profile(env)?;
+        self.trips_in(&self.method.branch_profile(env)?)
+    }
+
+    pub fn trips_in(&self, profile: &BranchProfile) -> Option<Trips> {
         let (mut iterations, mut count) = (0, 0);
         for branch in self.method.tree.branches(self.header) {
             let Some(counts) = profile.at(branch.bci) else { continue };
@@ -116,7 +138,7 @@ impl SampledLoop {
                 iterations = iterations.max(counts.taken + counts.not_taken);
             }
         }
-        (iterations > 0).then(|| Trips { count, mean_length: iterations as f64 / count.max(1) as f64 })
+        (iterations > 0).then(|| Trips { count, iterations, mean_length: iterations as f64 / count.max(1) as f64 })
     }
 
     /// For each of its branches that has run, the share of the times that it jumped.
@@ -127,11 +149,5 @@ impl SampledLoop {
             Some((branch.bci, counts.taken as f64 / (counts.taken + counts.not_taken) as f64))
         });
         shares.collect()
-    }
-
-    /// What in the loop itself kept a hook from it.
-    pub fn obstacle(&self, env: &Env) -> Option<Skip> {
-        let (count, pool) = env.constant_pool(&env.as_class(env.upgrade(&self.method.class)?).ok()?).ok()?;
-        self.method.tree.obstacle(self.header, &ConstantPool::parse(count, &pool).ok()?)
     }
 }

@@ -9,23 +9,18 @@ use hotstub_adapter::{
 };
 use hotstub_classfile::dotted;
 use hotstub_compiler::{Linkage, LoopSite, Program, Rejection, Resumption, Samples, Stub, Target};
-use hotstub_hook::code_hash;
+use hotstub_hook::{Site, code_hash};
 use hotstub_ir::{ClassId, Elem, FieldRef};
 use hotstub_jvm::{Class, Env, Object, Weak};
 
 use crate::agent::{Active, Agent};
 use crate::calls::{Calls, Kernels};
 use crate::error::{Error, Result};
-use crate::judge::processor_time;
 use crate::live::{LiveHeap, LiveProgram, Sample};
 use crate::log;
-use crate::loops::HookedLoop;
+use crate::loops::{HookedLoop, LoopId};
 use crate::runtime::{Linker, Sites};
-use crate::support::Platform;
-use crate::time_shares::SampledLoop;
-
-/// A stub that leaves Java a greater share of the iterations hardly ever wins.
-const RARE_SHARE: f64 = 1.0 / 16.0;
+use crate::stalls::processor_time;
 
 /// The Java objects behind a hot loop's hook.
 pub struct Hook {
@@ -36,11 +31,16 @@ pub struct Hook {
 /// A stub that is ready to be installed.
 pub struct Variant {
     pub enter: Object,
-    pub inlined: Vec<Weak>,
     pub break_even: u32,
     pub resumption: Resumption,
     pub has_alternative: bool,
     pub summary: String,
+}
+
+/// The classes whose code is in a stub, and how many redefinitions had begun when it was read.
+pub struct Sources {
+    pub classes: Vec<Weak>,
+    pub redefinitions: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -66,6 +66,9 @@ pub struct StubBuilder<'env> {
 impl<'env> StubBuilder<'env> {
     pub fn open(agent: &'static Agent, env: &'env Env) -> hotstub_jvm::Result<Self> {
         let active = agent.active().ok_or(hotstub_jvm::Error::Missing("hooks"))?;
+        active.runtime.require_room(env)?;
+        // From here on there may be stubs, which must hear of every redefinition.
+        agent.vm.watch_class_files(true)?;
         let (sites, linker) = (Arc::new(Sites::define(env)?), Linker::define(env)?);
         agent.findings.count_with(sites.clone());
         Ok(Self { agent, env, sites, kernels: Kernels::default(), active, linker, calls: OnceCell::new() })
@@ -82,81 +85,61 @@ impl<'env> StubBuilder<'env> {
     }
 
     pub fn is_eager(&self) -> bool {
-        self.agent.options.eager
-    }
-
-    pub fn rejection_without_samples(&self, hooked: &HookedLoop) -> Result<Option<Rejection>> {
-        let program = LiveProgram::new(self.env, &self.active.runtime);
-        let (site, target) = (self.loop_site(&program, hooked)?, self.target()?);
-        Ok(hotstub_compiler::compile(&site, &program, None, target).err())
-    }
-
-    pub fn fails_on_usual_paths(&self, hooked: &HookedLoop, sampled: &SampledLoop) -> Result<bool> {
-        let (program, shares) = (LiveProgram::new(self.env, &self.active.runtime), sampled.jump_shares(self.env));
-        let is_rare = |bci, taken| shares.get(&bci).map(|&share| if taken { share } else { 1.0 - share } < RARE_SHARE);
-        Ok(hotstub_compiler::fails_on_usual_paths(&self.loop_site(&program, hooked)?, &program, &is_rare))
+        self.agent.options().eager
     }
 
     pub fn open_hook(&self, hooked: &HookedLoop) -> Result<Hook> {
+        self.active.runtime.require_room(self.env)?;
         hotstub_compiler::warm_up();
-        let class = self.define(&hotstub_adapter::sampler(&hooked.site, hooked.number)?, &[])?;
-        let sampler = self.linker.handle(self.env, &class, SAMPLE_METHOD)?;
-        Ok(Hook { site: self.sites.open(self.env, hooked.number)?, sampler })
+        let class = self.define(&hotstub_adapter::sampler(&hooked.site().0, hooked.number)?, &[])?;
+        let (sampler, site) = (self.entry_handle(&class, SAMPLE_METHOD)?, self.sites.open(self.env, hooked.number)?);
+        self.sites.expect_linking(self.env, hooked.number)?;
+        Ok(Hook { site, sampler })
+    }
+
+    /// A handle for the program's threads to call.
+    pub fn entry_handle(&self, class: &Class, method: &str) -> Result<Object> {
+        Ok(self.linker.customize(self.env, self.linker.handle(self.env, class, method)?)?)
     }
 
     /// Compiles for these samples. Other shapes of arguments will go to `previous`. Adds the details to `row`.
     pub fn build(
         &mut self,
-        hooked: &Arc<HookedLoop>,
+        (id, hooked): (LoopId, &HookedLoop),
         hook: &Hook,
         previous: Option<&Variant>,
         request: Request,
         row: &mut hotstub_report::Loop,
-    ) -> Result<Variant> {
-        let started = processor_time();
+    ) -> Result<(Variant, Sources)> {
+        self.active.runtime.require_room(self.env)?;
+        let (started, (changing, redefinitions)) = (processor_time(), self.agent.redefinitions.unfinished(self.env));
         let program = LiveProgram::new(self.env, &self.active.runtime);
-        let stub = self.compile(&program, hooked, request)?;
+        let stub = self.compile(&program, hooked, request, &changing)?;
         let compile_time = processor_time() - started;
-        let enter =
-            self.link(&program, hooked, &stub, hook, previous.map_or(&hook.sampler, |variant| &variant.enter))?;
+        let fallback = previous.map_or(&hook.sampler, |variant| &variant.enter);
+        let enter = self.link(&program, (id, hooked), &stub, hook, fallback)?;
         let inlined = stub.inlined.iter().map(|&class| self.env.downgrade(&program.get(class).class));
-        let inlined = inlined.collect::<hotstub_jvm::Result<_>>()?;
+        let classes = inlined.collect::<hotstub_jvm::Result<_>>()?;
         row.compile_micros = Some(compile_time.as_micros() as u64);
         row.isa = Some(stub.isa.name().to_owned());
         row.assembly = (self.agent.is_observed() && !stub.has_sampled_values()).then(|| stub.assembly());
         let Stub { break_even, resumption, has_alternative, summary, .. } = stub;
-        Ok(Variant { enter, inlined, break_even, resumption, has_alternative, summary })
+        Ok((Variant { enter, break_even, resumption, has_alternative, summary }, Sources { classes, redefinitions }))
     }
 
-    fn target(&self) -> Result<Target> {
-        let Platform { isa, release } = self.active.platform;
-        let linkage = if self.calls.get().is_some() { self.calls()?.linkage } else { Linkage::usual(release) };
-        Ok(Target { isa, linkage, jdk: release, eager: self.is_eager() })
-    }
-
-    /// The loop's class, and the bytecode of its method.
-    fn hooked_code(&self, program: &LiveProgram, hooked: &HookedLoop) -> Result<(ClassId, Vec<u8>)> {
-        let site = &hooked.site;
-        let class = hooked.class.find(self.env).and_then(|class| program.id_of(class)).ok_or(Error::Unloaded)?;
-        let model = program.class(class).ok_or(Error::Unloaded)?;
-        let code = model.method(&site.method, &site.descriptor).and_then(|method| method.code.as_ref());
-        let code = code.filter(|code| code_hash(&code.bytes, &model.pool).is_ok_and(|hash| hash == site.code_hash));
-        Ok((class, code.ok_or(Error::CodeChanged)?.bytes.clone()))
-    }
-
-    fn loop_site(&self, program: &LiveProgram, hooked: &HookedLoop) -> Result<LoopSite> {
-        let (class, bytecode) = self.hooked_code(program, hooked)?;
-        Ok(hotstub_compiler::loop_site(class, &bytecode, &hooked.site))
-    }
-
-    fn compile(&self, program: &LiveProgram, hooked: &HookedLoop, request: Request) -> Result<Stub> {
-        let Request { samples, speculate, alternative } = request;
+    fn compile(
+        &self,
+        program: &LiveProgram,
+        hooked: &HookedLoop,
+        request: Request,
+        changing: &[Object],
+    ) -> Result<Stub> {
+        let (Request { samples, speculate, alternative }, (own, hash)) = (request, hooked.site());
         log::panic_if_asked("compiler");
-        let changing = self.agent.redefinitions.unfinished(self.env);
-        let (site, target) = (self.loop_site(program, hooked)?, self.target()?);
+        let class = hooked.class.find(self.env).and_then(|class| program.id_of(class)).ok_or(Error::Unloaded)?;
+        let (site, target) = (loop_site(program, class, &own, hash)?, target(self.agent, self.active));
         let heap = LiveHeap::new(self.env, program, &self.linker, self.agent.vm);
-        let mut inputs: Vec<_> =
-            samples.iter().filter_map(|sample| heap.arguments(sample, &hooked.site.inputs)).collect();
+        let mut inputs: Vec<_> = samples.iter().filter_map(|sample| heap.arguments(sample, &own.inputs)).collect();
         let choice = if alternative { hotstub_compiler::compile_alternative } else { hotstub_compiler::compile };
         let compile = |inputs: &[_]| choice(&site, program, Some(Samples { heap: &heap, inputs, speculate }), target);
         // The first sample decides what to specialise on, and it may be an odd one.
@@ -177,7 +160,7 @@ impl<'env> StubBuilder<'env> {
     fn link(
         &mut self,
         program: &LiveProgram,
-        hooked: &Arc<HookedLoop>,
+        (id, hooked): (LoopId, &HookedLoop),
         stub: &Stub,
         hook: &Hook,
         fallback: &Object,
@@ -188,7 +171,8 @@ impl<'env> StubBuilder<'env> {
         let kernel_handle = calls.handle(env, &self.linker, &shape)?;
         let array_offsets = calls.array_offsets(env, &shape)?;
         let layout = LiveLayout { program, linker: &self.linker, array_offsets };
-        let adapter = hotstub_adapter::adapter(&hooked.site, &stub.entry, kernel.token(), stub.break_even, &layout)?;
+        let adapter =
+            hotstub_adapter::adapter(&hooked.site().0, &stub.entry, kernel.token(), stub.break_even, &layout)?;
         let constants = adapter.constants.iter().map(|&constant| match constant {
             Constant::Site => env.retain(&hook.site),
             Constant::Kernel => env.retain(&kernel_handle),
@@ -201,12 +185,12 @@ impl<'env> StubBuilder<'env> {
             Constant::Class(class) | Constant::WeakClass(class) => env.retain(&program.get(class).class),
         });
         let class = self.define(&adapter, &constants.collect::<hotstub_jvm::Result<Vec<_>>>()?)?;
-        if let Some(perf_map) = &self.agent.perf_map {
-            perf_map.add(kernel.addresses(), &format!("hotstub {}", hooked.row().place()));
+        if self.agent.options().perf_map {
+            self.agent.perf_map.add(kernel.addresses(), &format!("hotstub {}", hooked.row().place()));
         }
-        self.agent.time_shares.add_kernel(kernel.addresses(), hooked.clone());
+        self.agent.time_shares.tally().add_kernel(kernel.addresses(), id);
         self.kernels.keep_while_alive(kernel, env.downgrade(&class)?);
-        Ok(self.linker.handle(env, &class, ENTER_METHOD)?)
+        self.entry_handle(&class, ENTER_METHOD)
     }
 
     pub fn define(&self, generated: &Generated, constants: &[Object]) -> Result<Class> {
@@ -215,6 +199,19 @@ impl<'env> StubBuilder<'env> {
         self.env.call_static::<()>(&class, REHEARSE_METHOD, &[(&idle).into()])?;
         Ok(class)
     }
+}
+
+pub fn target(agent: &Agent, active: &Active) -> Target {
+    let (isa, jdk) = (agent.isa().unwrap_or(active.platform.isa), active.platform.release);
+    Target { isa, linkage: Linkage::usual(jdk), jdk, eager: agent.options().eager }
+}
+
+/// Fails unless the site's method has the code with this hash.
+pub fn loop_site(program: &LiveProgram, class: ClassId, site: &Site, hash: u64) -> Result<LoopSite> {
+    let model = program.class(class).ok_or(Error::Unloaded)?;
+    let code = model.method(&site.method, &site.descriptor).and_then(|method| method.code.as_ref());
+    let code = code.filter(|code| code_hash(&code.bytes, &model.pool) == Ok(hash)).ok_or(Error::CodeChanged)?;
+    Ok(hotstub_compiler::loop_site(class, &code.bytes, site))
 }
 
 struct LiveLayout<'a> {

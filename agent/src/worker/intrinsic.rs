@@ -22,7 +22,7 @@ impl StubBuilder<'_> {
         let (linked, handle) = match self.link_function(number, &method, signature) {
             Ok((linked, handle)) => (Ok(linked), Some(handle)),
             Err(error) => {
-                if matches!(error, Error::Native(_)) && !agent.options.verbose {
+                if matches!(error, Error::Native(_)) && !agent.options().verbose {
                     log::once(format!("an @Intrinsic method runs in Java, because {error}"));
                 }
                 (Err(error.to_string()), None)
@@ -33,17 +33,18 @@ impl StubBuilder<'_> {
         if let Some(Err(error)) = handle.map(|handle| agent.intrinsics.install(env, number, &handle)) {
             agent.findings.note(format!("{} runs in Java after all, because {error}.", method.name()));
         }
-        if agent.options.verbose {
+        if agent.options().verbose {
             let row = method.row();
             log::line(format_args!("{} {}: {}", method.name(), row.status, row.reason));
         }
     }
 
     fn link_function(&self, number: i32, method: &Method, signature: &MethodType) -> Result<(Linked, Object)> {
-        let (env, options, declared) = (self.env, &self.agent.options, &method.declared);
+        let (env, options, declared) = (self.env, self.agent.options(), &method.declared);
         if options.disabled_intrinsics.contains(&declared.symbol) {
             return Err(Error::Disabled);
         }
+        self.active.runtime.require_room(env)?;
         let symbol = self.agent.intrinsics.find_symbol(env, method, &self.agent.vm.property("java.library.path")?)?;
         let shape = KernelShape::of_intrinsic(signature);
         let is_direct = declared.critical && !options.check_intrinsics && Calls::fits(&shape);
@@ -67,7 +68,7 @@ impl StubBuilder<'_> {
             (linked, hotstub_adapter::intrinsic(signature, &Route::OnCopies(number), DECLINED)?, Vec::new())
         };
         let class = self.define(&generated, &constants)?;
-        Ok((linked, self.linker.handle(env, &class, INTRINSIC_METHOD)?))
+        Ok((linked, self.entry_handle(&class, INTRINSIC_METHOD)?))
     }
 
     /// A callee that is not loaded yet may write to anything.

@@ -1,11 +1,13 @@
 //! The agent's one thread. It joins the JVM once the program has run for a while, and owns every hot loop.
 
 mod builder;
-mod footprint;
-mod heat;
-mod hot_loop;
 mod intrinsic;
+mod late_hooks;
 mod scheduler;
+mod screening;
+mod stranding;
+mod trial;
+mod tries;
 mod watch;
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -22,10 +24,10 @@ use crate::mailbox::{Envelope, Message};
 const STACK_SIZE: usize = 16 << 20;
 
 /// A program that ends before it has this many samples never sees the thread.
-const SAMPLES_TO_ATTACH: usize = 10;
+const SAMPLES_TO_ATTACH: usize = 4;
 
 /// How often to count them: at first, and at least.
-const COUNTING_INTERVAL: (Duration, Duration) = (Duration::from_millis(20), Duration::from_millis(320));
+const COUNTING_INTERVAL: (Duration, Duration) = (Duration::from_millis(10), Duration::from_millis(320));
 
 /// Runs no Java on the calling thread, so the worker inherits nothing from the program.
 pub fn start(agent: &'static Agent, env: &Env) {

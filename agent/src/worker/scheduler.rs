@@ -1,35 +1,29 @@
 //! The worker's main loop: messages from the program's threads, and the things that are due.
 
-use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use hotstub_compiler::Rejection;
 use hotstub_jvm::Env;
+use hotstub_policy::Event;
 
-use super::builder::StubBuilder;
-use super::heat::Doubt;
-use super::hot_loop::{HotLoop, Phase};
-use super::watch::Watch;
-use crate::agent::Agent;
-use crate::error::Result;
-use crate::judge::processor_time;
+use super::tries::Tries;
+use crate::agent::{Active, Agent};
 use crate::loops::HookedLoop;
 use crate::mailbox::{Envelope, Message};
-use crate::time_shares::SampledLoop;
+use crate::reporting;
 
 /// How often to take the samples: while there are some, and at least.
-const READING_INTERVAL: (Duration, Duration) = (Duration::from_millis(20), Duration::from_millis(320));
+const READING_INTERVAL: (Duration, Duration) = (Duration::from_millis(10), Duration::from_millis(320));
+
+/// Code stays mapped for this long after samples have clustered or a loop has had a chance, and after an attach.
+const MAPPING_TIME: (Duration, Duration) = (Duration::from_millis(300), Duration::from_secs(30));
 
 /// Unloaded classes and unused kernels are looked for after this time, or after so many more loops have been hooked.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
-const LOOPS_BETWEEN_SWEEPS: u64 = 4096;
-
-/// A stub whose samples paid for another's try is still at risk until it has won.
-const COMPANION_PRICE: f64 = 1.0;
+const LOOPS_BETWEEN_SWEEPS: u64 = 1024;
 
 /// Returns the message that ended it, whose sender waits until the thread has been detached.
 pub(super) fn run(
@@ -38,15 +32,16 @@ pub(super) fn run(
     mut first: Option<Envelope>,
     inbox: &Receiver<Envelope>,
 ) -> hotstub_jvm::Result<Option<Envelope>> {
-    let now = Instant::now();
+    let (now, active) = (Instant::now(), agent.active().ok_or(hotstub_jvm::Error::Missing("hooks"))?);
     // Never dropped, since the program's threads may be in its kernels until the process ends.
     let mut scheduler = ManuallyDrop::new(Scheduler {
         agent,
+        active,
         env,
-        builder: None,
-        watch: Watch::default(),
-        loops: BTreeMap::new(),
-        wasted_millis: 0.0,
+        tries: Tries::new(agent, active, env),
+        paused: Vec::new(),
+        watches_for_archive: agent.vm.has_archive(),
+        maps_until: now,
         reading: (now, READING_INTERVAL.0, 0),
         next_sweep: (now + SWEEP_INTERVAL, LOOPS_BETWEEN_SWEEPS),
     });
@@ -54,194 +49,160 @@ pub(super) fn run(
         let wait = || inbox.recv_timeout(scheduler.next_deadline().saturating_duration_since(Instant::now()));
         match first.take().map_or_else(wait, Ok) {
             Ok(last @ Envelope { message: Message::Exit, .. }) => return Ok(Some(last)),
-            Ok(Envelope { message, _handled }) => scheduler.handle(message)?,
+            Ok(Envelope { message, _handled }) => scheduler.handle(message),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return Ok(None),
         }
-        scheduler.do_what_is_due()?;
+        scheduler.do_what_is_due();
     }
 }
 
 struct Scheduler<'env> {
     agent: &'static Agent,
+    active: &'static Active,
     env: &'env Env,
-    /// Opened for the first hot loop, so a program without one has no further classes defined.
-    builder: Option<StubBuilder<'env>>,
-    watch: Watch,
-    /// By id.
-    loops: BTreeMap<u64, HotLoop>,
-    /// On screening loops that did not compile.
-    wasted_millis: f64,
+    tries: Tries<'env>,
+    /// The hooks that `eager` opens again once the agent is back on.
+    paused: Vec<Arc<HookedLoop>>,
+    /// Whether class files are still being watched, though the JVM has an archive of them.
+    watches_for_archive: bool,
+    maps_until: Instant,
     /// When to take the samples next, the interval until then, and the program's time at the last reading.
     reading: (Instant, Duration, u64),
     next_sweep: (Instant, u64),
 }
 
-impl<'env> Scheduler<'env> {
-    fn builder(&mut self) -> hotstub_jvm::Result<&mut StubBuilder<'env>> {
-        let builder = self.builder.take().map_or_else(|| StubBuilder::open(self.agent, self.env), Ok)?;
-        Ok(self.builder.insert(builder))
-    }
-
-    fn handle(&mut self, message: Message) -> hotstub_jvm::Result<()> {
+impl Scheduler<'_> {
+    fn handle(&mut self, message: Message) {
         match message {
-            Message::Entered(hooked) => {
-                self.builder()?;
-                if self.loops.entry(hooked.id).or_insert_with(|| HotLoop::new(hooked.clone())).phase == Phase::Waiting {
-                    self.with_loop(hooked.id, |hot, builder| hot.begin_try(builder, 0.0));
+            Message::Entered(hooked) if self.agent.is_on() => self.tries.entered(hooked),
+            Message::Entered(hooked) => self.pause(hooked),
+            Message::Sampled(number, sample) => self.tries.add_sample(number, sample),
+            Message::Intrinsic(number) => {
+                // After a failure the method has no handle, and so runs its Java body.
+                let _ = self.tries.builder().map(|it| catch_unwind(AssertUnwindSafe(|| it.link_intrinsic(number))));
+            }
+            Message::Redefining(class) => {
+                self.tries.close_spoilt();
+                let methods = self.env.as_class(class).and_then(|class| self.env.method_ids(&class));
+                self.tries.forget_verdicts(&methods.unwrap_or_default());
+            }
+            Message::Switched => self.switch(),
+            Message::Reporting => {
+                let shares = self.agent.time_shares.shares(self.env, &self.agent.loops);
+                let listed = shares.loops.iter().filter(|(_, (_, time))| reporting::is_listed(time, shares.millis / 2));
+                self.read_samples(Instant::now());
+                for (&id, _) in listed.filter(|&(&id, _)| self.agent.findings.row(id).is_none()) {
+                    self.tries.screen(id);
                 }
             }
-            Message::Sampled(id, sample) => self.with_loop(id, |hot, builder| hot.add_sample(builder, sample)),
-            Message::Intrinsic(number) => {
-                let builder = self.builder()?;
-                // After a panic the method has no handle, and so runs its Java body.
-                let _ = catch_unwind(AssertUnwindSafe(|| builder.link_intrinsic(number)));
-            }
-            Message::Redefining(class) => self.with_each_loop(|hot, builder| hot.forget_code_of(builder, &class)),
             Message::Exit => {}
         }
-        Ok(())
     }
 
-    fn with_loop(&mut self, id: u64, action: impl FnOnce(&mut HotLoop, &mut StubBuilder) -> Result<()>) {
-        if let (Some(hot), Some(builder)) = (self.loops.get_mut(&id), &mut self.builder) {
-            step(hot, builder, action);
+    fn pause(&mut self, hooked: Arc<HookedLoop>) {
+        if self.tries.builder().and_then(|builder| builder.sites.make_dormant(self.env, hooked.number, false)).is_ok() {
+            self.paused.push(hooked);
         }
     }
 
-    fn with_each_loop(&mut self, action: impl Fn(&mut HotLoop, &mut StubBuilder) -> Result<()>) {
-        let Some(builder) = &mut self.builder else { return };
-        self.loops.values_mut().filter(|hot| hot.phase == Phase::Live).for_each(|hot| step(hot, builder, &action));
+    fn switch(&mut self) {
+        let (is_on, is_eager) = (self.agent.is_on(), self.agent.options().eager);
+        // The worker's own time is not the program's.
+        self.agent.time_shares.forget_this_thread();
+        self.agent.map_code(is_on);
+        if is_on {
+            self.maps_until = Instant::now() + MAPPING_TIME.1;
+            self.reading = (Instant::now(), READING_INTERVAL.0, self.reading.2);
+            self.paused.drain(..).for_each(|hooked| self.tries.entered(hooked));
+        } else {
+            self.paused.extend(self.tries.close_all().into_iter().filter(|_| is_eager));
+        }
     }
 
     fn next_deadline(&self) -> Instant {
-        let now = Instant::now();
-        let live = self.loops.values().filter(|hot| hot.phase == Phase::Live && !self.agent.options.eager);
         // Nothing is being timed in a program that does not run.
-        let is_idle = self.reading.1 == READING_INTERVAL.1;
-        live.filter(|_| !is_idle).filter_map(|hot| hot.deadline(now)).fold(self.reading.0, Instant::min)
+        let is_timing = self.reading.1 < READING_INTERVAL.1 && !self.agent.options().eager;
+        let trials = is_timing.then(|| self.tries.deadline(Instant::now())).flatten();
+        trials.map_or(self.reading.0, |deadline| deadline.min(self.reading.0))
     }
 
-    fn do_what_is_due(&mut self) -> hotstub_jvm::Result<()> {
+    fn do_what_is_due(&mut self) {
         let now = Instant::now();
         if self.reading.0 <= now {
-            self.read_samples(now)?;
+            self.read_samples(now);
+            self.spare_archive();
         }
-        if !self.agent.options.eager {
-            self.with_each_loop(HotLoop::attend);
+        if self.agent.is_on() && !self.agent.options().eager {
+            self.tries.advance();
         }
         if self.next_sweep.0 <= now || self.next_sweep.1 <= self.agent.loops.count() {
             self.next_sweep = (now + SWEEP_INTERVAL, self.agent.loops.count() + LOOPS_BETWEEN_SWEEPS);
-            self.sweep()?;
+            self.sweep();
         }
-        Ok(())
     }
 
-    fn read_samples(&mut self, now: Instant) -> hotstub_jvm::Result<()> {
-        self.agent.review_threads();
-        let (millis, hits) = self.agent.time_shares.take_hits(self.env, &self.agent.loops);
+    fn read_samples(&mut self, now: Instant) {
+        let agent = self.agent;
+        agent.review_threads();
+        let mut tally = agent.time_shares.catch_up(self.env, &agent.loops);
+        let (millis, hits, has_cluster) =
+            (tally.millis, std::mem::take(&mut tally.hits), std::mem::take(&mut tally.has_cluster));
+        drop(tally);
         let (_, interval, millis_before) = self.reading;
         let interval = if millis > millis_before { READING_INTERVAL.0 } else { (2 * interval).min(READING_INTERVAL.1) };
         self.reading = (now + interval, interval, millis);
-        if self.agent.options.eager {
-            return Ok(());
+        if agent.options().eager || !agent.is_on() {
+            return;
         }
-        for (hooked, sampled) in with_hooks(self.watch.add(millis, hits, now)) {
-            let Some(tries) = self.earlier_tries_if_ready(&hooked, &sampled)? else { continue };
-            let Some(doubt) = self.doubt_if_its_turn(hooked.id) else { continue };
-            let at_risk = self.loops.values().map(HotLoop::at_risk).sum();
-            let Some(price) = self.watch.affordable_price(self.env, hooked.id, tries, doubt, at_risk) else { continue };
-            self.with_loop(hooked.id, |hot, builder| hot.begin_try(builder, price));
-            for (companion, sampled) in with_hooks(self.watch.spend(self.env, hooked.id, now)) {
-                if self.earlier_tries_if_ready(&companion, &sampled)? == Some(0)
-                    && self.loops[&companion.id].doubt == Doubt::None
-                {
-                    self.with_loop(companion.id, |hot, builder| hot.begin_try(builder, COMPANION_PRICE));
-                    self.watch.spend(self.env, companion.id, now);
-                }
-            }
+        self.tries.policy.apply(Event::Ran((millis - millis_before) as f64));
+        hits.into_iter().for_each(|hit| self.tries.add_hit(hit));
+        if has_cluster && self.tries.policy.can_afford(0.0) || self.tries.policy.is_hopeful() {
+            self.maps_until = self.maps_until.max(now + MAPPING_TIME.0);
         }
-        Ok(())
+        let maps = now < self.maps_until || agent.is_observed();
+        if maps != agent.time_shares.is_mapping() {
+            self.tries.charged(|_| agent.map_code(maps));
+        }
     }
 
-    /// `None` unless a try of this hot loop makes sense now.
-    fn earlier_tries_if_ready(
-        &mut self,
-        hooked: &Arc<HookedLoop>,
-        sampled: &SampledLoop,
-    ) -> hotstub_jvm::Result<Option<u32>> {
-        if !self.loops.contains_key(&hooked.id) {
-            // A sample can outlive its loop, whose number may be another's by now.
-            if hooked.class.is_unloaded(self.env) || !self.watch.can_screen(hooked.id, self.wasted_millis) {
-                return Ok(None);
-            }
-            self.builder()?;
-            self.loops.insert(hooked.id, HotLoop::new(hooked.clone()));
-            let start = processor_time();
-            self.with_loop(hooked.id, |hot, builder| hot.screen(builder, sampled));
-            let hot = &self.loops[&hooked.id];
-            if hot.compiles_without_samples {
-                self.watch.note_that_it_compiles(hooked.id);
-            }
-            if hot.phase != Phase::Waiting || hot.doubt != Doubt::None {
-                self.wasted_millis += (processor_time() - start).as_secs_f64() * 1e3;
+    /// While class files are watched, HotSpot reads each archived class from its jar after all. That ends after the
+    /// program's first classes, unless it has stubs, has named its classes, or may use the Java library.
+    fn spare_archive(&mut self) {
+        let Self { agent, active, env, .. } = *self;
+        if self.watches_for_archive && agent.scans.has_seen_the_first_classes() {
+            self.watches_for_archive = false;
+            let is_needed = self.tries.builder.is_some() || agent.options().eager || agent.options().names_classes();
+            if !is_needed && matches!(active.runtime.sees_library(env), Ok(false)) {
+                let _ = agent.vm.watch_class_files(false);
             }
         }
-        let hot = &self.loops[&hooked.id];
-        Ok((hot.phase == Phase::Waiting).then_some(hot.tries))
     }
 
-    /// The levels of a nest are tried from the inside out, and each is timed against what the inner ones have become.
-    fn doubt_if_its_turn(&mut self, id: u64) -> Option<Doubt> {
-        let (mut doubt, inner_loops) = (self.loops.get(&id)?.doubt, self.watch.inner_loops(self.env, id));
-        for (inner, is_promising) in inner_loops {
-            let Some(inner) = self.loops.get(&inner) else { continue };
-            match inner.phase {
-                Phase::Live if inner.is_on_trial() => return None,
-                Phase::Live => doubt = doubt.max(Doubt::InnerWins),
-                Phase::Waiting if inner.tries == 0 && inner.doubt == Doubt::None && is_promising => return None,
-                _ => {}
-            }
-        }
-        Some(doubt)
-    }
-
-    fn sweep(&mut self) -> hotstub_jvm::Result<()> {
+    fn sweep(&mut self) {
         let (agent, env) = (self.agent, self.env);
-        let unloaded = agent.loops.unloaded(env);
-        for hooked in &unloaded {
-            self.watch.forget(hooked.id);
-            if let (Some(_), Some(builder)) = (self.loops.remove(&hooked.id), &self.builder) {
-                agent.findings.close(hooked.id, builder.sites.reset(env, hooked.number, agent.options.eager)?);
+        let hooks = agent.loops.take_unloaded(env);
+        let mut gone = agent.time_shares.tally().unloaded(env);
+        gone.extend(hooks.iter().filter_map(|hooked| hooked.id(env)));
+        let shares = (!gone.is_empty()).then(|| agent.time_shares.shares(env, &agent.loops));
+        for id in std::collections::BTreeSet::from_iter(gone) {
+            let listing = shares.as_ref().and_then(|shares| reporting::listing(agent, env, id, shares));
+            self.tries.forget(id);
+            agent.time_shares.tally().forget_loop(id);
+            agent.findings.unload(id, listing);
+        }
+        self.paused.retain(|hooked| !hooked.class.is_unloaded(env));
+        let options = agent.options();
+        if let Some(builder) = &mut self.tries.builder {
+            let mut used = hooks.iter().filter(|hooked| hooked.id(env).is_some());
+            if used.try_for_each(|hooked| builder.sites.reset(env, hooked.number, options.eager)).is_err() {
+                return;
+            }
+            // A perf map can give an address only one name.
+            if !options.perf_map {
+                builder.kernels.free_unused(env);
             }
         }
-        if !unloaded.is_empty() {
-            agent.loops.remove(&unloaded);
-            agent.time_shares.forget_unloaded(env);
-        }
-        // A perf map can give an address only one name.
-        if let Some(builder) = self.builder.as_mut().filter(|_| agent.perf_map.is_none()) {
-            builder.kernels.free_unused(env);
-        }
-        Ok(())
-    }
-}
-
-fn with_hooks(loops: Vec<SampledLoop>) -> impl Iterator<Item = (Arc<HookedLoop>, SampledLoop)> {
-    loops.into_iter().filter_map(|sampled| Some((sampled.hooked.clone()?, sampled)))
-}
-
-/// A failure or a panic costs that loop its stubs, and nothing else.
-fn step(
-    hot: &mut HotLoop,
-    builder: &mut StubBuilder,
-    action: impl FnOnce(&mut HotLoop, &mut StubBuilder) -> Result<()>,
-) {
-    let outcome = catch_unwind(AssertUnwindSafe(|| action(hot, builder))).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Rejection::Internal { detail: message.unwrap_or("a panic").to_owned() }.into())
-    });
-    if let Err(error) = outcome {
-        hot.give_up(builder, &error);
+        agent.loops.free(&hooks);
     }
 }

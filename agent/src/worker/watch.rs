@@ -1,138 +1,111 @@
-//! Follows the time of every hooked loop that has had a sample, and picks those to try.
+//! Gathers, for each loop that has had a sample, the facts that the policy goes by.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::ops::Range;
-use std::time::Instant;
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
-use hotstub_jvm::Env;
+use hotstub_hook::LoopName;
+use hotstub_jvm::{Env, MethodId};
+use hotstub_policy::{Event, Facts, Millis};
 
-use super::footprint::Footprint;
-use super::heat::{Doubt, Heat, Price, can_afford, can_screen, is_hot};
+use super::stranding::HotLoop;
+use crate::agent::Agent;
+use crate::loops::LoopId;
 use crate::time_shares::{Hit, SampledLoop};
 
 /// Few enough that the calls which C1 left soon drop out, once C2 has inlined them.
 const REMEMBERED_SAMPLES: usize = 16;
 
-struct Watched {
-    of: SampledLoop,
+/// HotSpot's profile and the code map are read at this heat, and again each time that it has grown by half.
+const FIRST_LOOK: Millis = 8.0;
+
+/// Two compilations by C2, for each byte of its code, and what linking a stub takes.
+const MILLIS_PER_BYTE: f64 = 0.02;
+const MILLIS_TO_LINK: Millis = 10.0;
+
+pub struct Watched {
+    /// As of its latest sample.
+    pub of: SampledLoop,
+    /// Set once it has been screened.
+    pub name: Option<LoopName>,
     /// The loops inside it that its latest such sample was in.
     inner: Vec<SampledLoop>,
     samples_since_inner: usize,
-    /// Where its latest sample was.
-    code: Range<usize>,
     /// [`Hit::callee`] of its latest samples.
-    callees: VecDeque<Option<usize>>,
-    /// Whether it compiles without samples, callees and all.
-    compiles: bool,
-    heat: Heat,
+    callees: VecDeque<Option<MethodId>>,
+    millis: Millis,
+    next_look: Millis,
     trip: Option<f64>,
-    /// While it is retired.
-    footprint: Option<Footprint>,
+    price: Millis,
 }
 
 impl Watched {
-    fn price(&mut self, env: &Env, earlier_tries: u32) -> Price {
-        self.trip = self.trip.or_else(|| Some(self.of.trips(env)?.mean_length));
-        let passes: f64 = self.inner.iter().filter_map(|inner| Some(inner.trips(env)?.mean_length)).product();
-        let callees = if self.compiles { 0 } else { BTreeSet::from_iter(self.callees.iter().flatten()).len() };
-        Price::new(self.code.len(), self.trip.map(|trip| trip * passes), earlier_tries).with_callees(callees)
+    pub fn hot_loop(&self) -> HotLoop {
+        HotLoop { method: self.of.id.method, millis: self.millis, trip: self.trip }
+    }
+
+    /// HotSpot's profile is of Java's iterations, so it is read only while no stub takes them.
+    fn look(&mut self, agent: &Agent, env: &Env) {
+        self.next_look = 1.5 * self.millis;
+        let has_stub = |it: &SampledLoop| agent.time_shares.tally().with_stubs.contains(&it.id);
+        if !has_stub(&self.of) && !self.inner.iter().any(has_stub) {
+            let passes: f64 = self.inner.iter().filter_map(|inner| Some(inner.trips(env)?.mean_length)).product();
+            self.trip = self.of.trips(env).map(|trips| trips.mean_length * passes).or(self.trip);
+        }
+        self.price = price(agent, env, &self.of, self.of.number().is_none());
     }
 }
 
-/// By the ids of the loops.
+/// What HotSpot must compile again for a try: the code that has the loop's method in it, or any method of its class if
+/// that must be retransformed.
+pub fn price(agent: &Agent, env: &Env, of: &SampledLoop, retransforms: bool) -> Millis {
+    let of_class = of.method.class(env).filter(|_| retransforms).and_then(|class| env.method_ids(&class).ok());
+    let changed = HashSet::<_>::from_iter(of_class.unwrap_or_else(|| vec![of.id.method]));
+    MILLIS_TO_LINK + MILLIS_PER_BYTE * agent.time_shares.code_size_with(|method| changed.contains(&method)) as f64
+}
+
 #[derive(Default)]
 pub struct Watch {
-    loops: BTreeMap<u64, Watched>,
-    program: Heat,
-    program_millis: u64,
+    pub loops: BTreeMap<LoopId, Watched>,
 }
 
 impl Watch {
-    /// Returns the loops among the hits that are hot, in order of their first hit.
-    pub fn add(&mut self, program_millis: u64, hits: Vec<Hit>, now: Instant) -> Vec<SampledLoop> {
-        self.program.add((program_millis - self.program_millis) as u32, now);
-        self.program_millis = program_millis;
-        let (mut seen, mut hot) = (BTreeSet::new(), Vec::new());
-        for Hit { of, inner, millis, pc, code, callee } in hits {
-            let Some(id) = of.hooked.as_ref().map(|hooked| hooked.id) else { continue };
-            let new = || Watched {
-                of,
-                inner: Vec::new(),
-                samples_since_inner: 0,
-                code: 0..0,
-                callees: VecDeque::new(),
-                compiles: false,
-                heat: Heat::default(),
-                trip: None,
-                footprint: None,
-            };
-            let watched = self.loops.entry(id).or_insert_with(new);
-            watched.code = code;
-            watched.callees.push_front(callee);
-            watched.callees.truncate(REMEMBERED_SAMPLES);
-            watched.samples_since_inner = if inner.is_empty() { watched.samples_since_inner + 1 } else { 0 };
-            if !inner.is_empty() || watched.samples_since_inner > REMEMBERED_SAMPLES {
-                watched.inner = inner;
-            }
-            watched.heat.add(millis, now);
-            watched.footprint.iter_mut().for_each(|footprint| footprint.add(watched.code.start, pc, program_millis));
-            if is_hot(&watched.heat, &self.program, now) && seen.insert(id) {
-                hot.push(watched.of.clone());
-            }
+    /// `is_settled` is for a loop whose price and trip no longer matter.
+    pub fn add(&mut self, agent: &Agent, env: &Env, hit: Hit, is_settled: bool) -> Event<LoopId> {
+        let Hit { of, inner, millis, compiled_into, callee } = hit;
+        let watched = self.loops.entry(of.id).or_insert_with(|| Watched {
+            of: of.clone(),
+            name: None,
+            inner: Vec::new(),
+            samples_since_inner: 0,
+            callees: VecDeque::new(),
+            millis: 0.0,
+            next_look: FIRST_LOOK,
+            trip: None,
+            price: MILLIS_TO_LINK,
+        });
+        let mut group = DefaultHasher::new();
+        match of.number() {
+            Some(_) => compiled_into.hash(&mut group),
+            None => of.method.class_name.hash(&mut group),
         }
-        hot
-    }
-
-    /// The hooked loops inside a loop that it spends its time in, each with whether its trips are long enough to go first.
-    /// In a recursion, loops are inside each other or themselves, and none must wait for the other.
-    pub fn inner_loops(&mut self, env: &Env, id: u64) -> Vec<(u64, bool)> {
-        let inside = |id| {
-            let inner = self.loops.get(&id).into_iter().flat_map(|watched| &watched.inner);
-            inner.filter_map(|inner| Some(inner.hooked.as_ref()?.id))
+        watched.of = of;
+        watched.callees.push_front(callee);
+        watched.callees.truncate(REMEMBERED_SAMPLES);
+        watched.samples_since_inner = if inner.is_empty() { watched.samples_since_inner + 1 } else { 0 };
+        if !inner.is_empty() || watched.samples_since_inner > REMEMBERED_SAMPLES {
+            watched.inner = inner;
+        }
+        watched.millis += f64::from(millis);
+        if watched.millis >= watched.next_look && !is_settled {
+            watched.look(agent, env);
+        }
+        let facts = Facts {
+            trip: watched.trip,
+            price: watched.price,
+            group: group.finish() as usize,
+            inner: watched.inner.iter().map(|inner| inner.id).collect(),
+            drives_callees: BTreeSet::from_iter(watched.callees.iter().flatten()).len() > 1,
         };
-        let ids = Vec::from_iter(inside(id).filter(|&inner| inside(inner).all(|further| further != id)));
-        ids.into_iter()
-            .map(|id| (id, self.loops.get_mut(&id).is_some_and(|it| it.price(env, 0).is_promising())))
-            .collect()
-    }
-
-    pub fn note_that_it_compiles(&mut self, id: u64) {
-        self.loops.entry(id).and_modify(|watched| watched.compiles = true);
-    }
-
-    pub fn can_screen(&self, id: u64, wasted_millis: f64) -> bool {
-        self.loops.get(&id).is_some_and(|watched| can_screen(&watched.heat, &self.program, wasted_millis))
-    }
-
-    /// What a try costs, if the program can afford it.
-    pub fn affordable_price(
-        &mut self,
-        env: &Env,
-        id: u64,
-        earlier_tries: u32,
-        doubt: Doubt,
-        at_risk: f64,
-    ) -> Option<f64> {
-        let watched = self.loops.get_mut(&id)?;
-        let mut price = watched.price(env, earlier_tries).with(doubt);
-        if earlier_tries > 0 && !watched.footprint.get_or_insert_default().has_changed() {
-            price = price.if_unchanged();
-        }
-        can_afford(price, &watched.heat, &self.program, at_risk).then_some(price.millis)
-    }
-
-    /// The loop's time so far has paid for a try. Returns the other hot loops that are recompiled with it anyway,
-    /// unless their trips are too short to give them a chance.
-    pub fn spend(&mut self, env: &Env, id: u64, now: Instant) -> Vec<SampledLoop> {
-        let Some(watched) = self.loops.get_mut(&id) else { return Vec::new() };
-        (watched.heat, watched.footprint) = (Heat::default(), None);
-        let code = watched.code.clone();
-        let others =
-            self.loops.values_mut().filter(|other| other.code == code && is_hot(&other.heat, &self.program, now));
-        others.filter_map(|other| other.price(env, 0).has_a_chance().then(|| other.of.clone())).collect()
-    }
-
-    pub fn forget(&mut self, id: u64) {
-        self.loops.remove(&id);
+        Event::Sampled(watched.of.id, millis.into(), facts)
     }
 }

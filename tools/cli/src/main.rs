@@ -1,5 +1,6 @@
 //! The `hotstub` command. Each subcommand is a module with its `Arguments` and an `execute` function.
 
+mod attach;
 mod experiment;
 mod explain;
 mod header;
@@ -24,6 +25,14 @@ use self::experiment::{compare, inlining, intrinsics, loops};
 enum Command {
     /// Run a command with the agent in each of its JVMs, and then list their hot loops
     Run(run::Arguments),
+    /// Start the agent in a JVM that is running, or turn it on again, and then list the hot loops
+    Attach(attach::Arguments),
+    /// Take every stub and timer out of a JVM that is running
+    Off {
+        /// The id of the JVM's process
+        #[arg(value_name = "PID")]
+        process: u32,
+    },
     /// Say for each loop in a jar, folder or class file whether it compiles, and why not
     Explain(explain::Arguments),
     /// Measure a program with and without the agent, or under two sets of JVM flags
@@ -47,6 +56,8 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(arguments) => run::execute(&arguments),
+        Command::Attach(arguments) => attach::execute(&arguments),
+        Command::Off { process } => attach::switch_off(process),
         Command::Explain(arguments) => explain::execute(&arguments),
         Command::Compare(arguments) => compare::execute(&arguments),
         Command::Intrinsics(arguments) => intrinsics::execute(&arguments),

@@ -17,9 +17,6 @@ const WEAK_REFERENCE: &str = "java/lang/ref/WeakReference";
 pub(crate) const FORCE_INLINE: &str = "Ljdk/internal/vm/annotation/ForceInline;";
 pub(crate) const DONT_INLINE: &str = "Ljdk/internal/vm/annotation/DontInline;";
 
-/// HotSpot only interprets a longer method.
-const HUGE_METHOD_LIMIT: usize = 8000;
-
 /// Does nothing, and has the type of the call that [`REHEARSE_METHOD`] makes.
 pub const IDLE_METHOD: &str = "idle";
 
@@ -111,7 +108,7 @@ impl HiddenClass {
         let mut code = self.builder.code();
         write(&mut code, &mut self.constants)?;
         let code = code.finish()?;
-        if code.bytes.len() > HUGE_METHOD_LIMIT {
+        if code.bytes.len() > hotstub_hook::COMPILE_LIMIT as usize {
             return Err(Error::TooLong);
         }
         Ok(self.builder.method(AccessFlags::STATIC, name, descriptor, annotations, Some(code))?)

@@ -46,7 +46,7 @@ pub enum Error {
     Unsupported(String),
     #[error("the loop has too many results")]
     TooManyResults,
-    #[error("its checks are too long for HotSpot to compile; split it")]
+    #[error("its checks are too long for HotSpot to compile")]
     TooLong,
     #[error(transparent)]
     ClassFile(#[from] hotstub_classfile::Error),

@@ -42,7 +42,7 @@ fn site() -> Site {
         outputs: vec![variable(1, Kind::Int)],
         reenters: false,
         hides_stores: false,
-        code_hash: 0,
+        looks_numeric: true,
     }
 }
 

@@ -202,14 +202,26 @@ impl Env {
         }
     }
 
-    /// The name and descriptor of each method that `class` itself declares.
+    /// Of the methods that `class` itself declares. A method keeps its id when its class is redefined.
+    pub fn method_ids(&self, class: &Class) -> Result<Vec<MethodId>> {
+        // SAFETY: `class` is valid.
+        Ok(unsafe { self.jvmti().get_class_methods(class.raw()) }?.into_iter().map(MethodId::new).collect())
+    }
+
+    /// Its name and its descriptor.
+    pub fn method_signature(&self, id: MethodId) -> Result<(String, String)> {
+        // SAFETY: JVMTI checks an id that it gave out.
+        let (name, descriptor, _) = unsafe { self.jvmti().get_method_name(id.raw()) }?;
+        Ok((name, descriptor))
+    }
+
     pub fn method_signatures(&self, class: &Class) -> Result<Vec<(String, String)>> {
-        let jvmti = self.jvmti();
-        // SAFETY: `class` is valid, and keeps the ids of its methods valid.
-        unsafe {
-            let signature = |id| Ok(jvmti.get_method_name(id).map(|(name, descriptor, _)| (name, descriptor))?);
-            jvmti.get_class_methods(class.raw())?.into_iter().map(signature).collect()
-        }
+        self.method_ids(class)?.into_iter().map(|id| self.method_signature(id)).collect()
+    }
+
+    pub fn method_id(&self, class: &Class, name: &str, descriptor: &str) -> Result<MethodId> {
+        let is_it = |&id: &MethodId| self.method_signature(id).is_ok_and(|it| it.0 == name && it.1 == descriptor);
+        self.method_ids(class)?.into_iter().find(is_it).ok_or(Error::Missing("such method"))
     }
 
     pub fn methods(&self, class: &Class) -> Result<Vec<Method>> {
@@ -220,13 +232,9 @@ impl Env {
     /// The content of the `RuntimeVisibleAnnotations` of a method that `class` declares, if it has any. This loads the
     /// classes of its parameters and its result.
     pub fn method_annotations(&self, class: &Class, name: &str, descriptor: &str) -> Result<Option<Vec<u8>>> {
-        let jvmti = self.jvmti();
-        // SAFETY: `class` keeps the ids of its methods valid, and the reflected method is a fresh reference or null.
+        let (jvmti, id) = (self.jvmti(), self.method_id(class, name, descriptor)?.raw());
+        // SAFETY: `class` keeps the id valid, and the reflected method is a fresh reference or null.
         let reflected = unsafe {
-            let is_it =
-                |&id: &sys::jmethodID| jvmti.get_method_name(id).is_ok_and(|it| it.0 == name && it.1 == descriptor);
-            let id =
-                jvmti.get_class_methods(class.raw())?.into_iter().find(is_it).ok_or(Error::Missing("such method"))?;
             let is_static = jvmti.get_method_modifiers(id)? as u16 & ACC_STATIC != 0;
             self.adopt_new(jni!(self, ToReflectedMethod, class.raw(), id, is_static.into()))?
         };

@@ -2,17 +2,39 @@
 
 use std::ffi::c_void;
 use std::iter::successors;
+use std::ops::Range;
 use std::slice;
 
-use crate::sys;
+use crate::flags::static_field;
+use crate::memory::Memory;
+use crate::{Vm, sys};
 
 /// Made only from an id that the JVM gave out. JVMTI refuses it once its class has been unloaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MethodId(usize);
 
 impl MethodId {
+    pub(crate) fn new(raw: sys::jmethodID) -> Self {
+        Self(raw as usize)
+    }
+
     pub(crate) fn raw(self) -> sys::jmethodID {
         self.0 as sys::jmethodID
+    }
+}
+
+impl Vm {
+    /// The addresses of the code cache, and within it those of the interpreter.
+    pub fn code_ranges(&self) -> Option<[Range<usize>; 2]> {
+        // SAFETY: vmStructs.cpp declares all three as pointers.
+        let [low, high, stubs] = unsafe {
+            [(c"CodeCache", c"_low_bound"), (c"CodeCache", c"_high_bound"), (c"AbstractInterpreter", c"_code")]
+                .map(|(class, field)| static_field::<usize>(class, field))
+        };
+        let (memory, stubs) = (Memory::open()?, stubs? as u64);
+        let start = memory.field(stubs, c"StubQueue", c"_stub_buffer")? as usize;
+        let length = memory.field(stubs, c"StubQueue", c"_buffer_limit")? as u32 as usize;
+        Some([low?..high?, start..start + length])
     }
 }
 
@@ -41,6 +63,7 @@ struct Stack {
 }
 
 pub struct CompiledCode<'event> {
+    pub method: MethodId,
     /// The JVM may be patching them.
     pub bytes: &'event [u8],
     stacks: &'event [Stack],
@@ -49,7 +72,7 @@ pub struct CompiledCode<'event> {
 impl CompiledCode<'_> {
     /// # Safety
     /// These are the arguments of a `CompiledMethodLoad` event, which the result does not outlive.
-    pub(crate) unsafe fn new(address: *const c_void, size: i32, info: *const c_void) -> Self {
+    pub(crate) unsafe fn new(method: sys::jmethodID, address: *const c_void, size: i32, info: *const c_void) -> Self {
         // SAFETY: `info` is null or a list of records, each of which starts with a header that gives its kind.
         unsafe {
             let mut records = successors(info.cast::<Header>().as_ref().map(|_| info.cast::<Header>()), |&record| {
@@ -57,7 +80,11 @@ impl CompiledCode<'_> {
             });
             let inlining =
                 records.find(|&record| (*record).kind == INLINE_RECORD).map(|it| &*it.cast::<InlineRecord>());
-            Self { bytes: list(address.cast(), size), stacks: inlining.map_or(&[], |it| list(it.stacks, it.count)) }
+            Self {
+                method: MethodId::new(method),
+                bytes: list(address.cast(), size),
+                stacks: inlining.map_or(&[], |it| list(it.stacks, it.count)),
+            }
         }
     }
 

@@ -30,7 +30,7 @@ unsafe impl Sync for Vm {}
 
 impl Vm {
     /// # Safety
-    /// `raw` is the pointer that the JVM passed to `Agent_OnLoad`.
+    /// `raw` is the pointer that the JVM passed to `Agent_OnLoad` or `Agent_OnAttach`.
     pub unsafe fn connect(raw: *mut sys::JavaVM) -> Result<&'static Self> {
         // SAFETY: the caller vouches for `raw`.
         let jvmti = unsafe { Jvmti::from_java_vm_raw(raw) }.map_err(Error::Jni)?.raw();
@@ -63,7 +63,7 @@ impl Vm {
     }
 
     /// The calling thread's connection, if the JVM knows the thread.
-    pub(crate) fn current_env(&self) -> Option<Env> {
+    pub fn current_env(&self) -> Option<Env> {
         let mut raw = null_mut();
         // SAFETY: GetEnv may be called from any thread, and only writes `raw`.
         let status = unsafe { ((**self.raw).GetEnv)(self.raw, &mut raw, sys::JNI_VERSION_1_8) };
@@ -90,6 +90,10 @@ impl Env {
     pub(crate) fn jni(&self) -> JniEnv {
         // SAFETY: `raw` belongs to this thread, because `Env` is not `Send`.
         unsafe { JniEnv::from_raw(self.raw) }
+    }
+
+    pub fn vm(&self) -> &'static Vm {
+        Vm::get()
     }
 
     pub(crate) fn jvmti(&self) -> Jvmti {

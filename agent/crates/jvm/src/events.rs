@@ -7,8 +7,9 @@ use std::sync::OnceLock;
 use jvmti_bindings::mutf8;
 use jvmti_bindings::sys::jvmti::{
     JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_COMPILED_METHOD_LOAD, JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
-    JVMTI_EVENT_DATA_DUMP_REQUEST, JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START, JVMTI_EVENT_VM_DEATH,
-    JVMTI_EVENT_VM_INIT, jvmtiAddrLocationMap, jvmtiEnv, jvmtiEventCallbacks,
+    JVMTI_EVENT_DATA_DUMP_REQUEST, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, JVMTI_EVENT_THREAD_END,
+    JVMTI_EVENT_THREAD_START, JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_VM_INIT, jvmtiAddrLocationMap, jvmtiEnv, jvmtiEvent,
+    jvmtiEventCallbacks,
 };
 
 use crate::{CompiledCode, Env, Object, Result, Vm, critical, sys};
@@ -30,9 +31,11 @@ pub trait Events: Sync {
     /// Returns other bytes for the JVM to use. Called only after [`Vm::watch_class_files`].
     fn class_file(&'static self, env: &Env, class: &ClassFile) -> Option<Vec<u8>>;
     fn exiting(&'static self, env: &Env);
-    /// On a new platform thread. This and the next four are called only once they are watched.
+    /// On a new platform thread. This and the next five are called only once they are watched.
     fn thread_started(&'static self);
     fn thread_ended(&'static self);
+    /// While the JVM stands still, so it may call nothing of the JVM's.
+    fn collected(&'static self);
     fn compiled(&'static self, code: &CompiledCode);
     fn discarded(&'static self, code_start: usize);
     /// After `jcmd PID JVMTI.data_dump`, and after SIGQUIT.
@@ -45,17 +48,20 @@ type Listener = fn(&'static Vm) -> &'static dyn Events;
 static LISTENER: OnceLock<Listener> = OnceLock::new();
 
 impl Vm {
-    /// Must be called while the agent is being loaded.
+    /// Must be called while the agent is being loaded, at start-up or later.
     pub fn listen(&self, listener: Listener) -> Result<()> {
         LISTENER.get_or_init(|| listener);
         let jvmti = self.jvmti();
         // Another JVM might run more slowly for capabilities that the agent will not use.
         if self.is_hotspot() {
+            // A JVM that is running has dropped the source maps.
+            let has_source_maps = jvmti.get_potential_capabilities()?.can_get_source_debug_extension();
             jvmti.add_capabilities_with(|can| {
+                can.set_can_generate_garbage_collection_events(true);
                 can.set_can_get_bytecodes(true);
                 can.set_can_get_constant_pool(true);
                 can.set_can_get_line_numbers(true);
-                can.set_can_get_source_debug_extension(true);
+                can.set_can_get_source_debug_extension(has_source_maps);
                 can.set_can_tag_objects(true);
                 can.set_can_generate_compiled_method_load_events(true);
                 // Also to hear of other agents' retransformations, and to see class files after those agents.
@@ -70,6 +76,7 @@ impl Vm {
         callbacks.NativeMethodBind = Some(critical::hide_twin);
         callbacks.ThreadStart = Some(thread_started);
         callbacks.ThreadEnd = Some(thread_ended);
+        callbacks.GarbageCollectionFinish = Some(collected);
         callbacks.CompiledMethodLoad = Some(compiled);
         callbacks.CompiledMethodUnload = Some(discarded);
         callbacks.DataDumpRequest = Some(dump_requested);
@@ -78,23 +85,32 @@ impl Vm {
         Ok(jvmti.enable_events_global(&[JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH])?)
     }
 
-    pub fn watch_threads_and_dumps(&self) -> Result<()> {
-        Ok(self.jvmti().enable_events_global(&[
-            JVMTI_EVENT_THREAD_START,
-            JVMTI_EVENT_THREAD_END,
-            JVMTI_EVENT_DATA_DUMP_REQUEST,
-        ])?)
+    fn watch(&self, events: &[jvmtiEvent], is_on: bool) -> Result<()> {
+        Ok(if is_on { self.jvmti().enable_events_global(events) } else { self.jvmti().disable_events_global(events) }?)
     }
 
-    /// From here on the JIT compilers also record the bytecode of instructions that are not safepoints.
-    pub fn watch_compilations(&self) -> Result<()> {
-        self.jvmti().enable_events_global(&[JVMTI_EVENT_COMPILED_METHOD_LOAD, JVMTI_EVENT_COMPILED_METHOD_UNLOAD])?;
-        Ok(self.jvmti().generate_events(JVMTI_EVENT_COMPILED_METHOD_LOAD)?)
+    pub fn watch_dumps(&self) -> Result<()> {
+        self.watch(&[JVMTI_EVENT_DATA_DUMP_REQUEST], true)
+    }
+
+    pub fn watch_threads_and_collections(&self, is_on: bool) -> Result<()> {
+        self.watch(&[JVMTI_EVENT_THREAD_START, JVMTI_EVENT_THREAD_END, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH], is_on)
+    }
+
+    /// Turning it on tells of the code that is there. While it is on, the JIT compilers also record the bytecode of
+    /// instructions that are not safepoints. Code that is discarded is told of in any case.
+    pub fn watch_compilations(&self, is_on: bool) -> Result<()> {
+        self.watch(&[JVMTI_EVENT_COMPILED_METHOD_UNLOAD], true)?;
+        self.watch(&[JVMTI_EVENT_COMPILED_METHOD_LOAD], is_on)?;
+        if is_on {
+            self.jvmti().generate_events(JVMTI_EVENT_COMPILED_METHOD_LOAD)?;
+        }
+        Ok(())
     }
 
     /// Call it once the JVM has started: any earlier would turn class data sharing off.
-    pub fn watch_class_files(&self) -> Result<()> {
-        Ok(self.jvmti().enable_events_global(&[JVMTI_EVENT_CLASS_FILE_LOAD_HOOK])?)
+    pub fn watch_class_files(&self, is_on: bool) -> Result<()> {
+        self.watch(&[JVMTI_EVENT_CLASS_FILE_LOAD_HOOK], is_on)
     }
 }
 
@@ -119,9 +135,13 @@ extern "system" fn thread_ended(_: *mut jvmtiEnv, _: *mut sys::JNIEnv, _: sys::j
     notify(|events| events.thread_ended());
 }
 
+extern "system" fn collected(_: *mut jvmtiEnv) {
+    notify(|events| events.collected());
+}
+
 unsafe extern "system" fn compiled(
     _: *mut jvmtiEnv,
-    _: sys::jmethodID,
+    method: sys::jmethodID,
     size: sys::jint,
     address: *const c_void,
     _: sys::jint,
@@ -129,7 +149,7 @@ unsafe extern "system" fn compiled(
     info: *const c_void,
 ) {
     // SAFETY: the JVM passed these, and keeps them valid during the callback.
-    notify(|events| events.compiled(&unsafe { CompiledCode::new(address, size, info) }));
+    notify(|events| events.compiled(&unsafe { CompiledCode::new(method, address, size, info) }));
 }
 
 extern "system" fn discarded(_: *mut jvmtiEnv, _: sys::jmethodID, address: *const c_void) {

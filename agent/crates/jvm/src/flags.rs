@@ -36,6 +36,20 @@ impl Vm {
         find_flag(c"UseAVX").map(|level| level.get())
     }
 
+    pub fn has_c2(&self) -> bool {
+        let stops_early = find_flag::<i32>(c"TieredStopAtLevel").is_some_and(|level| level.get() < 4);
+        self.has_compilers() && !stops_early
+    }
+
+    /// Parallel and Serial leave the safepoint out of a counted loop.
+    pub fn polls_in_counted_loops(&self) -> bool {
+        is_on(c"UseCountedLoopSafepoints")
+    }
+
+    pub fn has_compilers(&self) -> bool {
+        !is_off(c"UseCompiler")
+    }
+
     /// Under `-Xcheck:jni`, HotSpot prints a warning if one of its signal handlers is replaced.
     pub fn watches_signal_handlers(&self) -> bool {
         is_on(c"CheckJNICalls")

@@ -17,7 +17,9 @@ mod env;
 mod events;
 mod flags;
 mod libjvm;
+mod memory;
 mod object;
+mod parameters;
 mod references;
 mod threads;
 
@@ -44,6 +46,8 @@ pub enum Error {
     Jni(i32),
     #[error("the JVM threw {0}")]
     Thrown(String),
+    #[error("the heap was nearly full")]
+    FullHeap,
     #[error("the JVM has no {0}")]
     Missing(&'static str),
 }

@@ -1,9 +1,14 @@
-//! The calling thread, as the JVM sees it.
+//! Threads, as the JVM sees them.
 
 use std::ffi::CStr;
 use std::ptr::null_mut;
 
-use crate::{Env, Error, Object, Result, Vm, sys};
+use crate::env::jni;
+use crate::memory::Memory;
+use crate::{Env, Error, MethodId, Object, Result, Value, Vm, sys};
+
+/// Frames below these are not seen.
+const MOST_FRAMES: i32 = 4096;
 
 impl Vm {
     /// Makes the calling thread a daemon of `group` while `work` runs.
@@ -26,6 +31,38 @@ impl Vm {
 }
 
 impl Env {
+    /// The kernel's ids of the platform threads that run Java, and whose ids can be read.
+    pub fn thread_ids(&self) -> Result<Vec<i32>> {
+        let memory = Memory::open().ok_or(Error::Missing("readable memory"))?;
+        let class = self.jdk_class("java/lang/Thread")?;
+        let fields = self.fields(&class)?;
+        let address =
+            fields.iter().find(|field| field.name() == "eetop").ok_or(Error::Missing("threads' addresses"))?;
+        let id = |thread: Object| {
+            let Value::Long(thread) = self.read(Some(&thread), address)? else { return None };
+            let of_system =
+                [c"JavaThread", c"Thread"].into_iter().find_map(|it| memory.field(thread as u64, it, c"_osthread"));
+            Some(memory.field(of_system?, c"OSThread", c"_thread_id")? as i32)
+        };
+        // SAFETY: JVMTI returns fresh local references.
+        let threads = self.jvmti().get_all_threads()?.into_iter().filter_map(|thread| unsafe { self.adopt(thread) });
+        Ok(threads.filter_map(id).collect())
+    }
+
+    /// The frames of each platform thread, newest first, as their methods and bytecode indices. It takes a safepoint, and
+    /// fails if a stack is too deep to see whole.
+    pub fn stacks(&self) -> Result<Vec<Vec<(MethodId, u32)>>> {
+        let stacks = self.jvmti().get_all_stack_traces(MOST_FRAMES)?;
+        // SAFETY: each is a fresh local reference, which is not used again.
+        stacks.iter().for_each(|stack| unsafe { jni!(self, DeleteLocalRef, stack.thread) });
+        if stacks.iter().any(|stack| stack.frames.len() >= MOST_FRAMES as usize) {
+            return Err(Error::Missing("room for the whole of a stack"));
+        }
+        let frames =
+            stacks.iter().map(|stack| stack.frames.iter().map(|it| (MethodId::new(it.method), it.location as u32)));
+        Ok(frames.map(Iterator::collect).collect())
+    }
+
     pub fn thread_name(&self) -> Result<String> {
         // SAFETY: null names the calling thread. The references in the result end with the JVM's call of the agent.
         Ok(unsafe { self.jvmti().get_thread_info(null_mut()) }?.name.unwrap_or_default())

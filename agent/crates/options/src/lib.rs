@@ -6,10 +6,13 @@ use hotstub_report::printable;
 use wildmatch::WildMatch;
 
 const VALID: &str = "report=FILE, verbose, include=PATTERN, exclude=PATTERN, eager, isa=avx2|avx512, perf-map, \
-                     check-intrinsics, disable-intrinsic=SYMBOL";
+                     check-intrinsics, disable-intrinsic=SYMBOL, off, dump=FILE";
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
+    pub is_off: bool,
+    /// Where to write the report at once.
+    pub dumps: Vec<PathBuf>,
     pub reports: Vec<PathBuf>,
     pub verbose: bool,
     pub eager: bool,
@@ -38,16 +41,20 @@ impl Options {
 
     fn apply(&mut self, option: &str, process: u32) -> Result<(), &'static str> {
         let (name, value) = option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
+        let with_process = |path: &str| PathBuf::from(path.replace("%p", &process.to_string()));
         match (name, value) {
             ("verbose", None) => self.verbose = true,
+            ("off", None) => self.is_off = true,
             ("eager", None) => self.eager = true,
             ("check-intrinsics", None) => self.check_intrinsics = true,
             ("perf-map", None) => self.perf_map = true,
-            ("verbose" | "eager" | "perf-map" | "check-intrinsics", Some(_)) => return Err("takes no value"),
-            ("report" | "include" | "exclude" | "isa" | "disable-intrinsic", None | Some("")) => {
+            ("verbose" | "off" | "eager" | "perf-map" | "check-intrinsics", Some(_)) => return Err("takes no value"),
+            ("report" | "dump" | "include" | "exclude" | "isa" | "disable-intrinsic", None | Some("")) => {
                 return Err("needs a value");
             }
-            ("report", Some(path)) => self.reports.push(path.replace("%p", &process.to_string()).into()),
+            ("report", Some(path)) if self.reports.contains(&with_process(path)) => {}
+            ("report", Some(path)) => self.reports.push(with_process(path)),
+            ("dump", Some(path)) => self.dumps.push(with_process(path)),
             ("include", Some(pattern)) => self.include.push(class_pattern(pattern)),
             ("exclude", Some(pattern)) => self.exclude.push(class_pattern(pattern)),
             ("disable-intrinsic", Some(symbol)) => self.disabled_intrinsics.push(symbol.to_owned()),
@@ -57,6 +64,11 @@ impl Options {
             _ => return Err("is unknown"),
         }
         Ok(())
+    }
+
+    /// Whether the user has named the classes that matter.
+    pub fn names_classes(&self) -> bool {
+        !self.include.is_empty()
     }
 
     /// Whether the loops of a class, named as in a class file, may be hooked.

@@ -1,18 +1,24 @@
 //! All compiled code by address, and the walk of a stack through it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
 use std::iter::successors;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{Compiled, Snapshot};
 
 const WORD: usize = size_of::<usize>();
 
-pub struct CodeMap<M>(BTreeMap<usize, Arc<Compiled<M>>>);
+pub struct CodeMap<M> {
+    /// By start, each with the number of those that were added before it.
+    code: BTreeMap<usize, (Arc<Compiled<M>>, u64)>,
+    added: u64,
+}
 
 impl<M> Default for CodeMap<M> {
     fn default() -> Self {
-        Self(BTreeMap::new())
+        Self { code: BTreeMap::new(), added: 0 }
     }
 }
 
@@ -23,6 +29,30 @@ pub struct Activation<M> {
     sp: usize,
 }
 
+impl<M> Activation<M> {
+    /// Its addresses on the stack, up to and with the return address.
+    pub fn frame(&self) -> Option<Range<usize>> {
+        Some(self.sp..self.sp + self.code.frame_size?)
+    }
+}
+
+impl<M: Copy + Eq + Hash> CodeMap<M> {
+    pub fn has(&self, method: M, start: usize, size: usize) -> bool {
+        self.code.get(&start).is_some_and(|(code, _)| code.method == method && code.size == size)
+    }
+
+    /// The size of the newest code of each method that has code from a method which `is_changed`.
+    pub fn size_depending_on(&self, is_changed: impl Fn(M) -> bool) -> usize {
+        let mut newest = HashMap::new();
+        for (code, age) in self.code.values() {
+            let known = newest.entry(code.method).or_insert((age, code));
+            *known = if age > known.0 { (age, code) } else { *known };
+        }
+        let depending = newest.values().filter(|(_, code)| code.methods().iter().any(|&method| is_changed(method)));
+        depending.map(|(_, code)| code.size).sum()
+    }
+}
+
 impl<M> CodeMap<M> {
     /// Replaces whatever was at those addresses.
     pub fn add(&mut self, code: Compiled<M>) {
@@ -30,15 +60,16 @@ impl<M> CodeMap<M> {
             let start = stale.start;
             self.remove(start);
         }
-        self.0.insert(code.start, Arc::new(code));
+        self.added += 1;
+        self.code.insert(code.start, (Arc::new(code), self.added));
     }
 
     pub fn remove(&mut self, start: usize) {
-        self.0.remove(&start);
+        self.code.remove(&start);
     }
 
     fn last_before(&self, address: usize) -> Option<&Arc<Compiled<M>>> {
-        self.0.range(..address).next_back().map(|(_, code)| code)
+        self.code.range(..address).next_back().map(|(_, (code, _))| code)
     }
 
     fn activation(&self, pc: usize, sp: usize) -> Option<Activation<M>> {

@@ -22,8 +22,11 @@ const NO_SCOPE: u16 = u16::MAX;
 const NEAR: usize = 512;
 
 pub struct Compiled<M> {
+    pub method: M,
     pub start: usize,
     pub size: usize,
+    /// Whether it was compiled while nobody asked for the places of other instructions.
+    pub has_only_safepoints: bool,
     /// From the stack pointer to just above the return address.
     pub(crate) frame_size: Option<usize>,
     methods: Box<[M]>,
@@ -35,6 +38,7 @@ pub struct Compiled<M> {
 impl<M: Copy + Eq> Compiled<M> {
     /// `records` come in order of address. Each has the end of some instructions, and their place, outermost first.
     pub fn new(
+        method: M,
         start: usize,
         code: &[u8],
         records: impl Iterator<Item = (usize, impl Iterator<Item = Place<M>>)>,
@@ -64,7 +68,26 @@ impl<M: Copy + Eq> Compiled<M> {
             runs.push((end.wrapping_sub(start) as u32, scope));
         }
         let (methods, scopes, runs) = (methods.into(), scopes.into(), runs.into());
-        Self { start, size: code.len(), frame_size: frame_size(code), methods, scopes, runs }
+        Self {
+            method,
+            start,
+            size: code.len(),
+            has_only_safepoints: false,
+            frame_size: frame_size(code),
+            methods,
+            scopes,
+            runs,
+        }
+    }
+
+    /// Those that it has code from.
+    pub fn methods(&self) -> &[M] {
+        &self.methods
+    }
+
+    /// An address in each of its runs of instructions.
+    pub fn addresses(&self) -> impl Iterator<Item = usize> {
+        self.runs.iter().map(|&(end, _)| self.start + end as usize)
     }
 
     /// The places of the instruction that ends at `pc`, innermost first. That is the call for a return address, and
@@ -111,7 +134,7 @@ pub(crate) mod tests {
         let mut code = vec![0x55, 0x48, 0x83, 0xec, 16];
         code.resize(100, 0x90);
         let place = |&(method, bci): &(usize, u16)| Place { method, bci };
-        Compiled::new(start, &code, records.iter().map(|&(end, places)| (start + end, places.iter().map(place))))
+        Compiled::new(start, start, &code, records.iter().map(|&(end, places)| (start + end, places.iter().map(place))))
     }
 
     #[test]

@@ -4,11 +4,15 @@
 //! such a [`Snapshot`] into places in bytecode. Neither reads the JVM's own structures, so a wrong guess about a stack
 //! costs one sample and nothing more.
 
+mod calls;
+mod clusters;
 mod code_map;
 mod compiled;
 mod threads;
 mod timers;
 
+pub use calls::Calls;
+pub use clusters::Clusters;
 pub use code_map::{Activation, CodeMap};
 pub use compiled::{Compiled, Place};
 pub use threads::Threads;

@@ -15,7 +15,10 @@ use std::{io, slice};
 use crossbeam_queue::ArrayQueue;
 
 /// Enough for a dozen compiled frames.
-const STACK_WORDS: usize = 192;
+const STACK_WORDS: usize = 256;
+
+/// The general ones, which come first in a signal's context.
+const REGISTERS: usize = 16;
 
 /// Further samples are dropped until these have been taken.
 const QUEUE_LENGTH: usize = 256;
@@ -31,9 +34,12 @@ const PERIOD_NANOS: i64 = 1_000_000;
 pub struct Snapshot {
     /// The processor time that it stands for.
     pub millis: u32,
+    /// How many times objects had been moved before.
+    pub collections: usize,
     pub pc: usize,
     pub sp: usize,
     pub fp: usize,
+    pub registers: [usize; REGISTERS],
     /// From `sp` upwards, or zeros if they cannot be read.
     pub stack: [usize; STACK_WORDS],
 }
@@ -43,7 +49,7 @@ impl Snapshot {
         let mut stack = [0; STACK_WORDS];
         let length = words.len().min(STACK_WORDS);
         stack[..length].copy_from_slice(&words[..length]);
-        Self { millis, pc, sp, fp, stack }
+        Self { millis, collections: 0, pc, sp, fp, registers: [0; REGISTERS], stack }
     }
 
     pub(crate) fn word_at(&self, address: usize) -> Option<usize> {
@@ -53,9 +59,12 @@ impl Snapshot {
 
 pub struct Timers {
     signal: c_int,
-    snapshots: ArrayQueue<Snapshot>,
-    /// A push into a full queue waits for a reader to finish, and that may be the thread that it interrupted.
+    snapshots: ArrayQueue<Box<Snapshot>>,
+    /// The handler fills these in place, since a thread's stack for signals may have no room for one.
+    blanks: ArrayQueue<Box<Snapshot>>,
+    /// The handler's use of a queue may wait for a reader to finish, and that may be the thread that it interrupted.
     readers: AtomicUsize,
+    collections: AtomicUsize,
 }
 
 static TIMERS: OnceLock<Timers> = OnceLock::new();
@@ -86,8 +95,11 @@ impl Timers {
             let timers = TIMERS.get_or_init(|| Self {
                 signal,
                 snapshots: ArrayQueue::new(QUEUE_LENGTH),
+                blanks: ArrayQueue::new(QUEUE_LENGTH),
                 readers: AtomicUsize::new(0),
+                collections: AtomicUsize::new(0),
             });
+            while timers.blanks.push(Box::new(Snapshot::new(0, [0; 3], &[]))).is_ok() {}
             let mut action: libc::sigaction = zeroed();
             action.sa_sigaction = on_tick as *const () as usize;
             action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
@@ -115,13 +127,21 @@ impl Timers {
         }
     }
 
+    pub fn note_collection(&self) {
+        self.collections.fetch_add(1, SeqCst);
+    }
+
     pub fn waiting(&self) -> usize {
         self.snapshots.len()
     }
 
     pub fn take(&self) -> Option<Snapshot> {
         self.readers.fetch_add(1, SeqCst);
-        let oldest = self.snapshots.pop();
+        let oldest = self.snapshots.pop().map(|filled| {
+            let copy = Snapshot::clone(&filled);
+            let _ = self.blanks.push(filled);
+            copy
+        });
         self.readers.fetch_sub(1, SeqCst);
         oldest
     }
@@ -188,16 +208,24 @@ unsafe extern "C" fn on_tick(_: c_int, signal: &TimerSignal, context: *const c_v
     else {
         return;
     };
+    let Some(mut snapshot) = timers.blanks.pop() else { return };
     // SAFETY: the kernel passes a `ucontext_t`. The words lie in the two pages that were just found readable, which hold
     // this thread's frames, or else its descriptor or the process's environment.
-    let snapshot = unsafe {
+    unsafe {
         let registers = &(*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs;
         let [pc, sp, fp] = [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP].map(|it| registers[it as usize] as usize);
         let last = sp.wrapping_add((STACK_WORDS - 1) * size_of::<usize>());
         let has_stack = sp.is_multiple_of(size_of::<usize>()) && sp != 0 && is_readable(sp) && is_readable(last);
-        let words = if has_stack { slice::from_raw_parts(sp as *const usize, STACK_WORDS) } else { &[] };
-        Snapshot::new(1 + signal.overruns.max(0) as u32, [pc, sp, fp], words)
-    };
+        if has_stack {
+            snapshot.stack.copy_from_slice(slice::from_raw_parts(sp as *const usize, STACK_WORDS));
+        } else {
+            snapshot.stack.fill(0);
+        }
+        (snapshot.pc, snapshot.sp, snapshot.fp) = (pc, sp, fp);
+        snapshot.registers = std::array::from_fn(|index| registers[index] as usize);
+    }
+    (snapshot.millis, snapshot.collections) = (1 + signal.overruns.max(0) as u32, timers.collections.load(SeqCst));
+    // Both queues have room for all snapshots, so this frees none.
     let _ = timers.snapshots.push(snapshot);
 }
 

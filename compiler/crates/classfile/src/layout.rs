@@ -158,6 +158,11 @@ impl<'a> MemberLayout<'a> {
 }
 
 impl<'a> Attributes<'a> {
+    /// Where the next attribute starts, in the bytes that the list was read from.
+    pub fn offset(&self) -> usize {
+        self.reader.position()
+    }
+
     fn read(reader: &mut Reader<'a>) -> Result<Self> {
         let remaining = reader.u16()?;
         let list = Self { reader: reader.clone(), remaining };

@@ -123,8 +123,8 @@ impl Pass<'_> {
                 .and_then(|object| samples.heap.class_of(object))
                 .filter(|&class| is_subtype(self.program, class, named))
                 .ok_or_else(|| Rejection::NothingSampled { what: format!("the receiver of {}", member.name) })?,
-            None => library::usual_receiver(&member.class)
-                .and_then(|name| self.program.resolve(named, name))
+            None => library::usual_receiver(member)
+                .and_then(|name| self.program.resolve(named, &name))
                 .or_else(|| self.program.likely_receiver(named))
                 .unwrap_or(named),
         };

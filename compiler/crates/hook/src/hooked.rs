@@ -1,52 +1,98 @@
 //! Puts the planned hooks into their class, and says where the loops are afterwards.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use hotstub_classfile::layout::{ClassLayout, CodeLayout};
 use hotstub_classfile::write::PoolBuilder;
 use hotstub_classfile::{Error, Result};
 
-use crate::find::{Candidate, Latch};
+use crate::find::{Candidate, Latch, Loop};
 use crate::hook_code::{HookCode, exit_notice, resume_test};
+use crate::limits::costs_inlining;
 use crate::splice::{Bypass, Insertion, Relocation, Splicer};
-use crate::{Site, code_hash};
+use crate::{Site, Skip, code_hash};
 
 /// A class file with hooks.
 #[derive(Debug, Clone)]
 pub struct Hooked {
     pub bytes: Vec<u8>,
-    /// In the order of their numbers, with the bytecode indices of `bytes`.
-    pub sites: Vec<Site>,
+    pub methods: Vec<HookedMethod>,
+}
+
+#[derive(Debug, Clone)]
+pub struct HookedMethod {
+    pub name: String,
+    pub descriptor: String,
+    /// Its [`code_hash`] without hooks, and with them.
+    pub plain_hash: u64,
+    pub code_hash: u64,
+    /// Whether the hooks take it past a size up to which HotSpot inlines.
+    pub costs_inlining: bool,
+    /// All of them, with a hook or without.
+    pub loops: Vec<MovedLoop>,
+}
+
+#[derive(Debug, Clone)]
+pub struct MovedLoop {
+    pub plain_header: u32,
+    /// From the code in front of its header to the header.
+    pub entry: RangeInclusive<u32>,
+    /// With the bytecode indices of the hooked method.
+    pub site: std::result::Result<Site, Skip>,
+    /// Of its hook.
+    pub number: Option<i32>,
 }
 
 impl Hooked {
+    /// Of the loops with hooks, in the order of their numbers.
+    pub fn sites(&self) -> impl Iterator<Item = &Site> {
+        let loops = self.methods.iter().flat_map(|method| &method.loops);
+        loops.filter_map(|moved| moved.number.and(moved.site.as_ref().ok()))
+    }
+
     pub(crate) fn splice(
         class: &ClassLayout<'_>,
-        candidates: &[&Candidate],
+        loops: &[Loop],
         mut numbers: impl Iterator<Item = i32>,
     ) -> Result<Self> {
-        let mut splicer = Splicer::new(class);
-        let mut sites = Vec::with_capacity(candidates.len());
-        for of_method in candidates.chunk_by(|a, b| a.site.method_index == b.site.method_index) {
-            let code = splicer.code(of_method[0].site.method_index)?;
-            let numbered: Vec<_> = of_method.iter().copied().zip(&mut numbers).collect();
-            if numbered.len() < of_method.len() {
-                return Err(Error::TooLarge("the number of hooks"));
-            }
+        let (mut splicer, mut methods) = (Splicer::new(class), Vec::new());
+        for of_method in loops.chunk_by(|a, b| a.method_index == b.method_index) {
+            let number = |chosen| Ok((chosen, numbers.next().ok_or(Error::TooLarge("the number of hooks"))?));
+            let numbered = of_method.iter().filter_map(Loop::chosen).map(number).collect::<Result<Vec<_>>>()?;
+            let Some((Candidate { site, .. }, _)) = numbered.first() else { continue };
+            let code = splicer.code(site.method_index)?;
             let relocation = Relocation::new(code.bytes, insertions(&numbered, &code, &mut splicer.pool)?)?;
             splicer.rewrite(&code, &relocation)?;
-            for candidate in of_method {
-                sites.push(moved_site(&candidate.site, &relocation)?);
-            }
+            let moved = of_method.iter().map(|found| {
+                Ok(MovedLoop {
+                    plain_header: found.header,
+                    entry: relocation.landing(found.header)?..=relocation.instruction(found.header)?,
+                    site: match found.site() {
+                        Ok(site) => Ok(moved_site(site, &relocation)?),
+                        Err(skip) => Err(skip.clone()),
+                    },
+                    number: numbered.iter().find(|(it, _)| it.site.header == found.header).map(|&(_, number)| number),
+                })
+            });
+            let size = code.bytes.len() as u32;
+            let method = HookedMethod {
+                name: site.method.clone(),
+                descriptor: site.descriptor.clone(),
+                plain_hash: code_hash(code.bytes, &class.pool)?,
+                code_hash: 0,
+                costs_inlining: costs_inlining(size, relocation.instruction(size)?),
+                loops: moved.collect::<Result<_>>()?,
+            };
+            methods.push((site.method_index, method));
         }
         let bytes = splicer.finish()?;
         let hooked = ClassLayout::parse(&bytes)?;
-        for of_method in sites.chunk_by_mut(|a, b| a.method_index == b.method_index) {
-            let code = hooked.code(&hooked.methods[of_method[0].method_index])?.ok_or(Error::Malformed("method"))?;
-            let hash = code_hash(code.bytes, &hooked.pool)?;
-            of_method.iter_mut().for_each(|site| site.code_hash = hash);
-        }
-        Ok(Self { bytes, sites })
+        let with_hash = |(index, method): (usize, HookedMethod)| {
+            let code = hooked.code(&hooked.methods[index])?.ok_or(Error::Malformed("method"))?;
+            Ok(HookedMethod { code_hash: code_hash(code.bytes, &hooked.pool)?, ..method })
+        };
+        Ok(Self { methods: methods.into_iter().map(with_hash).collect::<Result<_>>()?, bytes })
     }
 }
 

@@ -7,12 +7,9 @@ use hotstub_classfile::layout::ClassLayout;
 use memchr::memmem;
 
 use crate::intrinsics::{INTRINSICS_CLASS, Intrinsic, intrinsics, prologue};
-use crate::plan::size_limit;
+use crate::limits::{INLINE_LIMIT, size_limit};
 use crate::profiles::{self, PROFILES_CLASS, ProfileCall};
 use crate::splice::{Relocation, Splicer};
-
-/// HotSpot's `FreqInlineSize`: no larger method is inlined, and speculation seldom makes up for that.
-const INLINE_LIMIT: u32 = 325;
 
 pub struct LibraryUse<'a> {
     class: ClassLayout<'a>,

@@ -7,72 +7,168 @@ use hotstub_classfile::{Result, instruction_length};
 
 use crate::find::{Candidate, Latch, Loop, may_loop, method_loops};
 use crate::hook_code::{EXIT_LENGTH, HookCode, RESUME_LENGTH};
+use crate::limits::{COLD_INLINE_LIMIT, COMPILE_LIMIT, INLINE_LIMIT, size_limit};
+use crate::recursion::CallGraph;
 use crate::splice::BRANCH_LENGTH;
-use crate::{Hooked, Site, Skip};
+use crate::{Hooked, Site, Skip, code_hash};
 
-/// HotSpot's `HugeMethodLimit`: no larger method is compiled.
-const COMPILE_LIMIT: u32 = 8000;
-/// In a method of this size, every branch fits its 16 bits.
-const BRANCH_LIMIT: u32 = i16::MAX as u32;
 /// More than the constants that all hooks share, plus those of one hook.
 const SHARED_CONSTANTS: usize = 56;
 /// A hook's number, descriptor, name-and-type and method reference.
 const CONSTANTS_PER_HOOK: usize = 4;
 
-/// Every loop of a class, with its hook or the reason why it gets none.
+/// With hooks on more loops than this in one method, C2 makes worse code of them.
+const MANY_LOOPS: usize = 6;
+
+/// Which loops to hook, of those that can be.
+#[derive(Clone, Copy)]
+pub enum Choice<'c> {
+    Every,
+    /// Those that look numeric.
+    Numeric,
+    /// Of those, the ones where a hook that is off does no harm: it takes its method past none of HotSpot's size
+    /// limits, and the method is compiled, not recursive, and has few loops unless it is `main`. With `has_c2`, a class that has a `main` may lose the
+    /// inlining of calls that are not hot, since it can seldom be hooked later.
+    Harmless {
+        has_c2: bool,
+    },
+    Only(&'c [LoopName]),
+}
+
+/// Names a loop in every version of its class that has the same code for its method.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct LoopName {
+    pub method: String,
+    pub descriptor: String,
+    /// The [`code_hash`] of the method, and the loop's header, both without hooks.
+    pub code_hash: u64,
+    pub header: u32,
+}
+
+/// Loops of a class, each with its site or the reason why it can have no hook.
 #[derive(Debug)]
 pub struct HookPlan<'a> {
     class: ClassLayout<'a>,
     loops: Vec<Loop>,
+    /// Of those that are chosen.
+    names: Vec<LoopName>,
+    refused: Vec<(LoopName, Skip)>,
 }
 
 impl<'a> HookPlan<'a> {
     pub fn of(class_file: &'a [u8]) -> Result<Self> {
+        Self::choosing(class_file, Choice::Every)
+    }
+
+    pub fn choosing(class_file: &'a [u8], choice: Choice<'_>) -> Result<Self> {
         let class = ClassLayout::parse(class_file)?;
-        let mut loops = Vec::new();
+        let (mut loops, mut names, mut refused, mut calls) = (Vec::new(), Vec::new(), Vec::new(), None);
         let mut pool_room = PoolBuilder::after(class.pool.count()).room().saturating_sub(SHARED_CONSTANTS);
         for (index, method) in class.methods.iter().enumerate() {
             let Some(code) = class.code(method)? else { continue };
-            if may_loop(code.bytes)? {
-                let mut found = method_loops(&class, index, &code)?;
-                keep_within_limits(&mut found, &code, &mut pool_room)?;
-                loops.append(&mut found);
+            let is_wanted = match choice {
+                Choice::Only(names) => {
+                    names.iter().any(|it| class.pool.utf8(method.name).is_ok_and(|own| own == it.method))
+                }
+                Choice::Harmless { .. } => code.bytes.len() as u32 <= COMPILE_LIMIT,
+                Choice::Every | Choice::Numeric => true,
+            };
+            if !is_wanted || !may_loop(code.bytes)? {
+                continue;
             }
+            let only_numeric = matches!(choice, Choice::Numeric | Choice::Harmless { .. });
+            let mut found = method_loops(&class, index, &code, only_numeric)?;
+            if !found.is_empty() {
+                let (size, code_hash) = (code.bytes.len() as u32, code_hash(code.bytes, &class.pool)?);
+                let (own, descriptor) = (class.pool.utf8(method.name)?, class.pool.utf8(method.descriptor)?);
+                let name = |header| LoopName {
+                    method: own.to_string(),
+                    descriptor: descriptor.to_string(),
+                    code_hash,
+                    header,
+                };
+                let harmless_size = match choice {
+                    Choice::Harmless { .. } if found.len() > MANY_LOOPS && own != "main" => 0,
+                    Choice::Harmless { .. }
+                        if calls.get_or_insert_with(|| CallGraph::of(&class)).is_recursive(index) =>
+                    {
+                        0
+                    }
+                    Choice::Harmless { has_c2 } if size <= COLD_INLINE_LIMIT && !(has_c2 && has_main(&class)) => {
+                        COLD_INLINE_LIMIT
+                    }
+                    Choice::Harmless { .. } if size <= INLINE_LIMIT => INLINE_LIMIT,
+                    _ => u32::MAX,
+                };
+                let is_wanted = |site: &Site| match choice {
+                    Choice::Only(names) => names.contains(&name(site.header)),
+                    _ => site.looks_numeric || !only_numeric,
+                };
+                choose(&mut found, is_wanted, &code, harmless_size, &mut pool_room)?;
+                names.extend(found.iter().filter_map(Loop::chosen).map(|candidate| name(candidate.site.header)));
+                if let Choice::Only(asked) = choice {
+                    let skips = found.iter().filter_map(|it| Some((name(it.header), it.site().err()?.clone())));
+                    refused.extend(skips.filter(|(name, _)| asked.contains(name)));
+                }
+            }
+            loops.append(&mut found);
         }
-        Ok(Self { class, loops })
+        Ok(Self { class, loops, names, refused })
     }
 
     pub fn class(&self) -> &ClassLayout<'a> {
         &self.class
     }
 
-    /// In order of method, and then of header.
+    /// In order of method, and then of header. Methods in which nothing could be chosen may be left out.
     pub fn loops(&self) -> &[Loop] {
         &self.loops
     }
 
+    /// Of the loops that are chosen.
     pub fn sites(&self) -> impl Iterator<Item = &Site> {
-        self.loops.iter().filter_map(|found| found.site().ok())
+        self.loops.iter().filter_map(|found| Some(&found.chosen()?.site))
+    }
+
+    /// For each of [`HookPlan::sites`].
+    pub fn names(&self) -> &[LoopName] {
+        &self.names
+    }
+
+    /// The loops that were asked for by name, and can have no hook.
+    pub fn refused(&self) -> &[(LoopName, Skip)] {
+        &self.refused
     }
 
     /// The class with a hook for each of [`HookPlan::sites`], which take their numbers in order.
     pub fn splice(&self, numbers: impl Iterator<Item = i32>) -> Result<Hooked> {
-        let candidates: Vec<_> = self.loops.iter().filter_map(|found| found.verdict.as_ref().ok()).collect();
-        Hooked::splice(&self.class, &candidates, numbers)
+        Hooked::splice(&self.class, &self.loops, numbers)
     }
 }
 
-/// Withdraws the hooks that would push their method over a limit that it is under.
-fn keep_within_limits(loops: &mut [Loop], code: &CodeLayout<'_>, pool_room: &mut usize) -> Result<()> {
-    if loops.iter().all(|found| found.verdict.is_err()) {
-        return Ok(());
-    }
+fn has_main(class: &ClassLayout<'_>) -> bool {
+    class.methods.iter().any(|method| class.pool.raw_utf8(method.name) == Ok(b"main"))
+}
+
+/// A hook that would take its method past `harmless_size` is left for later. One that would push it over a limit that
+/// it must stay under is ruled out.
+fn choose(
+    loops: &mut [Loop],
+    is_wanted: impl Fn(&Site) -> bool,
+    code: &CodeLayout<'_>,
+    harmless_size: u32,
+    pool_room: &mut usize,
+) -> Result<()> {
     let size = code.bytes.len() as u32;
     let (limit, skip) = size_limit(size);
     let mut grown = size + padding_growth(code.bytes)?;
-    for found in loops {
-        let Ok(candidate) = &found.verdict else { continue };
+    // If not all fit, inner loops come before the loops around them.
+    for found in loops.iter_mut().rev() {
+        let Some(candidate) = found.verdict.as_ref().ok().filter(|it| is_wanted(&it.site)) else { continue };
         let length = growth(candidate);
+        if grown + length > harmless_size {
+            continue;
+        }
         if grown + length > limit {
             found.verdict = Err(skip.clone());
         } else if *pool_room < CONSTANTS_PER_HOOK {
@@ -80,6 +176,7 @@ fn keep_within_limits(loops: &mut [Loop], code: &CodeLayout<'_>, pool_room: &mut
         } else {
             grown += length;
             *pool_room -= CONSTANTS_PER_HOOK;
+            found.is_chosen = true;
         }
     }
     Ok(())
@@ -91,16 +188,6 @@ fn growth(Candidate { site, latches, exits, is_fallen_into }: &Candidate) -> u32
     // A landing repeats the notices of the inner loops that end there.
     let notices = exits.len() as u32 + if site.has_inner_loop { 2 * count(Latch::Lands) } else { 0 };
     HookCode::length(site) + landing + RESUME_LENGTH * count(Latch::Tests) + EXIT_LENGTH * notices
-}
-
-/// The size that a method must not outgrow, and the reason to give for a hook that would make it. A hook may cost a
-/// method its inlining, which is worth little to one that is near 325 bytes and has a loop.
-pub(crate) fn size_limit(size: u32) -> (u32, Skip) {
-    if size <= COMPILE_LIMIT {
-        (COMPILE_LIMIT, Skip::CompileLimit { size, limit: COMPILE_LIMIT })
-    } else {
-        (BRANCH_LIMIT, Skip::FormatLimit)
-    }
 }
 
 /// The most that the padding of the switches can grow when they move.

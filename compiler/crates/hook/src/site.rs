@@ -2,9 +2,9 @@ use std::ops::Range;
 
 use hotstub_classfile::Kind;
 
-/// A loop that gets a hook. Bytecode indices are those of the code that the site came with: the original code in a
+/// A loop that can have a hook. Bytecode indices are those of the code that the site came with: the original code in a
 /// [`HookPlan`](crate::HookPlan), and the hooked code in a [`Hooked`](crate::Hooked).
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Site {
     /// The method's position in the class file.
     pub method_index: usize,
@@ -31,12 +31,12 @@ pub struct Site {
     /// Whether a plain store to an output could change a message: without a table of variables, that of a
     /// `NullPointerException` calls an index `<parameter3>` if no store to it comes first, and else `<local2>`.
     pub hides_stores: bool,
-    /// The [`code_hash`](crate::code_hash) of the method with its hooks, and zero in a plan.
-    pub code_hash: u64,
+    /// Whether its bytecode looks like work on primitive arrays, strings or buffers.
+    pub looks_numeric: bool,
 }
 
-/// A local variable at a loop's header.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A local variable. A slot that holds values of two kinds at different times is two variables.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Variable {
     pub slot: u16,
     pub kind: Kind,

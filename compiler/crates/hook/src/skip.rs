@@ -15,21 +15,17 @@ pub enum Skip {
     InvokeDynamic,
     #[error("it stores an object reference in a field or array")]
     StoresReference,
-    #[error("it moves from object to object; keep the data in a primitive array")]
+    #[error("it carries an object from one iteration to the next, and a stub can hand back only numbers")]
     ObjectPerIteration,
-    #[error("it calls {0}, which is not an access to a primitive array")]
-    Calls(String),
-    #[error("it does not read or write a primitive array, a string or a buffer")]
-    NoArrayAccess,
     #[error("it makes only {0} iterations, which are too few to pay for a call")]
     FewIterations(i32),
     #[error("it runs in the middle of an expression; move it to a statement or method of its own")]
     InsideExpression,
     #[error("it uses an object whose constructor has not run")]
     Uninitialized,
-    #[error("it uses too many local variables; split it")]
+    #[error("it uses too many local variables")]
     TooManyVariables,
-    #[error("it is longer than {0} bytes of bytecode; split it")]
+    #[error("it is longer than {0} bytes of bytecode")]
     TooLong(u32),
     #[error("its method has too many loops or exception handlers; move the loop to a method of its own")]
     MethodTooComplex,
@@ -49,21 +45,6 @@ pub enum Skip {
 }
 
 impl Skip {
-    /// Whether it cannot be told from the loop's bytecode alone, by [`LoopTree::obstacle`](crate::LoopTree::obstacle).
-    pub fn needs_class_file(&self) -> bool {
-        use Skip::*;
-        matches!(
-            self,
-            InsideExpression
-                | Uninitialized
-                | TooManyVariables
-                | MethodTooComplex
-                | Subroutine
-                | CompileLimit { .. }
-                | FormatLimit
-        )
-    }
-
     /// A stable name, for counting.
     pub fn name(&self) -> &'static str {
         match self {
@@ -75,8 +56,6 @@ impl Skip {
             Self::InvokeDynamic => "invokedynamic",
             Self::StoresReference => "stores-reference",
             Self::ObjectPerIteration => "object-per-iteration",
-            Self::Calls(_) => "library-call",
-            Self::NoArrayAccess => "no-array-access",
             Self::FewIterations(_) => "few-iterations",
             Self::InsideExpression => "inside-expression",
             Self::Uninitialized => "uninitialized-object",

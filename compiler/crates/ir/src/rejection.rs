@@ -20,7 +20,7 @@ pub enum Rejection {
         "it writes the volatile field {field}, or reads it from another object each time; do that outside the loop"
     )]
     Volatile { field: String },
-    #[error("it works on another object or array in each iteration; keep the data in one primitive array")]
+    #[error("it takes another row or object in each iteration, which only a loop with a loop inside it may do")]
     VaryingObject,
     #[error(
         "it reads another row or object in each iteration, which a stub can do only under G1, Parallel or Serial with compressed class pointers; or keep the data in one primitive array"
@@ -46,8 +46,8 @@ pub enum Rejection {
     #[error("it does not step through a primitive array, string or buffer")]
     NoStream,
     #[error(
-        "it reads {array} only at indices that are far apart or follow no fixed step; \
-         order the loops or the data so that neighbours are read in turn"
+        "it uses {array} only at indices that are far apart or follow no fixed step; \
+         order the loops or the data so that neighbours come in turn"
     )]
     OnlyGathers { array: String },
     #[error(
@@ -70,11 +70,13 @@ pub enum Rejection {
          move what reads it to another loop"
     )]
     RunningValue { variable: String, form: &'static str },
-    #[error(
-        "it stores to {array} at an index that does not advance by a fixed step; \
-         move that store to a loop of its own, so that the rest can compile"
-    )]
+    #[error("it stores to {array} at an index that does not advance by a fixed step")]
     ScatteredStore { array: String },
+    #[error(
+        "it stores to the same element of {array} in each iteration; keep that value in a local variable, and store it \
+         after the loop"
+    )]
+    StoreInPlace { array: String },
     #[error(
         "its stores to {array} leave gaps between elements, or fill them only on some paths; \
          write neighbouring elements, all on every path"
@@ -87,7 +89,7 @@ pub enum Rejection {
     Dependence { array: String },
     #[error("there is no exact vector form of {what}; move that to a loop of its own")]
     NoVectorForm { what: String },
-    #[error("it is too large: the limit is {limit} {what}; split it")]
+    #[error("it is too large, with the methods that it calls: the limit is {limit} {what}")]
     TooLarge { what: &'static str, limit: usize },
     #[error("{variable} counts the bits of one word, so it ends after a few iterations")]
     FewIterations { variable: String },
@@ -127,7 +129,7 @@ impl Rejection {
             Rejection::Recurrence { .. } | Rejection::MutualRecurrence { .. } | Rejection::RunningValue { .. } => {
                 "recurrence"
             }
-            Rejection::ScatteredStore { .. } => "scattered-store",
+            Rejection::ScatteredStore { .. } | Rejection::StoreInPlace { .. } => "scattered-store",
             Rejection::GappedStore { .. } => "gapped-store",
             Rejection::Dependence { .. } | Rejection::Unrepeatable { .. } => "dependence",
             Rejection::NoVectorForm { .. } => "no-vector-form",
@@ -151,11 +153,25 @@ impl Rejection {
     pub fn seldom_needs_samples(&self, is_nest: bool) -> bool {
         use Rejection::*;
         match self {
-            Dependence { .. } | ScatteredStore { .. } | NoVectorForm { .. } | SameInnerLoops => is_nest,
+            Dependence { .. } | ScatteredStore { .. } | StoreInPlace { .. } | NoVectorForm { .. } | SameInnerLoops => {
+                is_nest
+            }
             Call { why, .. } => why != Self::IS_ABSTRACT && why != Self::HAS_NO_CODE,
             Operation { .. } | Volatile { .. } | VaryingObject | TooLarge { .. } => true,
             other => other.name() == "recurrence",
         }
+    }
+
+    pub fn is_of_variables_or_stores(&self) -> bool {
+        use Rejection::*;
+        matches!(
+            self,
+            Recurrence { .. }
+                | MutualRecurrence { .. }
+                | RunningValue { .. }
+                | ScatteredStore { .. }
+                | StoreInPlace { .. }
+        )
     }
 
     /// Whether other samples, or the same ones later, might compile.

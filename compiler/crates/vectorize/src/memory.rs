@@ -78,6 +78,9 @@ pub fn plan(
                 let (stream, when) = (planner.follow(access, &cursor, &mut footprint), cursor.moves_when);
                 planner.memory.stores.push(Store::Compress { stream, value, when, overwrites: access.when != when });
             }
+            (Some(_), ..) if !planner.graph.varies(address.index) => {
+                return Err(Rejection::StoreInPlace { array: planner.graph.memory_name(address) });
+            }
             (Some(_), ..) => return Err(Rejection::ScatteredStore { array: planner.graph.memory_name(address) }),
         }
         footprints.push(footprint);

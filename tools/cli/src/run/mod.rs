@@ -2,7 +2,7 @@
 
 mod child;
 mod launch;
-mod table;
+pub mod table;
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;

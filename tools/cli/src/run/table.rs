@@ -27,7 +27,7 @@ pub fn write(report: &Report, out: impl Write) -> Result<()> {
         )?;
     }
     if loops.len() > MAX_ROWS {
-        writeln!(out, "  and {} more; --report FILE keeps them all", loops.len() - MAX_ROWS)?;
+        writeln!(out, "  and {} more, which a report has too", loops.len() - MAX_ROWS)?;
     }
     if let Some(summary) = report.summary() {
         writeln!(out, "hotstub: {summary}")?;

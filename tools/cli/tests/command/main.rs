@@ -10,6 +10,7 @@ mod intrinsics;
 mod loops;
 mod page;
 mod programs;
+mod reasons;
 mod run;
 mod secrets;
 mod stages;

@@ -71,7 +71,7 @@ fn ends_with_a_short_table_and_keeps_the_report() {
         ["   50.0%  accelerated  3.00x  B.m\\t:3  why", "    1.0%  rejected            B.m\\t    why"]
     );
     let summary = "hotstub: 74% of 2.0 s in Java was in loops, and 50% in loops with stubs; estimated gain 2.00x";
-    assert_eq!(lines[20..], ["  and 5 more; --report FILE keeps them all", summary]);
+    assert_eq!(lines[20..], ["  and 5 more, which a report has too", summary]);
     assert_eq!(run.report(), report);
 }
 

@@ -110,7 +110,7 @@ const REFUSED: [(&str, &str); 13] = [
     ("its stores to the field `cells` leave gaps", "cells[2 * i] = bits[i];"),
     ("its stores to `buffer` leave gaps", "buffer.put(2 * i, bits[i]);"),
     ("what was just stored in `out`", "out[i + 2] = out[i] * bits[i];"),
-    ("it reads `out` only at indices that are far apart", "r += out[100 * i];"),
+    ("it uses `out` only at indices that are far apart", "r += out[100 * i];"),
     // The allocation on the way to an exception would not have mattered.
     ("writes the volatile field", "r += checked(bits[i]);"),
 ];

@@ -18,7 +18,7 @@ mod view;
 
 pub use boxes::is_box_of;
 pub use exact::is_exact;
-use hotstub_classfile::MethodType;
+use hotstub_classfile::{MemberRef, MethodType};
 use hotstub_ir::{ClassId, Condition, FieldRef, GuardKind, Node, Rejection, Ty};
 
 use crate::operands::{ty_of, value_of};
@@ -43,10 +43,11 @@ pub fn models(class: &str) -> bool {
 }
 
 /// What to assume without samples.
-pub fn usual_receiver(declared: &str) -> Option<&'static str> {
-    match declared {
-        "java/lang/CharSequence" => Some("java/lang/String"),
-        "java/nio/ByteBuffer" | "java/nio/Buffer" => Some("java/nio/HeapByteBuffer"),
+pub fn usual_receiver(callee: &MemberRef<'_>) -> Option<String> {
+    match &*callee.class {
+        "java/lang/CharSequence" => Some("java/lang/String".into()),
+        "java/nio/ByteBuffer" | "java/nio/Buffer" => Some("java/nio/HeapByteBuffer".into()),
+        "java/lang/invoke/VarHandle" => view::class_for(&callee.descriptor),
         _ => None,
     }
 }

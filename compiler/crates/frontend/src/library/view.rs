@@ -15,6 +15,13 @@ fn viewed_type(class: &str) -> Option<Elem> {
     accessed_type(class.strip_prefix("java/lang/invoke/VarHandleByteArrayAs")?.strip_suffix("s$ArrayHandle")?)
 }
 
+/// The class of handle that a call with this descriptor is meant for.
+pub fn class_for(descriptor: &str) -> Option<String> {
+    let viewed = descriptor.strip_prefix("([BI")?;
+    let name = Elem::from_descriptor(viewed.strip_prefix(')').or(viewed.strip_suffix(")V"))?)?.name();
+    Some(format!("java/lang/invoke/VarHandleByteArrayAs{}{}s$ArrayHandle", name[..1].to_uppercase(), &name[1..]))
+}
+
 impl Pass<'_> {
     pub(super) fn call_view(&mut self, class: ClassId, handle: Node, call: &Call<'_>, state: &mut State) -> Modelled {
         let Some(elem) = viewed_type(call.class) else { return Ok(None) };

@@ -3,8 +3,8 @@
 use hotstub_classfile::Instruction::{Const, Goto, IfCompare, Increment, Load, Store};
 use hotstub_classfile::{Condition, Constant, Kind};
 
-use super::Local;
 use super::loops::NaturalLoop;
+use crate::Variable;
 use hotstub_classfile::{BlockId, ControlFlow};
 
 /// A number of iterations that the loop cannot exceed.
@@ -19,13 +19,25 @@ pub(super) fn constant_bound(graph: &ControlFlow, natural: &NaturalLoop) -> Opti
     }
 
     let instructions = natural.blocks.iter().flat_map(|&block| graph.instructions(block));
-    let mut writes = instructions.filter(|&it| Local::written_by(it) == Some(Local { slot, kind: Kind::Int }));
+    let mut writes = instructions.filter(|&it| Variable::written_by(it) == Some(Variable { slot, kind: Kind::Int }));
     let only_counts_up = writes.all(|write| matches!(write, Increment { by: 1.., .. }));
     let (latches, entries): (Vec<BlockId>, Vec<BlockId>) =
         graph.predecessors(natural.header).iter().partition(|from| natural.blocks.contains(from));
     (only_counts_up && latches.into_iter().all(|latch| counts(graph, latch, slot))).then_some(())?;
     let first = entries.into_iter().map(|entry| first_value(graph, entry, slot)).min()??;
     bound.checked_add((stays_while == Condition::Le).into())?.checked_sub(first)
+}
+
+/// Whether an `int` moves one way in each iteration.
+pub(super) fn has_counter(graph: &ControlFlow, natural: &NaturalLoop) -> bool {
+    let all = || natural.blocks.iter().flat_map(|&block| graph.instructions(block));
+    let latches = || graph.predecessors(natural.header).iter().filter(|from| natural.blocks.contains(from));
+    all().any(|step| {
+        let &Increment { slot, by } = step else { return false };
+        let mut writes = all().filter(|&it| Variable::written_by(it) == Some(Variable { slot, kind: Kind::Int }));
+        writes.all(|write| matches!(write, Increment { by: other, .. } if other.signum() == by.signum()))
+            && latches().all(|&latch| counts(graph, latch, slot))
+    })
 }
 
 fn counts(graph: &ControlFlow, latch: BlockId, counter: u16) -> bool {

@@ -1,12 +1,12 @@
-//! What the name of a called method suggests. Classes are not loaded yet, so names are all there is to go by.
-//! A wrong guess costs a speed-up or an idle hook, never a result.
+//! What the name of a called method suggests. That chooses the hooks which go in as a class loads, and the paths
+//! that the compiler sees first. A wrong guess costs a speed-up or an idle hook, never a result.
 
 use hotstub_classfile::MemberRef;
 use hotstub_classfile::jdk::{accesses_segment, checks_indices, holds_operators, reads_text};
 
 use crate::{HOOK_CLASS, PROFILES_CLASS};
 
-/// Whether a stub can never run the call: the JDK's collections, I/O and text building, and any constructor.
+/// Whether a stub can hardly run the call: the JDK's collections, I/O and text building, and any constructor.
 pub(super) fn is_opaque(callee: &MemberRef<'_>) -> bool {
     let (class, name) = (&*callee.class, &*callee.name);
     if matches!(name, "<init>" | "iterator" | "toString" | "clone") {

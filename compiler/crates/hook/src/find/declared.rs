@@ -6,7 +6,6 @@ use hotstub_classfile::layout::{ClassLayout, CodeLayout};
 use hotstub_classfile::stack_map::{self, FrameLocals, StackMapFrame, VerificationType};
 use hotstub_classfile::{Kind, MethodType, Type};
 
-use super::Local;
 use crate::{Skip, Variable};
 use hotstub_classfile::{BlockId, ControlFlow};
 
@@ -105,13 +104,13 @@ impl<'m, 'a> Declarations<'m, 'a> {
 }
 
 impl AtHeader {
-    /// Fails if a hook could not pass `local` to its handle.
-    pub fn variable(&self, Local { slot, kind }: Local) -> Result<Variable, Skip> {
+    /// Fails if a hook could not pass the variable to its handle.
+    pub fn check(&self, Variable { slot, kind }: Variable) -> Result<(), Skip> {
         let mut slots =
             self.locals.iter().flat_map(|&entry| repeat_n(entry, 1 + usize::from(entry == Entry::TwoSlots)));
         if kind == Kind::Reference && slots.nth(slot.into()) == Some(Entry::Uninitialized) {
             return Err(Skip::Uninitialized);
         }
-        Ok(Variable { slot, kind })
+        Ok(())
     }
 }

@@ -1,15 +1,17 @@
-//! The cheap test of whether a loop might compile: some path around it must be plain, and must touch elements.
+//! Which paths around a loop a stub may run, and the variables that they need.
+//!
+//! Paths that look like work on primitive arrays go first, by the names that they call. If a loop has none, the
+//! compiler is given every path that neither allocates, locks nor stores a reference.
 
-use hotstub_classfile::{Element, Instruction, Kind, dotted};
+use hotstub_classfile::{BlockId, ControlFlow, Element, Instruction, Kind};
 
 use super::bound::constant_bound;
 use super::calls::{gives_rows, is_opaque};
 use super::liveness::Written;
 use super::loops::NaturalLoop;
 use super::values::{State, holds_reference};
-use super::{ClassPool, Local, nests};
-use crate::Skip;
-use hotstub_classfile::{BlockId, ControlFlow};
+use super::{ClassPool, nests};
+use crate::{Skip, Variable};
 
 /// No stub pays for its call in so few iterations.
 const FEW_ITERATIONS: i32 = 16;
@@ -18,55 +20,80 @@ const FEW_ITERATIONS: i32 = 16;
 pub(super) struct Body {
     /// The header first, and every block before its successors, except along back edges.
     pub blocks: Vec<BlockId>,
-    pub inputs: Vec<Local>,
-    pub outputs: Vec<Local>,
+    pub inputs: Vec<Variable>,
+    pub outputs: Vec<Variable>,
+    pub looks_numeric: bool,
+}
+
+/// A path does not look like work on primitive arrays.
+pub(super) struct Unlikely;
+
+impl From<Skip> for Unlikely {
+    fn from(_: Skip) -> Self {
+        Self
+    }
+}
+
+impl From<hotstub_classfile::Error> for Unlikely {
+    fn from(_: hotstub_classfile::Error) -> Self {
+        Self
+    }
 }
 
 impl Body {
     pub fn of(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
-        if !natural.children.is_empty() {
-            return Self::of_nest(graph, pool, natural);
-        }
-        Self::of_innermost(graph, pool, natural).or_else(|skip| match skip {
-            Skip::ObjectPerIteration | Skip::Calls(_) | Skip::NoArrayAccess | Skip::FewIterations(_)
-                if natural.blocks.iter().any(|&block| nests::calls_kernel(graph, pool, block)) =>
-            {
-                Self::of_nest(graph, pool, natural).map_err(|_| skip)
-            }
-            _ => Err(skip),
+        Self::numeric(graph, pool, natural).map_or_else(|| Self::of_any_kind(graph, pool, natural), Ok)
+    }
+
+    pub fn numeric(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Option<Self> {
+        let is_innermost = natural.children.is_empty();
+        is_innermost.then(|| Self::of_innermost(graph, pool, natural).ok()).flatten().or_else(|| {
+            let is_nest = !is_innermost || nests::calls_kernel(graph, pool, &natural.blocks);
+            is_nest.then(|| Self::of_nest(graph, pool, natural).ok())?
         })
     }
 
+    fn of_any_kind(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
+        let blocks = plain_paths(graph, &natural.blocks, |instruction| check_instruction(instruction, pool))?;
+        let body = Self::without_carried_objects(graph, natural, &blocks)?;
+        match constant_bound(graph, natural) {
+            Some(bound @ ..=FEW_ITERATIONS) if natural.children.is_empty() => Err(Skip::FewIterations(bound)),
+            _ => {
+                nests::check_passes(graph, pool, natural, &body.blocks).map(|()| Self { looks_numeric: false, ..body })
+            }
+        }
+    }
+
     /// A nest may take another object in each iteration.
-    fn of_nest(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
-        let check = |instruction: &Instruction| match *instruction {
+    fn of_nest(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Unlikely> {
+        let blocks = plain_paths(graph, &natural.blocks, |instruction| match *instruction {
             Instruction::Invoke { index, .. } if gives_rows(&pool.member(index)?) => Ok(()),
-            _ => check_instruction(instruction, pool),
-        };
-        let blocks = plain_paths(graph, &natural.blocks, |block| graph.instructions(block).try_for_each(check))?;
-        nests::check_work(graph, pool, natural, &blocks)?;
+            _ => check_likely(instruction, pool),
+        })?;
+        nests::computes(graph, pool, natural, &blocks).then_some(()).ok_or(Unlikely)?;
+        let body = Self::without_carried_objects(graph, natural, &blocks)?;
+        nests::check_passes(graph, pool, natural, &body.blocks)?;
+        nests::computes(graph, pool, natural, &body.blocks).then_some(body).ok_or(Unlikely)
+    }
+
+    fn without_carried_objects(graph: &ControlFlow, natural: &NaturalLoop, blocks: &[BlockId]) -> Result<Self, Skip> {
         let written = Written::in_loop(graph, natural)?;
         let carried = written.carried(graph, natural.header);
-        let blocks = plain_paths(graph, &blocks, |block| {
-            graph.instructions(block).try_for_each(|instruction| check_carried(instruction, &carried))
-        })?;
-        nests::check_work(graph, pool, natural, &blocks)?;
+        let blocks = plain_paths(graph, blocks, |instruction| check_carried(instruction, &carried))?;
         Ok(Self::with_variables(graph, blocks, &written, &carried))
     }
 
-    fn of_innermost(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
+    fn of_innermost(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Unlikely> {
         // Many loops fail on an instruction alone, which spares them the analyses below.
-        let blocks = plain_paths(graph, &natural.blocks, |block| {
-            graph.instructions(block).try_for_each(|instruction| check_instruction(instruction, pool))
-        })?;
+        let blocks = plain_paths(graph, &natural.blocks, |instruction| check_likely(instruction, pool))?;
 
         let written = Written::in_loop(graph, natural)?;
         let carried = written.carried(graph, natural.header);
         let mut states = vec![None; graph.len()];
         states[natural.header] = Some(State::at_header(&written));
         let mut accesses = Vec::new();
-        let blocks = plain_paths(graph, &blocks, |block| {
-            let mut state: State = states[block].take().ok_or(Skip::Unverifiable)?;
+        let blocks = paths_through(graph, &blocks, |block| {
+            let mut state: State = states[block].take().ok_or(Unlikely)?;
             for instruction in graph.instructions(block) {
                 check_carried(instruction, &carried)?;
                 accesses.extend(state.step(instruction, pool, &written)?.then_some(block));
@@ -74,49 +101,56 @@ impl Body {
             for &next in graph.successors(block) {
                 states[next].get_or_insert_with(|| state.clone()).merge(&state);
             }
-            Ok(())
+            Ok::<_, Unlikely>(())
         })?;
-        if !accesses.iter().any(|block| blocks.contains(block)) {
-            return Err(Skip::NoArrayAccess);
-        }
-        if let Some(bound @ ..=FEW_ITERATIONS) = constant_bound(graph, natural) {
-            return Err(Skip::FewIterations(bound));
+        let is_short = constant_bound(graph, natural).is_some_and(|bound| bound <= FEW_ITERATIONS);
+        if is_short || !accesses.iter().any(|block| blocks.contains(block)) {
+            return Err(Unlikely);
         }
         Ok(Self::with_variables(graph, blocks, &written, &carried))
     }
 
-    fn with_variables(graph: &ControlFlow, blocks: Vec<BlockId>, written: &Written, carried: &[Local]) -> Self {
+    fn with_variables(graph: &ControlFlow, blocks: Vec<BlockId>, written: &Written, carried: &[Variable]) -> Self {
         let instructions = || blocks.iter().flat_map(|&block| graph.instructions(block));
-        let outputs = sorted(instructions().filter_map(Local::written_by).filter(|local| carried.contains(local)));
-        let reads = instructions().filter_map(Local::read_by);
+        let outputs = sorted(instructions().filter_map(Variable::written_by).filter(|local| carried.contains(local)));
+        let reads = instructions().filter_map(Variable::read_by);
         let reads = reads.filter(|local| written.position(*local).is_none() || carried.contains(local));
         let inputs = sorted(reads.chain(outputs.iter().copied()));
-        Self { blocks, inputs, outputs }
+        Self { blocks, inputs, outputs, looks_numeric: true }
     }
 }
 
 /// A hook hands back only primitives.
-fn check_carried(instruction: &Instruction, carried: &[Local]) -> Result<(), Skip> {
-    match Local::written_by(instruction) {
+fn check_carried(instruction: &Instruction, carried: &[Variable]) -> Result<(), Skip> {
+    match Variable::written_by(instruction) {
         Some(local) if local.kind == Kind::Reference && carried.contains(&local) => Err(Skip::ObjectPerIteration),
         _ => Ok(()),
     }
 }
 
-fn sorted(locals: impl Iterator<Item = Local>) -> Vec<Local> {
+fn sorted(locals: impl Iterator<Item = Variable>) -> Vec<Variable> {
     let mut locals: Vec<_> = locals.collect();
     locals.sort_unstable();
     locals.dedup();
     locals
 }
 
-/// Those of `blocks` that lie on a path from the header back to it on which every block passes `check`.
-/// Blocks are checked in order, once reached. Without such a path, the first failure is the reason.
-fn plain_paths(
+/// Like [`paths_through`], where a block passes if each of its instructions does.
+fn plain_paths<E: From<Skip>>(
     graph: &ControlFlow,
     blocks: &[BlockId],
-    mut check: impl FnMut(BlockId) -> Result<(), Skip>,
-) -> Result<Vec<BlockId>, Skip> {
+    check: impl Fn(&Instruction) -> Result<(), E>,
+) -> Result<Vec<BlockId>, E> {
+    paths_through(graph, blocks, |block| graph.instructions(block).try_for_each(&check))
+}
+
+/// Those of `blocks` that lie on a path from the header back to it on which every block passes `check`.
+/// Blocks are checked in order, once reached. Without such a path, the first failure is the reason.
+fn paths_through<E: From<Skip>>(
+    graph: &ControlFlow,
+    blocks: &[BlockId],
+    mut check: impl FnMut(BlockId) -> Result<(), E>,
+) -> Result<Vec<BlockId>, E> {
     let header = blocks[0];
     let mut marked = vec![false; graph.len()];
     marked[header] = true;
@@ -146,7 +180,14 @@ fn plain_paths(
         }
     }
     passed.retain(|&block| marked[block]);
-    if passed.is_empty() { Err(first_failure.unwrap_or(Skip::RepeatsAfterCatch)) } else { Ok(passed) }
+    if passed.is_empty() { Err(first_failure.unwrap_or(Skip::RepeatsAfterCatch.into())) } else { Ok(passed) }
+}
+
+fn check_likely(instruction: &Instruction, pool: &ClassPool<'_>) -> Result<(), Unlikely> {
+    match *instruction {
+        Instruction::Invoke { index, .. } if is_opaque(&pool.member(index)?) => Err(Unlikely),
+        _ => Ok(check_instruction(instruction, pool)?),
+    }
 }
 
 fn check_instruction(instruction: &Instruction, pool: &ClassPool<'_>) -> Result<(), Skip> {
@@ -157,14 +198,6 @@ fn check_instruction(instruction: &Instruction, pool: &ClassPool<'_>) -> Result<
         InvokeDynamic(_) => Err(Skip::InvokeDynamic),
         ArrayStore(Element::Reference) => Err(Skip::StoresReference),
         PutField(field) | PutStatic(field) if holds_reference(pool, field)? => Err(Skip::StoresReference),
-        Invoke { index, .. } => {
-            let callee = pool.member(index)?;
-            if is_opaque(&callee) {
-                Err(Skip::Calls(format!("{}.{}", dotted(&callee.class), callee.name)))
-            } else {
-                Ok(())
-            }
-        }
         _ => Ok(()),
     }
 }

@@ -2,9 +2,9 @@
 
 use hotstub_classfile::Instruction;
 
-use super::Local;
 use super::loops::NaturalLoop;
 use crate::Skip;
+use crate::Variable;
 use hotstub_classfile::{BlockId, ControlFlow};
 
 /// One bit for each written variable.
@@ -12,7 +12,7 @@ type Set = u128;
 
 pub(super) struct Written {
     /// In order.
-    locals: Vec<Local>,
+    locals: Vec<Variable>,
     /// A bit for each of their slots, modulo 64, which spares most searches.
     slots: u64,
     /// The constants of the fields that the loop assigns.
@@ -22,7 +22,7 @@ pub(super) struct Written {
 impl Written {
     pub fn in_loop(graph: &ControlFlow, natural: &NaturalLoop) -> Result<Self, Skip> {
         let instructions = || natural.blocks.iter().flat_map(|&block| graph.instructions(block));
-        let mut locals: Vec<_> = instructions().filter_map(Local::written_by).collect();
+        let mut locals: Vec<_> = instructions().filter_map(Variable::written_by).collect();
         locals.sort_unstable();
         locals.dedup();
         if locals.len() > Set::BITS as usize {
@@ -36,7 +36,7 @@ impl Written {
         Ok(Self { locals, slots, fields: fields.collect() })
     }
 
-    pub fn locals(&self) -> &[Local] {
+    pub fn locals(&self) -> &[Variable] {
         &self.locals
     }
 
@@ -44,16 +44,16 @@ impl Written {
         self.fields.contains(&field)
     }
 
-    pub fn position(&self, local: Local) -> Option<usize> {
+    pub fn position(&self, local: Variable) -> Option<usize> {
         if self.slots & slot_bit(local) == 0 { None } else { self.locals.binary_search(&local).ok() }
     }
 
-    fn bit(&self, local: Option<Local>) -> Set {
+    fn bit(&self, local: Option<Variable>) -> Set {
         local.and_then(|local| self.position(local)).map_or(0, |position| 1 << position)
     }
 
     /// The written variables whose value at `header` may be read, in order.
-    pub fn carried(&self, graph: &ControlFlow, header: BlockId) -> Vec<Local> {
+    pub fn carried(&self, graph: &ControlFlow, header: BlockId) -> Vec<Variable> {
         let mut live: Set = 0;
         // The variables that some path has brought to each block without overwriting them.
         let mut arrived = vec![0; graph.len()];
@@ -67,8 +67,8 @@ impl Written {
             // An exception may come before any store of the block that throws it.
             pending.extend(graph.handlers(block).iter().map(|&handler| (handler, intact)));
             for instruction in graph.instructions(block) {
-                live |= self.bit(Local::read_by(instruction)) & intact;
-                intact &= !self.bit(Local::written_by(instruction));
+                live |= self.bit(Variable::read_by(instruction)) & intact;
+                intact &= !self.bit(Variable::written_by(instruction));
             }
             pending.extend(graph.successors(block).iter().map(|&next| (next, intact)));
         }
@@ -76,6 +76,6 @@ impl Written {
     }
 }
 
-fn slot_bit(local: Local) -> u64 {
+fn slot_bit(local: Variable) -> u64 {
     1 << (local.slot % 64)
 }

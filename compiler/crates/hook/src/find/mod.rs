@@ -21,7 +21,7 @@ use self::declared::Declarations;
 use self::filter::Body;
 use self::loops::NaturalLoop;
 pub use self::tree::{Branch, LoopTree};
-use crate::{HOOK_CLASS, Site, Skip};
+use crate::{HOOK_CLASS, Site, Skip, Variable};
 use hotstub_classfile::{BlockId, ControlFlow};
 
 type ClassPool<'a> = Pool<&'a [u8]>;
@@ -33,22 +33,21 @@ pub struct Loop {
     pub method_index: usize,
     pub header: u32,
     pub(crate) verdict: std::result::Result<Candidate, Skip>,
+    /// Whether it gets its hook.
+    pub(crate) is_chosen: bool,
 }
 
 impl Loop {
     pub fn site(&self) -> std::result::Result<&Site, &Skip> {
         self.verdict.as_ref().map(|candidate| &candidate.site)
     }
+
+    pub(crate) fn chosen(&self) -> Option<&Candidate> {
+        self.verdict.as_ref().ok().filter(|_| self.is_chosen)
+    }
 }
 
-/// A local variable. A slot that holds values of two kinds at different times is two variables.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Local {
-    slot: u16,
-    kind: Kind,
-}
-
-impl Local {
+impl Variable {
     fn read_by(instruction: &Instruction) -> Option<Self> {
         match *instruction {
             Instruction::Load { kind, slot } => Some(Self { slot, kind }),
@@ -106,21 +105,68 @@ pub(crate) fn may_loop(code: &[u8]) -> hotstub_classfile::Result<bool> {
     Ok(false)
 }
 
+/// None of them is chosen. With `only_if_numeric`, it gives none unless some loop looks numeric.
 pub(crate) fn method_loops(
     class: &ClassLayout<'_>,
     method_index: usize,
     code: &CodeLayout<'_>,
+    only_if_numeric: bool,
 ) -> hotstub_classfile::Result<Vec<Loop>> {
     let graph = ControlFlow::new(code.bytes, &code.handlers)?;
     let nest = loops::Nest::new(&graph);
     let mut method = Method { class, index: method_index, code, graph: &graph, declarations: None };
-    let refusal = method.refusal(nest.headers().count());
+    let refusal = refusal(&graph, nest.headers().count());
+    let natural = |header| refusal.clone().and_then(|()| nest.natural_loop(header));
+    let is_numeric = |header| natural(header).is_ok_and(|it| Body::numeric(&graph, &class.pool, &it).is_some());
+    if only_if_numeric && !nest.headers().any(is_numeric) {
+        return Ok(Vec::new());
+    }
     let loops = nest.headers().map(|header| Loop {
         method_index,
         header: graph.start(header),
-        verdict: refusal.clone().and_then(|()| method.candidate(&nest.natural_loop(header)?)),
+        verdict: natural(header).and_then(|natural| method.candidate(&natural)),
+        is_chosen: false,
     });
     Ok(loops.collect())
+}
+
+/// What rules out every loop of a method.
+fn refusal(graph: &ControlFlow, loop_count: usize) -> Result<(), Skip> {
+    if graph.has_subroutine() {
+        Err(Skip::Subroutine)
+    } else if graph.is_too_complex_for(loop_count) {
+        Err(Skip::MethodTooComplex)
+    } else {
+        Ok(())
+    }
+}
+
+/// All that the loop's own bytecode says. It lacks its method, its line and its variables' names.
+fn bare_site(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Site, Skip> {
+    let body = Body::of(graph, pool, natural)?;
+    if body.inputs.len() > MAX_INPUTS {
+        return Err(Skip::TooManyVariables);
+    }
+    Ok(Site {
+        header: graph.start(natural.header),
+        hook: graph.start(natural.header),
+        body: ranges(graph, &body.blocks),
+        reenters: natural.children.is_empty() && paths::rejoins(graph, pool, natural, &body.blocks),
+        has_inner_loop: !natural.children.is_empty(),
+        looks_numeric: body.looks_numeric,
+        inputs: body.inputs,
+        outputs: body.outputs,
+        ..Site::default()
+    })
+}
+
+fn has_hooks(graph: &ControlFlow, pool: &ClassPool<'_>) -> bool {
+    graph.all_instructions().any(|instruction| match *instruction {
+        Instruction::Invoke { kind: InvokeKind::Static, index } => {
+            pool.raw_member(index).is_ok_and(|[class, ..]| class == HOOK_CLASS.as_bytes())
+        }
+        _ => false,
+    })
 }
 
 struct Method<'m, 'a> {
@@ -133,28 +179,8 @@ struct Method<'m, 'a> {
 }
 
 impl Method<'_, '_> {
-    /// What rules out every loop of the method.
-    fn refusal(&self, loop_count: usize) -> Result<(), Skip> {
-        if self.graph.has_subroutine() {
-            Err(Skip::Subroutine)
-        } else if self.graph.is_too_complex_for(loop_count) {
-            Err(Skip::MethodTooComplex)
-        } else {
-            Ok(())
-        }
-    }
-
-    fn has_hooks(&self) -> bool {
-        self.graph.all_instructions().any(|instruction| match *instruction {
-            Instruction::Invoke { kind: InvokeKind::Static, index } => {
-                self.class.pool.raw_member(index).is_ok_and(|[class, ..]| class == HOOK_CLASS.as_bytes())
-            }
-            _ => false,
-        })
-    }
-
     /// Whether a message about a null element of an array could give one of `locals` as its index, by position.
-    fn could_name_as_parameter(&self, locals: &[Local]) -> hotstub_classfile::Result<bool> {
+    fn could_name_as_parameter(&self, locals: &[Variable]) -> hotstub_classfile::Result<bool> {
         let (class, method) = (self.class, &self.class.methods[self.index]);
         if class.attribute(&self.code.attributes, "LocalVariableTable").is_some()
             || !self.graph.all_instructions().any(|it| *it == Instruction::ArrayLoad(Element::Reference))
@@ -168,36 +194,24 @@ impl Method<'_, '_> {
 
     fn candidate(&mut self, natural: &NaturalLoop) -> Result<Candidate, Skip> {
         let (graph, class) = (self.graph, self.class);
-        let body = Body::of(graph, &class.pool, natural)?;
-        if body.inputs.len() > MAX_INPUTS {
-            return Err(Skip::TooManyVariables);
-        }
+        let bare = bare_site(graph, &class.pool, natural)?;
         let declarations = match self.declarations {
             Some(ref declarations) => declarations,
-            None if self.has_hooks() => return Err(Skip::AlreadyHooked),
+            None if has_hooks(graph, &class.pool) => return Err(Skip::AlreadyHooked),
             None => self.declarations.insert(Declarations::read(class, self.index, self.code, graph)?),
         };
-        let header = graph.start(natural.header);
         let at_header = declarations.at_header(natural.header)?;
-        let variables =
-            |locals: &[Local]| locals.iter().map(|&local| at_header.variable(local)).collect::<Result<_, _>>();
+        bare.inputs.iter().try_for_each(|&input| at_header.check(input))?;
 
         let method = &class.methods[self.index];
         let site = Site {
             method_index: self.index,
             method: class.pool.utf8(method.name)?.into(),
             descriptor: class.pool.utf8(method.descriptor)?.into(),
-            line: class.line_at(self.code, header),
-            header,
-            hook: header,
-            body: ranges(graph, &body.blocks),
-            inputs: variables(&body.inputs)?,
-            names: body.inputs.iter().map(|input| class.local_name(self.code, input.slot, header)).collect(),
-            outputs: variables(&body.outputs)?,
-            reenters: natural.children.is_empty() && paths::rejoins(graph, &class.pool, natural, &body.blocks),
-            has_inner_loop: !natural.children.is_empty(),
-            hides_stores: self.could_name_as_parameter(&body.outputs)?,
-            code_hash: 0,
+            line: class.line_at(self.code, bare.header),
+            names: bare.inputs.iter().map(|input| class.local_name(self.code, input.slot, bare.header)).collect(),
+            hides_stores: self.could_name_as_parameter(&bare.outputs)?,
+            ..bare
         };
         let before = natural.header.checked_sub(1);
         Ok(Candidate {

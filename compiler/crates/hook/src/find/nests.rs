@@ -14,10 +14,10 @@ const LEAST_LANES: i32 = 4;
 /// No stub pays for its call in so few innermost passes.
 const FEW_PASSES: i32 = 64;
 
-/// Whether a block calls what may be a numeric loop: a method outside the JDK that takes an array of numbers, or takes
+/// Whether some block calls what may be a numeric loop: a method outside the JDK that takes an array of numbers, or takes
 /// an object and gives a floating-point number.
-pub(super) fn calls_kernel(graph: &ControlFlow, pool: &ClassPool<'_>, block: BlockId) -> bool {
-    graph.instructions(block).any(|instruction| {
+pub(super) fn calls_kernel(graph: &ControlFlow, pool: &ClassPool<'_>, blocks: &[BlockId]) -> bool {
+    blocks.iter().flat_map(|&block| graph.instructions(block)).any(|instruction| {
         let Instruction::Invoke { index, .. } = *instruction else { return false };
         let Ok([class, _, descriptor]) = pool.raw_member(index) else { return false };
         let Some(end) = descriptor.iter().position(|&byte| byte == b')') else { return false };
@@ -33,7 +33,7 @@ pub(super) fn calls_kernel(graph: &ControlFlow, pool: &ClassPool<'_>, block: Blo
     })
 }
 
-fn computes(instruction: &Instruction) -> bool {
+fn is_numeric(instruction: &Instruction) -> bool {
     match *instruction {
         Instruction::ArrayLoad(element) | Instruction::ArrayStore(element) => element != Element::Reference,
         Instruction::Arithmetic { kind, .. } => matches!(kind, Kind::Float | Kind::Double),
@@ -49,18 +49,21 @@ fn constant_passes(graph: &ControlFlow, natural: &NaturalLoop) -> Option<i32> {
 }
 
 /// `blocks` are those of the loop that a stub may run.
-pub(super) fn check_work(
+pub(super) fn computes(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop, blocks: &[BlockId]) -> bool {
+    let mut inner = natural.children.iter().flat_map(|child| &child.blocks).filter(|block| blocks.contains(block));
+    calls_kernel(graph, pool, blocks) || inner.any(|&block| graph.instructions(block).any(is_numeric))
+}
+
+pub(super) fn check_passes(
     graph: &ControlFlow,
     pool: &ClassPool<'_>,
     natural: &NaturalLoop,
     blocks: &[BlockId],
 ) -> Result<(), Skip> {
-    let calls = blocks.iter().any(|&block| calls_kernel(graph, pool, block));
-    let mut inner = natural.children.iter().flat_map(|child| &child.blocks).filter(|block| blocks.contains(block));
-    if !calls && !inner.any(|&block| graph.instructions(block).any(computes)) {
-        return Err(Skip::NoArrayAccess);
-    }
-    let is_small = !calls && constant_passes(graph, natural).is_some_and(|passes| passes <= FEW_PASSES);
+    let calls = calls_kernel(graph, pool, blocks);
+    let is_small = !calls
+        && !natural.children.is_empty()
+        && constant_passes(graph, natural).is_some_and(|passes| passes <= FEW_PASSES);
     match constant_bound(graph, natural) {
         Some(bound) if bound < LEAST_LANES || is_small => Err(Skip::FewIterations(bound)),
         _ => Ok(()),

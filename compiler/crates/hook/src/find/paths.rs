@@ -2,9 +2,10 @@
 
 use hotstub_classfile::{Instruction, Kind};
 
+use super::ClassPool;
 use super::calls::is_arithmetic;
 use super::loops::NaturalLoop;
-use super::{ClassPool, Local};
+use crate::Variable;
 use hotstub_classfile::{BlockId, ControlFlow};
 
 pub(super) fn rejoins(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop, body: &[BlockId]) -> bool {
@@ -61,7 +62,7 @@ fn writes_irregularly(graph: &ControlFlow, always: &[BlockId], sometimes: &[Bloc
     let moves_cursor = |block| {
         graph.instructions(block).any(|instruction| {
             matches!(instruction, Instruction::PutField(_))
-                || Local::written_by(instruction).is_some_and(|local| local.kind == Kind::Int)
+                || Variable::written_by(instruction).is_some_and(|local| local.kind == Kind::Int)
         })
     };
     always.iter().chain(sometimes).filter(|&&block| stores_element(graph, block)).count() >= 2

@@ -2,10 +2,10 @@
 
 use hotstub_classfile::{ConstantPool, Result};
 
-use super::filter::Body;
+use super::bound::{constant_bound, has_counter};
 use super::loops::Nest;
-use super::may_loop;
-use crate::Skip;
+use super::{bare_site, has_hooks, may_loop, refusal};
+use crate::{Site, Skip};
 use hotstub_classfile::{BlockId, ControlFlow};
 
 /// It is made without exception handlers, which a JVM does not give out, so a `catch` block is in no loop.
@@ -53,8 +53,11 @@ impl LoopTree {
 
     /// The header of the innermost loop around an instruction.
     fn header_around(&self, bci: u32) -> Option<u32> {
-        let block = self.graph.block_at(bci + 1).checked_sub(1).filter(|_| bci < self.graph.start(self.graph.len()))?;
-        self.headers[block].map(|header| self.graph.start(header))
+        self.headers[self.block_around(bci)?].map(|header| self.graph.start(header))
+    }
+
+    fn block_around(&self, bci: u32) -> Option<BlockId> {
+        self.graph.block_at(bci + 1).checked_sub(1).filter(|_| bci < self.graph.start(self.graph.len()))
     }
 
     /// The headers of all loops around an instruction, innermost first.
@@ -76,9 +79,51 @@ impl LoopTree {
         blocks.iter().filter_map(branch).collect()
     }
 
-    /// Why the loop gets no hook, if that lies in its own code.
-    pub fn obstacle(&self, header: u32, pool: &ConstantPool) -> Option<Skip> {
-        let natural = Nest::new(&self.graph).natural_loop(self.graph.block_at(header));
-        natural.and_then(|natural| Body::of(&self.graph, &pool.borrowed(), &natural)).err()
+    /// Enough of a site to ask the compiler about the loop, but not to hook it.
+    pub fn site(&self, header: u32, pool: &ConstantPool) -> std::result::Result<Site, Skip> {
+        let (graph, nest, pool) = (&self.graph, Nest::new(&self.graph), pool.borrowed());
+        refusal(graph, nest.headers().count())?;
+        if has_hooks(graph, &pool) {
+            return Err(Skip::AlreadyHooked);
+        }
+        bare_site(graph, &pool, &nest.natural_loop(graph.block_at(header))?)
+    }
+
+    /// The headers of the loops that a frame at this instruction may still run, unless it catches an exception first.
+    /// `None` for a method that is too complex.
+    pub fn headers_ahead_of(&self, bci: u32) -> Option<Vec<u32>> {
+        refusal(&self.graph, Nest::new(&self.graph).headers().count()).ok()?;
+        let reached = self.reached_from(self.block_around(bci)?, |_| true);
+        Some(self.headers().filter(|&header| reached[self.graph.block_at(header)]).collect())
+    }
+
+    /// Whether each iteration of the innermost loop around an instruction runs it, unless it is the last.
+    pub fn is_in_every_iteration(&self, bci: u32) -> bool {
+        let Some((block, header)) = self.block_around(bci).and_then(|it| Some((it, self.headers[it]?))) else {
+            return false;
+        };
+        let is_inside = |other| self.headers_around(self.graph.start(other)).any(|it| it == self.graph.start(header));
+        let without_it = self.reached_from(header, |other| other != block && is_inside(other));
+        block == header || !self.graph.predecessors(header).iter().any(|&latch| without_it[latch])
+    }
+
+    /// How many iterations a loop makes at most, if its bytecode says so.
+    pub fn constant_bound(&self, header: u32) -> Option<i32> {
+        constant_bound(&self.graph, &Nest::new(&self.graph).natural_loop(self.graph.block_at(header)).ok()?)
+    }
+
+    pub fn has_counter(&self, header: u32) -> bool {
+        Nest::new(&self.graph).natural_loop(self.graph.block_at(header)).is_ok_and(|it| has_counter(&self.graph, &it))
+    }
+
+    /// For each block, whether a path leads to it from `start`, through blocks that it `may_enter`.
+    fn reached_from(&self, start: BlockId, may_enter: impl Fn(BlockId) -> bool) -> Vec<bool> {
+        let (mut reached, mut pending) = (vec![false; self.graph.len()], vec![start]);
+        while let Some(block) = pending.pop() {
+            if may_enter(block) && !std::mem::replace(&mut reached[block], true) {
+                pending.extend(self.graph.successors(block));
+            }
+        }
+        reached
     }
 }

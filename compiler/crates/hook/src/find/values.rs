@@ -2,10 +2,11 @@
 
 use hotstub_classfile::{Element, Instruction, InvokeKind, Kind, MethodType, Type};
 
+use super::ClassPool;
 use super::calls::{is_arithmetic, moves_a_cursor};
+use super::filter::Unlikely;
 use super::liveness::Written;
-use super::{ClassPool, Local};
-use crate::Skip;
+use crate::{Skip, Variable};
 
 /// What one stack slot or local holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +31,7 @@ pub(super) struct State {
 
 impl State {
     pub fn at_header(written: &Written) -> Self {
-        let initial = |local: &Local| match local.kind {
+        let initial = |local: &Variable| match local.kind {
             Kind::Reference => Value::Fixed,
             _ => Value::Cursor,
         };
@@ -43,9 +44,14 @@ impl State {
     }
 
     /// Returns whether the instruction may read or write an element.
-    pub fn step(&mut self, instruction: &Instruction, pool: &ClassPool<'_>, written: &Written) -> Result<bool, Skip> {
+    pub fn step(
+        &mut self,
+        instruction: &Instruction,
+        pool: &ClassPool<'_>,
+        written: &Written,
+    ) -> Result<bool, Unlikely> {
         let (pops, pushes) = instruction.stack_effect(pool)?;
-        let base = self.stack.len().checked_sub(pops).ok_or(Skip::InsideExpression)?;
+        let base = self.stack.len().checked_sub(pops).ok_or(Unlikely)?;
         let operands = &self.stack[base..];
         let (result, access) = match *instruction {
             Instruction::Stack(op) => {
@@ -53,17 +59,18 @@ impl State {
                 self.stack.drain(base..base + pops);
                 return Ok(false);
             }
-            Instruction::Load { kind, slot } => {
-                (written.position(Local { slot, kind }).map_or(Value::Fixed, |position| self.locals[position]), false)
-            }
+            Instruction::Load { kind, slot } => (
+                written.position(Variable { slot, kind }).map_or(Value::Fixed, |position| self.locals[position]),
+                false,
+            ),
             Instruction::Store { kind, slot } => {
-                if let Some(position) = written.position(Local { slot, kind }) {
+                if let Some(position) = written.position(Variable { slot, kind }) {
                     self.locals[position] = operands[0];
                 }
                 (Value::Fixed, false)
             }
             Instruction::IfNull { .. } if operands == [Value::TableEntry] => (Value::Fixed, false),
-            _ if operands.iter().any(|&operand| operand >= Value::TableEntry) => return Err(Skip::ObjectPerIteration),
+            _ if operands.iter().any(|&operand| operand >= Value::TableEntry) => return Err(Unlikely),
             _ => evaluate(instruction, operands, pool, written)?,
         };
         self.stack.truncate(base);

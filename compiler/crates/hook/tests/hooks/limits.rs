@@ -1,6 +1,6 @@
 use hotstub_classfile::write::{Assembler, ClassBuilder, Frame, FrameType};
 use hotstub_classfile::{AccessFlags, Class, Condition, Element, Instruction, Kind};
-use hotstub_hook::{HookPlan, Skip};
+use hotstub_hook::{Choice, HookPlan, Skip};
 
 const HOOK_LENGTH: usize = 36;
 
@@ -51,7 +51,7 @@ fn a_method_at_the_limit_for_inlining_or_over_that_for_compiling_gets_its_hook()
 
 #[test]
 fn the_hooks_of_one_method_share_its_room() {
-    assert_eq!(skips(&class(2, 7950, 0)), [None, Some(Skip::CompileLimit { size: 7950, limit: 8000 })]);
+    assert_eq!(skips(&class(2, 7950, 0)), [Some(Skip::CompileLimit { size: 7950, limit: 8000 }), None]);
 }
 
 #[test]
@@ -70,4 +70,17 @@ fn no_class_gets_a_second_entry_in_the_constant_pool() {
     let entries =
         |name| (1..hooked.pool.count()).filter(|&it| hooked.pool.class_name(it).is_ok_and(|it| it == name)).count();
     assert_eq!(["java/lang/Object", "java/lang/HotstubHook"].map(entries), [1, 1]);
+}
+
+#[test]
+fn a_hook_at_class_load_takes_no_method_past_a_limit_and_leaves_huge_ones_alone() {
+    let is_hooked = |size| {
+        let bytes = class(1, size, 0);
+        HookPlan::choosing(&bytes, Choice::Harmless { has_c2: true }).unwrap().sites().count() == 1
+    };
+    let count =
+        |loops| HookPlan::choosing(&class(loops, 400, 0), Choice::Harmless { has_c2: true }).unwrap().sites().count();
+    assert_eq!([6, 7].map(count), [6, 0]);
+    assert_eq!([36, 325 - HOOK_LENGTH, 326].map(is_hooked), [true; 3]);
+    assert_eq!([35, 326 - HOOK_LENGTH, 325, 8001].map(is_hooked), [false; 4]);
 }

@@ -45,7 +45,8 @@ fn hooked_code_verifies_and_gives_the_same_results_with_hooks_off_and_on() {
     let patch = format!("--patch-module=java.base={}", source("mock").with_extension("").display());
     Jdk::oldest().compile(&[source("mock/java/lang/HotstubHook")], mock.path(), &[&patch]);
     for fixture in &*FIXTURES {
-        let Hooked { bytes, sites } = hooked(fixture);
+        let hooked = hooked(fixture);
+        let (bytes, sites) = (hooked.bytes.clone(), Vec::from_iter(hooked.sites().cloned()));
         let expected = run(fixture.name, &fixture.bytes, mock.path(), &[], false).stdout;
         assert_eq!(run(fixture.name, &bytes, mock.path(), &[], false).stdout, expected);
         let [once, resuming] = [false, true].map(|resumes| run(fixture.name, &bytes, mock.path(), &sites, resumes));
@@ -72,9 +73,10 @@ fn hooked_code_verifies_and_gives_the_same_results_with_hooks_off_and_on() {
 fn a_hooked_site_covers_the_same_instructions_lines_and_variables() {
     for fixture in &*FIXTURES {
         let (plan, hooked) = (HookPlan::of(&fixture.bytes).unwrap(), hooked(fixture));
-        for (before, after) in plan.sites().zip(&hooked.sites) {
+        for (before, after) in plan.sites().zip(hooked.sites()) {
             let pool = ClassLayout::parse(&hooked.bytes).unwrap().pool;
-            assert_eq!(code_hash(&code_of(&hooked.bytes, after).bytes, &pool).unwrap(), after.code_hash);
+            let hash = code_hash(&code_of(&hooked.bytes, after).bytes, &pool).unwrap();
+            assert!(hooked.methods.iter().any(|method| method.code_hash == hash));
             let body = |bytes: &[u8], site: &Site| {
                 let code = code_of(bytes, site);
                 let all = instructions(&code.bytes).map(Result::unwrap);
@@ -115,14 +117,14 @@ fn code_attribute(bytes: &[u8], site: &Site, name: &str) -> Vec<u8> {
 fn unknown_attributes_survive() {
     let (original, hooked) = (&FIXTURES[0].bytes, hooked(&FIXTURES[0]));
     let [before, after] =
-        [original, &hooked.bytes].map(|it| code_attribute(it, &hooked.sites[0], "CharacterRangeTable"));
+        [original, &hooked.bytes].map(|it| code_attribute(it, hooked.sites().next().unwrap(), "CharacterRangeTable"));
     assert_eq!(before, after);
 }
 
 #[test]
 fn type_annotations_move_with_their_instructions() {
     let (original, hooked) = (&FIXTURES[3].bytes, hooked(&FIXTURES[3]));
-    let site = hooked.sites.iter().find(|site| site.method == "annotated").unwrap();
+    let site = hooked.sites().find(|site| site.method == "annotated").unwrap();
     let [before, after] = [original, &hooked.bytes].map(|it| code_attribute(it, site, "RuntimeVisibleTypeAnnotations"));
     assert_eq!(before.len(), after.len());
     let first_offset = Reader::at(&after, 3).u16().unwrap();

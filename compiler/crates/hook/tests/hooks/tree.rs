@@ -10,12 +10,12 @@ fn a_running_method_shows_the_loops_and_obstacles_that_its_class_file_did() {
         for found in plan.loops() {
             let code = class.methods[found.method_index].code.as_ref().unwrap();
             let (tree, skip) = (LoopTree::of(&code.bytes).unwrap(), found.site().err());
-            if !code.handlers.is_empty() || skip.is_some_and(Skip::needs_class_file) {
+            if !code.handlers.is_empty() || matches!(skip, Some(Skip::Uninitialized | Skip::InsideExpression)) {
                 continue;
             }
             assert_eq!(tree.headers_around(found.header).next(), Some(found.header));
             assert_eq!(tree.headers_around(code.bytes.len() as u32).next(), None);
-            assert_eq!(tree.obstacle(found.header, &class.pool).as_ref(), skip);
+            assert_eq!(tree.site(found.header, &class.pool).as_ref().err(), skip);
             assert!(tree.branches(found.header).iter().any(|branch| branch.leaves_if_taken.is_some()));
         }
     }

@@ -35,6 +35,14 @@ final class HotstubAgent {
         return site;
     }
 
+    static Object backEdges(int loop) {
+        return HotstubHook.BACK_EDGES[loop];
+    }
+
+    static void expectLinking(int loop) {
+        site(loop).expectLinking();
+    }
+
     static Object dormant(boolean eager) {
         return HotstubHook.dormant(eager);
     }

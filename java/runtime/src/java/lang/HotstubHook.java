@@ -2,6 +2,7 @@ package java.lang;
 
 import java.lang.invoke.HotstubJit;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MutableCallSite;
 import jdk.internal.misc.Unsafe;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
@@ -22,6 +23,10 @@ public final class HotstubHook {
     @Stable
     static final HotstubSite[] SITES = new HotstubSite[CAPACITY];
 
+    /** For each site, a call site whose target is {@link #OFF} unless back edges may lead to the hook. */
+    @Stable
+    static final MutableCallSite[] BACK_EDGES = new MutableCallSite[CAPACITY];
+
     private static final MethodHandle OFF = marker();
 
     /** Under {@code eager}, the target until the loop's first entry. */
@@ -38,11 +43,8 @@ public final class HotstubHook {
     @ForceInline
     public static MethodHandle at(int loop) {
         MethodHandle target = SITES[loop].getTarget();
-        if (target == OFF) {
+        if (target == OFF || HotstubJit.seldom(SITES[loop].needsAttention) && !SITES[loop].admits(loop)) {
             return null;
-        }
-        if (HotstubJit.seldom(SITES[loop].timesNextTrip)) {
-            SITES[loop].startClock(HotstubJit.isOptimized(loop));
         }
         return target == UNSEEN ? firstEntry(loop) : target;
     }
@@ -55,7 +57,7 @@ public final class HotstubHook {
      */
     @ForceInline
     public static boolean resumes(int loop) {
-        return SITES[loop].getTarget() != OFF && SITES[loop].resuming;
+        return BACK_EDGES[loop].getTarget() != OFF && SITES[loop].resumes();
     }
 
     /**
@@ -65,7 +67,7 @@ public final class HotstubHook {
      */
     @ForceInline
     public static void left(int loop) {
-        if (SITES[loop].getTarget() != OFF && HotstubJit.seldom(SITES[loop].timedThread != 0)) {
+        if (SITES[loop].getTarget() != OFF && HotstubJit.seldom(SITES[loop].needsAttention)) {
             SITES[loop].stopClock(HotstubJit.isOptimized(loop));
         }
     }
@@ -74,7 +76,7 @@ public final class HotstubHook {
     private static MethodHandle firstEntry(int loop) {
         try {
             entered(loop);
-        } catch (OutOfMemoryError | StackOverflowError linkingFailed) {
+        } catch (OutOfMemoryError | StackOverflowError | UnsatisfiedLinkError linkingFailed) {
             return null;
         }
         return handleOrNull(SITES[loop].getTarget());
@@ -95,7 +97,11 @@ public final class HotstubHook {
 
     /** Initialises and links here what could otherwise fail on a deep stack of the program's. */
     private static int start() {
-        entered(-1);
+        try {
+            entered(-1);
+        } catch (UnsatisfiedLinkError attaching) {
+            // The JVM finds an agent's functions only once it has been attached.
+        }
         HotstubJit.seldom(HotstubJit.isOptimized(0));
         new HotstubSite(-1, OFF);
         return CAPACITY;
@@ -105,9 +111,20 @@ public final class HotstubHook {
     private static void openSites(int first, int count, boolean eager) {
         for (int loop = first; loop < first + count; loop++) {
             if (SITES[loop] == null) {
+                BACK_EDGES[loop] = new MutableCallSite(OFF);
                 SITES[loop] = new HotstubSite(loop, dormant(eager));
             }
         }
+    }
+
+    /**
+     * Whether the heap has room for what linking allocates. An initialiser of the JDK's that fails does so for good, and a
+     * mere attempt would end a JVM that exits on such errors. A survivor space counts as free but cannot be had.
+     */
+    static boolean hasRoom() {
+        Runtime heap = Runtime.getRuntime();
+        long most = heap.maxMemory();
+        return most - heap.totalMemory() + heap.freeMemory() > most / 8 + (2 << 20);
     }
 
     static MethodHandle dormant(boolean eager) {

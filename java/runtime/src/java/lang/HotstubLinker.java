@@ -39,6 +39,8 @@ final class HotstubLinker {
     }
 
     static Object handle(Object holder, Object name) throws ReflectiveOperationException {
+        // Or else the handle would do it at its first call, on one of the program's threads.
+        UNSAFE.ensureClassInitialized((Class<?>) holder);
         for (Method method : ((Class<?>) holder).getDeclaredMethods()) {
             if (method.getName().equals(name)) {
                 method.setAccessible(true);

@@ -14,6 +14,11 @@ final class HotstubLoaders {
                 || loader == ClassLoaders.platformClassLoader();
     }
 
+    /** Whether hotstub's Java library is on the class path or the module path. */
+    static boolean seesLibrary() {
+        return ClassLoader.getSystemResource("hotstub/Intrinsic.class") != null;
+    }
+
     static boolean isJdkModule(Object module) {
         String name = ((Module) module).getName();
         return name.startsWith("java.") || name.startsWith("jdk.");

@@ -31,14 +31,24 @@ final class HotstubSite extends MutableCallSite {
     HotstubCounters counters;
 
     /** Whether back edges lead to the hook. */
-    boolean resuming;
+    private boolean resuming;
 
     private boolean resumesOnce;
     private boolean staysInJava;
-    boolean timesNextTrip;
+
+    /** Whether any of the next three is set. */
+    boolean needsAttention;
+
+    /** The hook's call has yet to be linked, which allocates. */
+    private boolean isUnlinked;
+
+    private boolean timesNextTrip;
 
     /** The thread whose trip is being timed, or zero. */
-    long timedThread;
+    private long timedThread;
+
+    /** Whether that thread is on its way from a back edge to the hook. */
+    private boolean isResumed;
 
     private long started;
     private long clockCost;
@@ -71,27 +81,72 @@ final class HotstubSite extends MutableCallSite {
         }
     }
 
+    @ForceInline
+    boolean resumes() {
+        if (!resuming) {
+            return false;
+        }
+        if (HotstubJit.seldom(needsAttention) && timedThread == HotstubCounters.threadId()) {
+            isResumed = true;
+        }
+        return true;
+    }
+
+    /** Whether the hook may make its call. {@code literal} is in the bytecode of the loop's method. */
+    @ForceInline
+    boolean admits(int literal) {
+        if (timedThread != 0) {
+            if (timedThread != HotstubCounters.threadId()) {
+                return true;
+            }
+            if (isResumed) {
+                isResumed = false;
+                return true;
+            }
+        }
+        return beginTrip(HotstubJit.isOptimized(literal));
+    }
+
+    void expectLinking() {
+        needsAttention = isUnlinked = true;
+    }
+
     void choose(int way, boolean timed) {
         resumesOnce = false;
         resuming = way == RESUMING;
         staysInJava = way == JAVA;
         timesNextTrip = timed;
+        timedThread = 0;
+        needsAttention = timed | isUnlinked;
     }
 
     @DontInline
-    void startClock(boolean optimized) {
-        timesNextTrip = false;
-        int way;
+    private boolean beginTrip(boolean optimized) {
         try {
-            way = HotstubAgent.tripBegins(loop);
+            if (isUnlinked && !HotstubHook.hasRoom()) {
+                return false;
+            }
+            isUnlinked = false;
+            // A trip that is still being timed has ended in an exception.
+            stopClock(optimized);
+            needsAttention = timesNextTrip;
+            if (timesNextTrip) {
+                startClock(optimized);
+            }
+            return true;
         } catch (StackOverflowError tooDeep) {
-            return;
+            return false;
         }
-        choose(way, false);
+    }
+
+    private void startClock(boolean optimized) {
+        choose(HotstubAgent.tripBegins(loop), false);
         startedOptimized = optimized;
         unoptimizedCalls = 0;
         callsBefore = counters.ownCalls();
+        isResumed = false;
         timedThread = HotstubCounters.threadId();
+        needsAttention = true;
         long before = System.nanoTime();
         started = System.nanoTime();
         clockCost = Math.min(started - before, MAX_CLOCK_COST);

@@ -147,18 +147,18 @@ final class Shapes {
     }
 
     static void objectIterator(Shapes words, int[] counts) {
-        while (words.hasNext()) counts[words.nextWord().length()]++; //= object-per-iteration
+        while (words.hasNext()) counts[words.nextWord().length()]++; //= words counts ->
     }
 
-    static int hopeless(List<String> list, String[] names, int[] values, Object[] out, Throwable cause) {
+    static int unpromising(List<String> list, String[] names, int[] values, Object[] out, Throwable cause) {
         int n = 0;
-        for (int i = 0; i < list.size(); i++) n += values[i]; //= library-call
-        for (int i = 0; i < names.length; i++) values[i] = names[i].length(); //= object-per-iteration
+        for (int i = 0; i < list.size(); i++) n += values[i]; //= list values n i -> n i
+        for (int i = 0; i < names.length; i++) values[i] = names[i].length(); //= names values i -> i
         for (int i = 0; cause != null; i++) cause = next(cause, values[i]); //= object-per-iteration
         for (int i = 0; i < out.length; i++) out[i] = names; //= stores-reference
         for (int i = 0; i < values.length; i++) n += new int[values[i]].length; //= allocates
         for (int i = 0; i < values.length; i++) synchronized (out) { values[i]++; } //= locks
-        for (int i = 0; i < 1000; i++) n = Math.max(n, i * i); //= no-array-access
+        for (int i = 0; i < 1000; i++) n = Math.max(n, i * i); //= n i -> n i
         for (int i = 0; i < 8; i++) n += values[i]; //= few-iterations
         return n;
     }
@@ -187,6 +187,9 @@ final class Shapes {
         results.add(rows(new int[][] {ints, {7}}));
         results.add(refills(new int[][] {{7}, ints}, 4));
         results.add(primitiveIterator(new Shapes(bytes, 0)));
+        objectIterator(new Shapes(bytes, 0), new int[9]);
+        String[] names = {"a", "bc"};
+        results.add(unpromising(Arrays.asList(names), names, new int[8], new Object[1], null));
         System.out.println(results);
     }
 }

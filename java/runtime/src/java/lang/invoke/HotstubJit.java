@@ -26,8 +26,15 @@ public final class HotstubJit {
         return MethodHandleImpl.profileBoolean(condition, FALSE_AND_TRUE);
     }
 
+    /** Does now what the JDK would do on the thread that makes a handle's 128th call: it generates a class for it. */
+    private static void customize(Object handle) {
+        ((MethodHandle) handle).customize();
+    }
+
     /** Throws away the code that relied on the old target. Unlike {@code setTarget}, it allows any type. */
     private static void retarget(Object site, Object target) {
-        MethodHandleNatives.setCallSiteTargetVolatile((CallSite) site, (MethodHandle) target);
+        if (((CallSite) site).getTarget() != target) {
+            MethodHandleNatives.setCallSiteTargetVolatile((CallSite) site, (MethodHandle) target);
+        }
     }
 }

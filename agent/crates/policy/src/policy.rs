@@ -1,0 +1,265 @@
+//! Which loops to screen, to try and to retire.
+//!
+//! All that the agent takes from a program is paid from one budget, which a small part of the program's time fills, and
+//! a part of what the stubs save. A try is charged the part of its price that it is likely to lose, and the rest when it
+//! has lost. A loop that is likely to win may borrow against its own saving, so a short program need not wait.
+
+use std::collections::BTreeMap;
+
+use hotstub_compiler::Outlook;
+
+use crate::candidate::Candidate;
+use crate::{Facts, Millis, State, Verdict};
+
+/// The budget at the start, its part of the program's time, and its part of what stubs save.
+const ALLOWANCE: Millis = 10.0;
+const PART_OF_TIME: f64 = 0.005;
+const PART_OF_SAVINGS: f64 = 0.3;
+
+/// A loop is hot from this time, which chance alone seldom gives it, if that is this part of the program's meanwhile.
+const LEAST_HEAT: Millis = 10.0;
+const HOT_SHARE: f64 = 0.005;
+
+/// While the budget is in debt, a loop is screened only from this time on, of which screening takes a few percent.
+const HEAT_IN_DEBT: Millis = 40.0;
+
+/// A try that could not begin is put off by this part of the time since that first happened.
+const POSTPONEMENT: f64 = 1.0 / 16.0;
+
+/// After a loss, a loop runs for this many times the price before its next try, and twice as long after each further one.
+const BACK_OFF: f64 = 100.0;
+
+/// An open hook costs a trip this much, and at least this part of its time.
+const HOOK_NANOS: f64 = 2.0;
+const HOOK_SHARE: f64 = 0.05;
+
+/// A stub that gains nothing goes once its hook has cost this part of the price: on trial, and after it has won. Until
+/// then longer trips may come, and taking it out and back in would cost the whole.
+const PATIENCE: (f64, f64) = (0.05, 0.5);
+
+/// From this chance on, a loop goes before the loop around it, and from the second it joins the try of a neighbour.
+const PROMISING: f64 = 0.75;
+const FAIR: f64 = 0.25;
+
+#[derive(Clone, Debug)]
+pub enum Event<Id> {
+    /// The program has run for this much longer.
+    Ran(Millis),
+    /// So much of that was in a loop, or in the loops inside it.
+    Sampled(Id, Millis, Facts<Id>),
+    /// The agent has used this much on looking.
+    Spent(Millis),
+    Screened(Id, Outlook),
+    /// A loop's hook has opened, at this price.
+    Began(Id, Millis),
+    /// A try could not begin now.
+    Postponed(Id),
+    /// `None` while the judge is in doubt.
+    Judged(Id, Option<Verdict>),
+    /// The hook has closed, and another try might win.
+    Lost(Id),
+    /// The hook has closed through no fault of the stub's.
+    Interrupted(Id),
+    Ended(Id),
+    /// The loop's code is gone.
+    Forgotten(Id),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action<Id> {
+    /// To be answered by `Screened` or `Ended`.
+    Screen(Id),
+    /// By `Began`, unless the price turns out to be over `most`. The companions are recompiled with it anyway.
+    Try { id: Id, most: Millis, companions: Vec<Id> },
+    /// By `Lost`, or by `Began` for another stub.
+    Retire(Id),
+}
+
+pub struct Policy<Id> {
+    loops: BTreeMap<Id, Candidate<Id>>,
+    budget: Millis,
+    /// The program's time.
+    now: Millis,
+}
+
+impl<Id> Default for Policy<Id> {
+    fn default() -> Self {
+        Self { loops: BTreeMap::new(), budget: ALLOWANCE, now: 0.0 }
+    }
+}
+
+impl<Id: Copy + Ord> Policy<Id> {
+    pub fn state(&self, id: Id) -> Option<State> {
+        Some(self.loops.get(&id)?.state)
+    }
+
+    pub fn can_afford(&self, cost: Millis) -> bool {
+        cost <= self.budget
+    }
+
+    /// Whether some loop has a stub, or a fair chance of one.
+    pub fn is_hopeful(&self) -> bool {
+        self.loops.values().any(|it| match it.state {
+            State::OnTrial { .. } | State::Winning { .. } => true,
+            State::Waiting => it.losses == 0 && it.chance() >= FAIR,
+            State::Unscreened | State::Ended => false,
+        })
+    }
+
+    pub fn apply(&mut self, event: Event<Id>) {
+        match event {
+            Event::Ran(millis) => (self.now, self.budget) = (self.now + millis, self.budget + PART_OF_TIME * millis),
+            Event::Sampled(id, millis, facts) => self.add_time(id, millis, facts),
+            Event::Spent(millis) => self.budget -= millis,
+            Event::Screened(id, outlook) => self.change(id, |it| {
+                (it.outlook, it.state) =
+                    (outlook, if outlook == Outlook::None { State::Ended } else { State::Waiting });
+            }),
+            Event::Began(id, price) => {
+                let stake = price * (1.0 - self.chance(id));
+                self.settle(id, State::OnTrial { price, stake });
+                self.budget -= stake;
+            }
+            Event::Postponed(id) => {
+                let now = self.now;
+                self.change(id, |it| {
+                    let since = it.postponed.map_or(now, |(since, _)| since);
+                    it.postponed = Some((since, now + LEAST_HEAT.max(POSTPONEMENT * (now - since))));
+                });
+            }
+            Event::Judged(id, verdict) => self.judge(id, verdict),
+            Event::Lost(id) => {
+                let price = self.settle(id, State::Waiting);
+                self.change(id, |it| {
+                    (it.heat, it.not_before) = (0.0, BACK_OFF * price * 2f64.powi(it.losses));
+                    it.losses += 1;
+                });
+            }
+            Event::Interrupted(id) => {
+                if let Some(State::OnTrial { stake, .. }) = self.state(id) {
+                    self.budget += stake;
+                }
+                self.change(id, |it| it.state = State::Waiting);
+            }
+            Event::Ended(id) => drop(self.settle(id, State::Ended)),
+            Event::Forgotten(id) => drop(self.loops.remove(&id)),
+        }
+    }
+
+    /// What to do next. The same comes again until it has been answered.
+    pub fn next_action(&self) -> Option<Action<Id>> {
+        let spent = self.loops.iter().find(|(_, it)| match it.state {
+            State::OnTrial { price, .. } => it.regret > PATIENCE.0 * price,
+            State::Winning { price } => it.regret > PATIENCE.1 * price,
+            _ => false,
+        });
+        if let Some((&id, _)) = spent {
+            return Some(Action::Retire(id));
+        }
+        // Screening comes first, so that loops which are recompiled together can be tried together.
+        let unscreened = self.best(|id, it| {
+            let is_paid_for = self.budget > 0.0 || it.heat >= HEAT_IN_DEBT;
+            let is_hot = it.heat >= LEAST_HEAT && self.most_price(id) >= LEAST_HEAT;
+            it.state == State::Unscreened && is_hot && is_paid_for && !it.is_postponed(self.now)
+        });
+        unscreened.map(Action::Screen).or_else(|| {
+            let id = self.best(|id, it| self.is_due(it) && it.facts.price <= self.most_price(id))?;
+            let group = self.loops[&id].facts.group;
+            let joins = |(&other, it): (&Id, &Candidate<Id>)| {
+                (other != id && it.facts.group == group && self.is_due(it) && self.chance(other) >= FAIR)
+                    .then_some(other)
+            };
+            let companions =
+                self.loops.iter().filter_map(joins).filter(|other| !self.loops[other].facts.inner.contains(&id));
+            Some(Action::Try { id, most: self.most_price(id), companions: companions.collect() })
+        })
+    }
+
+    fn change(&mut self, id: Id, change: impl FnOnce(&mut Candidate<Id>)) {
+        self.loops.get_mut(&id).map(change);
+    }
+
+    fn add_time(&mut self, id: Id, millis: Millis, facts: Facts<Id>) {
+        let it = self.loops.entry(id).or_insert_with(|| Candidate::new(facts.clone(), self.now));
+        if it.state == State::Unscreened && HOT_SHARE * (self.now - it.warming_since) > it.heat.max(LEAST_HEAT) {
+            (it.warming_since, it.heat) = (self.now, 0.0);
+        }
+        (it.heat, it.facts) = (it.heat + millis, facts);
+        match it.verdict.filter(|_| matches!(it.state, State::OnTrial { .. } | State::Winning { .. })) {
+            Some(verdict) if verdict.gains => self.budget += PART_OF_SAVINGS * millis * (verdict.speed_up - 1.0),
+            Some(verdict) => it.regret += millis * (HOOK_NANOS / verdict.java_nanos).clamp(HOOK_SHARE, 1.0),
+            None => {}
+        }
+    }
+
+    fn judge(&mut self, id: Id, verdict: Option<Verdict>) {
+        let Some(it) = self.loops.get_mut(&id) else { return };
+        it.verdict = verdict;
+        if verdict.is_some_and(|verdict| verdict.gains) {
+            it.regret = 0.0;
+            if let State::OnTrial { price, stake } = it.state {
+                (it.state, self.budget) = (State::Winning { price }, self.budget + stake);
+            }
+        }
+    }
+
+    /// Charges what is left of the price of a try that has ended, and returns that price.
+    fn settle(&mut self, id: Id, next: State) -> Millis {
+        let Some(it) = self.loops.get_mut(&id) else { return 0.0 };
+        (it.verdict, it.regret, it.postponed) = (None, 0.0, None);
+        let (price, paid) = match std::mem::replace(&mut it.state, next) {
+            State::OnTrial { price, stake } => (price, stake),
+            State::Winning { price } => (price, 0.0),
+            _ => (0.0, 0.0),
+        };
+        self.budget -= price - paid;
+        price
+    }
+
+    /// A nest is timed against what the loops inside it have become.
+    fn chance(&self, id: Id) -> f64 {
+        let Some(it) = self.loops.get(&id) else { return 0.0 };
+        let has_winner = self.inner(it).any(|inner| matches!(inner.state, State::Winning { .. }));
+        it.chance() * if has_winner { 0.7 } else { 1.0 }
+    }
+
+    fn inner<'a>(&'a self, outer: &'a Candidate<Id>) -> impl Iterator<Item = &'a Candidate<Id>> {
+        outer.facts.inner.iter().filter_map(|inner| self.loops.get(inner))
+    }
+
+    /// The levels of a nest are tried from the inside out.
+    fn is_due(&self, it: &Candidate<Id>) -> bool {
+        let goes_first = |inner: &Candidate<Id>| match inner.state {
+            State::OnTrial { .. } => true,
+            State::Unscreened | State::Waiting => {
+                inner.losses == 0
+                    && inner.heat >= it.heat / 4.0
+                    && inner.chance() >= PROMISING
+                    && inner.postponed.is_none()
+            }
+            _ => false,
+        };
+        let has_waited = it.heat >= it.not_before && !it.is_postponed(self.now);
+        it.state == State::Waiting && has_waited && !self.inner(it).any(goes_first)
+    }
+
+    /// The price at which a try is likely to save as much as it loses, and the budget covers the loss.
+    fn most_price(&self, id: Id) -> Millis {
+        let (it, chance) = (&self.loops[&id], self.chance(id));
+        let (saving, risk) = (it.likely_saving(chance), 1.0 - chance);
+        // A loss has shown that the chance was wrong, and the wait since then has paid for the next.
+        if it.losses > 0 {
+            return self.budget.max(it.heat / BACK_OFF);
+        }
+        // A try that is likely to win makes a debt no worse, so it carries as little of it.
+        let covered = saving * chance + if self.budget < 0.0 { self.budget * risk } else { self.budget };
+        saving.min(covered) / risk
+    }
+
+    /// Of the loops that are `eligible`, the one that is likely to save most for its price.
+    fn best(&self, eligible: impl Fn(Id, &Candidate<Id>) -> bool) -> Option<Id> {
+        let worth = |(&id, it): (&Id, &Candidate<Id>)| (it.likely_saving(self.chance(id)) / it.facts.price, id);
+        let all = self.loops.iter().filter(|&(&id, it)| eligible(id, it)).map(worth);
+        all.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, id)| id)
+    }
+}

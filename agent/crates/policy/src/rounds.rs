@@ -1,0 +1,170 @@
+//! What the latest rounds say. In a round each way runs equally many trips, so their total times compare.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+/// Older rounds are forgotten. The latest few show a change of phase.
+const REMEMBERED: usize = 64;
+const LATEST: usize = 4;
+
+/// Java is timed beside an open hook, which costs it a little. So a stub must gain this much to begin with, and to go on.
+const GAIN_TO_WIN: f64 = 1.1;
+const GAIN_TO_STAY: f64 = 1.04;
+
+/// In standard errors.
+const CONFIDENCE: f64 = 2.5;
+
+/// A few rounds that happen to be alike say little, so they start with this much relative variance.
+const PRIOR_VARIANCE: f64 = 0.08;
+
+/// A few long trips may hold most of a loop's time, so a loss needs this many rounds or this much of Java's time.
+const EVIDENCE_TO_LOSE: (usize, f64) = (16, 1e7);
+
+/// How a trip runs. `HotstubSite` has the same numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    Java = 0,
+    /// The stub runs up to the first iteration that it cannot, and Java does all the rest.
+    Once = 1,
+    /// The stub is called again after each iteration that Java has run.
+    Resuming = 2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Verdict {
+    pub gains: bool,
+    /// The total time of Java over that of the better way with the stub.
+    pub speed_up: f64,
+    /// The mean time of a trip in Java.
+    pub java_nanos: f64,
+    /// Whether the stub ran in any trip that was timed.
+    pub has_run: bool,
+}
+
+/// One way's trips in a round.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Turn {
+    pub nanos: f64,
+    /// The part of that in which HotSpot was not running C2's code.
+    pub cold_nanos: f64,
+    pub ran_stub: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Round {
+    pub trips: u32,
+    /// By way.
+    pub turns: [Turn; 3],
+}
+
+#[derive(Default)]
+pub(crate) struct Rounds(VecDeque<Round>);
+
+/// How many times as fast as Java a way has been, and the standard error of its logarithm.
+#[derive(Clone, Copy)]
+struct Gain {
+    ratio: f64,
+    error: f64,
+}
+
+impl Gain {
+    fn lead_over(self, needed: f64) -> f64 {
+        (self.ratio / needed).ln() / self.error
+    }
+}
+
+impl Turn {
+    pub fn is_cold(&self) -> bool {
+        self.cold_nanos > self.nanos / 10.0
+    }
+}
+
+impl Round {
+    /// A trip takes a nanosecond at least, whatever is left of it once the clock's own time has been taken off.
+    fn nanos(&self, way: Way) -> f64 {
+        self.turns[way as usize].nanos.max(self.trips.into())
+    }
+}
+
+impl Rounds {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn add(&mut self, round: Round) {
+        self.0.push_front(round);
+        self.0.truncate(REMEMBERED);
+    }
+
+    /// The mean time of a trip.
+    pub fn trip_nanos(&self, way: Way) -> Option<f64> {
+        let trips: f64 = self.0.iter().map(|round| f64::from(round.trips)).sum();
+        (trips > 0.0).then(|| self.total(way, self.all()) / trips)
+    }
+
+    fn total(&self, way: Way, ages: Range<usize>) -> f64 {
+        self.0.range(ages).map(|round| round.nanos(way)).sum()
+    }
+
+    fn all(&self) -> Range<usize> {
+        0..self.len()
+    }
+
+    fn has_run(&self, way: Way) -> bool {
+        self.0.iter().any(|round| round.turns[way as usize].ran_stub)
+    }
+
+    /// Over one round at least.
+    fn gain(&self, way: Way, ages: Range<usize>) -> Gain {
+        let [java, other] = [Way::Java, way].map(|it| self.total(it, ages.clone()));
+        let residual = |round: &Round| (round.nanos(Way::Java) / java - round.nanos(way) / other).powi(2);
+        let (prior, variance) =
+            (PRIOR_VARIANCE / ages.len().pow(2) as f64, self.0.range(ages).map(residual).sum::<f64>());
+        // Trips of a few nanoseconds differ by what the branch predictor is used to, which is no gain.
+        let most = if self.has_run(way) { f64::INFINITY } else { 1.0 };
+        Gain { ratio: most.min(java / other), error: (variance + prior).sqrt() }
+    }
+
+    /// Whether a way used to gain, and has lost the latest rounds by more than the earlier ones' spread explains.
+    fn has_turned(&self, way: Way) -> bool {
+        let (latest, earlier) = (self.gain(way, 0..LATEST), self.gain(way, LATEST..self.len()));
+        let spread = earlier.error * ((self.len() - LATEST) as f64 / LATEST as f64).sqrt();
+        let latest = Gain { error: latest.error.max(spread), ..latest };
+        earlier.ratio > GAIN_TO_STAY && latest.ratio < 1.0 && latest.lead_over(earlier.ratio) < -2.0 * CONFIDENCE
+    }
+
+    /// Whether the very latest round speaks against a way.
+    pub fn has_just_lost(&self, way: Way) -> bool {
+        self.0.front().is_some_and(|round| round.nanos(Way::Java) < round.nanos(way))
+    }
+
+    /// Forgets the rounds in which a stub ran as cold code, and says whether there was one.
+    pub fn drop_cold(&mut self) -> bool {
+        let before = self.len();
+        self.0.retain(|round| !round.turns[Way::Once as usize..].iter().any(Turn::is_cold));
+        self.len() < before
+    }
+
+    /// The way with the least total time, the verdict on it, and whether that is beyond doubt.
+    pub fn weigh(&mut self, ways: &[Way], has_gained: bool) -> Option<(Way, Verdict, bool)> {
+        let with_stub = || ways.iter().copied().filter(|&way| way != Way::Java);
+        if self.len() >= 2 * LATEST && with_stub().any(|way| self.has_turned(way)) {
+            self.0.truncate(LATEST);
+        }
+        let java_nanos = self.trip_nanos(Way::Java)?;
+        // Resuming wins a near tie, since it goes on gaining if the data gets less plain.
+        let merit = |&(way, gain): &(Way, Gain)| {
+            gain.ratio * if way == Way::Resuming && gain.ratio > GAIN_TO_WIN { GAIN_TO_WIN } else { 1.0 }
+        };
+        let gains = || with_stub().map(|way| (way, self.gain(way, self.all())));
+        let (best, gain) = gains().max_by(|one, other| merit(one).total_cmp(&merit(other)))?;
+        let needed = if has_gained { GAIN_TO_STAY } else { GAIN_TO_WIN };
+        let has_evidence = self.len() >= EVIDENCE_TO_LOSE.0
+            || self.len() > 1 && self.total(Way::Java, self.all()) >= EVIDENCE_TO_LOSE.1;
+        let is_behind = gains().all(|(way, gain)| gain.lead_over(needed) < -CONFIDENCE || !self.has_run(way));
+        let lead = gain.lead_over(needed);
+        let verdict = Verdict { gains: lead > 0.0, speed_up: gain.ratio, java_nanos, has_run: self.has_run(best) };
+        let is_clear = lead > CONFIDENCE || is_behind && (has_evidence || has_gained) || self.len() == REMEMBERED;
+        Some((best, verdict, is_clear))
+    }
+}

@@ -1,0 +1,109 @@
+//! The policy on simulated programs, whose loops take turns.
+
+use hotstub_compiler::Outlook;
+use hotstub_policy::{Action, Event, Facts, Millis, Policy, State, Verdict};
+
+const TICK: Millis = 4.0;
+const SCREENING: Millis = 2.0;
+
+#[derive(Clone)]
+struct Loop {
+    trip: f64,
+    price: Millis,
+    outlook: Outlook,
+    /// Of its stub, by the program's time.
+    speed_up: fn(Millis) -> f64,
+    inner: Vec<usize>,
+}
+
+const WINNER: Loop = Loop { trip: 1000.0, price: 50.0, outlook: Outlook::Compiles, speed_up: |_| 4.0, inner: vec![] };
+
+#[derive(Default)]
+struct Outcome {
+    policy: Policy<usize>,
+    /// When each try began, and of which loop.
+    tries: Vec<(Millis, usize)>,
+    /// On screening, and on tries that lost.
+    wasted: Millis,
+}
+
+fn run(loops: &[Loop], millis: Millis) -> Outcome {
+    let Outcome { mut policy, mut tries, mut wasted } = Outcome::default();
+    for tick in 0..(millis / TICK) as usize {
+        let (now, id) = (tick as f64 * TICK, tick % loops.len());
+        let Loop { trip, price, speed_up, inner, .. } = loops[id].clone();
+        policy.apply(Event::Ran(TICK));
+        policy.apply(Event::Sampled(
+            id,
+            TICK,
+            Facts { trip: Some(trip), price, group: id, inner, drives_callees: false },
+        ));
+        if let Some(State::OnTrial { .. } | State::Winning { .. }) = policy.state(id) {
+            let verdict =
+                Verdict { gains: speed_up(now) > 1.1, speed_up: speed_up(now), java_nanos: trip, has_run: true };
+            policy.apply(Event::Judged(id, Some(verdict)));
+        }
+        while let Some(action) = policy.next_action() {
+            match action {
+                Action::Screen(id) => {
+                    wasted += SCREENING;
+                    policy.apply(Event::Spent(SCREENING));
+                    policy.apply(Event::Screened(id, loops[id].outlook));
+                }
+                Action::Try { id, .. } => {
+                    tries.push((now, id));
+                    policy.apply(Event::Began(id, loops[id].price));
+                }
+                Action::Retire(id) => {
+                    wasted += loops[id].price;
+                    policy.apply(Event::Lost(id));
+                }
+            }
+        }
+    }
+    Outcome { policy, tries, wasted }
+}
+
+fn is_winning(outcome: &Outcome, id: usize) -> bool {
+    matches!(outcome.policy.state(id), Some(State::Winning { .. }))
+}
+
+#[test]
+fn a_likely_winner_is_tried_at_once_and_only_once() {
+    let outcome = run(&[WINNER], 4000.0);
+    assert!(matches!(outcome.tries[..], [(when, 0)] if when <= 20.0) && is_winning(&outcome, 0), "{:?}", outcome.tries);
+}
+
+#[test]
+fn short_trips_and_hopeless_loops_are_not_tried_in_a_short_run() {
+    for hopeless in [Loop { trip: 5.0, ..WINNER }, Loop { outlook: Outlook::None, ..WINNER }] {
+        assert_eq!(run(&[hopeless], 1000.0).tries, []);
+    }
+}
+
+#[test]
+fn losers_cost_a_small_part_of_the_time_however_many_there_are() {
+    for count in [1, 10, 300] {
+        let outcome = run(&vec![Loop { trip: 20.0, speed_up: |_| 0.8, ..WINNER }; count], 60_000.0);
+        assert!(outcome.wasted < 0.02 * 60_000.0, "{count} loops wasted {} ms", outcome.wasted);
+    }
+}
+
+#[test]
+fn a_costly_loss_does_not_keep_a_winner_waiting() {
+    let outcome = run(&[Loop { price: 300.0, speed_up: |_| 0.9, ..WINNER }, WINNER], 1000.0);
+    assert!(is_winning(&outcome, 1));
+}
+
+#[test]
+fn a_stub_goes_when_its_phase_ends_and_comes_back_with_the_next() {
+    let phases = Loop { speed_up: |now| if (300.0..3000.0).contains(&now) { 0.5 } else { 4.0 }, ..WINNER };
+    assert_eq!(run(std::slice::from_ref(&phases), 2000.0).policy.state(0), Some(State::Waiting));
+    assert!(is_winning(&run(&[phases], 10_000.0), 0));
+}
+
+#[test]
+fn a_nest_is_tried_after_its_inner_loop() {
+    let outcome = run(&[Loop { inner: vec![1], ..WINNER }, WINNER], 4000.0);
+    assert_eq!(Vec::from_iter(outcome.tries.iter().map(|(_, id)| *id)), [1, 0]);
+}

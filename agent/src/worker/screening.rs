@@ -1,0 +1,83 @@
+//! Asks the compiler about a hot loop as it is, which costs the program no recompilation.
+
+use hotstub_compiler::{Outlook, Program};
+use hotstub_hook::{LoopName, Site, Skip, code_hash};
+use hotstub_jvm::{Class, Env};
+use hotstub_program::FoundMethod;
+use hotstub_report::Status;
+
+use super::builder::{loop_site, target};
+use crate::agent::{Active, Agent};
+use crate::error::{Error, Result};
+use crate::jdk_policy;
+use crate::live::LiveProgram;
+use crate::time_shares::SampledLoop;
+
+/// A stub that leaves Java a greater share of the iterations hardly ever wins.
+const RARE_SHARE: f64 = 1.0 / 16.0;
+
+pub struct Screened {
+    pub name: LoopName,
+    pub outlook: Outlook,
+    /// For the report, until it is tried.
+    pub status: Status,
+    pub reason: String,
+}
+
+/// Fails if the loop can never have a stub.
+pub fn screen(agent: &Agent, active: &Active, env: &Env, sampled: &SampledLoop) -> Result<Screened> {
+    active.runtime.require_room(env)?;
+    let (program, method) = (LiveProgram::new(env, &active.runtime), &sampled.method);
+    let class = method.class(env).ok_or(Error::Unloaded)?;
+    if sampled.number().is_none() {
+        require_hookable(agent, active, env, &class, &method.class_name)?;
+    }
+    let class = program.id_of(class).ok_or(Error::Unloaded)?;
+    let found =
+        FoundMethod::declared_in(&program, class, &method.name, &method.descriptor).ok_or(Error::CodeChanged)?;
+    if program.is_intrinsic_candidate(&found) {
+        return Err(Error::NoHook("HotSpot has code of its own for its method"));
+    }
+    let (code, pool) = (found.method().code.as_ref().ok_or(Error::CodeChanged)?, &found.class.pool);
+    let hash = code_hash(&code.bytes, pool).map_err(Skip::from)?;
+    let site = match sampled.moved() {
+        Some(moved) => moved.site.clone()?,
+        None => match method.tree.site(sampled.header, pool) {
+            Err(Skip::AlreadyHooked) => return Err(Error::CodeChanged),
+            site => Site { method: method.name.clone(), descriptor: method.descriptor.clone(), ..site? },
+        },
+    };
+    let (own, shares) = (
+        loop_site(&program, class, &site, method.hooked.as_ref().map_or(hash, |it| it.code_hash))?,
+        sampled.jump_shares(env),
+    );
+    let is_rare = |bci, taken| shares.get(&bci).map(|&share| if taken { share } else { 1.0 - share } < RARE_SHARE);
+    let (outlook, verdict) =
+        hotstub_compiler::outlook(&own, site.looks_numeric, &program, target(agent, active), &is_rare);
+    let (status, reason) = match (outlook, verdict) {
+        (Outlook::None, Err(rejection)) => return Err(rejection.into()),
+        (_, Ok(summary)) => (Status::NotTried, format!("it compiles ({summary}), and has yet to pay for a try")),
+        (Outlook::Open, Err(rejection)) => {
+            (Status::NotTried, format!("it has yet to pay for a try; without the samples of one, {rejection}"))
+        }
+        (_, Err(rejection)) => (Status::Rejected, rejection.to_string()),
+    };
+    let code_hash = method.hooked.as_ref().map_or(hash, |it| it.plain_hash);
+    let name = LoopName { method: site.method, descriptor: site.descriptor, code_hash, header: sampled.id.header };
+    Ok(Screened { name, outlook, status, reason })
+}
+
+fn require_hookable(agent: &Agent, active: &Active, env: &Env, class: &Class, name: &str) -> Result<()> {
+    let is_the_jdks = match env.class_loader(class)? {
+        Some(loader) => jdk_policy::may_be_the_jdks(name) && active.runtime.is_jdk_class(env, &loader, name)?,
+        None => true,
+    };
+    let obstacle = if !agent.options().selects(name) {
+        Some("the options include and exclude leave its class out")
+    } else if !env.is_modifiable(class) {
+        Some("its class is hidden, and the JVM lets no agent change it")
+    } else {
+        jdk_policy::obstacle(name).filter(|_| is_the_jdks)
+    };
+    obstacle.map_or(Ok(()), |why| Err(Error::NoHook(why)))
+}

@@ -1,0 +1,273 @@
+//! A loop whose hook is open: it is sampled, compiled and timed.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use hotstub_classfile::dotted;
+use hotstub_compiler::{Rejection, Resumption};
+use hotstub_policy::{Judge, Verdict, Way};
+use hotstub_report::{Loop, Status};
+
+use super::builder::{Hook, Request, Sources, StubBuilder, Variant};
+use crate::error::Result;
+use crate::findings::why_it_lost;
+use crate::live::Sample;
+use crate::loops::{HookedLoop, LoopId};
+use crate::stalls::Stalls;
+
+const SAMPLES: usize = 8;
+
+/// How long the first sample waits for the others. Samples keep the program's objects alive.
+const SAMPLING_TIME: Duration = Duration::from_millis(20);
+
+/// How often guards must fail before their loop is compiled again.
+const MISSES_BEFORE_SAMPLING: i32 = 64;
+
+const MAX_VARIANTS: usize = 3;
+
+/// How many compilations may fail: before the first stub, after it, and under `eager`, where a test may well begin with a
+/// run of bad arguments. The gaps between them grow sixteenfold.
+const MAX_FAILURES: (u32, u32, u32) = (2, 5, 64);
+
+/// How long back edges lead to a new stub, so that threads which are in a long trip find it: at least, and at most.
+const CATCHING_TIME: (Duration, Duration) = (Duration::from_millis(10), Duration::from_millis(200));
+
+/// The sampler has been asked for arguments.
+struct Sampling {
+    wanted: usize,
+    /// Older samples answer an earlier request.
+    since: Instant,
+    samples: Vec<Sample>,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    /// The hook calls the sampler.
+    WithoutStub,
+    /// Since then, back edges lead to a new stub.
+    Catching(Instant),
+    Running,
+}
+
+pub struct Trial {
+    id: LoopId,
+    pub hooked: Arc<HookedLoop>,
+    row: Loop,
+    began: Instant,
+    hook: Hook,
+    stage: Stage,
+    /// Oldest first. Each passes what does not fit it to the one before.
+    variants: Vec<Variant>,
+    /// `None` once no further variant is to be made.
+    sampling: Option<Sampling>,
+    speculate: bool,
+    takes_alternative: bool,
+    failures: u32,
+}
+
+impl Trial {
+    /// Opens the hook. Each try starts from new samples, since the last ones may be why the last stub lost.
+    pub fn begin(builder: &mut StubBuilder, id: LoopId, hooked: Arc<HookedLoop>) -> Result<Self> {
+        let mut trial = Self {
+            id,
+            row: builder.agent.findings.row(id).unwrap_or_else(|| hooked.row()),
+            began: Instant::now(),
+            hook: builder.open_hook(&hooked)?,
+            hooked,
+            stage: Stage::WithoutStub,
+            variants: Vec::new(),
+            sampling: None,
+            speculate: true,
+            takes_alternative: false,
+            failures: 0,
+        };
+        trial.start_sampling(builder).map(|()| trial)
+    }
+
+    /// When [`Trial::attend`] next has something to do.
+    pub fn deadline(&self, now: Instant) -> Option<Instant> {
+        let stub = match self.stage {
+            Stage::Catching(_) => Some(now + CATCHING_TIME.0),
+            _ => self.hooked.judging.lock().as_ref().map(|judging| judging.0.deadline(now)),
+        };
+        self.sampling_ends().into_iter().chain(stub).min()
+    }
+
+    fn sampling_ends(&self) -> Option<Instant> {
+        Some(self.sampling.as_ref()?.samples.first()?.taken + SAMPLING_TIME)
+    }
+
+    fn start_sampling(&mut self, builder: &StubBuilder) -> Result<()> {
+        self.drop_stubs(builder)?;
+        self.request_samples(builder, 0)?;
+        Ok(builder.sites.install(builder.env, self.hooked.number, &self.hook.sampler, true)?)
+    }
+
+    pub fn add_sample(&mut self, builder: &mut StubBuilder, sample: Sample) -> Result<()> {
+        let Some(sampling) = self.sampling.as_mut().filter(|it| sample.taken >= it.since) else { return Ok(()) };
+        sampling.samples.push(sample);
+        if sampling.samples.len() < sampling.wanted { Ok(()) } else { self.compile(builder) }
+    }
+
+    /// Returns the judge's verdict, unless a better stub is on its way.
+    pub fn attend(&mut self, builder: &mut StubBuilder) -> Result<Option<Verdict>> {
+        let (env, number, now) = (builder.env, self.hooked.number, Instant::now());
+        if self.sampling_ends().is_some_and(|end| end <= now) {
+            self.compile(builder)?;
+        }
+        if let Stage::Catching(since) = self.stage {
+            let has_run = || builder.sites.statistics(env, number).is_some_and(|it| it.calls > 0);
+            if now < since + CATCHING_TIME.0 || now < since + CATCHING_TIME.1 && !has_run() {
+                return Ok(None);
+            }
+            self.stage = Stage::Running;
+            // Java must be timed without a test on its back edges.
+            builder.sites.let_resume(env, number, self.resumption() != Resumption::Never)?;
+        }
+        let mut judging = self.hooked.judging.lock();
+        let Some((judge, _)) = judging.as_deref_mut() else { return Ok(None) };
+        let (starts_burst, way, verdict) = (judge.starts_burst(now), judge.usual(), judge.verdict());
+        drop(judging);
+        if starts_burst {
+            builder.sites.choose(env, number, way, true)?;
+        }
+        // A loop that is being tried again counts as retired until it has won.
+        if let Some(newest) = self.variants.last().filter(|_| verdict.is_some_and(|it| it.gains))
+            && self.row.status != Status::Accelerated
+        {
+            self.record(builder, Status::Accelerated, newest.summary.clone());
+        }
+        Ok(verdict.filter(|_| self.sampling_ends().is_none()))
+    }
+
+    fn resumption(&self) -> Resumption {
+        self.variants.iter().map(|variant| variant.resumption).max().unwrap_or(Resumption::Never)
+    }
+
+    fn compile(&mut self, builder: &mut StubBuilder) -> Result<()> {
+        let Some(Sampling { samples, wanted, .. }) = self.sampling.take() else { return Ok(()) };
+        let enough_misses = if builder.is_eager() { 1 } else { MISSES_BEFORE_SAMPLING / 2 };
+        let values_vary = builder.sites.value_misses(builder.env, self.hooked.number)? >= enough_misses;
+        self.speculate &= !values_vary;
+        if !values_vary && self.variants.len() >= MAX_VARIANTS {
+            return self.count_failure(builder);
+        }
+        // Every variant may have the guard that fails, and each is built into the next, so they all go.
+        let previous = self.variants.last().filter(|_| !values_vary);
+        let request = Request { samples: &samples, speculate: self.speculate, alternative: self.takes_alternative };
+        let built = builder.build((self.id, &self.hooked), &self.hook, previous, request, &mut self.row);
+        match built
+            .and_then(|(variant, sources)| self.install(builder, variant, sources, values_vary, samples.len() < wanted))
+        {
+            Ok(()) => self.request_samples(builder, MISSES_BEFORE_SAMPLING),
+            Err(error) if self.variants.is_empty() && (!error.may_pass_later() || self.is_out_of_tries(builder)) => {
+                Err(error)
+            }
+            Err(error) => {
+                // The stubs that there are still serve the entries that fit them.
+                if self.variants.is_empty() {
+                    self.record(builder, error.status(), error.to_string());
+                }
+                self.count_failure(builder)
+            }
+        }
+    }
+
+    /// `has_long_trips` is a guess from how few entries came while the loop was sampled.
+    fn install(
+        &mut self,
+        builder: &StubBuilder,
+        variant: Variant,
+        Sources { classes, redefinitions }: Sources,
+        replaces_all: bool,
+        has_long_trips: bool,
+    ) -> Result<()> {
+        let (env, number, now, is_eager) = (builder.env, self.hooked.number, Instant::now(), builder.is_eager());
+        let resumption = variant.resumption.max(if replaces_all { Resumption::Never } else { self.resumption() });
+        let (judge, may_resume) =
+            (Judge::new(resumption, builder.active.platform.has_c2, now), resumption != Resumption::Never);
+        let way = match is_eager {
+            _ if has_long_trips || is_eager && may_resume => Way::Resuming,
+            true => Way::Once,
+            false => judge.usual(),
+        };
+        let install = || {
+            builder.sites.choose(env, number, way, false)?;
+            builder.sites.install(env, number, &variant.enter, may_resume || has_long_trips)
+        };
+        let installed = builder.agent.redefinitions.admit(number, classes, redefinitions, install);
+        installed.ok_or_else(|| Rejection::ClassNotReady { class: dotted(&self.hooked.class.name) })??;
+        self.stage = if has_long_trips { Stage::Catching(now) } else { Stage::Running };
+        *self.hooked.judging.lock() = (!is_eager).then(|| Box::new((judge, Stalls::default())));
+        builder.agent.time_shares.tally().with_stubs.insert(self.id);
+        self.row.hot_to_running_millis.get_or_insert(self.began.elapsed().as_millis() as u64);
+        if self.row.status != Status::Retired || is_eager {
+            self.record(builder, Status::Accelerated, variant.summary.clone());
+        }
+        if replaces_all {
+            self.variants.clear();
+        }
+        self.variants.push(variant);
+        Ok(())
+    }
+
+    /// The stub has lost. Returns whether the compiler's second choice gets a turn.
+    pub fn try_alternative(&mut self, builder: &StubBuilder) -> Result<bool> {
+        let has_one = self.variants.last().is_some_and(|newest| newest.has_alternative);
+        if has_one {
+            self.takes_alternative = true;
+            self.start_sampling(builder)?;
+        }
+        Ok(has_one)
+    }
+
+    /// Records why the judge gave the stub up.
+    pub fn retire(&mut self, builder: &StubBuilder) {
+        let verdict = self.hooked.judging.lock().as_ref().and_then(|judging| judging.0.verdict());
+        if let (Some(verdict), Some(newest)) = (verdict, self.variants.last()) {
+            self.row.speed_up = verdict.has_run.then_some(verdict.speed_up);
+            let advice = format!("a stub pays off from about {} plain iterations in a row", newest.break_even);
+            self.record(builder, Status::Retired, format!("{}; {advice}", why_it_lost(verdict)));
+        }
+    }
+
+    /// Turns the hook off. Under `eager`, one that `may_reopen` begins another try at its next entry.
+    pub fn close(mut self, builder: &StubBuilder, may_reopen: bool) -> Result<()> {
+        builder.sites.make_dormant(builder.env, self.hooked.number, may_reopen && builder.is_eager())?;
+        self.drop_stubs(builder)
+    }
+
+    fn drop_stubs(&mut self, builder: &StubBuilder) -> Result<()> {
+        (self.stage, self.sampling) = (Stage::WithoutStub, None);
+        self.variants.clear();
+        *self.hooked.judging.lock() = None;
+        builder.agent.redefinitions.release(self.hooked.number);
+        builder.agent.time_shares.tally().with_stubs.remove(&self.id);
+        Ok(builder.sites.choose(builder.env, self.hooked.number, Way::Once, false)?)
+    }
+
+    fn is_out_of_tries(&self, builder: &StubBuilder) -> bool {
+        let most = if self.variants.is_empty() { MAX_FAILURES.0 } else { MAX_FAILURES.1 };
+        self.failures >= if builder.is_eager() { MAX_FAILURES.2 } else { most }
+    }
+
+    fn count_failure(&mut self, builder: &StubBuilder) -> Result<()> {
+        if self.is_out_of_tries(builder) {
+            return Ok(builder.sites.request_samples(builder.env, self.hooked.number, 0, 0, false)?);
+        }
+        self.failures += 1;
+        self.request_samples(builder, 1 << (4 * self.failures.min(MAX_FAILURES.1)))
+    }
+
+    fn request_samples(&mut self, builder: &StubBuilder, after_misses: i32) -> Result<()> {
+        let is_first = after_misses == 0 && !builder.is_eager();
+        let (wanted, after_misses) = if builder.is_eager() { (1, 0) } else { (SAMPLES, after_misses) };
+        self.sampling = Some(Sampling { wanted, since: Instant::now(), samples: Vec::new() });
+        Ok(builder.sites.request_samples(builder.env, self.hooked.number, wanted, after_misses, is_first)?)
+    }
+
+    pub fn record(&mut self, builder: &StubBuilder, status: Status, reason: String) {
+        (self.row.status, self.row.reason) = (status, reason);
+        builder.agent.findings.record(self.id, Some(&self.hooked), self.row.clone());
+    }
+}

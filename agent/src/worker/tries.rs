@@ -1,0 +1,377 @@
+//! Carries out what the policy decides, and tells it what came of that.
+
+use std::collections::{BTreeMap, HashMap};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use hotstub_compiler::Rejection;
+use hotstub_jvm::Env;
+use hotstub_policy::{Action, Event, Millis, Policy, State};
+use hotstub_report::{Loop, Status};
+
+use super::builder::StubBuilder;
+use super::trial::Trial;
+use super::watch::{self, Watch};
+use super::{late_hooks, screening, stranding};
+use crate::agent::{Active, Agent};
+use crate::error::{Error, Result};
+use crate::live::Sample;
+use crate::loops::{HookedLoop, LoopId};
+use crate::stalls::processor_time;
+use crate::time_shares::{Hit, SampledLoop};
+
+/// What the JDK takes to generate its first method handles, which the first try pays for.
+const MILLIS_TO_PREPARE: Millis = 20.0;
+
+/// What a companion adds to a try.
+const COMPANION_PRICE: Millis = 5.0;
+
+/// With this many frames in one sample, a method recurses deeply, and a hook would make each of its frames larger.
+const DEEP_RECURSION: usize = 12;
+
+/// The most that running frames may lose in the interpreter, as a part of the time that the hot loop has had.
+const STRANDING_SHARE: f64 = 0.2;
+
+/// Between two attempts to take out a harmful hook.
+const LEAST_GAP: Duration = Duration::from_millis(20);
+
+pub struct Tries<'env> {
+    agent: &'static Agent,
+    active: &'static Active,
+    env: &'env Env,
+    /// Opened for the first try, so a program without one has no further classes defined.
+    pub builder: Option<StubBuilder<'env>>,
+    pub policy: Policy<LoopId>,
+    watch: Watch,
+    trials: BTreeMap<LoopId, Trial>,
+    /// The hooks that cost their method its inlining and could not be taken out yet, each with the times of the first
+    /// attempt and the next.
+    harmful: HashMap<LoopId, (Instant, Instant)>,
+}
+
+/// A failure or a panic costs one loop its stubs, and nothing else.
+fn guarded<T>(action: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(action)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Rejection::Internal { detail: message.unwrap_or("a panic").to_owned() }.into())
+    })
+}
+
+impl<'env> Tries<'env> {
+    pub fn new(agent: &'static Agent, active: &'static Active, env: &'env Env) -> Self {
+        let (policy, watch) = (Policy::default(), Watch::default());
+        Self { agent, active, env, builder: None, policy, watch, trials: BTreeMap::new(), harmful: HashMap::new() }
+    }
+
+    pub fn builder(&mut self) -> hotstub_jvm::Result<&mut StubBuilder<'env>> {
+        let builder = self.builder.take().map_or_else(|| StubBuilder::open(self.agent, self.env), Ok)?;
+        Ok(self.builder.insert(builder))
+    }
+
+    pub fn deadline(&self, now: Instant) -> Option<Instant> {
+        self.trials.values().filter_map(|trial| trial.deadline(now)).min()
+    }
+
+    /// Charges the budget for the worker's time.
+    pub fn charged<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (start, result) = (processor_time(), work(self));
+        self.policy.apply(Event::Spent((processor_time() - start).as_secs_f64() * 1e3));
+        result
+    }
+
+    pub fn add_hit(&mut self, hit: Hit) {
+        let is_settled = !matches!(self.policy.state(hit.of.id), None | Some(State::Unscreened | State::Waiting));
+        let mut event = self.watch.add(self.agent, self.env, hit, is_settled);
+        if let Event::Sampled(_, _, facts) = &mut event {
+            facts.price += if self.builder.is_none() { MILLIS_TO_PREPARE } else { 0.0 };
+        }
+        self.policy.apply(event);
+    }
+
+    /// Attends to the trials, and then does all that the policy asks for.
+    pub fn advance(&mut self) {
+        for id in Vec::from_iter(self.trials.keys().copied()) {
+            if let Some(verdict) = self.with_trial(id, Trial::attend) {
+                self.policy.apply(Event::Judged(id, verdict));
+            }
+        }
+        while let Some(action) = self.policy.next_action() {
+            match action {
+                Action::Screen(id) => self.charged(|it| it.screen(id)),
+                Action::Try { id, most, companions } => self.begin(id, most, companions),
+                Action::Retire(id) => self.retire(id),
+            }
+        }
+        let now = Instant::now();
+        for (id, (since, _)) in Vec::from_iter(self.harmful.extract_if(|_, (_, due)| *due <= now)) {
+            self.take_hook_out(id, since);
+        }
+    }
+
+    /// The loop in the code that its method has now.
+    fn current(&self, id: LoopId) -> Result<SampledLoop> {
+        let method = self.agent.time_shares.method(self.env, id.method, &self.agent.loops).ok_or(Error::Unloaded)?;
+        method.loops().into_iter().find(|it| it.id == id).ok_or(Error::CodeChanged)
+    }
+
+    fn record(&self, id: LoopId, status: Status, reason: String) {
+        let place = || self.watch.loops.get(&id).map(|it| it.of.row()).or_else(|| Some(self.current(id).ok()?.row()));
+        if let Some(row) = self.agent.findings.row(id).or_else(place) {
+            self.agent.findings.record(id, None, Loop { status, reason, ..row });
+        }
+    }
+
+    /// For a loop that has never had a stub, whose reason would say more.
+    fn record_wait(&self, id: LoopId, reason: String) {
+        if self.agent.findings.row(id).is_none_or(|row| row.status == Status::NotTried) {
+            self.record(id, Status::NotTried, reason);
+        }
+    }
+
+    pub fn screen(&mut self, id: LoopId) {
+        match guarded(|| screening::screen(self.agent, self.active, self.env, &self.current(id)?)) {
+            Ok(screened) => {
+                self.record(id, screened.status, screened.reason);
+                self.watch.loops.entry(id).and_modify(|watched| watched.name = Some(screened.name));
+                self.policy.apply(Event::Screened(id, screened.outlook));
+            }
+            Err(error @ Error::Jvm(hotstub_jvm::Error::FullHeap)) => self.postpone(id, error.to_string()),
+            Err(error) => {
+                self.record(id, error.status(), error.to_string());
+                self.policy.apply(Event::Ended(id));
+            }
+        }
+    }
+
+    fn postpone(&mut self, id: LoopId, reason: String) {
+        self.record_wait(id, reason);
+        self.policy.apply(Event::Postponed(id));
+    }
+
+    fn begin(&mut self, id: LoopId, most: Millis, mut companions: Vec<LoopId>) {
+        let recurses = |id: &LoopId| {
+            self.agent.time_shares.tally().activity.get(&id.method).is_some_and(|it| it.depth >= DEEP_RECURSION)
+        };
+        companions.retain(|id| !recurses(id));
+        if recurses(&id) {
+            self.record(
+                id,
+                Status::NoHook,
+                "its method recurses deeply, and a hook would make each frame larger".into(),
+            );
+            return self.policy.apply(Event::Ended(id));
+        }
+        let price = match guarded(|| self.hook(id, most, &companions)) {
+            Ok(Some(price)) => price,
+            Ok(None) => return self.policy.apply(Event::Postponed(id)),
+            Err(error @ Error::Jvm(hotstub_jvm::Error::FullHeap)) => return self.postpone(id, error.to_string()),
+            Err(error) => return self.fail(id, &error),
+        };
+        for (id, price) in [(id, price)].into_iter().chain(companions.into_iter().map(|it| (it, COMPANION_PRICE))) {
+            let hooked = self.current(id).ok().and_then(|it| self.agent.loops.get(it.number()?));
+            if let Some(hooked) = hooked {
+                self.policy.apply(Event::Began(id, price));
+                self.open(id, hooked);
+            }
+        }
+    }
+
+    /// Sees to it that the loop has a hook, and returns the price of its try. `None` if that must wait.
+    fn hook(&mut self, id: LoopId, most: Millis, companions: &[LoopId]) -> Result<Option<Millis>> {
+        let (agent, env, sampled) = (self.agent, self.env, self.current(id)?);
+        let (watched, retransforms) = (self.watch.loops.get(&id).ok_or(Error::Unloaded)?, sampled.number().is_none());
+        let (mut price, hot) = (watch::price(agent, env, &sampled, retransforms), watched.hot_loop());
+        if !retransforms {
+            return self.builder().map(|_| Some(price)).map_err(Error::from);
+        }
+        let class = sampled.method.class(env).ok_or(Error::Unloaded)?;
+        // A better moment often comes, when none of the class's methods is running.
+        let bearable = (most - price).min(price.max(STRANDING_SHARE * hot.millis));
+        let is_bearable = |cost| cost <= bearable;
+        // The JDK's first method handles take long enough for the stacks to change.
+        for is_prepared in [self.builder.is_some(), true] {
+            match self.charged(|_| stranding::cost(agent, env, &class, hot)) {
+                Ok(cost) if is_bearable(cost) && is_prepared => {
+                    price += cost;
+                    break;
+                }
+                Ok(cost) if is_bearable(cost) => drop(self.builder()?),
+                Ok(_) => return Ok(None),
+                Err(method) => {
+                    let why = format!("a hook would leave a running frame of `{method}` in the interpreter");
+                    self.record_wait(id, format!("{why}; move the loop to a method of another class"));
+                    return Ok(None);
+                }
+            }
+        }
+        let name = |id| self.watch.loops.get(id)?.name.clone();
+        let names = Vec::from_iter([&id].into_iter().chain(companions).filter_map(name));
+        let refused = late_hooks::change_hooks(agent, self.active, env, &class, |hooks| hooks.extend(names))?;
+        self.after_retransformation(&sampled);
+        match refused.into_iter().find(|(it, _)| Some(it) == self.watch.loops[&id].name.as_ref()) {
+            Some((_, skip)) => Err(skip.into()),
+            None => self.current(id)?.number().map(|_| Some(price)).ok_or(Error::CodeChanged),
+        }
+    }
+
+    fn after_retransformation(&mut self, of: &SampledLoop) {
+        for trial in self.trials.values().filter(|trial| trial.hooked.class.name == of.method.class_name) {
+            self.builder.iter().for_each(|builder| drop(builder.sites.expect_linking(self.env, trial.hooked.number)));
+        }
+        self.close_spoilt();
+    }
+
+    /// Under `eager`, a loop is being entered for the first time.
+    pub fn entered(&mut self, hooked: Arc<HookedLoop>) {
+        let Some(id) = hooked.id(self.env) else { return };
+        // Another agent may have given the method other code, and so the loop another hook.
+        if self.trials.get(&id).is_some_and(|trial| trial.hooked.number != hooked.number) {
+            self.close(id, false);
+        }
+        if !self.trials.contains_key(&id) {
+            self.open(id, hooked);
+        }
+    }
+
+    fn open(&mut self, id: LoopId, hooked: Arc<HookedLoop>) {
+        self.harmful.remove(&id);
+        match guarded(|| Trial::begin(self.builder()?, id, hooked.clone())) {
+            Ok(trial) => drop(self.trials.insert(id, trial)),
+            Err(error) => {
+                self.builder
+                    .iter()
+                    .for_each(|builder| drop(builder.sites.make_dormant(self.env, hooked.number, false)));
+                self.agent.findings.record(id, Some(&hooked), Loop { status: Status::NotTried, ..hooked.row() });
+                self.fail(id, &error);
+            }
+        }
+    }
+
+    pub fn add_sample(&mut self, number: i32, sample: Sample) {
+        let id = self.agent.loops.get(number).and_then(|hooked| hooked.id(self.env));
+        if let Some(id) = id.filter(|id| self.trials.get(id).is_some_and(|trial| trial.hooked.number == number)) {
+            self.with_trial(id, |trial, builder| trial.add_sample(builder, sample));
+        }
+    }
+
+    fn with_trial<T>(
+        &mut self,
+        id: LoopId,
+        action: impl FnOnce(&mut Trial, &mut StubBuilder) -> Result<T>,
+    ) -> Option<T> {
+        let (trial, builder) = (self.trials.get_mut(&id)?, self.builder.as_mut()?);
+        guarded(|| action(trial, builder)).map_err(|error| self.fail(id, &error)).ok()
+    }
+
+    fn fail(&mut self, id: LoopId, error: &Error) {
+        match (self.trials.get_mut(&id), &self.builder) {
+            (Some(trial), Some(builder)) => trial.record(builder, error.status(), error.to_string()),
+            _ => self.record(id, error.status(), error.to_string()),
+        }
+        let was_open = matches!(self.policy.state(id), Some(State::OnTrial { .. } | State::Winning { .. }));
+        self.policy.apply(if error.may_pass_later() && was_open { Event::Lost(id) } else { Event::Ended(id) });
+        self.close(id, false);
+        if was_open {
+            self.take_hook_out(id, Instant::now());
+        }
+    }
+
+    fn retire(&mut self, id: LoopId) {
+        let has_alternative = self.with_trial(id, |trial, builder| {
+            trial.retire(builder);
+            trial.try_alternative(builder)
+        });
+        match (has_alternative, self.policy.state(id)) {
+            (Some(true), Some(State::OnTrial { price, .. } | State::Winning { price })) => {
+                self.policy.apply(Event::Began(id, price));
+            }
+            (_, Some(State::OnTrial { .. } | State::Winning { .. })) => {
+                self.policy.apply(Event::Lost(id));
+                self.close(id, false);
+                self.take_hook_out(id, Instant::now());
+            }
+            _ => {}
+        }
+    }
+
+    /// If even this fails, the hook goes on calling what it has, which is slow at worst.
+    fn close(&mut self, id: LoopId, may_reopen: bool) -> Option<Arc<HookedLoop>> {
+        let (trial, builder) = (self.trials.remove(&id)?, self.builder.as_ref()?);
+        let hooked = trial.hooked.clone();
+        trial.close(builder, may_reopen).ok().map(|()| hooked)
+    }
+
+    /// A class that is retransformed also starts a new profile, without what the try has put into it. It is done if
+    /// the hook costs its method the inlining, or else if little more must be compiled than the method anyway.
+    fn take_hook_out(&mut self, id: LoopId, since: Instant) {
+        let (agent, env, Ok(sampled)) = (self.agent, self.env, self.current(id)) else { return };
+        let (Some(hooked), Some(class)) = (&sampled.method.hooked, sampled.method.class(env)) else { return };
+        let Some((name, hot)) = self.watch.loops.get(&id).and_then(|it| Some((it.name.clone()?, it.hot_loop()))) else {
+            return;
+        };
+        let [own, whole] = [false, true].map(|retransforms| watch::price(agent, env, &sampled, retransforms));
+        let has_neighbours = self.trials.values().any(|trial| trial.hooked.class.name == sampled.method.class_name);
+        let is_harmful = hooked.costs_inlining && !has_neighbours_in(&self.trials, id);
+        let is_cheap = |extra: Millis| extra <= own / 2.0 && !has_neighbours;
+        if !is_harmful && !is_cheap((whole - own) / 2.0) {
+            return;
+        }
+        let extra = self.charged(|_| stranding::cost(agent, env, &class, hot)).map(|cost| cost + (whole - own) / 2.0);
+        let waited = since.elapsed().as_secs_f64() * 1e3;
+        match extra {
+            Ok(extra) if is_cheap(extra) || is_harmful && extra <= whole + waited / 10.0 => {
+                self.policy.apply(Event::Spent(extra));
+                let change = || {
+                    late_hooks::change_hooks(agent, self.active, env, &class, |hooks| hooks.retain(|it| *it != name))
+                };
+                if guarded(change).is_ok() {
+                    self.after_retransformation(&sampled);
+                }
+            }
+            _ if is_harmful => drop(self.harmful.insert(id, (since, Instant::now() + since.elapsed().max(LEAST_GAP)))),
+            _ => {}
+        }
+    }
+
+    /// Ends the trials whose stubs have code from a class that has been redefined.
+    pub fn close_spoilt(&mut self) {
+        let spoilt = self.trials.iter().filter(|(_, trial)| self.agent.redefinitions.has_spoilt(trial.hooked.number));
+        for id in Vec::from_iter(spoilt.map(|(&id, _)| id)) {
+            self.interrupt(id, "a class whose code was in its stub has been redefined", true);
+        }
+    }
+
+    /// The loops of these methods may be others from now on.
+    pub fn forget_verdicts(&mut self, methods: &[hotstub_jvm::MethodId]) {
+        let changed =
+            self.watch.loops.keys().filter(|id| methods.contains(&id.method) && !self.trials.contains_key(id));
+        for id in Vec::from_iter(changed.copied()) {
+            self.forget(id);
+        }
+    }
+
+    /// Takes out every stub, and returns the hooks that had one.
+    pub fn close_all(&mut self) -> Vec<Arc<HookedLoop>> {
+        let open = Vec::from_iter(self.trials.keys().copied());
+        open.into_iter().filter_map(|id| self.interrupt(id, "the agent was turned off", false)).collect()
+    }
+
+    fn interrupt(&mut self, id: LoopId, reason: &str, may_reopen: bool) -> Option<Arc<HookedLoop>> {
+        self.trials.get_mut(&id)?.record(self.builder.as_ref()?, Status::Retired, reason.to_owned());
+        self.policy.apply(Event::Interrupted(id));
+        self.close(id, may_reopen)
+    }
+
+    pub fn forget(&mut self, id: LoopId) {
+        self.close(id, false);
+        self.watch.loops.remove(&id);
+        self.harmful.remove(&id);
+        self.policy.apply(Event::Forgotten(id));
+    }
+}
+
+/// Whether another loop of the same method has an open hook.
+fn has_neighbours_in(trials: &BTreeMap<LoopId, Trial>, id: LoopId) -> bool {
+    trials.keys().any(|other| other.method == id.method)
+}
