@@ -7,7 +7,7 @@ from .support import Finding, Run, Settings, java, race
 SECONDS = "4"
 HOPELESS = ["rare-arm", "accents-20", "accents-60", "short-words"]
 MISJUDGED = ["cold-loop", "two-kinds", "exception", "long-then-short", "warp"]
-RUNS = [(case, []) for case in HOPELESS + MISJUDGED] + [("short-words", ["-XX:TieredStopAtLevel=1"])]
+RUNS = [*([case] for case in HOPELESS + MISJUDGED), ["short-words", "-XX:TieredStopAtLevel=1"]]
 
 
 def _figure(run: Run) -> float:
@@ -20,7 +20,7 @@ def _checksum(output: str) -> str:
 
 def hopeless_loops(settings: Settings) -> Iterator[Finding]:
     for jdk in settings.jdks:
-        for case, flags in RUNS:
+        for case, *flags in RUNS:
             speed = race([*java(jdk), *flags], ["Hopeless", case, SECONDS], settings.rounds, _checksum).ratio(_figure)
             what = f"{' '.join([case, *flags])} for {SECONDS} s, JDK {jdk}"
             yield Finding(what, f"{speed} times as fast", "0.97", speed.mean >= 0.97)

@@ -49,7 +49,10 @@ fn initialised_by_main(run: &Finished) -> BTreeSet<String> {
     let thread = lines[start].split_inclusive(']').next().unwrap().replace(' ', "");
     let own =
         lines[start..].iter().filter(|it| it.replace(' ', "").starts_with(&thread) && !it.contains("(no method)"));
-    own.map(|line| line.split('\'').nth(1).unwrap().to_owned()).collect()
+    // A hidden class has its address in its name, so it goes by its number.
+    let mut hidden = 0..;
+    let names = own.map(|line| line.split('\'').nth(1).unwrap());
+    names.map(|it| it.split_once('+').map_or(it.into(), |(name, _)| format!("{name} {:?}", hidden.next()))).collect()
 }
 
 #[test]

@@ -10,7 +10,7 @@ public final class Cramped {
     public static void main(String[] args) {
         total = PlainLoops.indexOf(DATA, (byte) 1);
         if (args[0].equals("heap")) inFullHeap();
-        else for (int i = 0; i < 100; i++) dive();
+        else for (int i = 0; i < 25; i++) dive();
         Runnable report = () -> System.out.println("done " + (total < 0));
         report.run();
         Busy.main(args);

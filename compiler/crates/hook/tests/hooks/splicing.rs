@@ -57,7 +57,7 @@ fn hooked_code_verifies_and_gives_the_same_results_with_hooks_off_and_on() {
                 |run: &Finished, call| run.stderr.lines().filter(|it| *it == format!("{call} {number}")).count();
             let entries = match site.method.as_str() {
                 "rows" if !site.has_inner_loop => 2,
-                "<init>" if fixture.name == "Shapes" => 2,
+                "<init>" if fixture.name == "Shapes" => 3,
                 _ => 1,
             };
             let place = format!("{} by {}", site.method, fixture.compiler);

@@ -135,6 +135,10 @@ final class HotstubSite extends MutableCallSite {
             }
             return true;
         } catch (StackOverflowError tooDeep) {
+            // An overflow is slow, so the timing is given up until the judge asks again.
+            timesNextTrip = false;
+            timedThread = 0;
+            needsAttention = isUnlinked;
             return false;
         }
     }
