@@ -26,6 +26,11 @@ const HEAT_IN_DEBT: Millis = 40.0;
 /// A try that could not begin is put off by this part of the time since that first happened.
 const POSTPONEMENT: f64 = 1.0 / 16.0;
 
+/// A program is taken to run on for at least this long. A loop's share is of at least the second, so that a burst of
+/// it does not pass for much.
+const HORIZON: Millis = 3000.0;
+const LEAST_WARMING: Millis = 250.0;
+
 /// After a loss, a loop runs for this many times the price before its next try, and twice as long after each further one.
 const BACK_OFF: f64 = 100.0;
 
@@ -253,7 +258,10 @@ impl<Id: Copy + Ord> Policy<Id> {
         }
         // A try that is likely to win makes a debt no worse, so it carries as little of it.
         let covered = saving * chance + if self.budget < 0.0 { self.budget * risk } else { self.budget };
-        saving.min(covered) / risk
+        // Even a win costs a recompilation, which the loop's share of the time must repay.
+        let warming = self.now - it.warming_since;
+        let repaid = saving * HORIZON.max(self.now) / warming.max(LEAST_WARMING);
+        repaid.min(saving.min(covered) / risk)
     }
 
     /// Of the loops that are `eligible`, the one that is likely to save most for its price.

@@ -82,6 +82,14 @@ fn short_trips_and_hopeless_loops_are_not_tried_in_a_short_run() {
 }
 
 #[test]
+fn a_winner_with_a_small_share_waits_until_that_can_repay_its_recompilation() {
+    let mut loops = vec![Loop { outlook: Outlook::None, ..WINNER }; 50];
+    loops[0] = Loop { price: 400.0, ..WINNER };
+    assert_eq!(run(&loops, 10_000.0).tries, []);
+    assert!(is_winning(&run(&loops, 60_000.0), 0));
+}
+
+#[test]
 fn losers_cost_a_small_part_of_the_time_however_many_there_are() {
     for count in [1, 10, 300] {
         let outcome = run(&vec![Loop { trip: 20.0, speed_up: |_| 0.8, ..WINNER }; count], 60_000.0);
