@@ -1,7 +1,6 @@
 // Jars: job-pdfbox
 // Flags: -Djava.awt.headless=true
 import java.awt.image.BufferedImage;
-import java.awt.image.DataBufferByte;
 import java.io.*;
 import java.util.Random;
 import java.util.concurrent.Callable;
@@ -21,7 +20,7 @@ public final class PdfRender {
             document.addPage(page);
             PDType0Font font = PDType0Font.load(document, PDDocument.class.getResourceAsStream("/org/apache/pdfbox/resources/ttf/LiberationSans-Regular.ttf"));
             try (PDPageContentStream content = new PDPageContentStream(document, page)) {
-                content.drawImage(LosslessFactory.createFromImage(document, photo(800, 600)), 40, 560, 260, 195);
+                content.drawImage(LosslessFactory.createFromImage(document, Photo.of(800, 600)), 40, 560, 260, 195);
                 content.moveTo(320, 650);
                 for (int x = 0; x < 250; x++) content.lineTo(320 + x, 600 + random.nextInt(100));
                 content.stroke();
@@ -48,18 +47,5 @@ public final class PdfRender {
                 return checksum;
             }
         };
-    }
-
-    /** Smooth shapes, edges and sensor noise. */
-    private static BufferedImage photo(int width, int height) {
-        Random random = new Random(1);
-        BufferedImage image = new BufferedImage(width, height, BufferedImage.TYPE_3BYTE_BGR);
-        byte[] bytes = ((DataBufferByte) image.getRaster().getDataBuffer()).getData();
-        for (int i = 0; i < bytes.length; i++) {
-            int band = i % 3, x = i / 3 % width, y = i / 3 / width;
-            double wave = StrictMath.sin(x / (40.0 + 9 * band)) * StrictMath.cos(y / (55.0 - 7 * band));
-            bytes[i] = (byte) (110 + 70 * wave + ((x / 97 + y / 61) % 2) * 30 + random.nextInt(5));
-        }
-        return image;
     }
 }
