@@ -34,23 +34,27 @@ impl Sites {
     /// Makes the hook call `handle`. Compiled code that contains the hook is thrown away. Without `may_resume`, the
     /// loop itself compiles as it would with no hook.
     pub fn install(&self, env: &Env, number: i32, handle: &Object, may_resume: bool) -> Result<()> {
-        self.let_resume(env, number, may_resume)?;
+        // Code for a trip that has begun may hold nothing of the hook but its back edge, so that changes with each handle.
+        if may_resume { self.lead_back_edges(env, number, handle) } else { self.stop_resuming(env, number) }?;
         env.call_static(&self.jit, "retarget", &[(&self.open(env, number)?).into(), handle.into()])
     }
 
-    pub fn let_resume(&self, env: &Env, number: i32, may_resume: bool) -> Result<()> {
-        let edges = call_for_object(env, &self.agent, "backEdges", &[Int(number)])?;
-        env.call_static(&self.jit, "retarget", &[(&edges).into(), (&self.marker(env, may_resume)?).into()])
+    pub fn stop_resuming(&self, env: &Env, number: i32) -> Result<()> {
+        self.lead_back_edges(env, number, &self.dormant(env, false)?)
     }
 
-    /// The target of a hook that is off, or else one that differs from it.
-    fn marker(&self, env: &Env, is_on: bool) -> Result<Object> {
-        call_for_object(env, &self.agent, "dormant", &[Boolean(is_on)])
+    fn lead_back_edges(&self, env: &Env, number: i32, target: &Object) -> Result<()> {
+        let edges = call_for_object(env, &self.agent, "backEdges", &[Int(number)])?;
+        env.call_static(&self.jit, "retarget", &[(&edges).into(), target.into()])
+    }
+
+    fn dormant(&self, env: &Env, eager: bool) -> Result<Object> {
+        call_for_object(env, &self.agent, "dormant", &[Boolean(eager)])
     }
 
     /// Turns the hook off, or with `eager` has it report its next entry.
     pub fn make_dormant(&self, env: &Env, number: i32, eager: bool) -> Result<()> {
-        self.install(env, number, &self.marker(env, eager)?, false)
+        self.install(env, number, &self.dormant(env, eager)?, false)
     }
 
     /// The hook's call is new to the JVM.

@@ -122,7 +122,9 @@ impl Trial {
             }
             self.stage = Stage::Running;
             // Java must be timed without a test on its back edges.
-            builder.sites.let_resume(env, number, self.resumption() != Resumption::Never)?;
+            if self.resumption() == Resumption::Never {
+                builder.sites.stop_resuming(env, number)?;
+            }
         }
         let mut judging = self.hooked.judging.lock();
         let Some((judge, _)) = judging.as_deref_mut() else { return Ok(None) };
