@@ -170,7 +170,8 @@ impl Judge {
             burst.settling -= 1;
         } else {
             burst.counting -= 1;
-            match trip {
+            // The worker may change the way in mid-trip.
+            match trip.filter(|trip| way != Way::Java || !trip.ran_stub) {
                 Some(trip) => count(&mut burst.round.turns[way as usize], trip, way, self.has_seen_c2),
                 None => burst.is_disturbed = true,
             }
@@ -231,6 +232,9 @@ impl Judge {
     }
 
     fn weigh(&mut self, is_patient: bool) {
+        if self.ways.iter().any(|&way| self.rounds.drop_last_phase(way)) {
+            self.verdict = None;
+        }
         let has_gained = self.verdict.is_some_and(|verdict| verdict.gains);
         let Some((best, verdict, is_clear)) = self.rounds.weigh(self.ways, has_gained) else { return };
         // A cold stub must run to warm up.

@@ -34,10 +34,6 @@ const LEAST_WARMING: Millis = 250.0;
 /// After a loss, a loop runs for this many times the price before its next try, and twice as long after each further one.
 const BACK_OFF: f64 = 100.0;
 
-/// An open hook costs a trip this much, and at least this part of its time.
-const HOOK_NANOS: f64 = 2.0;
-const HOOK_SHARE: f64 = 0.05;
-
 /// A stub that gains nothing goes once its hook has cost this part of the price: on trial, and after it has won. Until
 /// then longer trips may come, and taking it out and back in would cost the whole.
 const PATIENCE: (f64, f64) = (0.05, 0.5);
@@ -192,7 +188,7 @@ impl<Id: Copy + Ord> Policy<Id> {
         (it.heat, it.facts) = (it.heat + millis, facts);
         match it.verdict.filter(|_| matches!(it.state, State::OnTrial { .. } | State::Winning { .. })) {
             Some(verdict) if verdict.gains => self.budget += PART_OF_SAVINGS * millis * (verdict.speed_up - 1.0),
-            Some(verdict) => it.regret += millis * (HOOK_NANOS / verdict.java_nanos).clamp(HOOK_SHARE, 1.0),
+            Some(verdict) => it.regret += millis * verdict.hook_share,
             None => {}
         }
     }

@@ -20,6 +20,11 @@ const PRIOR_VARIANCE: f64 = 0.08;
 /// A few long trips may hold most of a loop's time, so a loss needs this many rounds or this much of Java's time.
 const EVIDENCE_TO_LOSE: (usize, f64) = (16, 1e7);
 
+/// An open hook costs a trip this much, and at least the first of these parts of its time. The second is for one to
+/// which back edges may lead, which C2 compiles as a loop inside another.
+const HOOK_NANOS: f64 = 2.0;
+const HOOK_SHARE: (f64, f64) = (0.05, 0.4);
+
 /// How a trip runs. `HotstubSite` has the same numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Way {
@@ -35,8 +40,8 @@ pub struct Verdict {
     pub gains: bool,
     /// The total time of Java over that of the better way with the stub.
     pub speed_up: f64,
-    /// The mean time of a trip in Java.
-    pub java_nanos: f64,
+    /// The part of the loop's time that the open hook is likely to cost.
+    pub hook_share: f64,
     /// Whether the stub ran in any trip that was timed.
     pub has_run: bool,
 }
@@ -83,6 +88,10 @@ impl Round {
     /// A trip takes a nanosecond at least, whatever is left of it once the clock's own time has been taken off.
     fn nanos(&self, way: Way) -> f64 {
         self.turns[way as usize].nanos.max(self.trips.into())
+    }
+
+    fn is_lost_by(&self, way: Way) -> bool {
+        self.nanos(Way::Java) < self.nanos(way)
     }
 }
 
@@ -133,9 +142,20 @@ impl Rounds {
         earlier.ratio > GAIN_TO_STAY && latest.ratio < 1.0 && latest.lead_over(earlier.ratio) < -2.0 * CONFIDENCE
     }
 
+    /// Forgets the rounds from before a change of phase, and says whether there was one.
+    pub fn drop_last_phase(&mut self, way: Way) -> bool {
+        let has_turned = self.len() > LATEST && self.has_turned(way);
+        if has_turned {
+            // The change came somewhere among the latest rounds, and one from before it could outweigh the others.
+            let last_loss = self.0.iter().take(LATEST).rposition(|round| round.is_lost_by(way));
+            self.0.truncate(last_loss.map_or(LATEST, |age| age + 1));
+        }
+        has_turned
+    }
+
     /// Whether the very latest round speaks against a way.
     pub fn has_just_lost(&self, way: Way) -> bool {
-        self.0.front().is_some_and(|round| round.nanos(Way::Java) < round.nanos(way))
+        self.0.front().is_some_and(|round| round.is_lost_by(way))
     }
 
     /// Forgets the rounds in which a stub ran as cold code, and says whether there was one.
@@ -146,11 +166,8 @@ impl Rounds {
     }
 
     /// The way with the least total time, the verdict on it, and whether that is beyond doubt.
-    pub fn weigh(&mut self, ways: &[Way], has_gained: bool) -> Option<(Way, Verdict, bool)> {
+    pub fn weigh(&self, ways: &[Way], has_gained: bool) -> Option<(Way, Verdict, bool)> {
         let with_stub = || ways.iter().copied().filter(|&way| way != Way::Java);
-        if self.len() >= 2 * LATEST && with_stub().any(|way| self.has_turned(way)) {
-            self.0.truncate(LATEST);
-        }
         let java_nanos = self.trip_nanos(Way::Java)?;
         // Resuming wins a near tie, since it goes on gaining if the data gets less plain.
         let merit = |&(way, gain): &(Way, Gain)| {
@@ -163,7 +180,9 @@ impl Rounds {
             || self.len() > 1 && self.total(Way::Java, self.all()) >= EVIDENCE_TO_LOSE.1;
         let is_behind = gains().all(|(way, gain)| gain.lead_over(needed) < -CONFIDENCE || !self.has_run(way));
         let lead = gain.lead_over(needed);
-        let verdict = Verdict { gains: lead > 0.0, speed_up: gain.ratio, java_nanos, has_run: self.has_run(best) };
+        let least_share = if ways.contains(&Way::Resuming) { HOOK_SHARE.1 } else { HOOK_SHARE.0 };
+        let hook_share = (HOOK_NANOS / java_nanos).clamp(least_share, 1.0);
+        let verdict = Verdict { gains: lead > 0.0, speed_up: gain.ratio, hook_share, has_run: self.has_run(best) };
         let is_clear = lead > CONFIDENCE || is_behind && (has_evidence || has_gained) || self.len() == REMEMBERED;
         Some((best, verdict, is_clear))
     }

@@ -39,8 +39,12 @@ fn run(loops: &[Loop], millis: Millis) -> Outcome {
             Facts { trip: Some(trip), price, group: id, inner, drives_callees: false },
         ));
         if let Some(State::OnTrial { .. } | State::Winning { .. }) = policy.state(id) {
-            let verdict =
-                Verdict { gains: speed_up(now) > 1.1, speed_up: speed_up(now), java_nanos: trip, has_run: true };
+            let verdict = Verdict {
+                gains: speed_up(now) > 1.1,
+                speed_up: speed_up(now),
+                hook_share: (2.0 / trip).max(0.05),
+                has_run: true,
+            };
             policy.apply(Event::Judged(id, Some(verdict)));
         }
         while let Some(action) = policy.next_action() {
