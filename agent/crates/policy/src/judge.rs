@@ -14,6 +14,9 @@ use crate::{Verdict, Way};
 /// What Java's turn takes, and the most trips in it.
 const TURN: (f64, f64) = (40_000.0, 256.0);
 
+/// The clock says little of a shorter turn.
+const BRIEF_TURN_NANOS: f64 = 500.0;
+
 /// A turn finds the caches and predictors as another way left them, so it starts with trips that do not count: for this
 /// long, and at most this many.
 const SETTLING: (f64, f64) = (3000.0, 48.0);
@@ -87,6 +90,8 @@ pub struct Judge {
     has_seen_c2: bool,
     burst: Option<Burst>,
     next_burst: Instant,
+    last_cost: f64,
+    least_trips: u32,
     wait_for_trip: Duration,
     random: fastrand::Rng,
 }
@@ -109,6 +114,8 @@ impl Judge {
             has_seen_c2: false,
             burst: None,
             next_burst: now + FIRST_JAVA,
+            last_cost: f64::INFINITY,
+            least_trips: 1,
             wait_for_trip: FIRST_WAIT_FOR_TRIP,
             random: fastrand::Rng::with_seed(1),
         }
@@ -194,7 +201,9 @@ impl Judge {
     }
 
     fn start_round(&mut self) {
-        let (trips, mut order) = (self.trips_in(Way::Java, TURN).max(1), self.ways.to_vec());
+        // Trips that have become short need larger rounds before the old ones are forgotten.
+        let trips = self.trips_in(Way::Java, TURN).max(self.least_trips);
+        let mut order = self.ways.to_vec();
         self.random.shuffle(&mut order);
         if let Some(burst) = &mut self.burst {
             (burst.round, burst.order, burst.is_disturbed) = (Round { trips, ..Round::default() }, order, false);
@@ -215,6 +224,8 @@ impl Judge {
         burst.rounds += 1;
         let (round, is_patient) = (burst.round, now < self.waits_for_c2_until);
         self.last_trip_nanos = round.turns.map(|turn| Some((turn.nanos / f64::from(round.trips)).max(1.0)));
+        let was_brief = round.turns.iter().all(|turn| turn.nanos < BRIEF_TURN_NANOS);
+        self.least_trips = if was_brief { (4 * round.trips).min(TURN.1 as u32 / 4) } else { 1 };
         // Cold code can only overstate the gain in Java's turn, and only understate it in the others.
         self.java_was_cold = round.turns[Way::Java as usize].is_cold() && (is_patient || self.has_seen_c2);
         if !burst.is_disturbed && !self.java_was_cold {
@@ -226,7 +237,8 @@ impl Judge {
             self.start_round();
             return true;
         }
-        let Pace(least_gap, thrift) = self.pace();
+        // One costly burst, as after a recompilation, must not blind the judge for long.
+        let (Pace(least_gap, thrift), cost) = (self.pace(), cost.min(std::mem::replace(&mut self.last_cost, cost)));
         (self.burst, self.next_burst) = (None, now + least_gap.max(Duration::from_nanos((cost * thrift) as u64)));
         false
     }
