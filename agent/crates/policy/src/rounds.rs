@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 /// Older rounds are forgotten. The latest few show a change of phase.
-const REMEMBERED: usize = 64;
+const REMEMBERED: usize = 256;
 const LATEST: usize = 4;
 
 /// Java is timed beside an open hook, which costs it a little. So a stub must gain this much to begin with, and to go on.
@@ -13,6 +13,10 @@ const GAIN_TO_STAY: f64 = 1.04;
 
 /// In standard errors.
 const CONFIDENCE: f64 = 2.5;
+
+/// After so many rounds a near tie is settled as it stands. A stub that has won must also be behind by this many
+/// standard errors, since it is judged again and again.
+const ENOUGH: (usize, f64) = (64, 1.0);
 
 /// A few rounds that happen to be alike say little, so they start with this much relative variance.
 const PRIOR_VARIANCE: f64 = 0.08;
@@ -144,7 +148,7 @@ impl Rounds {
 
     /// Forgets the rounds from before a change of phase, and says whether there was one.
     pub fn drop_last_phase(&mut self, way: Way) -> bool {
-        let has_turned = self.len() > LATEST && self.has_turned(way);
+        let has_turned = self.len() >= 2 * LATEST && self.has_turned(way);
         if has_turned {
             // The change came somewhere among the latest rounds, and one from before it could outweigh the others.
             let last_loss = self.0.iter().take(LATEST).rposition(|round| round.is_lost_by(way));
@@ -183,7 +187,8 @@ impl Rounds {
         let least_share = if ways.contains(&Way::Resuming) { HOOK_SHARE.1 } else { HOOK_SHARE.0 };
         let hook_share = (HOOK_NANOS / java_nanos).clamp(least_share, 1.0);
         let verdict = Verdict { gains: lead > 0.0, speed_up: gain.ratio, hook_share, has_run: self.has_run(best) };
-        let is_clear = lead > CONFIDENCE || is_behind && (has_evidence || has_gained) || self.len() == REMEMBERED;
+        let is_settled = self.len() >= ENOUGH.0 && (!has_gained || lead < -ENOUGH.1);
+        let is_clear = lead > CONFIDENCE || is_behind && (has_evidence || has_gained) || is_settled;
         Some((best, verdict, is_clear))
     }
 }
