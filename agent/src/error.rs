@@ -13,6 +13,8 @@ pub enum Error {
     Unloaded,
     #[error("another agent has changed its method")]
     CodeChanged,
+    #[error("its samples gave a stub that it has already")]
+    SameStub,
     #[error(transparent)]
     Skipped(#[from] Skip),
     #[error("{0}")]
@@ -51,6 +53,7 @@ impl Error {
     pub fn may_pass_later(&self) -> bool {
         match self {
             Self::Rejected(rejection) => rejection.may_pass_later(),
+            Self::SameStub => true,
             // Most likely the heap was full for a moment.
             Self::Jvm(hotstub_jvm::Error::Thrown(_) | hotstub_jvm::Error::FullHeap) => true,
             _ => false,

@@ -17,6 +17,9 @@ const SHARE_BEHIND_A_BRANCH: f64 = 0.4;
 /// A filter that could be predicted would not be needed: this is one miss in some fifteen iterations.
 const MISPREDICTED_OPERATIONS: f64 = 5.0;
 
+/// Two counters, and a branch on each.
+const COUNTING_OPERATIONS: f64 = 8.0;
+
 /// The least that a call with a loop in it takes.
 const CALL_OPERATIONS: f64 = 25.0;
 
@@ -147,6 +150,9 @@ fn scalar_cycles(body: &Loop, plan: &VectorPlan) -> f64 {
         || plan.loads.values().any(|load| matches!(load, Load::Expand { .. }))
         || plan.carried.iter().any(|carried| matches!(carried, Carried::InOrder { .. }));
     let operations = operations + if filters { MISPREDICTED_OPERATIONS } else { 0.0 };
+    // C2 does not unroll by a period, so it counts, branches and keeps its fields up to date in each of those iterations.
+    let repeated = f64::from(plan.period - 1) * (COUNTING_OPERATIONS + 2.0 * plan.entry.writes.len() as f64);
+    let operations = operations + repeated;
     let loads = lane_nodes.iter().filter(|node| plan.loads.contains_key(node)).count() as f64;
     latency.chain([loads / 3.0]).fold(operations / SCALAR_OPERATIONS_PER_CYCLE, f64::max)
 }

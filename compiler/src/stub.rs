@@ -1,7 +1,10 @@
 //! What the compiler is asked for, and what it gives.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use hotstub_ir::{Check, ClassId, Condition, Entry, GuardKind, Op, Rules};
 use hotstub_lanes::LaneProgram;
+use hotstub_program::Program;
 use hotstub_x64::{Isa, Linkage};
 
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +65,19 @@ impl Stub {
             }
             _ => false,
         })
+    }
+
+    /// The same for two stubs of a loop that take the same entries and do the same with them.
+    pub fn fingerprint(&self, program: &dyn Program) -> u64 {
+        let (graph, mut hasher) = (&self.entry.graph, DefaultHasher::new());
+        self.kernel.hash(&mut hasher);
+        for node in graph.reachable(self.entry.roots_before()) {
+            graph.op(node).hash(&mut hasher);
+            if let Op::IsExactly(_, class) | Op::IsInstance(_, class) = graph.op(node) {
+                program.name(class).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
     }
 
     pub fn assembly(&self) -> String {

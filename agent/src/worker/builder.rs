@@ -31,6 +31,7 @@ pub struct Hook {
 /// A stub that is ready to be installed.
 pub struct Variant {
     pub enter: Object,
+    fingerprint: u64,
     pub break_even: u32,
     pub resumption: Resumption,
     pub has_alternative: bool,
@@ -102,35 +103,40 @@ impl<'env> StubBuilder<'env> {
         Ok(self.linker.customize(self.env, self.linker.handle(self.env, class, method)?)?)
     }
 
-    /// Compiles for these samples. Other shapes of arguments will go to `previous`. Adds the details to `row`.
+    /// Compiles for these samples. Other shapes of arguments will go to the last of `earlier`. Adds the details to `row`.
     pub fn build(
         &mut self,
         (id, hooked): (LoopId, &HookedLoop),
         hook: &Hook,
-        previous: Option<&Variant>,
+        earlier: &[Variant],
         request: Request,
         row: &mut hotstub_report::Loop,
     ) -> Result<(Variant, Sources)> {
         self.active.runtime.require_room(self.env)?;
         let (started, (changing, redefinitions)) = (processor_time(), self.agent.redefinitions.unfinished(self.env));
         let program = LiveProgram::new(self.env, &self.active.runtime);
-        let stub = self.compile(&program, hooked, request, &changing)?;
+        let stub = self.compile(&program, hooked, earlier, request, &changing)?;
         let compile_time = processor_time() - started;
-        let fallback = previous.map_or(&hook.sampler, |variant| &variant.enter);
+        let fallback = earlier.last().map_or(&hook.sampler, |variant| &variant.enter);
         let enter = self.link(&program, (id, hooked), &stub, hook, fallback)?;
         let inlined = stub.inlined.iter().map(|&class| self.env.downgrade(&program.get(class).class));
         let classes = inlined.collect::<hotstub_jvm::Result<_>>()?;
         row.compile_micros = Some(compile_time.as_micros() as u64);
         row.isa = Some(stub.isa.name().to_owned());
         row.assembly = (self.agent.is_observed() && !stub.has_sampled_values()).then(|| stub.assembly());
+        let fingerprint = stub.fingerprint(&program);
         let Stub { break_even, resumption, has_alternative, summary, .. } = stub;
-        Ok((Variant { enter, break_even, resumption, has_alternative, summary }, Sources { classes, redefinitions }))
+        Ok((
+            Variant { enter, fingerprint, break_even, resumption, has_alternative, summary },
+            Sources { classes, redefinitions },
+        ))
     }
 
     fn compile(
         &self,
         program: &LiveProgram,
         hooked: &HookedLoop,
+        earlier: &[Variant],
         request: Request,
         changing: &[Object],
     ) -> Result<Stub> {
@@ -141,12 +147,17 @@ impl<'env> StubBuilder<'env> {
         let heap = LiveHeap::new(self.env, program, &self.linker, self.agent.vm);
         let mut inputs: Vec<_> = samples.iter().filter_map(|sample| heap.arguments(sample, &own.inputs)).collect();
         let choice = if alternative { hotstub_compiler::compile_alternative } else { hotstub_compiler::compile };
-        let compile = |inputs: &[_]| choice(&site, program, Some(Samples { heap: &heap, inputs, speculate }), target);
+        let compile = |inputs: &[_]| {
+            let stub = choice(&site, program, Some(Samples { heap: &heap, inputs, speculate }), target)?;
+            // A sample's objects may have changed since it missed, so that it now fits a stub that there is.
+            let fingerprint = stub.fingerprint(program);
+            if earlier.iter().any(|it| it.fingerprint == fingerprint) { Err(Error::SameStub) } else { Ok(stub) }
+        };
         // The first sample decides what to specialise on, and it may be an odd one.
-        let stub = compile(&inputs).or_else(|rejection| {
+        let stub = compile(&inputs).or_else(|error| {
             inputs.reverse();
-            let depends_on_objects = rejection.may_pass_later() || matches!(rejection, Rejection::Call { .. });
-            if depends_on_objects && inputs.len() > 1 { compile(&inputs) } else { Err(rejection) }
+            let depends_on_objects = error.may_pass_later() || matches!(error, Error::Rejected(Rejection::Call { .. }));
+            if depends_on_objects && inputs.len() > 1 { compile(&inputs) } else { Err(error) }
         })?;
         let is_changing =
             |&&class: &&ClassId| changing.iter().any(|other| self.env.is_same(&program.get(class).class, other));

@@ -155,9 +155,9 @@ impl Trial {
             return self.count_failure(builder);
         }
         // Every variant may have the guard that fails, and each is built into the next, so they all go.
-        let previous = self.variants.last().filter(|_| !values_vary);
+        let earlier = if values_vary { &[] } else { self.variants.as_slice() };
         let request = Request { samples: &samples, speculate: self.speculate, alternative: self.takes_alternative };
-        let built = builder.build((self.id, &self.hooked), &self.hook, previous, request, &mut self.row);
+        let built = builder.build((self.id, &self.hooked), &self.hook, earlier, request, &mut self.row);
         match built
             .and_then(|(variant, sources)| self.install(builder, variant, sources, values_vary, samples.len() < wanted))
         {

@@ -58,6 +58,7 @@ pub fn assemble(
     let Memory { pointers, loads, stores, .. } = memory;
     let closing_marks = closing_marks.into_iter().map(|(_, place)| place).collect();
     let mut plan = VectorPlan {
+        period: 1,
         entry,
         closing_marks,
         scalars: HashMap::new(),

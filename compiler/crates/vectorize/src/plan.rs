@@ -20,6 +20,8 @@ pub struct VectorPlan {
     pub stores: Vec<Store>,
     /// Each gives one of `entry.results`, in order, and a pick gives one for each payload.
     pub carried: Vec<Carried>,
+    /// How many of Java's iterations one lane stands for.
+    pub period: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
