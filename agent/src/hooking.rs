@@ -22,9 +22,12 @@ use crate::jdk_policy::{self, may_be_the_jdks};
 use crate::log;
 use crate::loops::{Changes, HookedClass, NotHooked};
 
-/// So many classes are scanned at first, and one more after each such time, which is a hundred times what a scan takes.
+/// So many classes are scanned at first. Later ones are while their scans take at most this part of the time.
 const FIRST_CLASSES: u64 = 200;
-const TIME_FOR_A_CLASS: Duration = Duration::from_millis(2);
+const PART_OF_TIME: f64 = 0.005;
+
+/// In a longer one, the thread has stood still.
+const LONGEST_SCAN: Duration = Duration::from_millis(1);
 
 thread_local! {
     /// A loader may load classes of its own when it is asked for the hook's. Those are left alone.
@@ -38,11 +41,13 @@ thread_local! {
 pub struct Scans {
     start: Instant,
     count: AtomicU64,
+    /// What those after the first have taken.
+    nanos: AtomicU64,
 }
 
 impl Default for Scans {
     fn default() -> Self {
-        Self { start: Instant::now(), count: AtomicU64::new(0) }
+        Self { start: Instant::now(), count: AtomicU64::new(0), nanos: AtomicU64::new(0) }
     }
 }
 
@@ -51,10 +56,16 @@ impl Scans {
         self.count.load(Ordering::Relaxed) >= FIRST_CLASSES
     }
 
-    fn take_one(&self) -> bool {
-        let allowed = FIRST_CLASSES + self.start.elapsed().div_duration_f64(TIME_FOR_A_CLASS) as u64;
-        let next = |count| (count < allowed).then_some(count + 1);
-        self.count.fetch_update(Ordering::Relaxed, Ordering::Relaxed, next).is_ok()
+    fn can_afford_one(&self) -> bool {
+        Duration::from_nanos(self.nanos.load(Ordering::Relaxed)) <= self.start.elapsed().mul_f64(PART_OF_TIME)
+    }
+
+    fn charged<T>(&self, scan: impl FnOnce() -> T) -> T {
+        let (start, result) = (Instant::now(), scan());
+        if self.count.fetch_add(1, Ordering::Relaxed) >= FIRST_CLASSES {
+            self.nanos.fetch_add(start.elapsed().min(LONGEST_SCAN).as_nanos() as u64, Ordering::Relaxed);
+        }
+        result
     }
 }
 
@@ -87,7 +98,11 @@ pub fn hook(
     }
     let choice =
         loading.choice(class, has_not_run).or((!changes.hooks.is_empty()).then_some(Choice::Only(&changes.hooks)));
-    choice.and_then(|choice| loading.hook_loops(&bytes, choice)).or(match bytes {
+    let hooked = choice.and_then(|choice| match choice {
+        Choice::Harmless { .. } => agent.scans.charged(|| loading.hook_loops(&bytes, choice)),
+        _ => loading.hook_loops(&bytes, choice),
+    });
+    hooked.or(match bytes {
         Cow::Owned(changed) => Some(changed),
         Cow::Borrowed(_) => None,
     })
@@ -126,7 +141,7 @@ impl Loading<'_> {
         } else if options.eager {
             Some(Choice::Every)
         } else {
-            (agent.scans.take_one() || options.names_classes())
+            (agent.scans.can_afford_one() || options.names_classes())
                 .then_some(Choice::Harmless { has_c2: active.platform.has_c2 })
         }
     }

@@ -42,6 +42,9 @@ const PATIENCE: (f64, f64) = (0.05, 0.5);
 const PROMISING: f64 = 0.75;
 const FAIR: f64 = 0.25;
 
+/// A neighbour is screened for a try if it has had this part of the hot loop's time.
+const NEIGHBOUR_SHARE: f64 = 0.05;
+
 #[derive(Clone, Debug)]
 pub enum Event<Id> {
     /// The program has run for this much longer.
@@ -166,6 +169,13 @@ impl<Id: Copy + Ord> Policy<Id> {
         unscreened.map(Action::Screen).or_else(|| {
             let id = self.best(|id, it| self.is_due(it) && it.facts.price <= self.most_price(id))?;
             let group = self.loops[&id].facts.group;
+            // A second retransformation would cost the whole price again, so a lesser neighbour need not be hot.
+            let least_heat = NEIGHBOUR_SHARE * self.loops[&id].heat;
+            let is_neighbour = |it: &Candidate<Id>| it.facts.group == group && it.heat >= least_heat;
+            let is_unscreened = |it: &Candidate<Id>| it.state == State::Unscreened && !it.is_postponed(self.now);
+            if let Some(neighbour) = self.best(|_, it| is_neighbour(it) && is_unscreened(it)) {
+                return Some(Action::Screen(neighbour));
+            }
             let joins = |(&other, it): (&Id, &Candidate<Id>)| {
                 (other != id && it.facts.group == group && self.is_due(it) && self.chance(other) >= FAIR)
                     .then_some(other)
