@@ -157,7 +157,7 @@ impl Scheduler<'_> {
         }
         self.tries.policy.apply(Event::Ran((millis - millis_before) as f64));
         hits.into_iter().for_each(|hit| self.tries.add_hit(hit));
-        if has_cluster && self.tries.policy.can_afford(0.0) || self.tries.policy.is_hopeful() {
+        if has_cluster && !self.tries.policy.is_in_debt() || self.tries.policy.is_hopeful() {
             self.maps_until = self.maps_until.max(now + MAPPING_TIME.0);
         }
         let maps = now < self.maps_until || agent.is_observed();

@@ -97,8 +97,8 @@ impl<Id: Copy + Ord> Policy<Id> {
         Some(self.loops.get(&id)?.state)
     }
 
-    pub fn can_afford(&self, cost: Millis) -> bool {
-        cost <= self.budget
+    pub fn is_in_debt(&self) -> bool {
+        self.budget < 0.0
     }
 
     /// Whether some loop has a stub, or a fair chance of one.
