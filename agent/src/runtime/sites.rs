@@ -43,7 +43,7 @@ impl Sites {
         self.lead_back_edges(env, number, &self.dormant(env, false)?)
     }
 
-    fn lead_back_edges(&self, env: &Env, number: i32, target: &Object) -> Result<()> {
+    pub fn lead_back_edges(&self, env: &Env, number: i32, target: &Object) -> Result<()> {
         let edges = call_for_object(env, &self.agent, "backEdges", &[Int(number)])?;
         env.call_static(&self.jit, "retarget", &[(&edges).into(), target.into()])
     }

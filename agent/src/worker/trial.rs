@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use hotstub_classfile::dotted;
 use hotstub_compiler::{Rejection, Resumption};
-use hotstub_policy::{Judge, Verdict, Way};
+use hotstub_policy::{Baseline, Judge, Verdict, Way};
 use hotstub_report::{Loop, Status};
 
 use super::builder::{Hook, Request, Sources, StubBuilder, Variant};
@@ -32,6 +32,12 @@ const MAX_FAILURES: (u32, u32, u32) = (2, 5, 64);
 /// How long back edges lead to a new stub, so that threads which are in a long trip find it: at least, and at most.
 const CATCHING_TIME: (Duration, Duration) = (Duration::from_millis(10), Duration::from_millis(200));
 
+/// A baseline must wait for C2, but not for longer than this.
+const BASELINE_TIME: Duration = Duration::from_millis(400);
+
+/// With fewer samples, a loop's trips are too long to wait for a baseline.
+const SAMPLES_FOR_BASELINE: usize = 3;
+
 /// The sampler has been asked for arguments.
 struct Sampling {
     wanted: usize,
@@ -49,6 +55,14 @@ enum Stage {
     Running,
 }
 
+/// A stub that resumes is judged against Java as it runs with closed back edges.
+#[derive(Clone, Copy)]
+enum Comparison {
+    /// The back edges stay closed, until this time at the latest.
+    Measuring(Instant),
+    Settled,
+}
+
 pub struct Trial {
     id: LoopId,
     pub hooked: Arc<HookedLoop>,
@@ -56,6 +70,8 @@ pub struct Trial {
     began: Instant,
     hook: Hook,
     stage: Stage,
+    /// `None` until a stub may resume.
+    comparison: Option<Comparison>,
     /// Oldest first. Each passes what does not fit it to the one before.
     variants: Vec<Variant>,
     /// `None` once no further variant is to be made.
@@ -75,6 +91,7 @@ impl Trial {
             hook: builder.open_hook(&hooked)?,
             hooked,
             stage: Stage::WithoutStub,
+            comparison: None,
             variants: Vec::new(),
             sampling: None,
             speculate: true,
@@ -122,14 +139,24 @@ impl Trial {
             }
             self.stage = Stage::Running;
             // Java must be timed without a test on its back edges.
-            if self.resumption() == Resumption::Never {
+            if self.resumption() == Resumption::Never || self.is_measuring() {
                 builder.sites.stop_resuming(env, number)?;
+            }
+        }
+        if let (Some(Comparison::Measuring(until)), Some(newest)) = (self.comparison, self.variants.last()) {
+            let baseline = self.hooked.judging.lock().as_ref().and_then(|judging| judging.0.baseline());
+            if baseline.is_some() || until <= now {
+                self.comparison = Some(Comparison::Settled);
+                self.start_judging(builder, now, baseline);
+                builder.sites.choose(env, number, Way::Java, false)?;
+                builder.sites.lead_back_edges(env, number, &newest.enter)?;
             }
         }
         let mut judging = self.hooked.judging.lock();
         let Some((judge, _)) = judging.as_deref_mut() else { return Ok(None) };
         let (starts_burst, way, verdict) = (judge.starts_burst(now), judge.usual(), judge.verdict());
         drop(judging);
+        let verdict = verdict.filter(|_| !self.is_measuring());
         if starts_burst {
             builder.sites.choose(env, number, way, true)?;
         }
@@ -146,6 +173,21 @@ impl Trial {
         self.variants.iter().map(|variant| variant.resumption).max().unwrap_or(Resumption::Never)
     }
 
+    fn is_measuring(&self) -> bool {
+        matches!(self.comparison, Some(Comparison::Measuring(_)))
+    }
+
+    fn start_judging(&self, builder: &StubBuilder, now: Instant, baseline: Option<Baseline>) {
+        let resumption = if self.is_measuring() { Resumption::Never } else { self.resumption() };
+        let (judge, mut judging) =
+            (Judge::new(resumption, builder.active.platform.has_c2, now), self.hooked.judging.lock());
+        let judge = match judging.as_deref() {
+            Some((earlier, _)) if baseline.is_none() => judge.following(earlier),
+            _ => judge.against(baseline),
+        };
+        *judging = (!builder.is_eager()).then(|| Box::new((judge, Stalls::default())));
+    }
+
     fn compile(&mut self, builder: &mut StubBuilder) -> Result<()> {
         let Some(Sampling { samples, wanted, .. }) = self.sampling.take() else { return Ok(()) };
         let enough_misses = if builder.is_eager() { 1 } else { MISSES_BEFORE_SAMPLING / 2 };
@@ -158,9 +200,9 @@ impl Trial {
         let earlier = if values_vary { &[] } else { self.variants.as_slice() };
         let request = Request { samples: &samples, speculate: self.speculate, alternative: self.takes_alternative };
         let built = builder.build((self.id, &self.hooked), &self.hook, earlier, request, &mut self.row);
-        match built
-            .and_then(|(variant, sources)| self.install(builder, variant, sources, values_vary, samples.len() < wanted))
-        {
+        match built.and_then(|(variant, sources)| {
+            self.install(builder, variant, sources, values_vary, (samples.len(), wanted))
+        }) {
             Ok(()) => self.request_samples(builder, MISSES_BEFORE_SAMPLING),
             Err(error) if self.variants.is_empty() && (!error.may_pass_later() || self.is_out_of_tries(builder)) => {
                 Err(error)
@@ -175,23 +217,28 @@ impl Trial {
         }
     }
 
-    /// `has_long_trips` is a guess from how few entries came while the loop was sampled.
+    /// If fewer samples came than were wanted, the trips are taken to be long.
     fn install(
         &mut self,
         builder: &StubBuilder,
         variant: Variant,
         Sources { classes, redefinitions }: Sources,
         replaces_all: bool,
-        has_long_trips: bool,
+        (samples, wanted): (usize, usize),
     ) -> Result<()> {
         let (env, number, now, is_eager) = (builder.env, self.hooked.number, Instant::now(), builder.is_eager());
         let resumption = variant.resumption.max(if replaces_all { Resumption::Never } else { self.resumption() });
-        let (judge, may_resume) =
-            (Judge::new(resumption, builder.active.platform.has_c2, now), resumption != Resumption::Never);
+        let has_long_trips = samples < wanted;
+        if resumption != Resumption::Never && self.comparison.is_none() {
+            let can_wait = samples >= SAMPLES_FOR_BASELINE;
+            self.comparison =
+                Some(if can_wait { Comparison::Measuring(now + BASELINE_TIME) } else { Comparison::Settled });
+        }
+        let may_resume = resumption != Resumption::Never && !self.is_measuring();
         let way = match is_eager {
             _ if has_long_trips || is_eager && may_resume => Way::Resuming,
             true => Way::Once,
-            false => judge.usual(),
+            false => Way::Java,
         };
         let install = || {
             builder.sites.choose(env, number, way, false)?;
@@ -200,7 +247,6 @@ impl Trial {
         let installed = builder.agent.redefinitions.admit(number, classes, redefinitions, install);
         installed.ok_or_else(|| Rejection::ClassNotReady { class: dotted(&self.hooked.class.name) })??;
         self.stage = if has_long_trips { Stage::Catching(now) } else { Stage::Running };
-        *self.hooked.judging.lock() = (!is_eager).then(|| Box::new((judge, Stalls::default())));
         builder.agent.time_shares.tally().with_stubs.insert(self.id);
         self.row.hot_to_running_millis.get_or_insert(self.began.elapsed().as_millis() as u64);
         if self.row.status != Status::Retired || is_eager {
@@ -210,6 +256,7 @@ impl Trial {
             self.variants.clear();
         }
         self.variants.push(variant);
+        self.start_judging(builder, now, None);
         Ok(())
     }
 
@@ -240,7 +287,7 @@ impl Trial {
     }
 
     fn drop_stubs(&mut self, builder: &StubBuilder) -> Result<()> {
-        (self.stage, self.sampling) = (Stage::WithoutStub, None);
+        (self.stage, self.sampling, self.comparison) = (Stage::WithoutStub, None, None);
         self.variants.clear();
         *self.hooked.judging.lock() = None;
         builder.agent.redefinitions.release(self.hooked.number);

@@ -3,13 +3,16 @@
 //! Trips are timed in short bursts of rounds. In a round the ways take turns in a random order, and each gets a number
 //! of trips that was fixed before it began. Every one of those counts, however long it was and however it ended, so the
 //! ways' total times are for the same work.
+//!
+//! Back edges that lead to the hook can slow Java's own iterations severalfold. So a [`Baseline`] is timed before they
+//! open, and gains are counted from that.
 
 use std::time::{Duration, Instant};
 
 use hotstub_compiler::Resumption;
 
 use crate::rounds::{Round, Rounds, Turn};
-use crate::{Verdict, Way};
+use crate::{Baseline, Verdict, Way};
 
 /// What Java's turn takes, and the most trips in it.
 const TURN: (f64, f64) = (40_000.0, 256.0);
@@ -82,6 +85,10 @@ pub struct Judge {
     has_begun: bool,
     verdict: Option<Verdict>,
     rounds: Rounds,
+    /// Until there are enough rounds to compare with it, which must be soon, since the program's input may change.
+    baseline: Option<Baseline>,
+    /// How many times as long Java takes as in the baseline.
+    tax: f64,
     /// The mean time of a trip in the last round, by way, for when no round has counted.
     last_trip_nanos: [Option<f64>; 3],
     /// From then on, cold code counts as it is.
@@ -108,6 +115,8 @@ impl Judge {
             has_begun: false,
             verdict: None,
             rounds: Rounds::default(),
+            baseline: None,
+            tax: 1.0,
             last_trip_nanos: [None; 3],
             waits_for_c2_until: if has_c2 { now + WAIT_FOR_C2 } else { now },
             java_was_cold: false,
@@ -121,12 +130,26 @@ impl Judge {
         }
     }
 
+    pub fn against(self, baseline: Option<Baseline>) -> Self {
+        Self { baseline, ..self }
+    }
+
+    /// For a further stub behind the same hook.
+    pub fn following(self, earlier: &Self) -> Self {
+        Self { baseline: earlier.baseline, tax: earlier.tax, ..self }
+    }
+
+    /// Once there have been enough rounds for one.
+    pub fn baseline(&self) -> Option<Baseline> {
+        self.rounds.baseline().filter(|_| self.rounds.has_evidence())
+    }
+
     pub fn usual(&self) -> Way {
         if self.has_begun { self.usual } else { Way::Java }
     }
 
     pub fn verdict(&self) -> Option<Verdict> {
-        self.verdict
+        self.verdict.filter(|_| self.baseline.is_none())
     }
 
     /// When to ask [`Judge::starts_burst`] again.
@@ -233,7 +256,7 @@ impl Judge {
         }
         let (cost, is_full) = (burst.cost(self.usual), burst.rounds >= ROUNDS_IN_A_BURST);
         self.weigh(is_patient);
-        if !is_full && cost < TURN.0 * f64::from(ROUNDS_IN_A_BURST) && self.verdict.is_none_or(|it| !it.gains) {
+        if !is_full && cost < TURN.0 * f64::from(ROUNDS_IN_A_BURST) && self.verdict().is_none_or(|it| !it.gains) {
             self.start_round();
             return true;
         }
@@ -245,17 +268,23 @@ impl Judge {
 
     fn weigh(&mut self, is_patient: bool) {
         if self.ways.iter().any(|&way| self.rounds.drop_last_phase(way)) {
-            self.verdict = None;
+            (self.verdict, self.baseline) = (None, None);
         }
-        let has_gained = self.verdict.is_some_and(|verdict| verdict.gains);
-        let Some((best, verdict, is_clear)) = self.rounds.weigh(self.ways, has_gained) else { return };
+        if let Some((without_hook, now)) = self.baseline.zip(self.rounds.baseline()) {
+            self.tax = now.slowdown_since(without_hook);
+            if self.rounds.has_evidence() {
+                (self.verdict, self.baseline) = (None, None);
+            }
+        }
+        let has_gained = self.verdict().is_some_and(|verdict| verdict.gains);
+        let Some((best, verdict, is_clear)) = self.rounds.weigh(self.ways, has_gained, self.tax) else { return };
         // A cold stub must run to warm up.
         if !verdict.gains && is_patient && self.rounds.drop_cold() {
             return;
         }
         // Changing the way costs nothing, so it need not wait for certainty.
         if is_clear || self.rounds.len() >= ROUNDS_IN_A_BURST as usize {
-            self.usual = if verdict.speed_up > 1.0 { best } else { Way::Java };
+            self.usual = if verdict.speed_up * self.tax > 1.0 { best } else { Way::Java };
         }
         if is_clear || self.verdict.is_some_and(|earlier| earlier.gains == verdict.gains) {
             self.verdict = Some(verdict);
@@ -265,7 +294,7 @@ impl Judge {
     }
 
     fn pace(&self) -> Pace {
-        match self.verdict {
+        match self.verdict() {
             None => UNDECIDED,
             Some(verdict) if !verdict.gains => IN_DOUBT,
             Some(_) if self.rounds.has_just_lost(self.usual) => UNDECIDED,

@@ -11,7 +11,7 @@ mod rounds;
 pub use candidate::{Facts, State};
 pub use judge::{Judge, Trip};
 pub use policy::{Action, Event, Policy};
-pub use rounds::{Verdict, Way};
+pub use rounds::{Baseline, Verdict, Way};
 
 /// Processor time.
 pub type Millis = f64;

@@ -21,13 +21,16 @@ const ENOUGH: (usize, f64) = (64, 1.0);
 /// A few rounds that happen to be alike say little, so they start with this much relative variance.
 const PRIOR_VARIANCE: f64 = 0.08;
 
-/// A few long trips may hold most of a loop's time, so a loss needs this many rounds or this much of Java's time.
-const EVIDENCE_TO_LOSE: (usize, f64) = (16, 1e7);
+/// A few long trips may hold most of a loop's time, so a loss or a baseline needs this many rounds or this much of Java's time.
+const EVIDENCE: (usize, f64) = (16, 1e7);
 
 /// An open hook costs a trip this much, and at least the first of these parts of its time. The second is for one to
 /// which back edges may lead, which C2 compiles as a loop inside another.
 const HOOK_NANOS: f64 = 2.0;
 const HOOK_SHARE: (f64, f64) = (0.05, 0.4);
+
+/// Trips that take longer still have changed for another reason than the hook.
+const MOST_TAX: f64 = 4.0;
 
 /// How a trip runs. `HotstubSite` has the same numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +51,20 @@ pub struct Verdict {
     pub hook_share: f64,
     /// Whether the stub ran in any trip that was timed.
     pub has_run: bool,
+}
+
+/// The mean time of a trip in Java, and the standard error of its logarithm.
+#[derive(Clone, Copy)]
+pub struct Baseline {
+    nanos: f64,
+    error: f64,
+}
+
+impl Baseline {
+    /// How many times as long a trip takes as in `earlier`, less what chance explains.
+    pub(crate) fn slowdown_since(self, earlier: Self) -> f64 {
+        (self.nanos / earlier.nanos / (CONFIDENCE * self.error.hypot(earlier.error)).exp()).clamp(1.0, MOST_TAX)
+    }
 }
 
 /// One way's trips in a round.
@@ -115,6 +132,17 @@ impl Rounds {
         (trips > 0.0).then(|| self.total(way, self.all()) / trips)
     }
 
+    pub fn baseline(&self) -> Option<Baseline> {
+        let (nanos, total) = (self.trip_nanos(Way::Java)?, self.total(Way::Java, self.all()));
+        let residual = |round: &Round| ((round.nanos(Way::Java) - nanos * f64::from(round.trips)) / total).powi(2);
+        let variance = self.0.iter().map(residual).sum::<f64>() + PRIOR_VARIANCE / self.len().pow(2) as f64;
+        Some(Baseline { nanos, error: variance.sqrt() })
+    }
+
+    pub fn has_evidence(&self) -> bool {
+        self.len() >= EVIDENCE.0 || self.len() > 1 && self.total(Way::Java, self.all()) >= EVIDENCE.1
+    }
+
     fn total(&self, way: Way, ages: Range<usize>) -> f64 {
         self.0.range(ages).map(|round| round.nanos(way)).sum()
     }
@@ -169,26 +197,26 @@ impl Rounds {
         self.len() < before
     }
 
-    /// The way with the least total time, the verdict on it, and whether that is beyond doubt.
-    pub fn weigh(&self, ways: &[Way], has_gained: bool) -> Option<(Way, Verdict, bool)> {
+    /// The way with the least total time, the verdict on it, and whether that is beyond doubt. Java has been timed
+    /// at `tax` times what it takes without a hook.
+    pub fn weigh(&self, ways: &[Way], has_gained: bool, tax: f64) -> Option<(Way, Verdict, bool)> {
         let with_stub = || ways.iter().copied().filter(|&way| way != Way::Java);
         let java_nanos = self.trip_nanos(Way::Java)?;
         // Resuming wins a near tie, since it goes on gaining if the data gets less plain.
         let merit = |&(way, gain): &(Way, Gain)| {
             gain.ratio * if way == Way::Resuming && gain.ratio > GAIN_TO_WIN { GAIN_TO_WIN } else { 1.0 }
         };
-        let gains = || with_stub().map(|way| (way, self.gain(way, self.all())));
+        let after_tax = |gain: Gain| Gain { ratio: gain.ratio / tax, ..gain };
+        let gains = || with_stub().map(|way| (way, after_tax(self.gain(way, self.all()))));
         let (best, gain) = gains().max_by(|one, other| merit(one).total_cmp(&merit(other)))?;
         let needed = if has_gained { GAIN_TO_STAY } else { GAIN_TO_WIN };
-        let has_evidence = self.len() >= EVIDENCE_TO_LOSE.0
-            || self.len() > 1 && self.total(Way::Java, self.all()) >= EVIDENCE_TO_LOSE.1;
         let is_behind = gains().all(|(way, gain)| gain.lead_over(needed) < -CONFIDENCE || !self.has_run(way));
         let lead = gain.lead_over(needed);
         let least_share = if ways.contains(&Way::Resuming) { HOOK_SHARE.1 } else { HOOK_SHARE.0 };
         let hook_share = (HOOK_NANOS / java_nanos).clamp(least_share, 1.0);
         let verdict = Verdict { gains: lead > 0.0, speed_up: gain.ratio, hook_share, has_run: self.has_run(best) };
         let is_settled = self.len() >= ENOUGH.0 && (!has_gained || lead < -ENOUGH.1);
-        let is_clear = lead > CONFIDENCE || is_behind && (has_evidence || has_gained) || is_settled;
+        let is_clear = lead > CONFIDENCE || is_behind && (self.has_evidence() || has_gained) || is_settled;
         Some((best, verdict, is_clear))
     }
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use hotstub_compiler::Resumption;
-use hotstub_policy::{Judge, Trip, Verdict, Way};
+use hotstub_policy::{Baseline, Judge, Trip, Verdict, Way};
 
 const RUN_SECONDS: f64 = 2.0;
 
@@ -11,12 +11,17 @@ struct Outcome {
     verdict: Verdict,
     /// What the same trips would have taken in Java, over what they took.
     speed_up: f64,
+    baseline: Option<Baseline>,
 }
 
 /// `trip` gives the nanoseconds in Java and with the stub, for the number of a trip and the seconds so far.
-fn run(mut trip: impl FnMut(u64, f64) -> (f64, f64)) -> Outcome {
+fn run(trip: impl FnMut(u64, f64) -> (f64, f64)) -> Outcome {
+    run_against(None, trip)
+}
+
+fn run_against(baseline: Option<Baseline>, mut trip: impl FnMut(u64, f64) -> (f64, f64)) -> Outcome {
     let start = Instant::now();
-    let (mut judge, mut due) = (Judge::new(Resumption::Never, true, start), start);
+    let (mut judge, mut due) = (Judge::new(Resumption::Never, true, start).against(baseline), start);
     let (mut taken, mut in_java, mut is_timed) = (0.0, 0.0, false);
     for number in 0.. {
         if taken > RUN_SECONDS * 1e9 {
@@ -37,7 +42,7 @@ fn run(mut trip: impl FnMut(u64, f64) -> (f64, f64)) -> Outcome {
             is_timed = judge.trip_ended(Some(timed), now + Duration::from_nanos(nanos as u64));
         }
     }
-    Outcome { verdict: judge.verdict().expect("a verdict"), speed_up: in_java / taken }
+    Outcome { verdict: judge.verdict().expect("a verdict"), speed_up: in_java / taken, baseline: judge.baseline() }
 }
 
 #[track_caller]
@@ -87,4 +92,22 @@ fn a_winner_is_kept_when_trips_differ_two_hundredfold_and_every_fourth_gains_not
         });
         assert!(outcome.verdict.gains && outcome.speed_up > 2.2, "seed {seed}: {}", outcome.speed_up);
     }
+}
+
+#[test]
+fn gains_count_from_java_as_it_ran_before_the_hook_slowed_it() {
+    let baseline = run(|_, _| (10_000.0, 10_000.0)).baseline;
+    let beside_the_hook = |_, _| (30_000.0, 15_000.0);
+    assert!(run(beside_the_hook).verdict.gains);
+    assert!(!run_against(baseline, beside_the_hook).verdict.gains);
+    assert_wins_by(run_against(baseline, |_, _| (30_000.0, 2500.0)), 4.0);
+}
+
+#[test]
+fn trips_that_grow_later_are_not_put_down_to_the_hook() {
+    let baseline = run(|_, _| (10_000.0, 10_000.0)).baseline;
+    assert_wins_by(
+        run_against(baseline, |_, seconds| if seconds < 0.1 { (10_000.0, 5000.0) } else { (90_000.0, 45_000.0) }),
+        2.0,
+    );
 }
