@@ -139,7 +139,7 @@ pub fn candidates(
 fn by_period(whole: &Translation, samples: Option<Samples<'_>>) -> Option<(Translation, VectorPlan)> {
     let (body, period) = unroll_by_period(&whole.body, samples)?;
     let mut plan = vectorize(body.clone(), samples).ok()?;
-    plan.period = period.into();
+    plan.period = period;
     let progress = plan.entry.graph.iteration();
     plan.entry.java_iterations = Some(plan.entry.graph.binary_with(BinaryOp::Mul, progress, period.into()));
     Some((whole.with_body(body), plan))

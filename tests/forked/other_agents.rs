@@ -62,11 +62,33 @@ fn java_agent(name: &str) -> String {
     format!("-javaagent:{}", jar.display())
 }
 
+/// After the file's header come the session's name and its two times.
+fn probes(run: &Finished) -> Vec<u8> {
+    fs::read(run.folder.path().join("jacoco.exec")).unwrap()[25..].to_vec()
+}
+
+#[test]
+fn jacoco_records_the_same_coverage_of_a_class_that_gets_its_hook_late() {
+    let jacoco = java_agent("org.jacoco.agent-runtime.jar") + "=sessionid=s,includes=Covered$Scale";
+    for java in javas() {
+        let java = java.flags(["-Xlog:redefine+class+load:file=late.log"]);
+        let plain = java.clone().flags([&jacoco]).start(["Covered"]);
+        plain.cue("stop");
+        let plain = plain.finish().assert_success();
+        for java in [java.clone().flags([&jacoco]).bare_agent("verbose"), java.bare_agent("verbose").flags([&jacoco])] {
+            let mut process = java.start(["Covered"]);
+            process.wait_for_log(&["Scale.total", "rejected"]);
+            process.cue("stop");
+            let run = process.finish().assert_success();
+            assert_eq!((&run.stdout, probes(&run)), (&plain.stdout, probes(&plain)));
+            assert!(fs::read_to_string(run.folder.path().join("late.log")).unwrap().contains("Scale"));
+        }
+    }
+}
+
 #[test]
 fn jacoco_records_the_same_coverage() {
     let jacoco = java_agent("org.jacoco.agent-runtime.jar") + "=sessionid=s,includes=PlainLoops:Tour";
-    // After the file's header come the session's name and its two times.
-    let probes = |run: &Finished| fs::read(run.folder.path().join("jacoco.exec")).unwrap()[25..].to_vec();
     for java in javas() {
         let plain = java.clone().flags([&jacoco]).run(["Tour", "50"]).assert_success();
         assert!(String::from_utf8_lossy(&probes(&plain)).contains("PlainLoops"));
