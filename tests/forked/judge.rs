@@ -1,8 +1,9 @@
 //! With default options, hot loops get stubs while they run, and keep them only while the stubs win.
 
 use hotstub_report::Status;
+use hotstub_tests::jvm::Jdk;
 
-use crate::support::{assert_stubs_ran, entry, javas, run_both_ways};
+use crate::support::{assert_stubs_ran, dump_until, entry, javas, programs, run_both_ways};
 
 #[test]
 fn a_loop_in_a_main_that_is_entered_once_gets_its_stub() {
@@ -44,14 +45,16 @@ fn a_loop_has_its_stub_only_while_its_trips_are_long() {
 
 #[test]
 fn a_stub_that_resumes_takes_what_lies_between_the_rare_iterations() {
-    for java in javas() {
-        let mut process = java.agent("verbose").start(["Encoding"]);
+    for jdk in Jdk::supported() {
+        let mut process = jdk.java(&[programs()]).agent("verbose").start(["Encoding"]);
         process.wait_for_log(&["Encoding.encode", "accelerated"]);
+        // A trip's first call ends at the accent, after 4,096 iterations. Only one that resumes can be longer.
+        dump_until(jdk, &process, &process.folder().join("report.json"), |report| {
+            let encoder = entry(report, "Encoding.encode");
+            encoder.status == Status::Accelerated && encoder.iterations > 6000 * encoder.stub_calls
+        });
         process.cue("finish");
-        let report = process.finish().assert_success().report();
-        // It stops at the accent in the middle of the text, and takes the other half in a call of its own.
-        let encoder = entry(&report, "Encoding.encode");
-        assert!(encoder.status == Status::Accelerated && encoder.iterations > 20_000 * 12_000, "{encoder:?}");
+        process.finish().assert_success();
     }
 }
 

@@ -5,10 +5,9 @@ public final class Encoding {
     public static void main(String[] args) {
         char[] text = new char[16_384];
         Arrays.fill(text, 'a');
-        text[text.length / 2] = '\u00e9';
+        text[text.length / 4] = '\u00e9';
         byte[] encoded = new byte[2 * text.length];
         for (Cue finish = new Cue("finish"); !finish.isGiven(); ) encode(text, encoded);
-        for (int call = 0; call < 20_000; call++) encode(text, encoded);
     }
 
     static int encode(char[] text, byte[] encoded) {
