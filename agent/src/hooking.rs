@@ -26,6 +26,9 @@ use crate::loops::{Changes, HookedClass, NotHooked};
 const FIRST_CLASSES: u64 = 200;
 const PART_OF_TIME: f64 = 0.005;
 
+/// Hundreds of hooks slow a library's warm-up even while they are off, so after this many only nests get one early.
+const FIRST_HOOKS: u64 = 48;
+
 /// In a longer one, the thread has stood still.
 const LONGEST_SCAN: Duration = Duration::from_millis(1);
 
@@ -141,8 +144,9 @@ impl Loading<'_> {
         } else if options.eager {
             Some(Choice::Every)
         } else {
+            let only_nests = agent.loops.count() >= FIRST_HOOKS && !options.names_classes();
             (agent.scans.can_afford_one() || options.names_classes())
-                .then_some(Choice::Harmless { has_c2: active.platform.has_c2 })
+                .then_some(Choice::Harmless { has_c2: active.platform.has_c2, only_nests })
         }
     }
 

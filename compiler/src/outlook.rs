@@ -47,7 +47,14 @@ pub fn outlook(
         (Some((_, Ok(_))), _) => Outlook::Open,
         (_, Err(Rejection::NoStream)) => Outlook::Unlikely,
         _ if !looks_numeric => Outlook::Unlikely,
-        (_, Err(Rejection::OnlyGathers { .. })) if site.has_inner_loop => Outlook::Unlikely,
+        // Samples give a nest its strides and the lengths of its short loops, but no order to indices from memory.
+        (_, Err(Rejection::OnlyGathers { is_indirect, .. })) if site.has_inner_loop => {
+            if *is_indirect {
+                Outlook::Unlikely
+            } else {
+                Outlook::Open
+            }
+        }
         // A step that is not a constant is seldom 1.
         (_, Err(Rejection::OnlyGathers { .. } | Rejection::GappedStore { .. } | Rejection::ScatteredStore { .. })) => {
             Outlook::Doubtful

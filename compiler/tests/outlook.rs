@@ -20,24 +20,49 @@ const SOURCE: &str = "class Outlook {
     static int sums(int[] a, int r) { for (int x : a) r += x; return r; }
 }";
 
-#[test]
-fn only_loops_that_no_sample_could_help_are_hopeless() {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("outlook");
+const NESTS: &str = "class Outlook {
+    static void interleaves(byte[] streams, byte[] out, int count, int width) {
+        int next = 0;
+        for (int i = 0; i < count; i++) for (int k = 0; k < width; k++) out[next++] = streams[k * count + i];
+    }
+    static void sparse(float[] a, int[] columns, float[] out, int taps) {
+        for (int i = 0; i < out.length; i++) {
+            float sum = 0;
+            for (int k = 0; k < taps; k++) sum += a[columns[i + k]];
+            out[i] = sum;
+        }
+    }
+}";
+
+/// The methods of the outermost loops that are hopeless, for each way of counting branches.
+fn hopeless_in(name: &str, source: &str) -> impl Fn(&dyn Fn(u32, bool) -> Option<bool>) -> Vec<String> + use<> {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     fs::create_dir_all(&folder).unwrap();
-    fs::write(folder.join("Outlook.java"), SOURCE).unwrap();
+    fs::write(folder.join("Outlook.java"), source).unwrap();
     Jdk::oldest().compile(&[folder.join("Outlook.java")], &folder, &[]);
     let file = fs::read(folder.join("Outlook.class")).unwrap();
     let program = OfflineProgram::new(BTreeMap::from([("Outlook".into(), file.clone())]));
-    let (id, plan) = (program.id("Outlook"), HookPlan::of(&file).unwrap());
-    let class = program.class(id).unwrap();
-    let hopeless = |is_rare: &dyn Fn(u32, bool) -> Option<bool>| {
-        let sites = plan.sites().map(|site| {
+    move |is_rare| {
+        let (id, plan) = (program.id("Outlook"), HookPlan::of(&file).unwrap());
+        let class = program.class(id).unwrap();
+        let mut sites = Vec::from_iter(plan.sites().map(|site| {
             let code = class.method(&site.method, &site.descriptor).unwrap().code.as_ref().unwrap();
             loop_site(id, &code.bytes, site)
-        });
-        let is_hopeless = |site: &_| outlook(site, true, &program, TARGET, is_rare).0 <= Outlook::Unlikely;
-        Vec::from_iter(sites.filter(is_hopeless).map(|site| site.method))
-    };
+        }));
+        sites.dedup_by_key(|site| site.method.clone());
+        sites.retain(|site| outlook(site, true, &program, TARGET, is_rare).0 <= Outlook::Unlikely);
+        Vec::from_iter(sites.into_iter().map(|site| site.method))
+    }
+}
+
+#[test]
+fn samples_may_settle_the_strides_of_a_nest_but_not_its_indices_from_memory() {
+    assert_eq!(hopeless_in("nest-outlook", NESTS)(&|_, _| None), ["sparse"]);
+}
+
+#[test]
+fn only_loops_that_no_sample_could_help_are_hopeless() {
+    let hopeless = hopeless_in("outlook", SOURCE);
     assert_eq!(hopeless(&|_, _| Some(false)), ["squares", "counts", "escapes"]);
     // The branch jumps over the square.
     assert_eq!(hopeless(&|_, taken| Some(!taken)), ["squares", "counts"]);

@@ -26,11 +26,13 @@ pub enum Choice<'c> {
     Every,
     /// Those that look numeric.
     Numeric,
-    /// Of those, the ones where a hook that is off does no harm: it takes its method past none of HotSpot's size
-    /// limits, and the method is compiled, not recursive, and has few loops unless it is `main`. With `has_c2`, a class that has a `main` may lose the
-    /// inlining of calls that are not hot, since it can seldom be hooked later.
+    /// Of those, the ones where a hook that is off does little harm: it takes its method past none of HotSpot's size
+    /// limits, and the method is compiled, not recursive, and has few loops unless it is `main`.
     Harmless {
+        /// Whether a class that has a `main` may lose the inlining of calls that are not hot. It can seldom be hooked later.
         has_c2: bool,
+        /// Whether other classes get hooks only in methods with a nest, whose calls may last.
+        only_nests: bool,
     },
     Only(&'c [LoopName]),
 }
@@ -89,12 +91,13 @@ impl<'a> HookPlan<'a> {
                 };
                 let harmless_size = match choice {
                     Choice::Harmless { .. } if found.len() > MANY_LOOPS && own != "main" => 0,
+                    Choice::Harmless { only_nests: true, .. } if !has_nest(&found) && !has_main(&class) => 0,
                     Choice::Harmless { .. }
                         if calls.get_or_insert_with(|| CallGraph::of(&class)).is_recursive(index) =>
                     {
                         0
                     }
-                    Choice::Harmless { has_c2 } if size <= COLD_INLINE_LIMIT && !(has_c2 && has_main(&class)) => {
+                    Choice::Harmless { has_c2, .. } if size <= COLD_INLINE_LIMIT && !(has_c2 && has_main(&class)) => {
                         COLD_INLINE_LIMIT
                     }
                     Choice::Harmless { .. } if size <= INLINE_LIMIT => INLINE_LIMIT,
@@ -144,6 +147,10 @@ impl<'a> HookPlan<'a> {
     pub fn splice(&self, numbers: impl Iterator<Item = i32>) -> Result<Hooked> {
         Hooked::splice(&self.class, &self.loops, numbers)
     }
+}
+
+fn has_nest(loops: &[Loop]) -> bool {
+    loops.iter().any(|found| found.site().is_ok_and(|site| site.has_inner_loop && site.looks_numeric))
 }
 
 fn has_main(class: &ClassLayout<'_>) -> bool {

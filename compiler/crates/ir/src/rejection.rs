@@ -49,7 +49,11 @@ pub enum Rejection {
         "it uses {array} only at indices that are far apart or follow no fixed step; \
          order the loops or the data so that neighbours come in turn"
     )]
-    OnlyGathers { array: String },
+    OnlyGathers {
+        array: String,
+        /// Whether the index comes from memory.
+        is_indirect: bool,
+    },
     #[error(
         "{variable} is a floating-point sum or product, and another order would round differently; \
          if that may change, keep partial results in an array, as in `sums[j] += x[i + j]`"

@@ -117,10 +117,14 @@ fn check_limits(plan: &VectorPlan) -> Result<(), Rejection> {
     let (entry, nodes) = (&plan.entry, plan.lane_nodes());
     if plan.streams().is_empty() && !plan.loads.values().any(|load| matches!(load, Load::Bit { .. })) {
         let gathered = nodes.iter().find_map(|&node| match (entry.graph.op(node), plan.loads.get(&node)) {
-            (Op::Load(address), Some(Load::Gather { .. })) => Some(entry.graph.memory_name(address)),
+            (Op::Load(address), Some(Load::Gather { .. })) => {
+                let mut sources = entry.graph.reachable([address.index]).into_iter();
+                let is_indirect = sources.any(|node| matches!(entry.graph.op(node), Op::Load(_)));
+                Some(Rejection::OnlyGathers { array: entry.graph.memory_name(address), is_indirect })
+            }
             _ => None,
         });
-        return Err(gathered.map_or(Rejection::NoStream, |array| Rejection::OnlyGathers { array }));
+        return Err(gathered.unwrap_or(Rejection::NoStream));
     }
     if let Some(what) =
         nodes.iter().filter(|&&node| entry.graph.varies(node)).find_map(|&node| missing_operator(&entry.graph, node))

@@ -76,11 +76,17 @@ fn no_class_gets_a_second_entry_in_the_constant_pool() {
 fn a_hook_at_class_load_takes_no_method_past_a_limit_and_leaves_huge_ones_alone() {
     let is_hooked = |size| {
         let bytes = class(1, size, 0);
-        HookPlan::choosing(&bytes, Choice::Harmless { has_c2: true }).unwrap().sites().count() == 1
+        HookPlan::choosing(&bytes, Choice::Harmless { has_c2: true, only_nests: false }).unwrap().sites().count() == 1
     };
-    let count =
-        |loops| HookPlan::choosing(&class(loops, 400, 0), Choice::Harmless { has_c2: true }).unwrap().sites().count();
+    let count = |loops| {
+        HookPlan::choosing(&class(loops, 400, 0), Choice::Harmless { has_c2: true, only_nests: false })
+            .unwrap()
+            .sites()
+            .count()
+    };
     assert_eq!([6, 7].map(count), [6, 0]);
+    let (without_a_nest, only_nests) = (class(2, 400, 0), Choice::Harmless { has_c2: true, only_nests: true });
+    assert_eq!(HookPlan::choosing(&without_a_nest, only_nests).unwrap().sites().count(), 0);
     assert_eq!([36, 325 - HOOK_LENGTH, 326].map(is_hooked), [true; 3]);
     assert_eq!([35, 326 - HOOK_LENGTH, 325, 8001].map(is_hooked), [false; 4]);
 }

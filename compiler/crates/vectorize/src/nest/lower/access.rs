@@ -164,7 +164,7 @@ impl Lowering<'_> {
         };
         let length = self.graph.make(Ty::I32, Op::Length(array, elem));
         let Some((part, reach)) = self.check_range(index, length, true)? else {
-            return Err(Rejection::OnlyGathers { array: self.graph.source_name(array) });
+            return Err(self.only_gathers(element, array));
         };
         let zero = self.graph.long(0);
         let (fixed, moving) = match reach.slope {
@@ -181,6 +181,13 @@ impl Lowering<'_> {
         self.draft().located.insert(element, place);
         elem.map_or(Ok(()), |elem| self.keep_apart(element, array, index, elem))?;
         Ok(place)
+    }
+
+    fn only_gathers(&self, element: Node, array: Node) -> Rejection {
+        let graph = &self.graph;
+        let mut sources = graph.reachable(graph.op(element).operands()).into_iter();
+        let is_indirect = sources.any(|node| matches!(graph.op(node), Op::Read(..)));
+        Rejection::OnlyGathers { array: graph.source_name(array), is_indirect }
     }
 
     fn across(
@@ -205,7 +212,7 @@ impl Lowering<'_> {
                 self.demands.has_rows = self.graph.by(Rule::RowForEachLane, true);
                 Across::Rows(self.in_phase(Phase::Head, |it| it.export(Entries::Addresses(array, elem, start)))?)
             }
-            _ => return Err(Rejection::OnlyGathers { array: self.graph.source_name(array) }),
+            _ => return Err(self.only_gathers(element, array)),
         })
     }
 
