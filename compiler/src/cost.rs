@@ -1,10 +1,11 @@
 //! Estimates of what a stub gains, and from how many iterations. They choose what to try; the agent's clock decides.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use hotstub_ir::{BinaryOp, Graph, Loop, Node, Op, Rejection, Ty, UnaryOp};
-use hotstub_vectorize::{Carried, Load, Store, VectorPlan};
-use hotstub_x64::{Kernel, Linkage};
+use hotstub_ir::{BinaryOp, Check, Condition, Graph, GuardKind, Loop, Node, Op, Rejection, Ty, UnaryOp};
+use hotstub_kernel::Kernel;
+use hotstub_vectorize::{Carried, Load, Plan, Step, Store};
+use hotstub_x64::Linkage;
 
 use crate::Target;
 
@@ -38,12 +39,24 @@ pub const LONG_RUN: usize = 128;
 /// Exits make a stub's speed depend on the data, so they come first only if they take less than this share of the time.
 pub const CLEAR_GAIN: f64 = 0.6;
 
+/// The same for a kernel with a tail, against Java. The estimate for Java is a low one.
+const SHARE_WITH_A_TAIL: f64 = 0.9;
 /// A call holds up safepoints, so it is kept to some tens of microseconds, also when its data comes from DRAM.
 const MAX_CYCLES_PER_CALL: f64 = 100_000.0;
 const MAX_BYTES_PER_CALL: u32 = 512 * 1024;
 
 /// Calls that are cut short keep to whole blocks, so that the next one starts aligned.
 const CHUNK_MULTIPLE: u32 = 256;
+
+/// One iteration of a nest alone has no use for lanes.
+const LEAST_NEST_COUNT: u32 = 2;
+/// Each row costs a head and a tail, which a trip with fewer passes in all does not earn back. The judge cannot see
+/// that, because C2 compiles the Java beside a stub as cold code.
+const LEAST_PASSES_OVER_ROWS: i64 = 128;
+/// Beside so many iterations, a call costs next to nothing.
+const LONG_SWEEP: u32 = 4096;
+/// What an object that is not in the cache counts as: its line, which nothing has asked for in advance.
+const BYTES_FOR_AN_OBJECT: u32 = 256;
 
 pub struct Economics {
     pub break_even: u32,
@@ -53,9 +66,9 @@ pub struct Economics {
 /// A loop that ends by a variable which it uses as a shift count, and not as an index, is filling one word with bits.
 pub fn reject_short_loop(body: &Loop) -> Result<(), Rejection> {
     let graph = &body.graph;
-    let indices = graph.reachable(body.accesses.iter().map(|access| access.address.index));
+    let indices = graph.reachable(body.all_accesses().map(|access| access.address.index));
     let ends_by = |phi: Node| {
-        body.exits.iter().any(|exit| match graph.op(graph.without_not(exit.condition).0) {
+        body.statements.exits().any(|exit| match graph.op(graph.without_not(exit.condition).0) {
             Op::Compare(_, x, y) => (x == phi && !graph.varies(y)) || (y == phi && !graph.varies(x)),
             _ => false,
         })
@@ -78,7 +91,59 @@ pub fn could_gain_by_exits(cycles_per_iteration: f64) -> bool {
     cycles_per_iteration > RESUMPTION_CYCLES / (2 * LONG_RUN) as f64
 }
 
-pub fn weigh(body: &Loop, plan: &VectorPlan, kernel: &Kernel, target: Target) -> Result<Economics, Rejection> {
+/// A kernel with a tail is no faster than the tail's own chain of operations, and neither is Java.
+pub fn tail_could_pay(body: &Loop, plan: &Plan, kernel: &Kernel) -> bool {
+    let graph = plan.graph();
+    let chains =
+        plan.carried.iter().filter(|_| plan.regions.tail.as_ref().is_none_or(|tail| tail.when.is_none())).map(|it| {
+            let &Carried::Serial { phi, next, .. } = it else { return 0.0 };
+            let mut cycles = BTreeMap::from([(phi, 0.0)]);
+            for node in graph.reachable([next]) {
+                let slowest = graph.op(node).operands().filter_map(|it| cycles.get(&it).copied()).reduce(f64::max);
+                cycles.extend(slowest.map(|slowest| (node, slowest + latency(graph, node))));
+            }
+            cycles.get(&next).copied().unwrap_or_default()
+        });
+    chains.fold(kernel.cycles_per_iteration, f64::max) < SHARE_WITH_A_TAIL * scalar_cycles(body, plan)
+}
+
+/// Against stubs of the inner loops themselves, it saves only their calls.
+pub fn sweeps_could_pay(plan: &Plan) -> bool {
+    plan.sweeps.iter().all(|sweep| sweep.obstacle.is_none())
+        && plan.sweeps.iter().any(|sweep| sweep.typical_count.is_none_or(|count| count < LONG_SWEEP))
+}
+
+fn latency(graph: &Graph, node: Node) -> f64 {
+    match graph.op(node) {
+        Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) | Op::Unary(UnaryOp::Sqrt, _) => 12.0,
+        Op::Binary(BinaryOp::Mul, ..) => 3.0,
+        _ if graph.ty(node).is_float() => 3.0,
+        _ => 1.0,
+    }
+}
+
+/// For a nest whose lanes each read a row.
+pub fn require_enough_passes(plan: &mut Plan) {
+    let limits = Vec::from_iter(
+        plan.regions
+            .all_steps()
+            .into_iter()
+            .filter_map(|it| if let Step::Loop(it) = it { Some(it.limit) } else { None }),
+    );
+    let count = plan.entry.checks.iter().find_map(|it| if let Check::Bound(count) = *it { Some(count) } else { None });
+    let (&[Some(trips)], Some(count), graph) = (&limits[..], count, &mut plan.entry.graph) else { return };
+    if !graph.varies(trips) {
+        let passes = graph.binary(BinaryOp::Mul, count, trips);
+        let are_few = graph.compare_with(Condition::Less, passes, LEAST_PASSES_OVER_ROWS);
+        plan.entry.checks.push(Check::Guard(graph.not(are_few), GuardKind::Safety));
+    }
+}
+
+pub fn weigh(body: &Loop, plan: &Plan, kernel: &Kernel, target: Target) -> Result<Economics, Rejection> {
+    if plan.entry.pauses {
+        let break_even = kernel.least_count.max(if target.eager { 1 } else { LEAST_NEST_COUNT });
+        return Ok(Economics { break_even, max_iterations: plan.entry.max_iterations });
+    }
     let scalar = scalar_cycles(body, plan);
     if !target.eager && kernel.cycles_per_iteration > HOPELESS_SHARE * scalar {
         return Err(Rejection::Unprofitable);
@@ -87,13 +152,14 @@ pub fn weigh(body: &Loop, plan: &VectorPlan, kernel: &Kernel, target: Target) ->
     let saving = (scalar - kernel.cycles_per_iteration).max(LEAST_SAVING * scalar);
     let break_even = if target.eager { 1.0 } else { overhead / saving };
     let bytes_per_iteration: u32 = plan.streams().iter().map(|stream| stream.stride.unsigned_abs()).sum();
+    let bytes_per_iteration = bytes_per_iteration + BYTES_FOR_AN_OBJECT * u32::from(plan.regions.head.is_some());
     let affordable = ((MAX_CYCLES_PER_CALL / kernel.cycles_per_iteration) as u32)
         .min(MAX_BYTES_PER_CALL / bytes_per_iteration.max(1));
     let max_iterations = affordable.next_multiple_of(CHUNK_MULTIPLE).min(plan.entry.max_iterations);
     Ok(Economics { break_even: (break_even.ceil() as u32).min(max_iterations), max_iterations })
 }
 
-fn call_cycles(plan: &VectorPlan, linkage: Linkage) -> f64 {
+fn call_cycles(plan: &Plan, linkage: Linkage) -> f64 {
     let entry = &plan.entry;
     let arrays = entry.arrays.len() + usize::from(entry.returns_through_memory());
     let (transition, for_each_array) = match linkage {
@@ -109,7 +175,10 @@ pub fn nodes_from_loads(body: &Loop) -> Vec<Node> {
     let mut found: Vec<Node> = Vec::new();
     for node in body.graph.reachable(body.roots()) {
         let op = body.graph.op(node);
-        if matches!(op, Op::Load(_)) || op.operands().any(|operand| found.binary_search(&operand).is_ok()) {
+        if matches!(op, Op::Load(_))
+            || body.graph.varies(node) && body.graph.ty(node).is_float()
+            || op.operands().any(|operand| found.binary_search(&operand).is_ok())
+        {
             found.push(node);
         }
     }
@@ -129,7 +198,7 @@ fn nodes_on_every_path(body: &Loop) -> BTreeSet<Node> {
     found
 }
 
-fn scalar_cycles(body: &Loop, plan: &VectorPlan) -> f64 {
+fn scalar_cycles(body: &Loop, plan: &Plan) -> f64 {
     let (graph, lane_nodes, on_every_path) = (&body.graph, plan.lane_nodes(), nodes_on_every_path(body));
     let share = |node: Node| match graph.op(node) {
         Op::Select(..) => SHARE_BEHIND_A_BRANCH,
@@ -138,7 +207,7 @@ fn scalar_cycles(body: &Loop, plan: &VectorPlan) -> f64 {
     };
     let computing: f64 =
         nodes_from_loads(body).into_iter().map(|node| share(node) * scalar_operations(graph, node)).sum();
-    let operations = computing + (2 * body.stores().count() + usize::from(plan.exit.is_some())) as f64;
+    let operations = computing + (2 * body.statements.stores().count() + usize::from(plan.exit.is_some())) as f64;
     let latency = plan.carried.iter().map(|carried| match carried {
         Carried::Polynomial { .. } => 2.0,
         Carried::Scan { .. } => 1.0,
@@ -148,7 +217,7 @@ fn scalar_cycles(body: &Loop, plan: &VectorPlan) -> f64 {
     let operations = operations + if has_call { CALL_OPERATIONS } else { 0.0 };
     let filters = plan.stores.iter().any(|store| matches!(store, Store::Compress { .. }))
         || plan.loads.values().any(|load| matches!(load, Load::Expand { .. }))
-        || plan.carried.iter().any(|carried| matches!(carried, Carried::InOrder { .. }));
+        || plan.regions.tail.as_ref().is_some_and(|tail| tail.when.is_some());
     let operations = operations + if filters { MISPREDICTED_OPERATIONS } else { 0.0 };
     // C2 does not unroll by a period, so it counts, branches and keeps its fields up to date in each of those iterations.
     let repeated = f64::from(plan.period - 1) * (COUNTING_OPERATIONS + 2.0 * plan.entry.writes.len() as f64);

@@ -3,7 +3,7 @@
 use hotstub_frontend::{LoopSite, Translator};
 use hotstub_ir::{Loop, Rejection};
 use hotstub_program::Program;
-use hotstub_vectorize::{could_use_samples, steps_over_characters, unroll_by_period, vectorize};
+use hotstub_vectorize::{Choices, could_use_samples, steps_over_characters, unroll_by_period, vectorize};
 
 use crate::{Target, compile};
 
@@ -37,7 +37,16 @@ pub fn outlook(
     }
     let is_whole = verdict.as_ref().is_ok_and(|stub| !stub.follows_one_path);
     let usual = (!is_whole && !site.has_inner_loop).then(|| usual_path(site, program, is_rare)).flatten();
-    let outlook = match (usual.map(|body| (is_open_to_samples(&body), vectorize(body, None))), &verdict) {
+    let outlook = match (
+        usual.map(|body| {
+            (
+                is_open_to_samples(&body),
+                vectorize(body, None, Choices::default())
+                    .and_then(|plan| plan.obstacle.filter(|_| verdict.is_err()).map_or(Ok(()), Err)),
+            )
+        }),
+        &verdict,
+    ) {
         (Some((false, Err(rejection))), _) if rejection.is_of_variables_or_stores() => {
             return (Outlook::Unlikely, Err(rejection));
         }

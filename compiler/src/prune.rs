@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use hotstub_frontend::{Translation, Translator};
 use hotstub_ir::{Interpreter, Loop, Samples};
-use hotstub_vectorize::VectorPlan;
+use hotstub_vectorize::Plan;
 
 use crate::cost::LONG_RUN;
 
@@ -24,8 +24,8 @@ pub fn without_rare_paths(
     whole: &Translation,
     samples: Option<Samples<'_>>,
     reenters: bool,
-    plan: &dyn Fn(&Loop) -> Option<VectorPlan>,
-) -> Option<(Translation, VectorPlan)> {
+    plan: &dyn Fn(&Loop) -> Option<Plan>,
+) -> Option<(Translation, Plan)> {
     let cuts_of = |translation: &Translation, accepts: &dyn Fn(&Loop) -> bool| {
         let pruned = translation.branches.iter().filter_map(|&edge| translator.without(translation, edge).ok());
         let mut simplest = None;

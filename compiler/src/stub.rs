@@ -7,6 +7,8 @@ use hotstub_lanes::LaneProgram;
 use hotstub_program::Program;
 use hotstub_x64::{Isa, Linkage};
 
+use crate::Approach;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
     pub isa: Isa,
@@ -20,8 +22,8 @@ pub struct Target {
 #[derive(Clone, Debug)]
 pub struct Stub {
     pub entry: Entry,
-    /// What the kernel was made from, unless it is a nest's.
-    pub lanes: Option<LaneProgram>,
+    /// What the kernel was made from.
+    pub lanes: LaneProgram,
     /// Position-independent, entered at its first byte, which must be 64-byte aligned.
     pub kernel: Vec<u8>,
     /// What the kernel needs, which may be less than the target has.
@@ -30,6 +32,8 @@ pub struct Stub {
     pub code_length: usize,
     /// If the entry may fault: where a thread must go on that does so in any instruction before.
     pub recovery: Option<usize>,
+    /// Whether the thread's rounding mode, or its handling of subnormal numbers, could change what the kernel computes.
+    pub follows_float_mode: bool,
     /// The estimated progress at which a call costs as much as it saves. Smaller counts should stay in Java.
     pub break_even: u32,
     /// The classes whose code is in the stub, with the loop's own. Redefining one must retire it.
@@ -37,8 +41,9 @@ pub struct Stub {
     /// Whether it leaves to Java some paths that were taken to be rare.
     pub follows_one_path: bool,
     pub resumption: Resumption,
-    /// Whether the same samples also give a stub that takes other paths.
-    pub has_alternative: bool,
+    pub approach: Approach,
+    /// Whether the same samples also give a stub that is ranked after it.
+    pub has_runner_up: bool,
     /// What the stub does, for the report: "search, 64 lanes".
     pub summary: String,
     /// The rewrites, idioms and special instructions that were applied on the way to it.

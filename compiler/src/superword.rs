@@ -1,7 +1,7 @@
 //! Foresees which loops C2's SuperWord pass vectorises by itself, which spares them a try.
 
 use hotstub_ir::{BinaryOp, Loop, Node, Op, UnaryOp};
-use hotstub_vectorize::{Carried, Store, VectorPlan};
+use hotstub_vectorize::{Carried, Plan, Store};
 
 use crate::cost::nodes_from_loads;
 use crate::{Isa, Target};
@@ -11,15 +11,13 @@ const FIRST_ABLE_JDK: u32 = 21;
 
 /// It takes straight-line code over whole elements of one size, all at the same index. Where it depends on the
 /// release, or on how the source was written, the answer is no.
-pub fn is_sure(body: &Loop, plan: &VectorPlan, target: Target) -> bool {
+pub fn is_sure(body: &Loop, plan: &Plan, target: Target) -> bool {
     let (graph, streams) = (&body.graph, plan.streams());
-    let is_in_step = streams.iter().all(|stream| {
-        let array = plan.pointers[stream.pointer].array.map(|array| plan.entry.arrays[array].1);
-        array == Some(stream.elem) && stream.stride == stream.elem.size() as i32
-    });
+    let is_in_step = plan.regions.are_empty()
+        && streams.iter().all(|stream| stream.stride == stream.elem.size() as i32)
+        && body.all_accesses().all(|access| access.address.is_whole_element());
     let has_one_index = body
-        .accesses
-        .iter()
+        .all_accesses()
         .filter(|access| graph.varies(access.address.index))
         .map(|access| access.address.index)
         .is_sorted_by(PartialEq::eq);

@@ -54,7 +54,7 @@ fn floats_are_never_rearranged() {
 #[test]
 fn conversions_join_only_if_the_first_keeps_the_value() {
     applies(ConversionChain, &["f = (float) (long) w;", "w = (int) (double) f;", "l2 = (long) (int) (l >> 32);"]);
-    applies(FloatToInteger, &["w2 = (int) (float) w; d2 = (float) d;"]);
+    avoids(ConversionChain, &["w2 = (int) (float) w; d2 = (float) d;"]);
     applies(ContiguousStore, &["l2 = (long) (int) (l >>> 32);"]);
 }
 

@@ -32,6 +32,9 @@ const NESTS: &str = "class Outlook {
             out[i] = sum;
         }
     }
+    static void copies(float[] a, int[] columns, float[] out, int rows, int taps) {
+        for (int i = 0; i < rows; i++) for (int k = 0; k < taps; k++) out[i * taps + k] = a[columns[i + k]];
+    }
 }";
 
 /// The methods of the outermost loops that are hopeless, for each way of counting branches.
@@ -57,7 +60,7 @@ fn hopeless_in(name: &str, source: &str) -> impl Fn(&dyn Fn(u32, bool) -> Option
 
 #[test]
 fn samples_may_settle_the_strides_of_a_nest_but_not_its_indices_from_memory() {
-    assert_eq!(hopeless_in("nest-outlook", NESTS)(&|_, _| None), ["sparse"]);
+    assert_eq!(hopeless_in("nest-outlook", NESTS)(&|_, _| None), ["copies"]);
 }
 
 #[test]

@@ -20,6 +20,7 @@ LOOP_GROUPS = ("search", "reduce", "map", "object", "control")
 NEST_GROUP = "nest"
 SMALL_GROUP = "small"
 COLUMN_GROUP = "column"
+MIXED_GROUP = "mixed"
 JOB_GROUP = "job"
 PROFILE_VARIANTS = ("plain", "profiled", "literal")
 
@@ -28,7 +29,8 @@ def group_of(case: str) -> str:
     family, _, name = case.partition("/")
     if name in PROFILE_VARIANTS:
         return "profile"
-    return family if family in (*LOOP_GROUPS, NEST_GROUP, SMALL_GROUP, COLUMN_GROUP, JOB_GROUP) else "library"
+    own_groups = (*LOOP_GROUPS, NEST_GROUP, SMALL_GROUP, COLUMN_GROUP, MIXED_GROUP, JOB_GROUP)
+    return family if family in own_groups else "library"
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,11 @@ def column_program() -> Program:
 
 
 @cache
+def mixed_program() -> Program:
+    return Program("MixedCases", (_classes(["common", "mixed"]),))
+
+
+@cache
 def library_program() -> Program:
     libraries = jars("libraries")
     return Program("LibraryCases", (_classes(["common", "libraries"], ["-cp", search_path(libraries)]), *libraries))
@@ -111,7 +118,7 @@ def job_program(name: str) -> Program:
 
 
 def all_cases() -> list[str]:
-    programs = (loop_program(), nest_program(), column_program(), library_program(), profile_program())
+    programs = (loop_program(), nest_program(), column_program(), mixed_program(), library_program(), profile_program())
     cases = [case for program in programs for case in program.cases()]
     jobs = sorted(source.stem for source in SOURCES.glob("jobs/*.java") if source.stem != "Job")
     return cases + [f"{JOB_GROUP}/{name}" for name in jobs]
@@ -128,6 +135,7 @@ def program_of(case: str) -> Program:
         NEST_GROUP: nest_program,
         SMALL_GROUP: nest_program,
         COLUMN_GROUP: column_program,
+        MIXED_GROUP: mixed_program,
         "library": library_program,
         "profile": profile_program,
     }

@@ -17,7 +17,8 @@ fn a_conditional_store_leaves_another_threads_elements_alone() {
         for isa in ["eager", "eager,isa=avx2"] {
             let run = java.clone().agent(isa).run(["SharedArray"]).assert_success();
             assert_eq!(run.stdout, "0 wrong\n");
-            assert_stubs_ran(&run.report(), &["SharedArray.incrementOwn"]);
+            let loops = run.report().loops;
+            assert!(loops.iter().any(|it| it.class == "SharedArray" && it.iterations > 0), "{loops:#?}");
         }
     }
 }

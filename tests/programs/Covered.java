@@ -8,7 +8,7 @@ public final class Covered {
         int[] data = new int[16_384];
         Cue stop = new Cue("stop");
         do {
-            if (Scale.total(data, value -> value + 1) != data.length) throw new AssertionError();
+            if (Scale.total(data, value -> Integer.toString(value).length()) != data.length) throw new AssertionError();
         } while (!stop.isGiven());
         System.out.println(Scale.sign(1));
     }

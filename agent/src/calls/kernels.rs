@@ -40,7 +40,7 @@ pub struct Kernels(Vec<(Kernel, Weak)>);
 
 impl Kernels {
     pub fn map(&self, stub: &Stub, linkage: Linkage, vm: &Vm) -> Result<Kernel> {
-        let code = with_float_check(&stub.kernel, stub.code_length);
+        let code = if stub.follows_float_mode { with_float_check(&stub.kernel) } else { stub.kernel.clone() };
         let mapped: usize = self.0.iter().map(|(kernel, _)| kernel.code.code().len().next_multiple_of(PAGE)).sum();
         if mapped + code.len() > LIMIT_MEGABYTES << 20 {
             return Err(Error::CodeLimit(LIMIT_MEGABYTES));

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use hotstub_classfile::Kind;
@@ -64,6 +65,16 @@ impl<'a> LiveHeap<'a> {
         (0..).zip(inputs).map(argument).collect()
     }
 
+    fn find_layout(&self) -> Option<ObjectLayout> {
+        let format = self.vm.reference_format()?;
+        let (class_word, length_offset) = if format.has_compact_headers { ((4, 10), 8) } else { ((8, 0), 12) };
+        let mut element_offsets = [0; 9];
+        for (offset, elem) in element_offsets.iter_mut().zip(Elem::ALL.map(Some).into_iter().chain([None])) {
+            *offset = array_offset(self.env, elem).ok()? as i32;
+        }
+        Some(ObjectLayout { compression: format.compression, class_word, length_offset, element_offsets })
+    }
+
     fn bits(&self, value: Value) -> Bits {
         match value {
             Value::Reference(object) => object.map_or(0, |object| self.handle(object)),
@@ -123,13 +134,9 @@ impl Heap for LiveHeap<'_> {
     }
 
     fn layout(&self) -> Option<ObjectLayout> {
-        let format = self.vm.reference_format()?;
-        let (class_word, length_offset) = if format.has_compact_headers { ((4, 10), 8) } else { ((8, 0), 12) };
-        let mut element_offsets = [0; 9];
-        for (offset, elem) in element_offsets.iter_mut().zip(Elem::ALL.map(Some).into_iter().chain([None])) {
-            *offset = array_offset(self.env, elem).ok()? as i32;
-        }
-        Some(ObjectLayout { compression: format.compression, class_word, length_offset, element_offsets })
+        // Finding it out takes longer than most compilations.
+        static KNOWN: OnceLock<ObjectLayout> = OnceLock::new();
+        KNOWN.get().copied().or_else(|| self.find_layout().map(|found| *KNOWN.get_or_init(|| found)))
     }
 
     fn class_word(&self, class: ClassId) -> Option<u32> {

@@ -8,7 +8,9 @@ use hotstub_adapter::{
     Constant, ENTER_METHOD, Generated, IDLE_METHOD, KernelShape, Layout, REHEARSE_METHOD, SAMPLE_METHOD,
 };
 use hotstub_classfile::dotted;
-use hotstub_compiler::{Linkage, LoopSite, Program, Rejection, Resumption, Samples, Stub, Target};
+use hotstub_compiler::{
+    Approach, Linkage, LoopSite, Program, Rank, Rejection, Resumption, Samples, Stub, Target, compile_ranked,
+};
 use hotstub_hook::{Site, code_hash};
 use hotstub_ir::{ClassId, Elem, FieldRef};
 use hotstub_jvm::{Class, Env, Object, Weak};
@@ -34,7 +36,8 @@ pub struct Variant {
     fingerprint: u64,
     pub break_even: u32,
     pub resumption: Resumption,
-    pub has_alternative: bool,
+    pub approach: Approach,
+    pub has_runner_up: bool,
     pub summary: String,
 }
 
@@ -49,8 +52,7 @@ pub struct Request<'a> {
     pub samples: &'a [Sample],
     /// Whether values that never varied may become guarded constants.
     pub speculate: bool,
-    /// Whether the compiler's first choice has lost.
-    pub alternative: bool,
+    pub rank: Rank<'a>,
 }
 
 pub struct StubBuilder<'env> {
@@ -125,9 +127,9 @@ impl<'env> StubBuilder<'env> {
         row.isa = Some(stub.isa.name().to_owned());
         row.assembly = (self.agent.is_observed() && !stub.has_sampled_values()).then(|| stub.assembly());
         let fingerprint = stub.fingerprint(&program);
-        let Stub { break_even, resumption, has_alternative, summary, .. } = stub;
+        let Stub { break_even, resumption, approach, has_runner_up, summary, .. } = stub;
         Ok((
-            Variant { enter, fingerprint, break_even, resumption, has_alternative, summary },
+            Variant { enter, fingerprint, break_even, resumption, approach, has_runner_up, summary },
             Sources { classes, redefinitions },
         ))
     }
@@ -140,15 +142,21 @@ impl<'env> StubBuilder<'env> {
         request: Request,
         changing: &[Object],
     ) -> Result<Stub> {
-        let (Request { samples, speculate, alternative }, (own, hash)) = (request, hooked.site());
+        let (Request { samples, speculate, rank }, (own, hash)) = (request, hooked.site());
         log::panic_if_asked("compiler");
         let class = hooked.class.find(self.env).and_then(|class| program.id_of(class)).ok_or(Error::Unloaded)?;
         let (site, target) = (loop_site(program, class, &own, hash)?, target(self.agent, self.active));
         let heap = LiveHeap::new(self.env, program, &self.linker, self.agent.vm);
         let mut inputs: Vec<_> = samples.iter().filter_map(|sample| heap.arguments(sample, &own.inputs)).collect();
-        let choice = if alternative { hotstub_compiler::compile_alternative } else { hotstub_compiler::compile };
         let compile = |inputs: &[_]| {
-            let stub = choice(&site, program, Some(Samples { heap: &heap, inputs, speculate }), target)?;
+            let stub = compile_ranked(
+                &site,
+                program,
+                Some(Samples { heap: &heap, inputs, speculate }),
+                target,
+                rank,
+                &mut |_, _| {},
+            )?;
             // A sample's objects may have changed since it missed, so that it now fits a stub that there is.
             let fingerprint = stub.fingerprint(program);
             if earlier.iter().any(|it| it.fingerprint == fingerprint) { Err(Error::SameStub) } else { Ok(stub) }
@@ -156,7 +164,8 @@ impl<'env> StubBuilder<'env> {
         // The first sample decides what to specialise on, and it may be an odd one.
         let stub = compile(&inputs).or_else(|error| {
             inputs.reverse();
-            let depends_on_objects = error.may_pass_later() || matches!(error, Error::Rejected(Rejection::Call { .. }));
+            let depends_on_objects = error.may_pass_later()
+                || matches!(error, Error::Rejected(Rejection::Call { .. } | Rejection::UnknownCallee { .. }));
             if depends_on_objects && inputs.len() > 1 { compile(&inputs) } else { Err(error) }
         })?;
         let is_changing =
@@ -181,7 +190,7 @@ impl<'env> StubBuilder<'env> {
         let kernel = self.kernels.map(stub, calls.linkage, self.agent.vm)?;
         let kernel_handle = calls.handle(env, &self.linker, &shape)?;
         let array_offsets = calls.array_offsets(env, &shape)?;
-        let layout = LiveLayout { program, linker: &self.linker, array_offsets };
+        let layout = LiveLayout { env, program, linker: &self.linker, array_offsets };
         let adapter =
             hotstub_adapter::adapter(&hooked.site().0, &stub.entry, kernel.token(), stub.break_even, &layout)?;
         let constants = adapter.constants.iter().map(|&constant| match constant {
@@ -226,6 +235,7 @@ pub fn loop_site(program: &LiveProgram, class: ClassId, site: &Site, hash: u64) 
 }
 
 struct LiveLayout<'a> {
+    env: &'a Env,
     program: &'a LiveProgram<'a>,
     linker: &'a Linker,
     array_offsets: HashMap<Elem, i64>,
@@ -238,6 +248,10 @@ impl Layout for LiveLayout<'_> {
 
     fn is_permanent(&self, class: ClassId) -> bool {
         self.program.is_permanent(class)
+    }
+
+    fn element_offset(&self, elem: Elem) -> Option<i64> {
+        crate::calls::array_offset(self.env, Some(elem)).ok()
     }
 
     fn array_offset(&self, elem: Elem) -> Option<i64> {

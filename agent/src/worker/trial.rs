@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hotstub_classfile::dotted;
-use hotstub_compiler::{Rejection, Resumption};
+use hotstub_compiler::{Approach, Rank, Rejection, Resumption};
 use hotstub_policy::{Baseline, Judge, Verdict, Way};
 use hotstub_report::{Loop, Status};
 
@@ -77,7 +77,8 @@ pub struct Trial {
     /// `None` once no further variant is to be made.
     sampling: Option<Sampling>,
     speculate: bool,
-    takes_alternative: bool,
+    /// The compiler's candidates that have lost.
+    lost: Vec<Approach>,
     failures: u32,
 }
 
@@ -95,7 +96,7 @@ impl Trial {
             variants: Vec::new(),
             sampling: None,
             speculate: true,
-            takes_alternative: false,
+            lost: Vec::new(),
             failures: 0,
         };
         trial.start_sampling(builder).map(|()| trial)
@@ -198,7 +199,7 @@ impl Trial {
         }
         // Every variant may have the guard that fails, and each is built into the next, so they all go.
         let earlier = if values_vary { &[] } else { self.variants.as_slice() };
-        let request = Request { samples: &samples, speculate: self.speculate, alternative: self.takes_alternative };
+        let request = Request { samples: &samples, speculate: self.speculate, rank: Rank::BestBesides(&self.lost) };
         let built = builder.build((self.id, &self.hooked), &self.hook, earlier, request, &mut self.row);
         match built.and_then(|(variant, sources)| {
             self.install(builder, variant, sources, values_vary, (samples.len(), wanted))
@@ -260,14 +261,11 @@ impl Trial {
         Ok(())
     }
 
-    /// The stub has lost. Returns whether the compiler's second choice gets a turn.
-    pub fn try_alternative(&mut self, builder: &StubBuilder) -> Result<bool> {
-        let has_one = self.variants.last().is_some_and(|newest| newest.has_alternative);
-        if has_one {
-            self.takes_alternative = true;
-            self.start_sampling(builder)?;
-        }
-        Ok(has_one)
+    /// The stub has lost. Returns whether the compiler's next candidate gets a turn.
+    pub fn try_runner_up(&mut self, builder: &StubBuilder) -> Result<bool> {
+        let Some(loser) = self.variants.last().filter(|newest| newest.has_runner_up) else { return Ok(false) };
+        self.lost.push(loser.approach.clone());
+        self.start_sampling(builder).map(|()| true)
     }
 
     /// Records why the judge gave the stub up.

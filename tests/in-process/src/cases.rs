@@ -11,7 +11,7 @@
 //! | `Ismall`, `Iflag`, `Istep`, `Ibias` | One that usually starts from 0 to 64, as 0 or 1, as 1, 2 or 4, or as what takes `i` to the ends of `int` |
 //! | `j k`, `Dacc` | In a nest: the inner counters, and a variable that is set before it is read |
 //! | `passes`, `pitch` | An inner loop's trip, and the length of a row in a flat array |
-//! | `dBig`, `dRow` | An array that is long enough for a nest, and a row, which `pick dRow[i];` takes from an array of arrays |
+//! | `dBig`, `dBigBuffer`, `dBigUnsafe`, `dRow` | Elements that are enough for a nest, and a row, which `pick dRow[i];` takes from an array of arrays |
 //!
 //! A digit at the end of a name makes it another of the same kind.
 
@@ -63,6 +63,8 @@ impl Declarations {
             ("passes" | "passes2", _) => return self.variable(Type::Int, Role::Passes),
             ("pitch", _) => return self.variable(Type::Int, Role::Pitch),
             (_, "Big") => (Holder::Array, Size::Ample),
+            (_, "BigBuffer") => (Holder::Buffer { overlaps: false }, Size::Ample),
+            (_, "BigUnsafe") => (Holder::Unsafe, Size::Ample),
             (_, "Row") => (Holder::Row, Size::Table(1)),
             (_, "") => (Holder::Array, Size::PerIndex(1)),
             (_, "Wide") => (Holder::Array, Size::PerIndex(4)),
@@ -111,6 +113,7 @@ struct Seen {
     /// Of stubs that ran and agreed with the oracle.
     ran: Rules,
     has_stub: bool,
+    has_run_without_tail: bool,
     longest_calls: u64,
     rejections: Vec<&'static str>,
 }
@@ -124,6 +127,8 @@ fn run(case: &str, seeds: u64, calls: usize, longest_call_every: u32) -> Seen {
             Outcome::Idle => seen.has_stub = true,
             Outcome::Agreed(agreement) => {
                 (seen.ran, seen.has_stub) = (seen.ran | agreement.rules, true);
+                let has_tail = [Rule::SerialVariable, Rule::SerialStore].iter().any(|&it| agreement.rules.contains(it));
+                seen.has_run_without_tail |= !has_tail;
                 seen.longest_calls += agreement.longest_calls;
             }
         }
@@ -161,6 +166,14 @@ pub fn rules_that_ran(case: &str) -> Rules {
 pub fn rejects(reason: &str, cases: &[&str]) {
     assert_each(cases, format!("be rejected as {reason}"), |seen| {
         !seen.has_stub && seen.rejections.iter().all(|&name| name == reason)
+    });
+}
+
+/// Near misses that lanes cannot do. Each gets only stubs with a tail, or none if lanes would have nothing left to do.
+pub fn stay_in_order(cases: &[&str]) {
+    const OBSTACLES: [&str; 5] = ["recurrence", "ordered-float", "scattered-store", "gapped-store", "dependence"];
+    assert_each(cases, "stay in order".to_owned(), |seen| {
+        !seen.has_run_without_tail && seen.rejections.iter().all(|name| OBSTACLES.contains(name))
     });
 }
 

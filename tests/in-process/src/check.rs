@@ -1,17 +1,18 @@
 //! Compiles one loop, and compares a few calls of its stub with the oracle.
 
+use std::fmt::Display;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
-use hotstub_compiler::{Isa, Linkage, Rejection, Samples, Stub, Target, compile, loop_site};
+use hotstub_compiler::{Isa, Linkage, Rank, Rejection, Samples, Stub, Target, compile_ranked, loop_site};
 use hotstub_hook::HookPlan;
-use hotstub_ir::{Bits, Rule, Rules};
+use hotstub_ir::{Bits, Op, Rule, Rules};
 use hotstub_program::{OfflineProgram, Program};
 
 use crate::bytecode::{self, Local};
 use crate::draw::Occasion;
-use crate::generator::{numbers, one_in};
+use crate::generator::{numbers, one_in, pick};
 use crate::inputs::{Inputs, Memory};
 use crate::jdk;
 use crate::language::{Holder, Loop, Type, Value};
@@ -120,7 +121,7 @@ pub fn check_against(
     for occasion in [None].into_iter().chain(occasions.map(Some)) {
         let inputs = occasion.map_or_else(|| sample.clone(), |occasion| Inputs::draw(source, occasion, habit, random));
         let is_interpreted = !matches!(occasion, Some(Occasion::Long(_))) && one_in(random, INTERPRETED_EVERY);
-        let interpreted = compiled.stub.lanes.as_ref().filter(|_| is_interpreted).cloned().map(Kernel::Interpreted);
+        let interpreted = is_interpreted.then(|| Kernel::Interpreted(Box::new(compiled.stub.lanes.clone())));
         match compare(reference, &compiled, interpreted.as_ref().unwrap_or(&kernel), &inputs, arenas, random) {
             Ok(_) if interpreted.is_some() => {}
             Err(difference) if interpreted.is_some() => {
@@ -177,8 +178,15 @@ fn build(source: &Loop, sample: &Inputs, isa: Isa, arenas: &mut Arenas, random: 
     let heap = objects(source, &program, sample, arenas, random);
     let samples = Samples { heap: &heap, inputs: &[arguments(&inputs, &heap)], speculate: !one_in(random, 4) };
     let target = Target { isa, linkage: Linkage::Foreign, jdk: 25, eager: true };
-    let stub = compile(&site, &program, Some(samples), target).map_err(|rejection| match rejection {
-        Rejection::Internal { .. } | Rejection::Malformed { .. } => Outcome::Failed(rejection.to_string()),
+    let rank = Rank::Nth(pick(random, &[0, 0, 0, 1, 1, 2, 3]));
+    let compile =
+        |trace: &mut dyn FnMut(&str, &dyn Display)| compile_ranked(&site, &program, Some(samples), target, rank, trace);
+    let stub = compile(&mut |_, _| {}).map_err(|rejection| match rejection {
+        Rejection::Internal { .. } | Rejection::Malformed { .. } => {
+            let mut stages = Vec::new();
+            _ = compile(&mut |stage, text| stages.push(format!("{stage}:\n{text}")));
+            Outcome::Failed(format!("{rejection}\n{}", stages.concat()))
+        }
         _ => Outcome::Rejected(rejection.name()),
     })?;
     let mut hasher = DefaultHasher::new();
@@ -215,7 +223,10 @@ fn compare(
     if progress > 0 {
         let locals =
             compiled.outputs.iter().map(|&local| if let Local::Variable(number) = local { Some(number) } else { None });
-        let fields = entry.writes.iter().map(|write| bytecode::variable_of_field(&entry.graph.field(write.field).name));
+        let fields = entry.writes.iter().filter_map(|write| match entry.graph.op(write.old) {
+            Op::Field(_, field) => Some(bytecode::variable_of_field(&entry.graph.field(field).name)),
+            _ => None,
+        });
         for (number, bits) in locals.chain(fields).zip(returned.values.ok_or("an output has no value")?) {
             let number = number.ok_or("the stub writes something that is no variable")?;
             (variables[number], is_handed_back[number]) = (Value::from_bits(variables[number].ty(), bits), true);

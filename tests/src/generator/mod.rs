@@ -21,7 +21,7 @@ use std::collections::BTreeSet;
 
 use draft::Draft;
 pub use nests::generate_nest;
-use shape::Shape;
+use shape::Outline;
 
 pub struct GeneratedLoop {
     pub class: String,
@@ -48,7 +48,7 @@ pub fn generate(seed: u64, number: u32) -> GeneratedLoop {
 fn write(seed: u64, number: u32, original: u32) -> Option<GeneratedLoop> {
     let own_seed = fastrand::Rng::with_seed(seed).u64(..).wrapping_add(original.into());
     let mut draft = Draft::new(format!("Loop{number}"), fastrand::Rng::with_seed(own_seed).fork());
-    let shape = Shape::draw(&mut draft);
+    let shape = Outline::draw(&mut draft);
 
     let count = draft.weighted(&[(6, 1), (3, 2), (1, 3)]);
     let statements: Vec<String> = (0..count)

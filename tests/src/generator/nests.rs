@@ -1,4 +1,4 @@
-//! Writes random nests, with what needs a JVM: callees, lists, iterators, getters, fields and the collector's references.
+//! Writes random nests and loops over objects, with what needs a JVM: callees, lists, iterators, getters, fields and the collector's references.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ import java.util.*;
 
 public class NAME {
     public static final long SEED = NUMBERL;
-    static class Item { T[] data; T weight; T[] data() { return data; } }
+    static class Item { T[] data; T weight, size; Item next; T[] data() { return data; } }
     static class Other extends Item { T[] data() { return data.clone(); } }
     S total;
     int cursor;
@@ -24,7 +24,7 @@ public class NAME {
         return `sum sum (S)Math.sqrt(sum)`;
     }
 
-    void nest(Trial trial, int count, int passes, int pitch, T[] a, T[] b, T[] out, T[][] m, T[][] square, List<T[]> list, List<Item> items) {
+    void nest(Trial trial, int count, int passes, int pitch, T[] a, T[] b, T[] out, T[][] m, T[][] square, List<T[]> list, List<Item> items, Item[] array) {
         S best = 100;
         int place = -1, i = 0;
         try {
@@ -44,8 +44,14 @@ public class NAME {
             items[at] = grid.odd() ? new Other() : new Item();
             items[at].data = row;
             items[at].weight = (T) at;
+            items[at].size = (T) (at % 7);
+            items[at].next = items[at - at % 5];
+            trial.watch(items[at]);
         }
-        trial.watch(new NAME()).nest(trial, grid.count, grid.passes, grid.pitch, a, b, out, m, square, grid.list(m), grid.list(items));
+        for (int at = 1; at < items.length; at++) {
+            if (grid.odd()) items[at] = items[at - 1];
+        }
+        trial.watch(new NAME()).nest(trial, grid.count, grid.passes, grid.pitch, a, b, out, m, square, grid.list(m), grid.list(items), items);
     }
 }
 ";
@@ -93,9 +99,37 @@ const KINDS: &[(&str, &str)] = &[
         "OUTER { S scale = b[i]; INNER `out[j] m[i][j] out[i*pitch+j]` += scale * `a[i*pitch+j] m[i][j] a[j]`; }",
     ),
     ("sum and sweep", "OUTER { S sum = dot(m[i], b, passes); INNER m[i][j] -= sum * b[j]; }"),
+    ("all levels", "OUTER { INNER `place+= place^= place-=` (int) `a[i*pitch+j] m[i][j] Math.abs(a[i+j]-b[j])`; }"),
+    ("table", "OUTER { S sum = 0; INNER sum += b[`16*j+ 0+`((int) `a[i*pitch+j] m[i][j]` & 15)]; END }"),
+    ("long counter", "OUTER { S sum = 0; for (long j = 0; j < passes; j++) sum += a[(int) (`i i*pitch` + j)]; END }"),
+    ("field of an item", "for (Item item : items) { item.weight `= +=` dot(item.data, b, passes); i++; }"),
 ];
 
-const PARTS: [(&str, &str); 3] = [
+/// Loops with no loop inside them, which take another object or row in each iteration. `ITEMS` is one over `item`.
+const SINGLE_KINDS: &[(&str, &str)] = &[
+    ("fields read", "ITEMS S sum = item.weight * `item.size b[i] item.data[0]`; END NEXT"),
+    ("fields written", "ITEMS item.`weight size` `= += *=` (T) (`item.size item.weight a[i]` * 3 + b[i]); NEXT"),
+    (
+        "fields swapped",
+        "ITEMS T old = item.size; item.size = (T) (item.weight / 3); item.weight = (T) (old * a[i]); NEXT",
+    ),
+    (
+        "field under a test",
+        "ITEMS if (item.weight * 2 > `a[i] item.size`) `item.size=b[i]; item.weight--; break; cursor++;` NEXT",
+    ),
+    (
+        "field of a neighbour",
+        "ITEMS item.weight = (T) (`item.next items.get(0) items.get(i/2)`.`weight size` * 3 + 1); NEXT",
+    ),
+    (
+        "element of a row",
+        "OUTER { S sum = m[i][`0 0 passes/2`] * `b[i] m[i][0] m[i/2][0]`; `m[i][0]=(T)sum; END END` }",
+    ),
+];
+
+const PARTS: [(&str, &str); 5] = [
+    ("ITEMS", "`for(Item~item:items){ for(;i<count;){Item~item=items.get(i); for(Item~item:array){`"),
+    ("NEXT", "i++; }"),
     ("OUTER", "for (i = `0 0 0 1`; i < count; `i++ i++ i++ i++ i+=2`)"),
     ("INNER", "for (int j = 0; j < `passes passes passes passes passes-1 (i&7)+1`; j++)"),
     (
@@ -134,12 +168,20 @@ fn fill(text: &str, words: &[(&str, &str)]) -> String {
 
 pub fn generate_nest(seed: u64, number: u32) -> GeneratedLoop {
     let random = &mut Rng::with_seed(Rng::with_seed(seed).u64(..).wrapping_add(number.into())).fork();
-    let ((kind, template), (element, sum)) = (KINDS[random.usize(..KINDS.len())], TYPES[random.usize(..TYPES.len())]);
+    let position = random.usize(..KINDS.len() + SINGLE_KINDS.len());
+    let ((kind, template), (element, sum)) =
+        ([KINDS, SINGLE_KINDS].concat()[position], TYPES[random.usize(..TYPES.len())]);
     let statements = settle(&fill(&settle(template, random), &PARTS), random);
     let (class, own_seed) = (format!("Nest{number}"), format!("{}L", random.i64(..)));
     let text = fill(&settle(CLASS, random), &[("STATEMENTS", &statements)]);
     let square = statements.contains("square").to_string();
     let source =
         fill(&text, &[("NAME", &class), ("NUMBERL", &own_seed), ("SQUARE", &square), ("T", element), ("S", sum)]);
-    GeneratedLoop { class, source, features: BTreeSet::from([kind]), should_compile: true, is_nest: true }
+    GeneratedLoop {
+        class,
+        source,
+        features: BTreeSet::from([kind]),
+        should_compile: true,
+        is_nest: position < KINDS.len(),
+    }
 }

@@ -18,7 +18,7 @@ enum Form {
     Unbounded,
 }
 
-pub struct Shape {
+pub struct Outline {
     form: Form,
     from: String,
     to: String,
@@ -26,7 +26,7 @@ pub struct Shape {
     owns_index: bool,
 }
 
-impl Shape {
+impl Outline {
     /// Also makes the first input. Every iteration reads it, so bad bounds end in an exception, never in a long wait.
     pub fn draw(draft: &mut Draft) -> Self {
         use Form::*;

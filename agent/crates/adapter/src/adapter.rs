@@ -196,8 +196,7 @@ impl Adapter<'_> {
             values.evaluate(node)?;
         }
         acquired.into_iter().try_for_each(|(node, earlier)| values.require_unchanged(node, earlier))?;
-        let places = entry.writes.iter().map(|write| values.place(write.object, write.field));
-        let places = places.collect::<Result<Vec<_>>>()?;
+        let cells = entry.writes.iter().map(|write| values.cell(write.old)).collect::<Result<Vec<_>>>()?;
 
         let returned = self.call_kernel(values, &arrays, count, out_of_memory);
         let kept = entry.keep_alive.iter().map(|&object| values.evaluate(object)).collect::<Result<Vec<_>>>()?;
@@ -229,7 +228,7 @@ impl Adapter<'_> {
         for node in entry.roots_after() {
             values.evaluate(node)?;
         }
-        entry.writes.iter().zip(places).for_each(|(write, place)| values.write_field(write, place));
+        entry.writes.iter().zip(cells).for_each(|(write, cell)| values.write_back(write, cell));
         for (&node, output) in entry.outputs.iter().zip(&self.call.outputs) {
             values.push(node);
             output.store(values.code);

@@ -34,7 +34,10 @@ pub trait Layout {
     /// Whether the class can never be unloaded, so that the adapter may hold on to it.
     fn is_permanent(&self, class: ClassId) -> bool;
 
-    /// The offset of the first element, if kernels take arrays as an object and an offset.
+    /// The offset for `Unsafe` of an array's first element.
+    fn element_offset(&self, elem: Elem) -> Option<i64>;
+
+    /// The same, if kernels take arrays as an object and an offset.
     fn array_offset(&self, elem: Elem) -> Option<i64>;
 }
 

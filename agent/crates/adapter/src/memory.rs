@@ -1,21 +1,24 @@
 //! Reads and writes of the heap. A hook's handle is within any program's reach, so nothing here trusts a type.
 
 use hotstub_classfile::write::Assembler;
-use hotstub_classfile::{Condition, Element, Instruction, Kind, StackOp};
-use hotstub_ir::{ClassId, Elem, FieldId, FieldWrite, Node};
+use hotstub_classfile::{Condition, Element, Instruction, Kind, Operator, StackOp};
+use hotstub_ir::{ClassId, Elem, FieldId, Node, Op, WriteBack};
 
 use crate::class::{CLASS, OPERATIONS};
-use crate::operators::{Local, descriptor};
+use crate::operators::{Local, arithmetic, convert, descriptor};
 use crate::values::Values;
 use crate::{Constant, Error, Result};
 
 const UNSAFE: &str = "jdk/internal/misc/Unsafe";
 
-/// An object that is known to have a field, and the field's offset in it.
+/// An object that is known to have a field or an element, and where that is in it.
 #[derive(Clone, Copy)]
-pub(crate) struct Place {
+pub(crate) struct Cell {
     holder: Local,
     offset: i64,
+    /// For an element, the `int` number of them that come before it.
+    index: Option<Node>,
+    elem: Option<Elem>,
 }
 
 pub(crate) fn array_class(elem: Option<Elem>) -> String {
@@ -116,12 +119,24 @@ impl Values<'_, '_> {
         Ok(())
     }
 
-    pub fn place(&mut self, object: Option<Node>, field: FieldId) -> Result<Place> {
+    /// Of an [`Op::Field`], or of an [`Op::Element`] that has been evaluated.
+    pub fn cell(&mut self, read: Node) -> Result<Cell> {
+        match self.graph.op(read) {
+            Op::Field(object, field) => self.field_cell(object, field),
+            Op::Element(array, index, elem @ Some(of)) => {
+                let offset = self.layout.element_offset(of).ok_or_else(|| Error::UnknownField("of elements".into()))?;
+                Ok(Cell { holder: self.array(array, elem)?, offset, index: Some(index), elem })
+            }
+            op => Err(Error::Unsupported(format!("a write to {op:?}"))),
+        }
+    }
+
+    fn field_cell(&mut self, object: Option<Node>, field: FieldId) -> Result<Cell> {
         let field = self.graph.field(field);
         let offset = self.layout.field_offset(field, object.is_none());
         let offset = offset.ok_or_else(|| Error::UnknownField(field.name.clone()))?;
-        let class = self.class(field.holder)?;
-        let Some(object) = object else { return Ok(Place { holder: class, offset }) };
+        let (class, elem) = (self.class(field.holder)?, field.elem());
+        let Some(object) = object else { return Ok(Cell { holder: class, offset, index: None, elem }) };
         let object = self.evaluate(object)?;
         let ask_class = |code: &mut Assembler, name, result| {
             class.load(code);
@@ -132,27 +147,31 @@ impl Values<'_, '_> {
         self.bail_out_if_false()?;
         // Once C2 knows the class, it treats the access as that of the real field.
         ask_class(self.code, "cast", descriptor(Kind::Reference));
-        Ok(Place { holder: self.keep(Kind::Reference), offset })
+        Ok(Cell { holder: self.keep(Kind::Reference), offset, index: None, elem })
     }
 
     pub fn read_field(&mut self, object: Option<Node>, field: FieldId) -> Result<()> {
-        let place = self.place(object, field)?;
-        let elem = self.graph.field(field).elem();
+        let Cell { holder, offset, elem, .. } = self.field_cell(object, field)?;
         let result = elem.map_or_else(|| descriptor(Kind::Reference).to_owned(), |elem| elem.descriptor().to_string());
         self.code.get_static(OPERATIONS, "UNSAFE", &format!("L{UNSAFE};"));
-        place.holder.load(self.code);
-        self.code.long(place.offset);
+        holder.load(self.code);
+        self.code.long(offset);
         let name = format!("get{}{}", type_name(elem), if self.graph.is_volatile(field) { "Volatile" } else { "" });
         self.code.invoke_virtual(UNSAFE, &name, &format!("(Ljava/lang/Object;J){result}"));
         Ok(())
     }
 
     /// Both values have been evaluated.
-    pub fn write_field(&mut self, write: &FieldWrite, place: Place) {
-        let name = format!("update{}", type_name(self.graph.field(write.field).elem()));
-        let value = descriptor(self.kind(write.new));
-        place.holder.load(self.code);
-        self.code.long(place.offset);
+    pub fn write_back(&mut self, write: &WriteBack, Cell { holder, offset, index, elem }: Cell) {
+        let (name, value) = (format!("update{}", type_name(elem)), descriptor(self.kind(write.new)));
+        holder.load(self.code);
+        self.code.long(offset);
+        if let Some((index, elem)) = index.zip(elem) {
+            self.push(index);
+            convert(self.code, Kind::Int, Kind::Long);
+            arithmetic(self.code.long(elem.size().into()), Kind::Long, Operator::Mul);
+            arithmetic(self.code, Kind::Long, Operator::Add);
+        }
         self.push(write.old);
         self.push(write.new);
         self.code.invoke_static(OPERATIONS, &name, &format!("(Ljava/lang/Object;J{value}{value})V"));

@@ -122,7 +122,6 @@ pub(crate) fn unary(code: &mut Assembler, op: UnaryOp, from: Kind, to: Kind) -> 
         UnaryOp::SignExtend16 => _ = code.emit(Instruction::Convert { from, to: Element::Short }),
         UnaryOp::Convert => convert(code, from, to),
         UnaryOp::Reinterpret => reinterpret(code, from, to),
-        UnaryOp::Truncate => return Err(Error::Unsupported(format!("{op:?}"))),
     }
     Ok(())
 }

@@ -146,7 +146,7 @@ impl<'a, 'pool> Values<'a, 'pool> {
                 self.results.get(usize::from(position)).ok_or_else(unsupported)?.load(self.code);
                 operators::from_bits(self.code, kind);
             }
-            Op::Phi(_) | Op::Load(_) | Op::Read(..) | Op::Checked(..) | Op::Tabulated(..) => return Err(unsupported()),
+            Op::Phi(_) | Op::Load(_) | Op::Checked(..) | Op::Tabulated(..) => return Err(unsupported()),
             Op::Fma(..) => {
                 op.operands().for_each(|operand| self.push(operand));
                 self.code.invoke_static(

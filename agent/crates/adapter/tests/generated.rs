@@ -20,6 +20,10 @@ impl Layout for Jvm {
         self.permanent
     }
 
+    fn element_offset(&self, _elem: Elem) -> Option<i64> {
+        Some(16)
+    }
+
     fn array_offset(&self, _elem: Elem) -> Option<i64> {
         None
     }

@@ -2,7 +2,6 @@
 
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler, dynasm};
-use iced_x86::{Decoder, DecoderOptions};
 
 use crate::FloatMode;
 
@@ -44,12 +43,7 @@ pub fn jump_to(function: usize) -> Vec<u8> {
 ///
 /// In another mode, neither that mode nor the standard one would give Java's results: Java's own floating-point
 /// operations follow the mode, but not its divisions of integers, which a kernel may do in floating point.
-/// The first `code_length` bytes of `kernel` are instructions.
-pub fn with_float_check(kernel: &[u8], code_length: usize) -> Vec<u8> {
-    let instructions = Decoder::new(64, &kernel[..code_length], DecoderOptions::NONE);
-    if !instructions.into_iter().any(|it| may_follow_float_mode(&format!("{:?}", it.mnemonic()).to_lowercase())) {
-        return kernel.to_vec();
-    }
+pub fn with_float_check(kernel: &[u8]) -> Vec<u8> {
     let mut code = VecAssembler::<X64Relocation>::new(0);
     dynasm!(code; .arch x64
         ; stmxcsr [rsp - 4]
@@ -64,44 +58,4 @@ pub fn with_float_check(kernel: &[u8], code_length: usize) -> Vec<u8> {
     );
     code.extend(kernel);
     code.finalize().expect("the label is bound")
-}
-
-fn may_follow_float_mode(mnemonic: &str) -> bool {
-    /// These work on integers, or only move bits.
-    const EXEMPT: [&str; 15] = [
-        "p",
-        "mov",
-        "maskmov",
-        "blend",
-        "shuf",
-        "unpck",
-        "broadcast",
-        "insert",
-        "extract",
-        "gather",
-        "compress",
-        "and",
-        "or",
-        "xor",
-        "test",
-    ];
-    let name = mnemonic.strip_prefix('v').unwrap_or(mnemonic);
-    name.starts_with("cvt")
-        || ["ps", "pd", "ph", "ss", "sd", "sh"].iter().any(|suffix| name.ends_with(suffix))
-            && !EXEMPT.iter().any(|prefix| name.starts_with(prefix))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_instructions_that_round_or_compare_need_the_check() {
-        for mnemonic in ["vaddps", "vdivsd", "vcvttps2dq", "vcvtdq2ps", "vcmppd", "vfmadd231ps", "vucomiss", "vminps"] {
-            assert!(may_follow_float_mode(mnemonic), "{mnemonic}");
-        }
-        for mnemonic in ["vpminsd", "vmovmskps", "vblendvps", "vpermps", "push", "vpaddd", "vbroadcastss"] {
-            assert!(!may_follow_float_mode(mnemonic), "{mnemonic}");
-        }
-    }
 }

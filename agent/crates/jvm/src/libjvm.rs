@@ -9,21 +9,31 @@ use crate::{Vm, sys};
 
 /// Searches the JVM's own library, which a program that embeds Java need not have made global.
 pub(crate) fn symbol(name: &CStr) -> Option<NonNull<c_void>> {
-    symbol_beside(Vm::get().code_address(), name)
+    // `dladdr` goes through all of a library's symbols, so the JVM's is found only once.
+    static HANDLE: OnceLock<Option<usize>> = OnceLock::new();
+    let open = || library_of(Vm::get().code_address()).map(|handle| handle.as_ptr().expose_provenance());
+    let handle = std::ptr::with_exposed_provenance_mut((*HANDLE.get_or_init(open))?);
+    // SAFETY: the handle is never closed.
+    NonNull::new(unsafe { libc::dlsym(handle, name.as_ptr()) })
 }
 
 /// Searches the library that holds `address`, and those that it depends on.
 pub(crate) fn symbol_beside(address: *const c_void, name: &CStr) -> Option<NonNull<c_void>> {
-    let mut library = MaybeUninit::<libc::Dl_info>::uninit();
-    // SAFETY: `library` is read only after dladdr has filled it. Nothing is loaded, and the extra handle is closed.
+    let handle = library_of(address)?;
+    // SAFETY: the handle is an extra one, of a library that stays loaded.
     unsafe {
-        if libc::dladdr(address, library.as_mut_ptr()) == 0 {
-            return None;
-        }
-        let handle = NonNull::new(libc::dlopen(library.assume_init().dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD))?;
         let address = libc::dlsym(handle.as_ptr(), name.as_ptr());
         libc::dlclose(handle.as_ptr());
         NonNull::new(address)
+    }
+}
+
+fn library_of(address: *const c_void) -> Option<NonNull<c_void>> {
+    let mut library = MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: `library` is read only after dladdr has filled it. Nothing is loaded.
+    unsafe {
+        (libc::dladdr(address, library.as_mut_ptr()) != 0).then_some(())?;
+        NonNull::new(libc::dlopen(library.assume_init().dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD))
     }
 }
 

@@ -226,11 +226,11 @@ impl<'env> Tries<'env> {
     }
 
     fn retire(&mut self, id: LoopId) {
-        let has_alternative = self.with_trial(id, |trial, builder| {
+        let has_runner_up = self.with_trial(id, |trial, builder| {
             trial.retire(builder);
-            trial.try_alternative(builder)
+            trial.try_runner_up(builder)
         });
-        match (has_alternative, self.policy.state(id)) {
+        match (has_runner_up, self.policy.state(id)) {
             (Some(true), Some(State::OnTrial { price, .. } | State::Winning { price })) => {
                 self.policy.apply(Event::Began(id, price));
             }

@@ -13,8 +13,8 @@ use crate::state::{Slot, State, malformed};
 
 const MAX_DEPTH: usize = 12;
 
-fn refused(member: &MemberRef<'_>, why: &str) -> Rejection {
-    Rejection::Call { callee: format!("{}.{}", dotted(&member.class), member.name), why: why.to_owned() }
+fn name_of(member: &MemberRef<'_>) -> String {
+    format!("{}.{}", dotted(&member.class), member.name)
 }
 
 impl Pass<'_> {
@@ -70,7 +70,7 @@ impl Pass<'_> {
             access.is_static() != has_receiver && self.program.may_access(caller.holder, named, found.holder, access)
         };
         if resolved.as_ref().is_some_and(|found| !links(found)) {
-            return Err(refused(&member, "it may not access"));
+            return Err(Rejection::Call { callee: name_of(&member), why: "it may not access".to_owned() });
         }
         let callee = match receiver {
             None => resolved,
@@ -99,7 +99,7 @@ impl Pass<'_> {
                 }
             }
         };
-        let callee = callee.ok_or_else(|| refused(&member, Rejection::HAS_NO_CODE))?;
+        let callee = callee.ok_or_else(|| Rejection::UnknownCallee { callee: name_of(&member), is_abstract: false })?;
         self.inline(&callee, bci, slots, state)
     }
 
@@ -145,8 +145,10 @@ impl Pass<'_> {
         let method = callee.method();
         let why = if method.access.has(AccessFlags::SYNCHRONIZED) {
             Some("is synchronized".to_owned())
+        } else if method.access.has(AccessFlags::NATIVE) {
+            Some("is native".to_owned())
         } else if method.code.is_none() {
-            Some(if method.access.has(AccessFlags::NATIVE) { "is native" } else { Rejection::IS_ABSTRACT }.to_owned())
+            return Err(Rejection::UnknownCallee { callee: callee.to_string(), is_abstract: true });
         } else {
             (self.calls.len() >= MAX_DEPTH).then(|| format!("is more than {MAX_DEPTH} calls deep"))
         };
@@ -159,7 +161,7 @@ impl Pass<'_> {
         if self.callees.contains(&(callee.holder, callee.index)) {
             return Err(self.repeats(callee, "is recursive"));
         }
-        let invariant = self.invariant_call(callee, &arguments).filter(|_| !self.assumed.is_nest);
+        let invariant = self.invariant_call(callee, &arguments).filter(|_| !self.assumed.keeps_loops);
         if !library::is_exact(&callee.class.name, &method.name) && self.program.is_intrinsic_candidate(callee) {
             // A call that runs once, before the loop, is HotSpot's own.
             let hoisted = invariant.and_then(|call| self.hoist(callee, &call, state));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use hotstub_effects::{Analysis, Effects};
-use hotstub_ir::{ClassId, Rejection, Samples};
+use hotstub_ir::{Address, ClassId, Rejection, Samples};
 use hotstub_program::{FoundMethod, Program};
 
 use crate::state::FieldKey;
@@ -22,8 +22,14 @@ pub struct Assumptions {
     pub carried_fields: Vec<FieldKey>,
     /// Off until the carried fields are known, since a branch on one of them only looks invariant.
     pub specialize_branches: bool,
-    /// Whether inner loops are kept, and objects may vary.
-    pub is_nest: bool,
+    /// Elements at invariant indices that the loop stores to.
+    pub changing_elements: Vec<Address>,
+    /// Whether an entry of a table of objects is used as an object, and not only tested against null.
+    pub follows_tables: bool,
+    /// Whether an inner loop is unrolled on the path that repeats, and any earlier way out of it is an exit.
+    pub completes_loops: bool,
+    /// If not, an inner loop that is too long to unroll ends its path.
+    pub keeps_loops: bool,
     /// What the first cuts were made for.
     pub obstacle: Option<Rejection>,
     pub has_cut_loop: bool,

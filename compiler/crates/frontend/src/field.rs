@@ -44,10 +44,9 @@ impl Pass<'_> {
         if access.has(AccessFlags::VOLATILE) {
             self.watch_volatile(key)?;
         }
-        let value = self.read_field(state, key);
         match key.0 {
-            Some(object) if self.graph.varies(object) => self.follow_field(object, key.1, value),
-            _ => Ok(value),
+            Some(object) if self.graph.varies(object) => self.load_field(state, object, key.1),
+            _ => Ok(self.read_field(state, key)),
         }
     }
 
@@ -80,10 +79,13 @@ impl Pass<'_> {
         let value = self.pop(state, elem.ty())?;
         let value = self.graph.narrow(elem, value);
         let key = (self.pop_object(is_static, state)?, self.graph.field_id(field));
-        if key.0.is_some_and(|object| self.graph.varies(object)) {
-            return unsupported(&format!("writes the field `{}` of another object", self.graph.field(key.1).name));
+        match key.0 {
+            Some(object) if self.graph.varies(object) => {
+                let address = self.field_address(object, key.1, elem)?;
+                self.store(state, address, value);
+            }
+            _ => self.write_field(state, key, value),
         }
-        self.write_field(state, key, value);
         Ok(())
     }
 

@@ -1,9 +1,8 @@
 //! Orders a piece of code so that each instruction comes after all that lead to it.
 
-use std::collections::HashMap;
-
 use hotstub_classfile::{Instruction, decode};
 use hotstub_ir::Rejection;
+use rustc_hash::FxHashMap as HashMap;
 
 use crate::state::malformed;
 
@@ -46,7 +45,7 @@ pub struct Flow {
 impl Flow {
     /// What `start` leads to by instructions for which `follows` holds.
     pub fn new(code: &[u8], start: u32, follows: impl Fn(u32) -> bool) -> Result<Flow, Rejection> {
-        let mut positions = HashMap::new();
+        let mut positions = HashMap::default();
         let mut steps = Vec::new();
         let mut open: Vec<(Step, Vec<u32>)> = Vec::new();
         let mut visit = Some(start);

@@ -3,7 +3,7 @@
 
 use hotstub_classfile::{MethodType, Type};
 
-use hotstub_ir::{BinaryOp, Condition, Elem, GuardKind, MethodRef, Node, Op, Rewriter, Ty, semantics};
+use hotstub_ir::{BinaryOp, Condition, Elem, GuardKind, MethodRef, Node, Op, Rewriter, Statement, Ty, semantics};
 use hotstub_program::FoundMethod;
 
 use crate::pass::Pass;
@@ -70,13 +70,15 @@ impl Pass<'_> {
     /// The invariant condition under which the first iteration gets here. `None` if it depends on a load.
     fn reached_at_first(&mut self, state: &State) -> Option<Node> {
         let graph = &mut *self.graph;
+        let follows = |it: &Statement| matches!(it, Statement::Follow(_));
+        (!self.findings.tree.statements.iter().any(follows)).then_some(())?;
         let mut reached = state.path.predicate(graph);
-        for exit in &self.findings.exits {
+        for exit in self.findings.tree.statements.exits() {
             let stays = graph.not(exit.condition);
             reached = graph.and(reached, stays);
         }
-        for access in &self.findings.accesses {
-            let (address, region) = (access.address, graph.region(access.address.region));
+        for access in self.findings.tree.statements.accesses() {
+            let (address, region) = (access.address, access.address.region);
             let (index, length) = (graph.convert(Ty::I64, address.index), graph.convert(Ty::I64, region.length));
             let (start, bytes) = (
                 graph.binary_with(BinaryOp::Mul, index, address.scale.into()),

@@ -1,7 +1,5 @@
 //! A loop inside the body, or in a callee: it is unrolled, or kept as a loop of a nest.
 
-use std::mem;
-
 use hotstub_ir::{
     Address, Condition, ElementAccess, Graph, InnerLoop, InnerPhi, Node, Op, Rejection, Rule, Statement, Ty,
 };
@@ -91,13 +89,19 @@ fn number_in(graph: &Graph, slot: Slot) -> Option<Node> {
     }
 }
 
+fn is_another_constant(graph: &Graph, old: Option<&Slot>, new: Slot) -> bool {
+    let constant = |slot| graph.as_constant(number_in(graph, slot)?);
+    old.and_then(|&old| constant(old)).zip(constant(new)).is_some_and(|(old, new)| old != new)
+}
+
 impl Pass<'_> {
     /// Runs the loop at whose header `frame` stands, and sends the states that leave it on their way. It is unrolled
     /// for as long as each pass is known to repeat, which is just to follow Java's path.
     pub fn run_inner_loop(&mut self, frame: &mut Frame<'_>, entry: State) -> Result<(), Rejection> {
-        let (before, mut state) = (self.assumed.is_nest.then(|| self.findings.clone()), entry.clone());
+        let (before, mut state) = (self.assumed.keeps_loops.then(|| self.findings.clone()), entry.clone());
         for passes in 0.. {
             let known_obstacles = self.findings.harmful_obstacles();
+            let counters = state.locals.clone();
             let RoundEnd { latch, left } = self.run_round(frame, state, false)?;
             if let Some(latch) = latch {
                 self.context.note_loop();
@@ -105,11 +109,17 @@ impl Pass<'_> {
                     Some(before) => {
                         passes < MAX_UNROLLED_IN_NEST
                             && before.followed_samples == self.findings.followed_samples
-                            && before.nest.loops.len() == self.findings.nest.loops.len()
+                            && before.tree.loops.len() == self.findings.tree.loops.len()
                     }
                     None => self.findings.unrolled < MAX_UNROLLED,
                 };
-                if left.is_empty() && is_short {
+                let has_counter = || {
+                    (0..latch.locals.len())
+                        .any(|it| is_another_constant(self.graph, counters.get(it), latch.locals[it]))
+                };
+                if is_short && (left.is_empty() || self.assumed.completes_loops && has_counter()) {
+                    left.iter().for_each(|(_, early)| self.end_path(early));
+                    let latch = if left.is_empty() { latch } else { State { path: entry.path.clone(), ..latch } };
                     self.findings.unrolled += 1;
                     state = latch;
                     continue;
@@ -138,7 +148,7 @@ impl Pass<'_> {
             self.findings = before.clone();
             let mut header = entry.clone();
             changes.in_registers.iter().for_each(|&address| self.load_into_register(&mut header, address));
-            let outside = mem::take(&mut self.findings.nest.statements);
+            self.findings.tree.open_loop();
             let counter = self.new_variable(Ty::I32);
             let mut phis = Vec::new();
             for &held in &changes.carried {
@@ -174,21 +184,25 @@ impl Pass<'_> {
                 let slot = held.get(self.graph, &latch);
                 phi.next = number_in(self.graph, slot).ok_or_else(|| malformed("a carried value is missing"))?;
             }
-            self.findings.nest.close_stores(&latch, |address| !changes.in_registers.contains(&address));
-            let body = mem::replace(&mut self.findings.nest.statements, outside);
+            let statements = self.findings.tree.close_loop(&latch);
             let entered = entry.path.predicate(self.graph);
             let inner =
-                InnerLoop { entered, counter, phis, body, results: Vec::new(), trips: None, at_end: Vec::new() };
+                InnerLoop { entered, counter, phis, statements, results: Vec::new(), trips: None, at_end: Vec::new() };
             self.close_loop(frame, inner, &entry.path, &latch, left);
             return Ok(());
         }
         Err(Rejection::TooLarge { what: "passes over an inner loop", limit: MAX_ATTEMPTS })
     }
 
+    fn new_variable(&mut self, ty: Ty) -> Node {
+        self.findings.tree.variable_count += 1;
+        self.graph.make(ty, Op::Phi(self.findings.tree.variable_count - 1))
+    }
+
     fn load_into_register(&mut self, state: &mut State, address: Address) {
         self.graph.record(Rule::ElementInRegister);
         let (value, holds) = (self.load(state, address), self.graph.boolean(true));
-        self.touch(ElementAccess { address, when: holds, stored: Some(value) });
+        self.findings.tree.add_store(ElementAccess { address, when: holds, stored: Some(value) });
         let earlier = state.stores.iter().position(|store| store.address == address);
         let when = earlier.map_or(self.graph.boolean(false), |position| state.stores.remove(position).when);
         state.stores.push(Store { address, value, when, holds });
@@ -227,7 +241,7 @@ impl Pass<'_> {
         }
         let known = changes.in_registers.len();
         for store in latch.stores.iter().filter(|store| !header.stores.contains(store)) {
-            let (address, base) = (store.address, self.graph.region(store.address.region).base);
+            let (address, base) = (store.address, store.address.region.base);
             let moves = self.is_of_loop(counter, address.index) || self.is_of_loop(counter, base);
             if !moves && !changes.in_registers.contains(&address) {
                 changes.in_registers.push(address);
@@ -271,19 +285,15 @@ impl Pass<'_> {
             values.push(given);
         }
         inner.results = results.iter().map(|&(_, result)| result).chain([way]).collect();
-        let leaves = inner
-            .body
-            .iter_mut()
-            .filter_map(|it| if let Statement::Leave(_, values) = it { Some(values) } else { None });
-        for (leave, given) in leaves.zip(values) {
+        for (leave, given) in inner.statements.leaves_mut().zip(values) {
             leave.extend(inner.results.iter().map(|&result| match given.iter().find(|pair| pair.0 == result) {
                 Some(&(_, value)) => value,
                 None => self.graph.constant(self.graph.ty(result), 0),
             }));
         }
-        let nest = &mut self.findings.nest;
-        nest.statements.push(Statement::Loop(nest.loops.len()));
-        nest.loops.push(inner);
+        let tree = &mut self.findings.tree;
+        tree.statements.push(Statement::Loop(tree.loops.len()));
+        tree.loops.push(inner);
 
         let (mut rest, count) = (path.clone(), left.len());
         for (number, (target, mut state)) in left.into_iter().enumerate() {

@@ -4,7 +4,7 @@
 //! until two things stop changing: which locals and fields the loop carries, and which branches lead to
 //! nothing that a stub can run. Those branches become exits.
 //!
-//! A loop inside the body is unrolled if it is short. In a nest, any other is kept as a loop.
+//! A loop inside the body is unrolled if it is short. Any other is kept as a loop, or else becomes an exit.
 
 mod branch;
 mod call;
@@ -17,8 +17,6 @@ mod inner;
 mod instruction;
 mod library;
 mod memory;
-mod nest;
-mod nest_findings;
 mod objects;
 mod operands;
 mod pass;
@@ -26,8 +24,9 @@ mod path;
 mod site;
 mod state;
 mod translator;
+mod tree;
 
 pub use edge::Edge;
 pub use operands::ty_of;
 pub use site::LoopSite;
-pub use translator::{NestTranslation, Translation, Translator};
+pub use translator::{Translation, Translator};

@@ -2,7 +2,7 @@
 
 use hotstub_classfile::Element;
 use hotstub_ir::{
-    Address, Condition, Elem, ElementAccess, GuardKind, Node, ObjectLayout, Op, Region, RegionId, Rejection, Rule, Ty,
+    Address, Condition, Elem, ElementAccess, GuardKind, Node, ObjectLayout, Op, Region, Rejection, Rule, Storage, Ty,
 };
 
 use crate::operands::{elem_of, ty_of, unsupported};
@@ -17,9 +17,10 @@ impl Pass<'_> {
         info.map(|info| info.elem).ok_or_else(|| Rejection::NothingSampled { what: "an array".to_owned() })
     }
 
-    pub fn array_region(&mut self, array: Node, elem: Elem) -> RegionId {
-        let length = self.graph.make(Ty::I32, Op::Length(array, Some(elem)));
-        self.graph.region_id(Region { base: array, length, array: Some(elem), may_fault: false })
+    /// For a view of the array's bytes.
+    pub fn array_region(&mut self, array: Node, elem: Elem) -> Region {
+        let zero = self.graph.int(0);
+        self.graph.element_address(array, zero, elem).region
     }
 
     pub fn array_length(&mut self, state: &mut State) -> Result<Node, Rejection> {
@@ -41,21 +42,24 @@ impl Pass<'_> {
     pub fn array_load(&mut self, element: Element, state: &mut State) -> Result<Node, Rejection> {
         let (index, array, elem) = self.array_operands(element, state)?;
         let varies = self.graph.varies(index) || self.graph.varies(array);
-        if self.assumed.is_nest && varies && elem.is_none() {
-            return self.follow_element(array, index);
-        }
-        if varies || self.assumed.is_nest && elem.is_some() {
-            let elem = elem.ok_or(Rejection::VaryingObject)?;
-            let region = self.array_region(array, elem);
-            return Ok(self.load(state, Address { region, index, scale: elem.size(), elem }));
+        let address = elem.map(|elem| self.graph.element_address(array, index, elem));
+        match address {
+            None if varies => return self.follow_element(array, index),
+            // A nest may have too many such elements to pass them all, and its entry would read those of every path.
+            Some(address)
+                if varies || self.assumed.keeps_loops || self.assumed.changing_elements.contains(&address) =>
+            {
+                return Ok(self.load(state, address));
+            }
+            _ => {}
         }
         let length = self.graph.make(Ty::I32, Op::Length(array, elem));
         let is_inside = self.graph.compare(Condition::Below, index, length);
         self.require(is_inside, GuardKind::Safety);
-        if let Some(elem) = elem {
+        if let Some(address) = address {
             // Listed as an access, so that a store which may reach the element is noticed.
-            let region = self.array_region(array, elem);
-            self.record_load(state, Address { region, index, scale: elem.size(), elem });
+            self.record_load(state, address);
+            self.findings.fixed_elements.push(address);
         }
         Ok(self.graph.make(elem.map_or(Ty::Ref, Elem::ty), Op::Element(array, index, elem)))
     }
@@ -67,9 +71,9 @@ impl Pass<'_> {
         let is_like_ints = |it: ObjectLayout| {
             it.compression.is_some() && it.element_offset(None) == it.element_offset(Some(Elem::Int))
         };
-        let is_data = |&node: &Node| matches!(self.graph.op(node), Op::Load(_));
         !self.graph.varies(array)
-            && self.graph.reachable([index]).iter().any(is_data)
+            && self.graph.needs_load(index)
+            && !self.assumed.follows_tables
             && layout.is_some_and(is_like_ints)
     }
 
@@ -78,7 +82,7 @@ impl Pass<'_> {
     pub fn table_entry(&mut self, state: &mut State) -> Result<Slot, Rejection> {
         let (index, base) = (self.pop(state, Ty::I32)?, self.pop(state, Ty::Ref)?);
         let length = self.graph.make(Ty::I32, Op::Length(base, None));
-        let region = self.graph.region_id(Region { base, length, array: Some(Elem::Int), may_fault: false });
+        let region = Region { base, length, storage: Storage::Array(Elem::Int) };
         Ok(Slot::Entry(self.load(state, Address { region, index, scale: Elem::Int.size(), elem: Elem::Int })))
     }
 
@@ -89,36 +93,21 @@ impl Pass<'_> {
         let value = self.pop(state, ty_of(element.kind()))?;
         let (index, array, elem) = self.array_operands(element, state)?;
         let elem = elem.ok_or(Rejection::VaryingObject)?;
-        let region = self.array_region(array, elem);
-        self.store(state, Address { region, index, scale: elem.size(), elem }, value);
+        let address = self.graph.element_address(array, index, elem);
+        self.store(state, address, value);
         Ok(())
     }
 
     fn record_load(&mut self, state: &State, address: Address) {
         let access = ElementAccess { address, when: state.path.predicate(self.graph), stored: None };
-        if self.assumed.is_nest {
-            return self.touch(access);
-        }
-        // What the iteration stored there is forwarded, so memory is read only as it was before that store. Any other
-        // store in between is checked not to overlap it.
-        let own_store = self.findings.accesses.iter().position(|it| it.address == address && it.stored.is_some());
-        if let Some(position) = own_store {
+        if self.findings.tree.add_load(access, self.graph.boolean(true)) {
             self.graph.record(Rule::ForwardedLoad);
-            return self.findings.accesses.insert(position, access);
-        }
-        let mut since_last_store = self.findings.accesses.iter().rev().take_while(|known| known.stored.is_none());
-        if !since_last_store.any(|known| *known == access) {
-            self.findings.accesses.push(access);
         }
     }
 
     pub fn load(&mut self, state: &State, address: Address) -> Node {
         self.record_load(state, address);
-        let in_memory = if self.assumed.is_nest {
-            self.element(address)
-        } else {
-            self.graph.make(address.elem.ty(), Op::Load(address))
-        };
+        let in_memory = self.graph.load(address);
         match state.stores.iter().find(|store| store.address == address) {
             Some(store) => {
                 let stored = self.graph.narrow(address.elem, store.value);
@@ -131,11 +120,7 @@ impl Pass<'_> {
     pub fn store(&mut self, state: &mut State, address: Address, value: Node) {
         let value = if address.elem == Elem::Boolean { self.graph.narrow(Elem::Boolean, value) } else { value };
         let when = self.graph.boolean(true);
-        if self.assumed.is_nest {
-            self.touch(ElementAccess { address, when, stored: Some(value) });
-        } else if !self.findings.accesses.iter().any(|known| known.address == address && known.stored.is_some()) {
-            self.findings.accesses.push(ElementAccess { address, when, stored: Some(value) });
-        }
+        self.findings.tree.add_store(ElementAccess { address, when, stored: Some(value) });
         state.stores.retain(|store| store.address != address);
         state.stores.push(Store { address, value, when, holds: when });
     }

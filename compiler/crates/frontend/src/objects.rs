@@ -1,10 +1,10 @@
-//! Objects that differ between the iterations of a nest. Each must have the class of one example from the samples, so
+//! Objects that differ between the iterations. Each must have the class of one example from the samples, so
 //! every test of its type is decided, and its fields have known places.
 
-use hotstub_ir::{Bits, ClassId, FieldId, Heap, Node, Op, Rejection, Statement, Ty};
+use hotstub_ir::{Address, Bits, ClassId, Elem, FieldId, Heap, Node, Op, Region, Rejection, Statement, Storage, Ty};
 
 use crate::pass::Pass;
-use crate::state::malformed;
+use crate::state::{State, malformed};
 
 /// A sampled iterator has moved on by the time that the compiler sees it, so an example is looked for from the start.
 const ELEMENTS_TO_SEARCH: i32 = 16;
@@ -17,13 +17,22 @@ impl Pass<'_> {
         })
     }
 
-    /// `value` reads the field of an `object` that varies.
-    pub fn follow_field(&mut self, object: Node, field: FieldId, value: Node) -> Result<Node, Rejection> {
-        let (field, sampled) = (self.graph.field(field).clone(), self.sampled(object));
-        if !self.is_example_of(object, field.holder) {
+    pub fn load_field(&mut self, state: &State, object: Node, id: FieldId) -> Result<Node, Rejection> {
+        let (field, sampled) = (self.graph.field(id).clone(), self.sampled(object));
+        let address = self.field_address(object, id, field.elem().unwrap_or(Elem::Int))?;
+        if field.elem().is_some() {
+            return Ok(self.load(state, address));
+        }
+        let reference = self.graph.make(Ty::Ref, Op::Field(Some(object), id));
+        self.follow(reference, |heap| heap.field(Some(sampled?), &field))
+    }
+
+    pub fn field_address(&mut self, object: Node, field: FieldId, elem: Elem) -> Result<Address, Rejection> {
+        if !self.is_example_of(object, self.graph.field(field).holder) {
             return Err(malformed("an object lacks a field"));
         }
-        if field.ty() == Ty::Ref { self.follow(value, |heap| heap.field(Some(sampled?), &field)) } else { Ok(value) }
+        let region = Region { base: object, length: self.graph.int(1), storage: Storage::Field(field, elem) };
+        Ok(Address { region, index: self.graph.int(0), scale: elem.size(), elem })
     }
 
     /// Without samples, every test is taken to pass.
@@ -42,7 +51,7 @@ impl Pass<'_> {
         }
         let checked = self.graph.make(Ty::Ref, Op::Checked(reference, class));
         self.examples.extend(self.examples.get(&reference).map(|&example| (checked, example)));
-        self.findings.nest.statements.push(Statement::Follow(checked));
+        self.findings.tree.statements.push(Statement::Follow(checked));
         Ok(checked)
     }
 }

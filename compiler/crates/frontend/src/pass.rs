@@ -1,25 +1,22 @@
 //! One abstract run through the loop's body and the methods that it calls.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use hotstub_classfile::{Code, Instruction, dotted};
-use hotstub_ir::{
-    Bits, ClassId, Condition, ElementAccess, Exit, Graph, GuardKind, Node, Phi, Rejection, Samples, Statement,
-};
+use hotstub_ir::{Address, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Phi, Rejection, Samples, Statement};
 use hotstub_program::{FoundMethod, Program};
+use rustc_hash::FxHashMap as HashMap;
 
 use crate::context::{Assumptions, Context};
 use crate::flow::{Flow, Step};
-use crate::nest_findings::NestFindings;
 use crate::path::Path;
 use crate::state::{FieldKey, Slot, State, malformed};
+use crate::tree::Tree;
 use crate::{Edge, LoopSite};
 
 #[derive(Clone, Default)]
 pub struct Findings {
-    pub exits: Vec<Exit>,
-    /// A store stands where it first happens; its value and condition are known only at the back edge.
-    pub accesses: Vec<ElementAccess>,
+    pub tree: Tree,
     pub keep_alive: Vec<Node>,
     pub closing_marks: Vec<(Node, i32)>,
     pub inlined: BTreeSet<ClassId>,
@@ -40,8 +37,8 @@ pub struct Findings {
     pub unrolled: usize,
     /// Whether a path ended because it repeats.
     pub ended_at_loop: bool,
-    /// In a nest, this takes the place of `exits` and `accesses`.
-    pub nest: NestFindings,
+    /// Elements at invariant indices that were taken to stay as they are.
+    pub fixed_elements: Vec<Address>,
     /// Why paths ended.
     obstacles: Vec<Obstacle>,
 }
@@ -59,6 +56,11 @@ impl Findings {
     /// How many paths have ended at something that a stub cannot do, other than on their way to a `throw`.
     pub fn harmful_obstacles(&self) -> usize {
         self.obstacles.iter().filter(|obstacle| !obstacle.is_harmless).count()
+    }
+
+    /// Whether a path has ended at an object that the pass did not follow.
+    pub fn needs_objects(&self) -> bool {
+        self.obstacles.iter().any(|it| !it.is_harmless && it.reason == Rejection::VaryingObject)
     }
 
     /// Why no path reached the back edge. The obstacle furthest into the body is the one on its main path.
@@ -126,8 +128,8 @@ fn code_of(method: &FoundMethod) -> Result<&Code, Rejection> {
 impl<'a> Pass<'a> {
     pub fn new(graph: &'a mut Graph, context: &'a Context<'a>, assumed: &'a Assumptions, phis: &'a [Phi]) -> Pass<'a> {
         let &Context { site, program, samples, .. } = context;
-        let nest = NestFindings::after(phis);
-        let findings = Findings { inlined: BTreeSet::from([site.class]), nest, ..Findings::default() };
+        let tree = Tree { variable_count: phis.len() as u16, ..Tree::default() };
+        let findings = Findings { inlined: BTreeSet::from([site.class]), tree, ..Findings::default() };
         Pass {
             graph,
             context,
@@ -139,7 +141,7 @@ impl<'a> Pass<'a> {
             findings,
             calls: Vec::new(),
             callees: Vec::new(),
-            examples: HashMap::new(),
+            examples: HashMap::default(),
         }
     }
 
@@ -250,7 +252,7 @@ impl<'a> Pass<'a> {
             Some(round) if leaves_inner_loop => {
                 if round.is_kept {
                     let condition = state.path.predicate(self.graph);
-                    self.findings.nest.statements.push(Statement::Leave(condition, Vec::new()));
+                    self.findings.tree.statements.push(Statement::Leave(condition, Vec::new()));
                 }
                 return round.left.push((target, state));
             }
@@ -287,7 +289,7 @@ impl<'a> Pass<'a> {
         self.end_path(state);
     }
 
-    fn end_path(&mut self, state: &State) {
+    pub fn end_path(&mut self, state: &State) {
         let always = self.graph.boolean(true);
         self.exit_if(state, always);
     }
@@ -311,13 +313,8 @@ impl<'a> Pass<'a> {
     }
 
     fn add_exit(&mut self, condition: Node, kind: GuardKind) {
-        if self.graph.as_constant(condition) == Some(0) {
-            return;
-        }
-        if self.assumed.is_nest {
-            self.findings.nest.statements.push(Statement::Exit(Exit { condition, kind }));
-        } else if self.findings.exits.iter().all(|exit| exit.condition != condition) {
-            self.findings.exits.push(Exit { condition, kind });
+        if self.graph.as_constant(condition) != Some(0) {
+            self.findings.tree.add_exit(Exit { condition, kind });
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hotstub_ir::{
-    ClassId, Condition, Exit, Graph, GuardKind, Home, Loop, Nest, Node, Op, Phi, Rejection, Samples, Statement, Ty,
+    ClassId, Condition, ElementAccess, Graph, Home, Loop, Node, Op, Phi, Rejection, Samples, Statement, Storage, Ty,
 };
 use hotstub_program::{FoundMethod, Program};
 
@@ -32,12 +32,6 @@ impl Translation {
         let (inlined, assumed) = (self.inlined.clone(), self.assumed.clone());
         Translation { body, inlined, branches: Vec::new(), skips_loop: self.skips_loop, assumed }
     }
-}
-
-pub struct NestTranslation {
-    pub nest: Nest,
-    /// The classes whose code is in it.
-    pub inlined: Vec<ClassId>,
 }
 
 /// What the last pass found, with which the one before agreed.
@@ -69,30 +63,29 @@ impl<'a> Translator<'a> {
     }
 
     pub fn translate(&self) -> Result<Translation, Rejection> {
-        assemble(self.context.site, self.settle_anew(false)?)
+        assemble(self.context.site, self.settle_anew(Assumptions::default())?)
+    }
+
+    /// Takes each inner loop to run to its constant end. `None` if one has none.
+    pub fn translate_completed(&self) -> Result<Option<Translation>, Rejection> {
+        let settled = self.settle_anew(Assumptions { completes_loops: true, ..Assumptions::default() })?;
+        assemble(self.context.site, settled).map(|it| Some(it).filter(|it| !it.skips_loop))
     }
 
     /// Keeps the inner loops. `None` if there is none to keep.
-    pub fn translate_nest(&self) -> Result<Option<NestTranslation>, Rejection> {
-        let mut settled = self.settle_anew(true)?;
-        if settled.findings.nest.loops.is_empty() {
+    pub fn translate_nest(&self) -> Result<Option<Translation>, Rejection> {
+        let settled = self.settle_anew(Assumptions { keeps_loops: true, ..Assumptions::default() })?;
+        if settled.findings.tree.loops.is_empty() {
             return settled.assumed.obstacle.filter(|it| *it != Rejection::NeverRepeats).map_or(Ok(None), Err);
         }
-        let aliases = field_aliases(&mut settled)?;
-        let outputs = outputs(self.context.site, &mut settled);
-        let Settled { graph, phis, latch, findings: Findings { mut nest, inlined, .. }, .. } = settled;
-        nest.statements.extend(aliases.into_iter().map(Statement::Exit));
-        let nest = nest.finish(graph, input_types(self.context.site), phis, outputs, &latch)?;
-        Ok(Some(NestTranslation { nest, inlined: inlined.into_iter().collect() }))
+        assemble(self.context.site, settled).map(Some)
     }
 
-    fn settle_anew(&self, is_nest: bool) -> Result<Settled, Rejection> {
+    fn settle_anew(&self, assumed: Assumptions) -> Result<Settled, Rejection> {
         let mut graph = Graph::default();
         graph.input_names = input_names(self.context.site);
-        self.settle(
-            graph,
-            Assumptions { carried_locals: self.context.site.outputs.clone(), is_nest, ..Assumptions::default() },
-        )
+        let carried_locals = self.context.site.outputs.clone();
+        self.settle(graph, Assumptions { carried_locals, ..assumed })
     }
 
     /// The same loop with one of its branches as an exit.
@@ -133,7 +126,16 @@ impl<'a> Translator<'a> {
                 assumed.carried_fields.extend(findings.newly_written);
                 continue;
             }
+            if findings.needs_objects() && !std::mem::replace(&mut assumed.follows_tables, true) {
+                continue;
+            }
             let Some(latch) = latch else { return Err(self.explain(&findings)) };
+            let stored = latch.stores.iter().map(|store| store.address);
+            let changing = Vec::from_iter(stored.filter(|address| findings.fixed_elements.contains(address)));
+            if !changing.is_empty() {
+                assumed.changing_elements.extend(changing);
+                continue;
+            }
             let changing = newly_changing_locals(&mut graph, site, &assumed, &latch);
             if !changing.is_empty() {
                 assumed.carried_locals.extend(changing);
@@ -186,7 +188,7 @@ fn header_phis(graph: &mut Graph, site: &LoopSite, assumed: &Assumptions) -> Res
     }
     for &(object, field) in &assumed.carried_fields {
         let first = graph.make(graph.field(field).ty(), Op::Field(object, field));
-        carried.push((first, Home::Field(object, field)));
+        carried.push((first, Home::Heap));
     }
     let phis = carried.into_iter().enumerate().map(|(position, (first, home))| {
         let node = graph.make(graph.ty(first), Op::Phi(position as u16));
@@ -237,23 +239,24 @@ fn drop_trivial_phis(assumed: &mut Assumptions, phis: &[Phi]) -> bool {
     assumed.carried_locals.len() + assumed.carried_fields.len() < phis.len()
 }
 
-fn input_types(site: &LoopSite) -> Vec<Ty> {
-    site.inputs.iter().map(|&(_, ty)| ty).collect()
-}
-
-/// A carried field is one variable only while no other reference reaches it.
-fn field_aliases(Settled { graph, assumed, findings, .. }: &mut Settled) -> Result<Vec<Exit>, Rejection> {
-    let mut exits = Vec::new();
-    for &(object, field) in &assumed.carried_fields {
-        let others = findings.fields.iter().filter(|key| key.1 == field && key.0 != object);
-        for (object, other) in others.filter_map(|key| object.zip(key.0)) {
-            if graph.varies(other) {
-                return Err(Rejection::VaryingObject);
-            }
-            exits.push(Exit { condition: graph.compare(Condition::Equal, object, other), kind: GuardKind::Safety });
+/// A carried field is one variable only while no other reference reaches it. Likewise, a field that is read once, on entry,
+/// must not be one that the loop stores to. Each exit goes with the access that it is for.
+fn add_field_aliases(Settled { graph, assumed, findings, .. }: &mut Settled) {
+    let mut same_object = |x, y| Statement::exit_if(graph.compare(Condition::Equal, x, y));
+    let Findings { tree, fields, .. } = findings;
+    for statements in tree.loops.iter_mut().map(|inner| &mut inner.statements).chain([&mut tree.statements]) {
+        for position in (0..statements.len()).rev() {
+            let Some(&ElementAccess { address, stored, .. }) = statements[position].access() else { continue };
+            let Storage::Field(field, _) = address.region.storage else { continue };
+            let keys = if stored.is_some() { &*fields } else { &assumed.carried_fields };
+            let objects = keys.iter().filter(|key| key.1 == field).filter_map(|key| key.0);
+            statements.splice(position..position, objects.map(|object| same_object(object, address.region.base)));
         }
     }
-    Ok(exits)
+    for &(object, field) in &assumed.carried_fields {
+        let others = fields.iter().filter(|key| key.1 == field && key.0 != object);
+        tree.statements.extend(others.filter_map(|key| object.zip(key.0)).map(|(x, y)| same_object(x, y)));
+    }
 }
 
 fn outputs(site: &LoopSite, Settled { graph, assumed, phis, .. }: &mut Settled) -> Vec<Node> {
@@ -265,19 +268,15 @@ fn outputs(site: &LoopSite, Settled { graph, assumed, phis, .. }: &mut Settled) 
 }
 
 fn assemble(site: &LoopSite, mut settled: Settled) -> Result<Translation, Rejection> {
-    let (aliases, outputs) = (field_aliases(&mut settled)?, outputs(site, &mut settled));
+    add_field_aliases(&mut settled);
+    let outputs = outputs(site, &mut settled);
     let Settled { graph, assumed, phis, latch, findings } = settled;
-    let Findings { mut exits, mut accesses, keep_alive, closing_marks, inlined, branches, ended_at_loop, .. } =
-        findings;
-    exits.extend(aliases);
-    accesses.retain_mut(|access| {
-        if access.stored.is_none() {
-            return true;
-        }
-        let store = latch.stores.iter().find(|store| store.address == access.address);
-        store.inspect(|store| (access.stored, access.when) = (Some(store.value), store.when)).is_some()
-    });
-    let body = Loop { graph, inputs: input_types(site), phis, outputs, exits, accesses, keep_alive, closing_marks };
+    let Findings { mut tree, keep_alive, closing_marks, inlined, branches, ended_at_loop, .. } = findings;
+    if tree.loops.len() > Loop::MAX_INNER_LOOPS {
+        return Err(Rejection::TooLarge { what: "inner loops", limit: Loop::MAX_INNER_LOOPS });
+    }
+    let (inputs, statements) = (site.inputs.iter().map(|&(_, ty)| ty).collect(), tree.close_loop(&latch));
+    let body = Loop { graph, inputs, phis, outputs, statements, loops: tree.loops, keep_alive, closing_marks };
     let skips_loop = ended_at_loop || assumed.has_cut_loop;
     Ok(Translation { body, inlined: inlined.into_iter().collect(), branches, skips_loop, assumed })
 }

@@ -1,21 +1,20 @@
 //! One iteration of a loop: what it carries, when it stops, and which memory it touches.
 
-use crate::{Address, FieldId, Graph, Node, Ty};
+use crate::{ElementAccess, Graph, InnerLoop, Node, Rewriter, Statement, Statements, Ty};
 
-/// An iteration is *uneventful* if no exit's condition holds, every access that happens is within
-/// its region, and none overlaps an earlier store of that iteration at another [`Address`].
-/// A stub runs some number of uneventful iterations. None at all is always correct.
-#[derive(Clone, Debug)]
+/// An iteration is *uneventful* if no statement exits, and no access overlaps an earlier store of that iteration at
+/// another [`Address`](crate::Address). A stub runs some number of uneventful iterations. None at all is always correct,
+/// so any check may be made earlier than Java would, or on more paths.
+#[derive(Clone, Debug, Default)]
 pub struct Loop {
     pub graph: Graph,
     pub inputs: Vec<Ty>,
     pub phis: Vec<Phi>,
     /// For each output of the hook, a phi or an input that the loop leaves as it is.
     pub outputs: Vec<Node>,
-    /// In program order.
-    pub exits: Vec<Exit>,
-    /// In program order.
-    pub accesses: Vec<ElementAccess>,
+    pub statements: Statements,
+    /// Empty unless it is a *nest*. A loop comes after those inside it.
+    pub loops: Vec<InnerLoop>,
     /// Direct buffers, whose memory is freed once they are unreachable.
     pub keep_alive: Vec<Node>,
     /// Objects with an `int` that turns negative before the loop's memory is freed, each with that field's distance from
@@ -37,63 +36,57 @@ pub struct Phi {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Home {
     Local,
-    /// No object means a static field.
-    Field(Option<Node>, FieldId),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Exit {
-    pub condition: Node,
-    pub kind: GuardKind,
-}
-
-/// Why a stub stops, which tells the agent what to do if that keeps happening.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GuardKind {
-    /// The loop ends or throws, or the stub's own preconditions fail. Compiling again would not help.
-    Safety,
-    /// A class or an invariant branch differs from the sample. Another variant would help.
-    Shape,
-    /// A value differs from the samples. Compiling without speculation would help.
-    Value,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ElementAccess {
-    pub address: Address,
-    /// Whether the iteration's path leads here.
-    pub when: Node,
-    /// `None` for a load.
-    pub stored: Option<Node>,
+    /// The [`Op::Field`](crate::Op) or [`Op::Element`](crate::Op) that it starts from.
+    Heap,
 }
 
 impl Loop {
-    pub fn stores(&self) -> impl Iterator<Item = &ElementAccess> {
-        self.accesses.iter().filter(|access| access.stored.is_some())
+    pub const MAX_INNER_LOOPS: usize = 8;
+
+    /// With those of the inner loops.
+    pub fn all_statements(&self) -> impl Iterator<Item = &Statement> {
+        self.statements.iter().chain(self.loops.iter().flat_map(|inner| inner.statements.iter()))
+    }
+
+    pub fn all_accesses(&self) -> impl Iterator<Item = &ElementAccess> {
+        self.all_statements().filter_map(Statement::access)
     }
 
     pub fn may_fault(&self) -> bool {
-        self.accesses.iter().any(|access| self.graph.region(access.address.region).may_fault)
+        self.all_accesses().any(|access| access.address.region.may_fault())
+    }
+
+    pub fn parent_of(&self, inner: usize) -> Option<usize> {
+        self.loops.iter().position(|outer| outer.statements.loops().any(|child| child == inner))
+    }
+
+    /// Puts statements just before an inner loop.
+    pub fn insert_before(&mut self, inner: usize, statements: Vec<Statement>) {
+        let around = match self.parent_of(inner) {
+            Some(parent) => &mut self.loops[parent].statements,
+            None => &mut self.statements,
+        };
+        let position = around.iter().position(|it| *it == Statement::Loop(inner)).expect("each loop has a statement");
+        around.splice(position..position, statements);
     }
 
     /// Every node that the loop names directly and that may vary.
     pub fn roots(&self) -> Vec<Node> {
         let carried = self.phis.iter().map(|phi| phi.next);
-        let exits = self.exits.iter().map(|exit| exit.condition);
-        let accesses =
-            self.accesses.iter().flat_map(|access| [Some(access.address.index), Some(access.when), access.stored]);
-        carried.chain(exits).chain(accesses.flatten()).collect()
+        let inner = self.loops.iter().flat_map(InnerLoop::nodes);
+        carried.chain(self.statements.iter().flat_map(Statement::nodes)).chain(inner).collect()
     }
 
     /// Replaces each of [`Loop::roots`].
     pub fn map_roots(&mut self, mut map: impl FnMut(&mut Graph, Node) -> Node) {
-        let graph = &mut self.graph;
-        self.phis.iter_mut().for_each(|phi| phi.next = map(graph, phi.next));
-        self.exits.iter_mut().for_each(|exit| exit.condition = map(graph, exit.condition));
-        for access in &mut self.accesses {
-            access.address.index = map(graph, access.address.index);
-            access.when = map(graph, access.when);
-            access.stored = access.stored.map(|value| map(graph, value));
-        }
+        let map = &mut |node| map(&mut self.graph, node);
+        self.phis.iter_mut().for_each(|phi| phi.next = map(phi.next));
+        self.statements.iter_mut().for_each(|statement| statement.map_nodes(map));
+        self.loops.iter_mut().for_each(|inner| inner.map_nodes(map));
+    }
+
+    pub fn substitute(&mut self, pairs: impl IntoIterator<Item = (Node, Node)>) {
+        let mut rewriter = Rewriter::replacing(pairs);
+        self.map_roots(|graph, root| rewriter.substitute(graph, root));
     }
 }

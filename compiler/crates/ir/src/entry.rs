@@ -1,6 +1,6 @@
 //! The scalar half of a stub, which runs in Java around each call of the kernel.
 
-use crate::{ClassId, Elem, FieldId, Graph, GuardKind, Node, Op, Ty};
+use crate::{ClassId, Elem, Graph, GuardKind, Node, Op, Ty};
 
 /// To run a stub:
 ///
@@ -37,7 +37,7 @@ pub struct Entry {
     /// The other invariants that step 3 needs. Evaluate them before the kernel runs.
     pub before: Vec<Node>,
     pub results: Vec<Ty>,
-    pub writes: Vec<FieldWrite>,
+    pub writes: Vec<WriteBack>,
     pub outputs: Vec<Node>,
     /// Objects that must stay reachable until the kernel has returned.
     pub keep_alive: Vec<Node>,
@@ -53,10 +53,8 @@ pub enum Check {
 
 /// Written only if the bits of `new` differ from those of `old`, since Java may not have stored at all.
 #[derive(Clone, Copy, Debug)]
-pub struct FieldWrite {
-    /// `None` for a static field.
-    pub object: Option<Node>,
-    pub field: FieldId,
+pub struct WriteBack {
+    /// The [`Op::Field`] or [`Op::Element`] to write.
     pub old: Node,
     pub new: Node,
 }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap as HashMap;
 
 use crate::{
-    BinaryOp, Bits, Condition, Elem, FieldId, FieldRef, MethodId, MethodRef, Node, Op, Region, RegionId, Rule, Rules,
-    Stamp, Tabulation, TabulationId, Ty, UnaryOp,
+    Address, BinaryOp, Bits, Condition, Elem, FieldId, FieldRef, MethodId, MethodRef, Node, Op, Region, Rule, Rules,
+    Stamp, Storage, Tabulation, TabulationId, Ty, UnaryOp,
 };
 
 #[derive(Clone, Debug)]
@@ -22,7 +22,8 @@ pub struct Graph {
     fields: Vec<FieldRef>,
     volatile_fields: Vec<FieldId>,
     methods: Vec<MethodRef>,
-    regions: Vec<Region>,
+    /// Above the number of every [`Op::Phi`].
+    variable_count: u16,
     tabulations: Vec<Tabulation>,
     rules: Rules,
     /// How messages refer to each of the hook's arguments.
@@ -42,6 +43,11 @@ impl Graph {
         self.rules.insert(rule);
     }
 
+    /// Forgets the rules of an attempt that is given up.
+    pub fn restore_rules(&mut self, rules: Rules) {
+        self.rules = rules;
+    }
+
     /// Records the rule, and passes on what it gave.
     pub fn by<T>(&mut self, rule: Rule, result: T) -> T {
         self.record(rule);
@@ -50,6 +56,11 @@ impl Graph {
 
     pub fn node_count(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// Operands first.
+    pub fn nodes(&self) -> impl Iterator<Item = Node> + use<> {
+        (0..self.nodes.len() as u32).map(Node)
     }
 
     pub fn op(&self, node: Node) -> Op {
@@ -77,12 +88,8 @@ impl Graph {
         &self.fields[field.0 as usize]
     }
 
-    pub fn region(&self, region: RegionId) -> Region {
-        self.regions[region.0 as usize]
-    }
-
     pub fn field_id(&mut self, field: FieldRef) -> FieldId {
-        FieldId(position_or_push(&mut self.fields, field))
+        FieldId(position_or_push(&mut self.fields, field) as u32)
     }
 
     pub fn mark_volatile(&mut self, field: FieldId) {
@@ -98,11 +105,22 @@ impl Graph {
     }
 
     pub fn method_id(&mut self, method: MethodRef) -> MethodId {
-        MethodId(position_or_push(&mut self.methods, method))
+        MethodId(position_or_push(&mut self.methods, method) as u32)
     }
 
-    pub fn region_id(&mut self, region: Region) -> RegionId {
-        RegionId(position_or_push(&mut self.regions, region))
+    /// An element of an array.
+    pub fn element_address(&mut self, array: Node, index: Node, elem: Elem) -> Address {
+        let storage = if self.varies(array) { Storage::Row(elem) } else { Storage::Array(elem) };
+        let region = Region { base: array, length: self.make(Ty::I32, Op::Length(array, Some(elem))), storage };
+        Address { region, index, scale: elem.size(), elem }
+    }
+
+    pub fn load(&mut self, address: Address) -> Node {
+        self.make(address.elem.ty(), Op::Load(address))
+    }
+
+    pub fn new_variable(&mut self, ty: Ty) -> Node {
+        self.make(ty, Op::Phi(self.variable_count))
     }
 
     pub fn tabulation(&self, table: TabulationId) -> &Tabulation {
@@ -110,7 +128,7 @@ impl Graph {
     }
 
     pub fn tabulated(&mut self, table: Tabulation, index: Node) -> Node {
-        let table = TabulationId(position_or_push(&mut self.tabulations, table));
+        let table = TabulationId(position_or_push(&mut self.tabulations, table) as u32);
         self.make(Ty::I32, Op::Tabulated(table, index))
     }
 
@@ -118,6 +136,9 @@ impl Graph {
     pub fn make(&mut self, ty: Ty, op: Op) -> Node {
         if let Some(&known) = self.numbering.get(&(ty, op)) {
             return known;
+        }
+        if let Op::Phi(number) = op {
+            self.variable_count = self.variable_count.max(number + 1);
         }
         let stamp = self.stamp_of(ty, op);
         let node = match (op, stamp.constant()) {
@@ -130,9 +151,8 @@ impl Graph {
             _ => self.simplify(ty, op),
         };
         let node = node.unwrap_or_else(|| {
-            let varies =
-                matches!(op, Op::Phi(_) | Op::Iteration | Op::Result(_) | Op::Load(_) | Op::Read(..) | Op::Checked(..))
-                    || op.operands().any(|operand| self.varies(operand));
+            let varies = matches!(op, Op::Phi(_) | Op::Iteration | Op::Result(_) | Op::Load(_) | Op::Checked(..))
+                || op.operands().any(|operand| self.varies(operand));
             self.nodes.push(NodeData { op, ty, stamp, varies });
             Node(self.nodes.len() as u32 - 1)
         });
@@ -151,7 +171,7 @@ impl Graph {
             Op::Tabulated(table, _) => self.tabulation(table).range,
             Op::Length(..) => Stamp::unsigned(31),
             Op::Field(_, field) => self.field(field).elem().map_or(Stamp::full(ty), Stamp::of_elem),
-            Op::Element(_, _, Some(elem)) | Op::Read(_, _, elem) => Stamp::of_elem(elem),
+            Op::Element(_, _, Some(elem)) => Stamp::of_elem(elem),
             Op::Load(address) => Stamp::of_elem(address.elem),
             _ => Stamp::full(ty),
         }
@@ -254,27 +274,38 @@ impl Graph {
         (0..marked.len()).filter(|&index| marked[index]).map(|index| Node(index as u32)).collect()
     }
 
+    /// Whether the node is computed from memory that the loop reads.
+    pub fn needs_load(&self, node: Node) -> bool {
+        self.reachable([node]).into_iter().any(|node| matches!(self.op(node), Op::Load(_)))
+    }
+
     pub fn depends_on(&self, node: Node, source: Node) -> bool {
         node >= source && self.reachable([node]).contains(&source)
     }
 }
 
-fn position_or_push<T: PartialEq>(items: &mut Vec<T>, item: T) -> u32 {
+pub fn position_or_push<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
     items.iter().position(|known| *known == item).unwrap_or_else(|| {
         items.push(item);
         items.len() - 1
-    }) as u32
+    })
 }
 
 /// Rebuilds expressions bottom-up, each node once.
 #[derive(Default)]
 pub struct Rewriter {
     replacements: HashMap<Node, Node>,
+    enters_invariants: bool,
 }
 
 impl Rewriter {
     pub fn replacing(pairs: impl IntoIterator<Item = (Node, Node)>) -> Rewriter {
-        Rewriter { replacements: pairs.into_iter().collect() }
+        Rewriter { replacements: pairs.into_iter().collect(), enters_invariants: false }
+    }
+
+    /// One that also finds the nodes inside invariants.
+    pub fn replacing_everywhere(pairs: impl IntoIterator<Item = (Node, Node)>) -> Rewriter {
+        Rewriter { enters_invariants: true, ..Rewriter::replacing(pairs) }
     }
 
     /// For a node that it has not met yet.
@@ -291,7 +322,7 @@ impl Rewriter {
         if let Some(&done) = self.replacements.get(&root) {
             return done;
         }
-        if !graph.varies(root) {
+        if !graph.varies(root) && !self.enters_invariants {
             return root;
         }
         let op = graph.op(root).map_operands(|operand| self.apply(graph, operand, rule));

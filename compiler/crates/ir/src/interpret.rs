@@ -1,90 +1,24 @@
-//! Runs the IR: the reference for tests, and the way to try a loop on sampled objects.
+//! Runs a loop: the reference for tests, and the way to try a loop on sampled objects.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 
-use crate::heap::NoObjects;
-use crate::{Address, Bits, Graph, Heap, Loop, Node, Op, semantics};
+use crate::{Address, Bits, ElementAccess, Evaluator, FieldId, Heap, InnerLoop, Loop, Node, Op, Statement, Storage};
 
-/// Evaluates invariant nodes, and varying ones whose leaves were given a value.
-pub struct Evaluator<'a> {
-    graph: &'a Graph,
-    heap: &'a dyn Heap,
-    inputs: &'a [Bits],
-    values: Vec<Option<Option<Bits>>>,
-    pub iteration: Option<Bits>,
-    pub results: Vec<Bits>,
-}
+/// Each pass reads the running program's heap, so an iteration with more is taken to stand for the rest.
+const MAX_INNER_PASSES: u32 = 1024;
 
-impl<'a> Evaluator<'a> {
-    pub fn new(graph: &'a Graph, heap: &'a dyn Heap, inputs: &'a [Bits]) -> Evaluator<'a> {
-        Evaluator { graph, heap, inputs, values: vec![None; graph.node_count()], iteration: None, results: Vec::new() }
-    }
-
-    /// For arithmetic alone.
-    pub fn without_heap(graph: &'a Graph) -> Evaluator<'a> {
-        Evaluator::new(graph, &NoObjects, &[])
-    }
-
-    pub fn set(&mut self, node: Node, value: Option<Bits>) {
-        self.values[node.index()] = Some(value);
-    }
-
-    /// `None` if a partial node that it needs has no value.
-    pub fn value(&mut self, node: Node) -> Option<Bits> {
-        self.values[node.index()].unwrap_or_else(|| {
-            let value = self.compute(node);
-            self.set(node, value);
-            value
-        })
-    }
-
-    fn compute(&mut self, node: Node) -> Option<Bits> {
-        let (graph, heap, ty) = (self.graph, self.heap, self.graph.ty(node));
-        Some(match graph.op(node) {
-            Op::Const(bits) => bits,
-            Op::Input(position) => self.inputs[usize::from(position)],
-            Op::Iteration => self.iteration?,
-            Op::Result(position) => ty.wrap(*self.results.get(usize::from(position))?),
-            Op::Phi(_) | Op::Load(_) | Op::Read(..) | Op::Checked(..) | Op::Call(..) => return None,
-            Op::Fma(x, y, z) => semantics::fma(ty, self.value(x)?, self.value(y)?, self.value(z)?),
-            Op::Tabulated(table, x) => graph.tabulation(table).at(self.value(x)?),
-            Op::Unary(op, x) => semantics::unary(op, graph.ty(x), ty, self.value(x)?),
-            // A varying division by zero is on a path not taken, or an exit stops the iteration.
-            Op::Binary(op, x, y) => {
-                semantics::binary(op, ty, self.value(x)?, self.value(y)?).or(graph.varies(node).then_some(0))?
-            }
-            Op::Compare(condition, x, y) => {
-                semantics::compare(condition, graph.ty(x), self.value(x)?, self.value(y)?).into()
-            }
-            Op::Select(condition, x, y) => {
-                let (x, y) = (self.value(x)?, self.value(y)?);
-                if self.value(condition)? == 1 { x } else { y }
-            }
-            Op::Field(None, field) => heap.field(None, graph.field(field))?,
-            Op::Field(Some(object), field) => heap.field(Some(self.value(object)?), graph.field(field))?,
-            Op::Length(array, elem) => heap.array(self.value(array)?).filter(|info| info.elem == elem)?.length.into(),
-            Op::Element(array, index, elem) => {
-                let array = self.value(array)?;
-                heap.array(array).filter(|info| info.elem == elem)?;
-                heap.element(array, self.value(index)? as i32)?
-            }
-            Op::IsExactly(object, class) => (heap.class_of(self.value(object)?) == Some(class)).into(),
-            Op::IsInstance(object, class) => heap.is_instance(self.value(object)?, class).into(),
-            // A sample's thread got as far as the hook.
-            Op::IsCurrentThread(object) => (self.value(object)? != 0).into(),
-            Op::IsPlainDirect(object) => heap.is_plain_direct(self.value(object)?).into(),
-        })
-    }
-}
-
-/// A byte of memory: the array's handle (0 off the heap) and an offset or address.
-type Location = (Bits, i64);
+/// A byte of memory: its object's handle (0 off the heap), the field if it is in one, and an offset or address.
+type Location = (Bits, Option<FieldId>, i64);
 
 /// Runs a loop one iteration at a time. Stores go to `written`; the heap never changes.
 pub struct Interpreter<'a> {
     body: &'a Loop,
     evaluator: Evaluator<'a>,
-    varying: Vec<Node>,
+    /// For each node, the `epoch` in which it was last computed.
+    computed: Vec<u32>,
+    /// It grows whenever a variable changes.
+    epoch: u32,
+    inner_passes: u32,
     /// The value of each phi.
     pub carried: Vec<Bits>,
     pub written: HashMap<Location, u8>,
@@ -95,76 +29,135 @@ impl<'a> Interpreter<'a> {
     pub fn new(body: &'a Loop, heap: &'a dyn Heap, inputs: &'a [Bits]) -> Option<Interpreter<'a>> {
         let mut evaluator = Evaluator::new(&body.graph, heap, inputs);
         let carried = body.phis.iter().map(|phi| evaluator.value(phi.first)).collect::<Option<_>>()?;
-        let mut varying = body.graph.reachable(body.roots());
-        varying.retain(|&node| body.graph.varies(node));
-        Some(Interpreter { body, evaluator, varying, carried, written: HashMap::new() })
+        let computed = vec![0; body.graph.node_count()];
+        Some(Interpreter { body, evaluator, computed, epoch: 0, inner_passes: 0, carried, written: HashMap::default() })
     }
 
     /// Runs uneventful iterations, at most `limit`, and says how many.
     pub fn run(&mut self, limit: usize) -> usize {
-        (0..limit).take_while(|_| self.step().is_some()).count()
+        let count = (0..limit).take_while(|_| self.step().is_some()).count();
+        if self.inner_passes > MAX_INNER_PASSES { limit } else { count }
     }
 
     fn step(&mut self) -> Option<()> {
         let body = self.body;
-        body.phis.iter().zip(&self.carried).for_each(|(phi, &value)| self.evaluator.set(phi.node, Some(value)));
-        for index in 0..self.varying.len() {
-            let node = self.varying[index];
-            let value = match body.graph.op(node) {
-                Op::Phi(_) => continue,
-                Op::Load(address) => self.locate(address).map_or(Some(0), |start| self.load(address, start)),
-                _ => self.evaluator.compute(node),
-            };
-            self.evaluator.set(node, value);
-        }
-        for exit in &body.exits {
-            (self.evaluator.value(exit.condition)? == 0).then_some(())?;
-        }
-        let stores = self.pending_stores()?;
-        self.carried = body.phis.iter().map(|phi| self.evaluator.value(phi.next)).collect::<Option<_>>()?;
-        self.written.extend(stores.into_iter().map(|(_, location, byte)| (location, byte)));
+        self.assign(body.phis.iter().map(|phi| phi.node), self.carried.clone());
+        self.statements(&body.statements)?;
+        self.carried = self.finish(&body.statements, body.phis.iter().map(|phi| phi.next))?;
         Some(())
     }
 
-    fn pending_stores(&mut self) -> Option<Vec<(Address, Location, u8)>> {
+    fn assign(&mut self, variables: impl Iterator<Item = Node>, values: Vec<Bits>) {
+        variables.zip(values).for_each(|(variable, value)| self.evaluator.set(variable, Some(value)));
+        self.epoch += 1;
+    }
+
+    fn value(&mut self, node: Node) -> Option<Bits> {
+        let op = self.body.graph.op(node);
+        let is_given = !self.body.graph.varies(node) || matches!(op, Op::Phi(_));
+        if !is_given && std::mem::replace(&mut self.computed[node.index()], self.epoch) != self.epoch {
+            let value = if let Op::Select(condition, x, y) = op {
+                self.value(condition).and_then(|holds| self.value(if holds == 1 { x } else { y }))
+            } else {
+                op.operands().for_each(|operand| _ = self.value(operand));
+                match op {
+                    Op::Load(address) => self.locate(address).map_or(Some(0), |start| self.load(address, start)),
+                    _ => self.evaluator.compute(node),
+                }
+            };
+            self.evaluator.set(node, value);
+        }
+        self.evaluator.value(node)
+    }
+
+    fn values(&mut self, nodes: impl Iterator<Item = Node>) -> Option<Vec<Bits>> {
+        nodes.map(|node| self.value(node)).collect()
+    }
+
+    /// `None` at an exit, and otherwise the results if a statement leaves its loop.
+    fn statements(&mut self, statements: &[Statement]) -> Option<Option<Vec<Bits>>> {
+        for statement in statements {
+            match statement {
+                Statement::Exit(exit) => (self.value(exit.condition)? == 0).then_some(())?,
+                Statement::Follow(object) => _ = self.value(*object)?,
+                Statement::Leave(condition, values) if self.value(*condition)? == 1 => {
+                    return self.values(values.iter().copied()).map(Some);
+                }
+                Statement::Loop(inner) => self.inner_loop(&self.body.loops[*inner])?,
+                Statement::Leave(..) | Statement::Access(_) => {}
+            }
+        }
+        Some(None)
+    }
+
+    /// Only as the front end gives it, which is with every way out as a statement.
+    fn inner_loop(&mut self, inner: &InnerLoop) -> Option<()> {
+        let mut values = self.values(inner.phis.iter().map(|phi| phi.first))?;
+        let mut results = (self.value(inner.entered)? == 0).then(|| vec![0; inner.results.len()]);
+        while results.is_none() {
+            self.inner_passes += 1;
+            (self.inner_passes <= MAX_INNER_PASSES).then_some(())?;
+            self.assign(inner.phis.iter().map(|phi| phi.node), values.clone());
+            results = self.statements(&inner.statements)?;
+            if results.is_none() {
+                values = self.finish(&inner.statements, inner.phis.iter().map(|phi| phi.next))?;
+            }
+        }
+        self.assign(inner.results.iter().copied(), results?);
+        Some(())
+    }
+
+    /// Makes the accesses among the statements, and gives the next values of their loop.
+    fn finish(&mut self, statements: &[Statement], next: impl Iterator<Item = Node>) -> Option<Vec<Bits>> {
         let mut pending: Vec<(Address, Location, u8)> = Vec::new();
-        for access in &self.body.accesses {
-            if self.evaluator.value(access.when)? == 0 {
+        for &ElementAccess { address, when, stored } in statements.iter().filter_map(Statement::access) {
+            if self.value(when)? == 0 {
                 continue;
             }
-            let (memory, start) = self.locate(access.address)?;
-            for byte in 0..i64::from(access.address.elem.size()) {
-                let location = (memory, start + byte);
-                if pending.iter().any(|&(address, stored, _)| stored == location && address != access.address) {
+            let (memory, field, start) = self.locate(address)?;
+            for byte in 0..i64::from(address.elem.size()) {
+                let location = (memory, field, start + byte);
+                if pending.iter().any(|&(other, stored, _)| stored == location && other != address) {
                     return None;
                 }
-                if let Some(value) = access.stored {
-                    pending.push((access.address, location, (self.evaluator.value(value)? >> (8 * byte)) as u8));
+                if let Some(value) = stored {
+                    pending.push((address, location, (self.value(value)? >> (8 * byte)) as u8));
                 }
             }
         }
-        Some(pending)
+        let next = self.values(next)?;
+        self.written.extend(pending.into_iter().map(|(_, location, byte)| (location, byte)));
+        Some(next)
     }
 
     /// `None` if out of bounds.
-    fn locate(&mut self, address: Address) -> Option<Location> {
-        let region = self.body.graph.region(address.region);
-        let offset = self.evaluator.value(address.index)? * i64::from(address.scale);
-        let bytes = self.evaluator.value(region.length)? * i64::from(region.unit());
-        let base = self.evaluator.value(region.base)?;
-        let is_inside = offset >= 0 && offset + i64::from(address.elem.size()) <= bytes;
-        is_inside.then(|| if region.array.is_some() { (base, offset) } else { (0, base + offset) })
+    fn locate(&mut self, Address { region, index, scale, elem }: Address) -> Option<Location> {
+        let (base, offset) = (self.value(region.base)?, self.value(index)? * i64::from(scale));
+        let bytes = self.value(region.length)? * i64::from(region.unit());
+        (offset >= 0 && offset + i64::from(elem.size()) <= bytes).then(|| match region.storage {
+            Storage::Array(_) | Storage::Row(_) => (base, None, offset),
+            Storage::Field(field, _) => (base, Some(field), offset),
+            Storage::Direct | Storage::Foreign => (0, None, base + offset),
+        })
     }
 
-    fn load(&self, address: Address, (memory, start): Location) -> Option<Bits> {
-        let heap = self.evaluator.heap;
-        let unit = i64::from(self.body.graph.region(address.region).unit());
-        let mut raw = 0;
+    fn load(&self, address: Address, (memory, field, start): Location) -> Option<Bits> {
+        let (heap, unit) = (self.evaluator.heap, i64::from(address.region.unit()));
+        let (mut raw, mut last_read) = (0, None);
         for offset in (start..start + i64::from(address.elem.size())).rev() {
-            let byte = match self.written.get(&(memory, offset)) {
+            let byte = match self.written.get(&(memory, field, offset)) {
                 Some(&byte) => byte,
                 None if memory == 0 => heap.off_heap_byte(offset)?,
-                None => (heap.element(memory, (offset / unit) as i32)? >> (8 * (offset % unit))) as u8,
+                None => {
+                    let index = offset / unit;
+                    let element = match (last_read, field) {
+                        (Some((known, element)), _) if known == index => element,
+                        (_, Some(field)) => heap.field(Some(memory), self.body.graph.field(field))?,
+                        (_, None) => heap.element(memory, index as i32)?,
+                    };
+                    last_read = Some((index, element));
+                    (element >> (8 * (offset % unit))) as u8
+                }
             };
             raw = raw << 8 | i64::from(byte);
         }

@@ -16,41 +16,89 @@ impl Node {
 pub struct FieldId(pub(crate) u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct RegionId(pub(crate) u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MethodId(pub(crate) u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TabulationId(pub(crate) u32);
 
-/// Memory that the loop indexes. Its nodes are loop-invariant.
+/// Memory that the loop indexes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Region {
-    /// The array, or a direct buffer's address.
+    /// The array or object, or an address off the heap.
     pub base: Node,
-    /// In array elements, or in bytes for a direct buffer.
+    /// In elements, or in bytes off the heap.
     pub length: Node,
-    /// `None` off the heap.
-    pub array: Option<Elem>,
-    /// Whether some of it may not be there: a mapped file, or memory that is known only by its address.
-    pub may_fault: bool,
+    pub storage: Storage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Storage {
+    /// One array for all iterations.
+    Array(Elem),
+    /// An array that is an [`Op::Checked`].
+    Row(Elem),
+    /// A field of an [`Op::Checked`], as a region of one element.
+    Field(FieldId, Elem),
+    /// From `ByteBuffer.allocateDirect`.
+    Direct,
+    /// A mapped file, or memory that is known only by its address. Some of it may not be there.
+    Foreign,
 }
 
 impl Region {
+    /// The type of its elements. `None` off the heap.
+    pub fn elem(self) -> Option<Elem> {
+        match self.storage {
+            Storage::Array(elem) | Storage::Row(elem) | Storage::Field(_, elem) => Some(elem),
+            Storage::Direct | Storage::Foreign => None,
+        }
+    }
+
     /// The bytes in one unit of `length`.
-    pub fn unit(&self) -> u32 {
-        self.array.map_or(1, Elem::size)
+    pub fn unit(self) -> u32 {
+        self.elem().map_or(1, Elem::size)
+    }
+
+    pub fn varies(self) -> bool {
+        matches!(self.storage, Storage::Row(_) | Storage::Field(..))
+    }
+
+    pub fn may_fault(self) -> bool {
+        self.storage == Storage::Foreign
+    }
+
+    /// Whether their types allow the two to be the same memory.
+    pub fn may_overlap(self, other: Region) -> bool {
+        match (self.storage, other.storage) {
+            (Storage::Field(..), _) | (_, Storage::Field(..)) => self.storage == other.storage,
+            _ => self.elem() == other.elem(),
+        }
     }
 }
 
 /// An `elem` that starts `index * scale` bytes into a region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
-    pub region: RegionId,
+    pub region: Region,
     pub index: Node,
     pub scale: u32,
     pub elem: Elem,
+}
+
+impl Address {
+    /// Whether it is an element as its array has it, and not a view of other elements.
+    pub fn is_whole_element(self) -> bool {
+        self.region.elem() == Some(self.elem) && self.scale == self.elem.size()
+    }
+
+    /// Replaces the index, and the region's nodes if they vary.
+    pub fn map_nodes(self, mut map: impl FnMut(Node) -> Node) -> Address {
+        let (index, mut region) = (map(self.index), self.region);
+        if region.varies() {
+            (region.base, region.length) = (map(region.base), map(region.length));
+        }
+        Address { region, index, ..self }
+    }
 }
 
 /// The result has the operand's type unless it says otherwise.
@@ -74,10 +122,8 @@ pub enum UnaryOp {
     SignExtend16,
     /// Java's cast to the node's numeric type.
     Convert,
-    /// The same bits in the node's type.
+    /// The same bits in the node's type. In a kernel, also the address of an object.
     Reinterpret,
-    /// x86's float to integer: `MIN_VALUE` when out of range. Kernels only.
-    Truncate,
 }
 
 /// Shift counts are `int`s, and are masked as in Java. `And`, `Or` and `Xor` also take conditions.
@@ -131,7 +177,7 @@ pub enum Op {
     Const(Bits),
     /// The hook's argument at this position.
     Input(u16),
-    /// A loop-carried value at the start of an iteration.
+    /// A variable: what a loop carries, as it is at the start of an iteration, or an inner loop's counter or result.
     Phi(u16),
     /// The `int` number of iterations completed since the kernel was entered.
     Iteration,
@@ -149,7 +195,7 @@ pub enum Op {
     Field(Option<Node>, FieldId),
     /// The length of an array of this element type (`None` for references).
     Length(Node, Option<Elem>),
-    /// An array's element when the stub is entered. Only in a nest, and for a reference, may the index vary.
+    /// An array's element when the stub is entered. Only for a reference may the array or the index vary.
     Element(Node, Node, Option<Elem>),
     /// Whether the object is not null and has exactly this class.
     IsExactly(Node, ClassId),
@@ -162,13 +208,10 @@ pub enum Op {
     /// What a method without side effects returns for these arguments, with the receiver first. It has no value if the
     /// method throws. A guard that comes before its first use shows that Java would make the same call.
     Call(MethodId, [Option<Node>; 3]),
-    /// Memory as it is at the start of the iteration.
+    /// Memory as it is at the start of the iteration. Inner loops that store also see their own and earlier loops' stores.
     Load(Address),
-    /// In a nest, an element of an array as it is at the start of the iteration. Inner loops that store see their own
-    /// and earlier loops' stores.
-    Read(Node, Node, Elem),
-    /// In a nest, an object that varies. It has no value unless it has exactly this class. Only such a node, or an
-    /// invariant, is ever dereferenced.
+    /// An object that varies. It has no value unless it has exactly this class. Only such a node, or an invariant, is
+    /// ever dereferenced.
     Checked(Node, ClassId),
 }
 
@@ -182,7 +225,6 @@ impl Op {
             Op::Select(condition, x, y) => Op::Select(map(condition), map(x), map(y)),
             Op::Fma(x, y, z) => Op::Fma(map(x), map(y), map(z)),
             Op::Tabulated(table, x) => Op::Tabulated(table, map(x)),
-            Op::Read(array, index, elem) => Op::Read(map(array), map(index), elem),
             Op::Checked(object, class) => Op::Checked(map(object), class),
             Op::Field(object, field) => Op::Field(object.map(map), field),
             Op::Length(array, elem) => Op::Length(map(array), elem),
@@ -192,7 +234,7 @@ impl Op {
             Op::IsPlainDirect(object) => Op::IsPlainDirect(map(object)),
             Op::IsCurrentThread(object) => Op::IsCurrentThread(map(object)),
             Op::Call(method, arguments) => Op::Call(method, arguments.map(|argument| argument.map(&mut map))),
-            Op::Load(address) => Op::Load(Address { index: map(address.index), ..address }),
+            Op::Load(address) => Op::Load(address.map_nodes(map)),
         }
     }
 

@@ -8,6 +8,8 @@ pub enum Rejection {
     Operation { what: String },
     #[error("it calls {callee}, which {why}")]
     Call { callee: String, why: String },
+    #[error("it calls {callee}, which {}", if *is_abstract { "is abstract" } else { "has no code that hotstub can see here" })]
+    UnknownCallee { callee: String, is_abstract: bool },
     #[error("{class} has not been loaded and initialised yet")]
     ClassNotReady { class: String },
     #[error("it uses the field {field}, which hotstub cannot see or the loop may not access")]
@@ -20,7 +22,9 @@ pub enum Rejection {
         "it writes the volatile field {field}, or reads it from another object each time; do that outside the loop"
     )]
     Volatile { field: String },
-    #[error("it takes another row or object in each iteration, which only a loop with a loop inside it may do")]
+    #[error(
+        "it takes another row or object in each iteration, and either has no arithmetic to do in lanes or chooses the object on one of several paths"
+    )]
     VaryingObject,
     #[error(
         "it reads another row or object in each iteration, which a stub can do only under G1, Parallel or Serial with compressed class pointers; or keep the data in one primitive array"
@@ -91,8 +95,6 @@ pub enum Rejection {
          keep that value in a local variable, or write to another array"
     )]
     Dependence { array: String },
-    #[error("there is no exact vector form of {what}; move that to a loop of its own")]
-    NoVectorForm { what: String },
     #[error("it is too large, with the methods that it calls: the limit is {limit} {what}")]
     TooLarge { what: &'static str, limit: usize },
     #[error("{variable} counts the bits of one word, so it ends after a few iterations")]
@@ -108,16 +110,14 @@ pub enum Rejection {
 }
 
 impl Rejection {
-    pub const IS_ABSTRACT: &str = "is abstract";
     pub const IS_REPLACED: &str =
         "HotSpot replaces with code of its own, whose results a stub may not match to the bit";
-    pub const HAS_NO_CODE: &str = "has no code that hotstub can see here";
 
     /// A stable name for counting.
     pub fn name(&self) -> &'static str {
         match self {
             Rejection::Operation { .. } => "operation",
-            Rejection::Call { .. } => "call",
+            Rejection::Call { .. } | Rejection::UnknownCallee { .. } => "call",
             Rejection::ClassNotReady { .. } => "class-not-ready",
             Rejection::FieldNotFound { .. } => "field-not-found",
             Rejection::NothingSampled { .. } => "nothing-sampled",
@@ -136,7 +136,6 @@ impl Rejection {
             Rejection::ScatteredStore { .. } | Rejection::StoreInPlace { .. } => "scattered-store",
             Rejection::GappedStore { .. } => "gapped-store",
             Rejection::Dependence { .. } | Rejection::Unrepeatable { .. } => "dependence",
-            Rejection::NoVectorForm { .. } => "no-vector-form",
             Rejection::TooLarge { .. } => "too-large",
             Rejection::FewIterations { .. } => "few-iterations",
             Rejection::Unprofitable => "unprofitable",
@@ -153,16 +152,13 @@ impl Rejection {
     }
 
     /// Whether samples seldom change it. They mostly settle strides, divisors and the receivers of abstract methods.
-    /// They cut no paths from a nest.
     pub fn seldom_needs_samples(&self, is_nest: bool) -> bool {
         use Rejection::*;
         match self {
-            Dependence { .. } | ScatteredStore { .. } | StoreInPlace { .. } | NoVectorForm { .. } | SameInnerLoops => {
-                is_nest
-            }
-            Call { why, .. } => why != Self::IS_ABSTRACT && why != Self::HAS_NO_CODE,
-            Operation { .. } | Volatile { .. } | VaryingObject | TooLarge { .. } => true,
-            other => other.name() == "recurrence",
+            Dependence { .. } | ScatteredStore { .. } | StoreInPlace { .. } | SameInnerLoops => is_nest,
+            Recurrence { .. } | MutualRecurrence { .. } | RunningValue { .. } => true,
+            Call { .. } | Operation { .. } | Volatile { .. } | VaryingObject | TooLarge { .. } => true,
+            _ => false,
         }
     }
 

@@ -114,7 +114,7 @@ rules! {
     PowerOfTwoDivision,
     ReciprocalDivision,
     DivisionInDoubles,
-    FloatToInteger,
+    FloatRemainder,
     MaskedShiftCount,
     ExitAsGuard,
     OrderAsBound,
@@ -144,36 +144,37 @@ rules! {
     LastCounterValue,
     LastValue,
     KeyedPick,
-    SelectedInOrder,
+    SerialVariable,
+    SerialStore,
+    SelectedLanes,
 
-    // The planner of nests.
+    // Inner loops and objects.
+    SumOverLevels,
     InnerInduction,
     CountedInnerLoop,
     ResultInClosedForm,
     InteriorAssumed,
     ExitAsRange,
     CheckedAtCorners,
-    NeighbouringLanes,
+    LongAtCorners,
     RowForEachLane,
     FollowedReference,
     MaskedInnerLoop,
     UnevenTrips,
     EvenRows,
-    OrderedTail,
-    StoresInLanes,
     Sweep,
     JammedSweeps,
-    ApartByArray,
     ApartByIndex,
     DistinctRows,
 
-    // The vector IR, and the x86-64 back end.
+    // The vector IR, and kernels.
     NarrowLanes,
     SaturatingArithmetic,
     SignedHalfMultiply,
     UnsignedHalfMultiply,
     ShortMultiply,
     LongConvertedAsInt,
+    LaneByLane,
     SelectAsMask,
     ByteField,
     WeightedByteFields,
@@ -191,6 +192,12 @@ rules! {
     DeinterleavedLoads,
     DescendingLanes,
     PartialBlock,
+    MaskedMemory,
+    StoresByLane,
+    StoresWithoutBranches,
+    NarrowedThenDeinterleaved,
+    SumInLanesOverLevels,
+    PackedOnStack,
     CountedExit,
     TransposedRows,
 }
@@ -224,6 +231,12 @@ impl BitOr for Rules {
 impl BitOrAssign for Rules {
     fn bitor_assign(&mut self, other: Rules) {
         *self = *self | other;
+    }
+}
+
+impl Extend<Rule> for Rules {
+    fn extend<I: IntoIterator<Item = Rule>>(&mut self, rules: I) {
+        rules.into_iter().for_each(|rule| self.insert(rule));
     }
 }
 

@@ -38,8 +38,6 @@ pub fn unary(op: UnaryOp, from: Ty, to: Ty, x: Bits) -> Bits {
         UnaryOp::SignExtend16 => i64::from(x as i16),
         UnaryOp::Convert => convert(from, to, x),
         UnaryOp::Reinterpret => x,
-        UnaryOp::Truncate if to_f64(from, x) < -(sign_bit(to) as f64) => convert(from, to, x),
-        UnaryOp::Truncate => sign_bit(to),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::{Address, Check, Entry, Graph, Loop, Node, Op, Stamp, Ty, UnaryOp, semantics};
+use crate::{Address, Check, Entry, Graph, Node, Op, Stamp, Storage, Ty, UnaryOp, semantics};
 
 pub(crate) fn lower(name: impl fmt::Debug) -> String {
     format!("{name:?}").to_lowercase()
@@ -43,21 +43,27 @@ impl Graph {
 
     /// The same for the array or buffer behind an address.
     pub fn memory_name(&self, address: Address) -> String {
-        let region = self.region(address.region);
+        let region = address.region;
+        if let Storage::Field(field, _) = region.storage {
+            return format!("the field `{}`", self.field(field).name);
+        }
         match self.op(region.base) {
             // A direct buffer's address, or a heap buffer's array.
-            Op::Field(Some(buffer), field) if region.array.is_none() || self.field(field).name == "hb" => {
+            Op::Field(Some(buffer), field) if region.elem().is_none() || self.field(field).name == "hb" => {
                 self.source_name(buffer)
             }
-            _ if region.array.is_none() => "memory off the heap".to_owned(),
+            _ if region.elem().is_none() => "memory off the heap".to_owned(),
             _ => self.source_name(region.base),
         }
     }
 
     pub fn address_text(&self, address: Address) -> String {
-        let region = self.region(address.region);
+        let region = address.region;
+        if let Storage::Field(field, _) = region.storage {
+            return format!("{}.{}", self.name(region.base), self.field(field).name);
+        }
         let view =
-            if region.array == Some(address.elem) { String::new() } else { format!(" as {}", address.elem.name()) };
+            if region.elem() == Some(address.elem) { String::new() } else { format!(" as {}", address.elem.name()) };
         let scale = if address.scale == region.unit() { String::new() } else { format!(" * {}", address.scale) };
         format!("{}[{}{scale}]{view}", self.name(region.base), self.name(address.index))
     }
@@ -75,7 +81,6 @@ impl Graph {
             Op::Fma(..) => format!("fma {operands}"),
             Op::Tabulated(table, _) => format!("table{} at {operands}", table.0),
             Op::Element(..) => format!("element {operands}"),
-            Op::Read(..) => format!("read {operands}"),
             Op::Checked(_, class) => format!("checked {operands}, class {}", class.0),
             Op::IsExactly(_, class) => format!("isexactly {operands}, class {}", class.0),
             Op::IsInstance(_, class) => format!("isinstance {operands}, class {}", class.0),
@@ -87,7 +92,7 @@ impl Graph {
     }
 
     /// A line with the node's type and any range narrower than the type's, unless its name says it all.
-    pub(crate) fn node_line(&self, node: Node) -> Option<String> {
+    pub fn node_line(&self, node: Node) -> Option<String> {
         let (ty, stamp) = (self.ty(node), self.stamp(node));
         let range =
             if stamp == Stamp::full(ty) { String::new() } else { format!("  ; {}..={}", stamp.low, stamp.high) };
@@ -110,32 +115,6 @@ pub(crate) fn parameters(inputs: &[Ty]) -> String {
         .map(|(position, ty)| format!("in{position}: {}", lower(ty)))
         .collect::<Vec<_>>()
         .join(", ")
-}
-
-impl Display for Loop {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let graph = &self.graph;
-        writeln!(out, "loop({})", parameters(&self.inputs))?;
-        for phi in &self.phis {
-            let (node, first, next) = (graph.name(phi.node), graph.name(phi.first), graph.name(phi.next));
-            writeln!(out, "  {node}: {} = phi {first}, {next}  ; {}", lower(graph.ty(phi.node)), phi.name)?;
-        }
-        graph.write_nodes(out, self.roots())?;
-        for exit in &self.exits {
-            writeln!(out, "  exit {} ({})", graph.name(exit.condition), lower(exit.kind))?;
-        }
-        for access in &self.accesses {
-            match access.stored {
-                Some(value) => write!(out, "  store {} = {}", graph.address_text(access.address), graph.name(value))?,
-                None => write!(out, "  check {}", graph.address_text(access.address))?,
-            }
-            match graph.as_constant(access.when) {
-                Some(1) => writeln!(out)?,
-                _ => writeln!(out, " if {}", graph.name(access.when))?,
-            }
-        }
-        Ok(())
-    }
 }
 
 impl Display for Entry {

@@ -1,12 +1,17 @@
 //! Checks what every pass relies on:
 //!
 //! - operands have the types that their operator takes;
-//! - objects, and all that is read from them outside a [`Op::Load`], are invariant;
-//! - a phi starts from an invariant and keeps its type, and no two are one node;
+//! - an object that varies is used only once it is checked;
+//! - a variable is used only where it has a value: a counter or phi inside its loop, and a result after that loop;
+//! - a phi keeps its type, those of the outermost loop start from invariants, and no two are one node;
+//! - each way out of an inner loop has a value of the right type for each result;
 //! - each load has an access, which is what checks its bounds, and each access an `int` index into a region;
 //! - an entry needs nothing that varies before the kernel, and nothing partial or from the loop's body after it.
 
-use crate::{BinaryOp, Check, Condition, Entry, Graph, Loop, Node, Op, Rejection, Ty, UnaryOp};
+use crate::{
+    BinaryOp, Check, Condition, ElementAccess, Entry, Graph, InnerLoop, Loop, Node, Op, Rejection, Statement, Ty,
+    UnaryOp,
+};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{subject} {problem}")]
@@ -33,13 +38,13 @@ pub fn is_well_typed(graph: &Graph, inputs: &[Ty], node: Node) -> bool {
     match graph.op(node) {
         Op::Const(bits) => ty.wrap(bits) == bits,
         Op::Input(position) => inputs.get(usize::from(position)) == Some(&ty),
-        Op::Phi(_) | Op::Result(_) => is_number(ty),
+        Op::Phi(_) => ty != Ty::Ref,
+        Op::Result(_) => is_number(ty),
         Op::Iteration => ty == Ty::I32,
         Op::Unary(op, x) => {
             let from = graph.ty(x);
             match op {
                 UnaryOp::Convert => is_number(from) && is_number(ty),
-                UnaryOp::Truncate => from.is_float() && ty.is_integer(),
                 UnaryOp::Reinterpret => is_number(from) && is_number(ty) && from.bits() == ty.bits(),
                 _ if from != ty => false,
                 UnaryOp::Not => ty == Ty::Bool,
@@ -66,13 +71,14 @@ pub fn is_well_typed(graph: &Graph, inputs: &[Ty], node: Node) -> bool {
         Op::Select(condition, x, y) => {
             is_number(ty) && graph.ty(condition) == Ty::Bool && graph.ty(x) == ty && graph.ty(y) == ty
         }
-        Op::Field(object, field) => graph.field(field).ty() == ty && object.is_none_or(is_object),
+        Op::Field(object, field) => {
+            graph.field(field).ty() == ty && object.is_none_or(is_object) && (ty == Ty::Ref || !graph.varies(node))
+        }
         Op::Length(array, _) => ty == Ty::I32 && is_object(array),
         Op::Element(array, index, None) => is_object(array) && graph.ty(index) == Ty::I32 && ty == Ty::Ref,
         Op::Element(array, index, Some(elem)) => {
             is_invariant(array, Ty::Ref) && is_invariant(index, Ty::I32) && elem.ty() == ty
         }
-        Op::Read(array, index, elem) => is_object(array) && graph.ty(index) == Ty::I32 && elem.ty() == ty,
         Op::Checked(object, _) => {
             ty == Ty::Ref && matches!(graph.op(object), Op::Element(_, _, None) | Op::Field(Some(_), _))
         }
@@ -91,10 +97,8 @@ pub fn verify(body: &Loop) -> Result<(), Violation> {
     for node in graph.reachable(body.roots().into_iter().chain(body.phis.iter().map(|phi| phi.first))) {
         require(is_well_typed(graph, &body.inputs, node), graph, node, "is ill-typed")?;
         let is_accounted_for = match graph.op(node) {
-            Op::Phi(_) => body.phis.iter().any(|phi| phi.node == node),
-            Op::Load(address) => body.accesses.iter().any(|access| access.address == address),
-            Op::Result(_) | Op::Read(..) => false,
-            _ => graph.ty(node) != Ty::Ref || !graph.varies(node),
+            Op::Load(address) => body.all_accesses().any(|access| access.address == address),
+            op => !matches!(op, Op::Result(_)),
         };
         require(is_accounted_for, graph, node, "does not belong to the loop")?;
     }
@@ -104,21 +108,89 @@ pub fn verify(body: &Loop) -> Result<(), Violation> {
         let is_phi = matches!(graph.op(phi.node), Op::Phi(_));
         require(is_phi && is_single && keeps_type && !graph.varies(phi.first), graph, phi.node, "is a malformed phi")?;
     }
-    for condition in body.exits.iter().map(|exit| exit.condition).chain(body.accesses.iter().map(|access| access.when))
-    {
-        require(graph.ty(condition) == Ty::Bool, graph, condition, "is not a condition")?;
+    let mut verifier = Verifier { body, defined: body.phis.iter().map(|phi| phi.node).collect() };
+    verifier.statements(&body.statements, &[])?;
+    verifier.have_values(body.phis.iter().map(|phi| phi.next))
+}
+
+struct Verifier<'a> {
+    body: &'a Loop,
+    /// The variables that have a value at the statement.
+    defined: Vec<Node>,
+}
+
+impl Verifier<'_> {
+    fn have_values(&self, roots: impl IntoIterator<Item = Node>) -> Result<(), Violation> {
+        let graph = &self.body.graph;
+        graph.reachable(roots).into_iter().try_for_each(|node| {
+            let is_defined = !matches!(graph.op(node), Op::Phi(_)) || self.defined.contains(&node);
+            require(is_defined, graph, node, "has no value where it is used")
+        })
     }
-    for access in &body.accesses {
-        let region = graph.region(access.address.region);
-        require(!graph.varies(region.base) && !graph.varies(region.length), graph, region.base, "varies")?;
-        let base = if region.array.is_some() { Ty::Ref } else { Ty::I64 };
-        let types = [region.base, region.length, access.address.index].map(|node| graph.ty(node));
-        require(types == [base, Ty::I32, Ty::I32], graph, region.base, "cannot be indexed so")?;
-        if let Some(value) = access.stored {
-            require(graph.ty(value) == access.address.elem.ty(), graph, value, "is stored as another type")?;
+
+    /// Each value is for the variable at its position.
+    fn values(&self, values: &[Node], variables: &[Node]) -> Result<(), Violation> {
+        let graph = &self.body.graph;
+        for (position, &variable) in variables.iter().enumerate() {
+            let fits = values.get(position).is_some_and(|&value| graph.ty(value) == graph.ty(variable));
+            require(fits, graph, variable, "gets no value of its type")?;
         }
+        self.have_values(values.iter().copied())
     }
-    Ok(())
+
+    fn statements(&mut self, statements: &[Statement], results: &[Node]) -> Result<(), Violation> {
+        let graph = &self.body.graph;
+        let is_condition = |node| require(graph.ty(node) == Ty::Bool, graph, node, "is not a condition");
+        // A store's value is the one at the end of the body, and nothing before an inner loop needs that loop.
+        let mut waiting = Vec::new();
+        for statement in statements {
+            match *statement {
+                Statement::Exit(exit) => is_condition(exit.condition).map(|()| waiting.push(exit.condition))?,
+                Statement::Follow(object) => waiting.push(object),
+                Statement::Access(access) => {
+                    is_condition(access.when).and(verify_access(graph, access))?;
+                    waiting.extend(Op::Load(access.address).operands());
+                }
+                Statement::Leave(condition, ref values) => {
+                    is_condition(condition).and(self.values(values, results))?;
+                    waiting.push(condition);
+                }
+                Statement::Loop(inner) => {
+                    self.have_values(waiting.drain(..))?;
+                    self.inner_loop(&self.body.loops[inner])?;
+                }
+            }
+        }
+        self.have_values(statements.iter().flat_map(Statement::nodes))
+    }
+
+    fn inner_loop(&mut self, inner: &InnerLoop) -> Result<(), Violation> {
+        self.have_values([inner.entered].into_iter().chain(inner.trips))?;
+        inner.phis.iter().try_for_each(|phi| self.values(&[phi.first], &[phi.node]))?;
+        let outside = self.defined.len();
+        self.defined.extend(inner.phis.iter().map(|phi| phi.node));
+        if inner.trips.is_some() {
+            self.values(&inner.at_end, &inner.results)?;
+        }
+        self.defined.push(inner.counter);
+        self.statements(&inner.statements, &inner.results)?;
+        inner.phis.iter().try_for_each(|phi| self.values(&[phi.next], &[phi.node]))?;
+        self.defined.truncate(outside);
+        self.defined.extend(&inner.results);
+        Ok(())
+    }
+}
+
+fn verify_access(graph: &Graph, ElementAccess { address, stored, .. }: ElementAccess) -> Result<(), Violation> {
+    let region = address.region;
+    let is_as_said = graph.varies(region.base) == region.varies() && (region.varies() || !graph.varies(region.length));
+    require(is_as_said, graph, region.base, "varies")?;
+    let base = if region.elem().is_some() { Ty::Ref } else { Ty::I64 };
+    let types = [region.base, region.length, address.index].map(|node| graph.ty(node));
+    require(types == [base, Ty::I32, Ty::I32], graph, region.base, "cannot be indexed so")?;
+    stored.map_or(Ok(()), |value| {
+        require(graph.ty(value) == address.elem.ty(), graph, value, "is stored as another type")
+    })
 }
 
 pub fn verify_entry(entry: &Entry) -> Result<(), Violation> {

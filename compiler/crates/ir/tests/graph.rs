@@ -1,9 +1,7 @@
 //! Folding must keep every value, stamps must hold every value, and the verifier must notice a broken loop.
 
 use hotstub_ir::BinaryOp::{self, *};
-use hotstub_ir::{
-    Address, Bits, Condition, Elem, Graph, Home, Loop, Node, Op, Phi, Region, Rewriter, Ty, UnaryOp, semantics, verify,
-};
+use hotstub_ir::{Bits, Condition, Elem, Graph, Home, Loop, Node, Op, Phi, Rewriter, Ty, UnaryOp, semantics, verify};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -113,16 +111,7 @@ fn loop_with(next: impl FnOnce(&mut Graph, Node, Node) -> Node) -> Loop {
     let mut graph = Graph::default();
     let (first, array, node) = (graph.int(0), graph.make(Ty::Ref, Op::Input(0)), graph.make(Ty::I32, Op::Phi(0)));
     let phis = vec![Phi { node, first, next: next(&mut graph, node, array), home: Home::Local, name: "i".to_owned() }];
-    Loop {
-        graph,
-        inputs: vec![Ty::Ref],
-        phis,
-        outputs: vec![node],
-        exits: Vec::new(),
-        accesses: Vec::new(),
-        keep_alive: Vec::new(),
-        closing_marks: Vec::new(),
-    }
+    Loop { graph, inputs: vec![Ty::Ref], phis, outputs: vec![node], ..Loop::default() }
 }
 
 #[test]
@@ -134,9 +123,8 @@ fn the_verifier_refuses_mixed_types_and_unchecked_loads() {
     });
     assert!(verify(&mixed).unwrap_err().to_string().ends_with("is ill-typed"));
     let unchecked = loop_with(|graph, index, base| {
-        let length = graph.make(Ty::I32, Op::Length(base, Some(Elem::Int)));
-        let region = graph.region_id(Region { base, length, array: Some(Elem::Int), may_fault: false });
-        graph.make(Ty::I32, Op::Load(Address { region, index, scale: 4, elem: Elem::Int }))
+        let address = graph.element_address(base, index, Elem::Int);
+        graph.load(address)
     });
     assert!(verify(&unchecked).unwrap_err().to_string().ends_with("does not belong to the loop"));
 }

@@ -1,6 +1,6 @@
 //! What one value of a [`LaneProgram`](crate::LaneProgram) computes.
 
-use hotstub_ir::{BinaryOp, Condition, Elem, Stamp, Ty, UnaryOp};
+use hotstub_ir::{BinaryOp, Condition, Elem, Node, Stamp, Ty, UnaryOp};
 
 use crate::Stream;
 
@@ -14,17 +14,27 @@ impl Lane {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Invariant {
-    Constant(i64),
-    /// A position among the entry's scalars. Of a 32-bit type only the low half is defined.
-    Scalar(usize, Ty),
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    /// A scalar, from the program's graph.
+    Shared(Node),
+    Lanes(Lane),
+}
+
+impl Operand {
+    pub fn shared(self) -> Option<Node> {
+        if let Operand::Shared(node) = self { Some(node) } else { None }
+    }
+
+    pub fn lanes(self) -> Option<Lane> {
+        if let Operand::Lanes(lane) = self { Some(lane) } else { None }
+    }
 }
 
 /// The first elements of an array, which each call reads once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Table {
-    pub pointer: usize,
+    pub pointer: Node,
     pub entries: u32,
     pub elem: Elem,
 }
@@ -37,22 +47,23 @@ pub enum Order {
     Float,
 }
 
-/// What both factors of a product are known to fit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Half {
-    Signed32,
-    Unsigned32,
-    Unsigned15,
-}
-
 /// Operands are as wide as the result, unless it says otherwise. Integers wrap around at that width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LaneOp {
     /// An `int` is extended by its sign.
-    Splat(Invariant),
+    Splat(Node),
     /// The number of the lane's iteration.
     Iteration,
     Stream(Stream),
+    /// Each lane adds its own address, which is one of the head's exports. The element is extended to its type.
+    Rows {
+        export: usize,
+        stream: Stream,
+    },
+    /// One of the head's exports.
+    Exported(usize),
+    /// A phi or a result of an inner loop.
+    Variable(Node),
     /// Its lanes are not iterations, but the entries of a table. So are those of all that is computed from it.
     Entries(Table),
     /// The lane of `contents`, which is over the table's entries, that `index` names. The index may be a byte.
@@ -62,10 +73,11 @@ pub enum LaneOp {
         index: Lane,
     },
     /// The element `index * scale` bytes into a region, extended to its type. An index outside gives anything.
-    /// The index and the region's length in bytes are 32 bits wide.
+    /// `last` is the greatest at which as many bytes as a lane has are inside, or for a narrow element the greatest
+    /// such offset. It and the index are 32 bits wide.
     Gather {
-        pointer: usize,
-        region_bytes: Lane,
+        pointer: Node,
+        last: Lane,
         index: Lane,
         scale: u32,
         elem: Elem,
@@ -91,18 +103,19 @@ pub enum LaneOp {
         from: Lane,
         range: Stamp,
     },
-    /// Between types that are not both integers. A float that is out of range gives `MIN_VALUE`.
+    /// Java's cast, between types that are not both integers, and not from `float` to `long`.
     Convert {
         from: Lane,
         types: [Ty; 2],
     },
     Unary(UnaryOp, Order, Lane),
-    /// A shift's counts are less than the width.
+    /// A shift's counts are less than the width. Of integers only `long`s are divided, and by zero give zero.
     Binary(BinaryOp, Order, Lane, Lane),
     Fma(Lane, Lane, Lane),
     /// A count past the width shifts everything out.
     Shift(BinaryOp, Lane, u32),
-    HalfProduct(Half, Lane, Lane),
+    /// A widening product: both factors lie in this range, which half of the width holds.
+    NarrowProduct(Stamp, Lane, Lane),
     /// A sum or difference that stops at the ends of the lane's range.
     Saturating(BinaryOp, Order, Lane, Lane),
     /// One byte of each lane, without a sign.
@@ -115,13 +128,14 @@ pub enum LaneOp {
 
     // Masks. One is laid out for lanes of its width.
     /// From 0 or 1.
-    Uniform(Invariant),
+    Uniform(Node),
+    MaskVariable(Node),
     Compare(Condition, Order, Lane, Lane),
     /// For bytes: bit `first + k` of a region of at least 8 bytes.
     Bit {
-        pointer: usize,
-        region_bytes: Invariant,
-        first: Invariant,
+        pointer: Node,
+        region_bytes: Node,
+        first: Node,
     },
     Not(Lane),
     Logic(BinaryOp, Lane, Lane),
@@ -138,11 +152,26 @@ pub enum LaneOp {
 impl LaneOp {
     pub fn is_mask(self) -> bool {
         use LaneOp::*;
-        matches!(self, Uniform(_) | Bit { .. } | Compare(..) | Not(_) | Logic(..) | Resize(_) | TestTable { .. })
+        matches!(
+            self,
+            Uniform(_) | MaskVariable(_) | Bit { .. } | Compare(..) | Not(_) | Logic(..) | Resize(_) | TestTable { .. }
+        )
     }
 
-    pub fn is_invariant(self) -> bool {
+    pub fn is_shared(self) -> bool {
         matches!(self, LaneOp::Splat(_) | LaneOp::Uniform(_))
+    }
+
+    pub fn scalars(self) -> Vec<Node> {
+        use LaneOp::*;
+        match self {
+            Splat(node) | Uniform(node) | Gather { pointer: node, .. } | Entries(Table { pointer: node, .. }) => {
+                vec![node]
+            }
+            Stream(stream) | Rows { stream, .. } | Expand { stream, .. } => vec![stream.base, stream.index],
+            Bit { pointer, region_bytes, first } => vec![pointer, region_bytes, first],
+            _ => Vec::new(),
+        }
     }
 
     pub fn operands(self) -> Vec<Lane> {
@@ -151,11 +180,12 @@ impl LaneOp {
             Splat(_) | Iteration | Stream(_) | Entries(_) | Before(_) | After(_) | Uniform(_) | Bit { .. } => {
                 Vec::new()
             }
+            Rows { .. } | Exported(_) | Variable(_) | MaskVariable(_) => Vec::new(),
             Expand { when: x, .. } | Tabulated(_, x) => vec![x],
             Extend { from: x, .. } | Truncate { from: x, .. } | Convert { from: x, .. } => vec![x],
             Unary(.., x) | Shift(_, x, _) | Byte(x, _) | WeightedBytes(x, _) | Not(x) | Resize(x) => vec![x],
             LookUp { contents: x, index: y, .. } | TestTable { outcomes: x, index: y, .. } => vec![x, y],
-            Gather { region_bytes: x, index: y, .. } | Binary(.., x, y) | HalfProduct(_, x, y) => vec![x, y],
+            Gather { last: x, index: y, .. } | Binary(.., x, y) | NarrowProduct(_, x, y) => vec![x, y],
             Saturating(.., x, y) | Keep(x, y) | Compare(.., x, y) | Logic(_, x, y) => vec![x, y],
             Fma(x, y, z) | Select(x, y, z) => vec![x, y, z],
         }

@@ -1,21 +1,21 @@
 //! A program's values, and what it does with them.
 
-use std::collections::HashMap;
+use hotstub_ir::{BinaryOp, Graph, Node, Rules, Stamp, Tabulation};
+use rustc_hash::FxHashMap as HashMap;
 
-use hotstub_ir::{BinaryOp, Rules, Stamp, Tabulation};
+use crate::{Frame, Lane, LaneOp, Operand, Order, Regions, Step, Stream};
 
-use crate::{Invariant, Lane, LaneOp, Order, Stream};
-
-/// A block of iterations first tests `exit` in every lane, then computes all that it needs, and only then stores and
-/// updates its states.
-#[derive(Clone, Debug, Default)]
+/// A block of iterations runs the regions before the tail and tests `exit` in every lane. It then computes all that it
+/// needs, and only then stores, updates its states and runs the tail.
+#[derive(Clone, Debug)]
 pub struct LaneProgram {
-    values: Vec<Value>,
-    numbering: HashMap<(LaneOp, u32), Lane>,
-    /// A position among the entry's arrays unless it is an address, and an offset in bytes.
-    pub pointers: Vec<(Option<usize>, Invariant)>,
-    /// For each of the entry's objects, where it has an `int` that forbids any progress while it is negative.
-    pub closing_marks: Vec<i32>,
+    pub(crate) values: Vec<Definition>,
+    pub(crate) numbering: HashMap<(LaneOp, u32), Lane>,
+    /// Its scalars. Their leaves are constants, what the frame has, and what a step gives a value.
+    pub graph: Graph,
+    pub frame: Frame,
+    pub regions: Regions<Operand>,
+    pub sweeps: Vec<LaneProgram>,
     pub tabulations: Vec<Tabulation>,
     pub exit: Option<Lane>,
     pub stores: Vec<LaneStore>,
@@ -25,10 +25,13 @@ pub struct LaneProgram {
     /// elements instead of iterations.
     pub copies: u32,
     pub max_iterations: u32,
+    pub typical_count: Option<u32>,
+    /// Whether its steps spend work, so that it pauses.
+    pub pauses: bool,
 }
 
 #[derive(Clone, Debug)]
-struct Value {
+pub(crate) struct Definition {
     op: LaneOp,
     bits: u32,
     rules: Rules,
@@ -62,7 +65,7 @@ pub struct Combiner {
     pub identity: i64,
 }
 
-/// What goes from one iteration to the next. Each `first` is a splat.
+/// What goes from one iteration to the next. Each `first` in lanes is a splat.
 #[derive(Clone, Debug)]
 pub enum State {
     /// The result is extended to 64 bits as the combiner's order says. A sum may add up any of `shortcuts` in place of
@@ -89,11 +92,11 @@ pub enum State {
         values: Lane,
     },
     Pick(LanePick),
-    /// Adds the floats for which `when` holds one at a time, in order.
-    InOrder {
-        first: Lane,
-        terms: Lane,
-        when: Lane,
+    /// A scalar of the tail.
+    Serial {
+        variable: Node,
+        first: Node,
+        next: Node,
     },
 }
 
@@ -158,24 +161,21 @@ impl State {
     /// The splats that it starts from.
     pub fn firsts(&self) -> Vec<Lane> {
         match self {
-            State::Reduce { .. } => Vec::new(),
-            State::Polynomial { first, .. }
-            | State::Scan { first, .. }
-            | State::Previous { first, .. }
-            | State::InOrder { first, .. } => vec![*first],
+            State::Reduce { .. } | State::Serial { .. } => Vec::new(),
+            State::Polynomial { first, .. } | State::Scan { first, .. } | State::Previous { first, .. } => vec![*first],
             State::Pick(pick) => pick.payloads.iter().map(|&(first, _)| first).collect(),
         }
     }
 
     /// What a whole block needs from each iteration.
-    fn roots(&self) -> Vec<Lane> {
+    pub(crate) fn roots(&self) -> Vec<Lane> {
         match self {
             State::Reduce { terms, shortcuts, .. } => {
                 shortcuts.first().map_or(vec![*terms], |it| it.summand.operands())
             }
             State::Polynomial { terms, .. } | State::Scan { terms, .. } => vec![*terms],
             State::Previous { values, .. } => vec![*values],
-            State::InOrder { terms, when, .. } => vec![*terms, *when],
+            State::Serial { .. } => Vec::new(),
             State::Pick(pick) => pick.payloads.iter().map(|&(_, values)| values).chain(pick.when).collect(),
         }
     }
@@ -185,11 +185,23 @@ impl LaneProgram {
     /// Equal computations are one value. `rules` are those that chose it.
     pub fn add(&mut self, op: LaneOp, bits: u32, rules: Rules) -> Lane {
         let lane = *self.numbering.entry((op, bits)).or_insert_with(|| {
-            self.values.push(Value { op, bits, rules });
+            self.values.push(Definition { op, bits, rules });
             Lane(self.values.len() as u32 - 1)
         });
         self.values[lane.index()].rules = self.rules(lane) | rules;
         lane
+    }
+
+    pub fn find(&self, op: LaneOp, bits: u32) -> Option<Lane> {
+        self.numbering.get(&(op, bits)).copied()
+    }
+
+    pub fn stores_anything(&self) -> bool {
+        !self.stores.is_empty() || self.regions.all_steps().into_iter().any(|step| matches!(step, Step::Write { .. }))
+    }
+
+    pub fn has_rows(&self) -> bool {
+        self.values.iter().any(|value| matches!(value.op, LaneOp::Rows { .. }))
     }
 
     pub fn op(&self, lane: Lane) -> LaneOp {
@@ -213,6 +225,7 @@ impl LaneProgram {
     pub fn block_values(&self) -> Vec<Lane> {
         let mut is_needed = vec![false; self.values.len()];
         let stored = self.stores.iter().flat_map(LaneStore::roots);
+        let stored = stored.chain(self.regions.values_in_lanes().into_iter().filter_map(Operand::lanes));
         for root in self.states.iter().flat_map(State::roots).chain(stored).chain(self.exit) {
             is_needed[root.index()] = true;
         }
@@ -224,13 +237,13 @@ impl LaneProgram {
             };
             operands.into_iter().for_each(|operand| is_needed[operand.index()] = true);
         }
-        self.lanes().filter(|&lane| is_needed[lane.index()] && !self.op(lane).is_invariant()).collect()
+        self.lanes().filter(|&lane| is_needed[lane.index()] && !self.op(lane).is_shared()).collect()
     }
 
     /// For each value, whether it is computed from one for which `is_source` holds.
     pub fn dependents(&self, is_source: impl Fn(LaneOp) -> bool) -> Vec<bool> {
         let mut depends = Vec::with_capacity(self.values.len());
-        for &Value { op, .. } in &self.values {
+        for &Definition { op, .. } in &self.values {
             depends.push(is_source(op) || op.operands().into_iter().any(|operand| depends[operand.index()]));
         }
         depends
@@ -253,7 +266,8 @@ impl LaneProgram {
 
     /// Whether the lanes of a block may be in any order.
     pub fn allows_any_order(&self) -> bool {
-        self.states.iter().all(|state| matches!(state, State::Reduce { .. }))
+        self.regions.are_empty()
+            && self.states.iter().all(|state| matches!(state, State::Reduce { .. }))
             && self.stores.iter().all(|store| store.placement == Placement::InStep)
             && !self.values.iter().any(|value| matches!(value.op, LaneOp::Expand { .. } | LaneOp::Bit { .. }))
     }

@@ -2,32 +2,20 @@
 
 use std::fmt::{self, Debug, Display, Formatter};
 
-use crate::{Invariant, Lane, LaneOp, LaneProgram, Placement, State, Summand, Table};
+use hotstub_ir::{Node, Op};
+use hotstub_vectorize::Names;
+
+use crate::{Argument, Lane, LaneOp, LaneProgram, Operand, Placement, State, Summand};
 
 fn lower(name: impl Debug) -> String {
     format!("{name:?}").to_lowercase()
 }
 
-impl Display for Invariant {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Invariant::Constant(value) => write!(out, "{value}"),
-            Invariant::Scalar(position, _) => write!(out, "s{position}"),
-        }
-    }
-}
-
-impl Display for Table {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        write!(out, "{} {} at p{}", self.entries, self.elem.name(), self.pointer)
-    }
-}
-
 impl LaneProgram {
-    /// Invariants are spelled out where they are used.
+    /// Scalars are named out where they are used.
     pub(crate) fn name(&self, lane: Lane) -> String {
         match self.op(lane) {
-            LaneOp::Splat(invariant) | LaneOp::Uniform(invariant) => invariant.to_string(),
+            LaneOp::Splat(node) | LaneOp::Uniform(node) => self.graph.name(node),
             _ => format!("l{}", lane.index()),
         }
     }
@@ -38,19 +26,24 @@ impl LaneProgram {
 
     fn definition(&self, op: LaneOp) -> Option<String> {
         use LaneOp::*;
-        let operands = self.names(op.operands());
+        let (graph, operands) = (&self.graph, self.names(op.operands()));
         Some(match op {
             Splat(_) | Uniform(_) => return None,
             Iteration => "k".to_owned(),
-            Stream(stream) => format!("stream {stream}"),
-            Entries(table) => format!("entries of {table}"),
+            Stream(stream) => format!("stream {}", stream.text(graph)),
+            Rows { export, stream } => format!("rows of {}, from export{export}", stream.text(graph)),
+            Exported(export) => format!("export{export}"),
+            Variable(node) | MaskVariable(node) => graph.name(node),
+            Entries(table) => {
+                format!("entries of {} {} at {}", table.entries, table.elem.name(), graph.name(table.pointer))
+            }
             LookUp { .. } | TestTable { .. } => format!("look up {operands}"),
             Gather { pointer, scale, elem, .. } => {
-                format!("gather {} at p{pointer}, {operands} * {scale}", elem.name())
+                format!("gather {} at {}, {operands} * {scale}", elem.name(), graph.name(pointer))
             }
-            Expand { stream, .. } => format!("expand {stream} if {operands}"),
+            Expand { stream, .. } => format!("expand {} if {operands}", stream.text(graph)),
             Tabulated(table, _) => format!("table{table} at {operands}"),
-            Bit { pointer, first, .. } => format!("bit {first} +k at p{pointer}"),
+            Bit { pointer, first, .. } => format!("bit {} +k at {}", graph.name(first), graph.name(pointer)),
             Before(state) => format!("before state{state}"),
             After(state) => format!("after state{state}"),
             Extend { is_signed, .. } => format!("{} extend {operands}", if is_signed { "sign" } else { "zero" }),
@@ -60,7 +53,7 @@ impl LaneProgram {
             Binary(op, order, ..) => format!("{} {} {operands}", lower(order), lower(op)),
             Fma(..) => format!("fma {operands}"),
             Shift(op, _, count) => format!("{} {operands} by {count}", lower(op)),
-            HalfProduct(half, ..) => format!("mul {} {operands}", lower(half)),
+            NarrowProduct(..) => format!("widening mul {operands}"),
             Saturating(op, order, ..) => format!("saturating {} {} {operands}", lower(order), lower(op)),
             Byte(_, byte) => format!("byte {byte} of {operands}"),
             WeightedBytes(_, [(a, x), (b, y)]) => format!("{x} * byte {a} + {y} * byte {b} of {operands}"),
@@ -91,8 +84,9 @@ impl LaneProgram {
             State::Polynomial { factor, terms, .. } => format!("polynomial in {factor} of {}", self.name(*terms)),
             State::Scan { combiner, terms, .. } => format!("scan {} {}", lower(combiner.op), self.name(*terms)),
             State::Previous { values, .. } => format!("previous {}", self.name(*values)),
-            State::InOrder { terms, when, .. } => {
-                format!("in order {}{}", self.name(*terms), self.when_text(Some(*when)))
+            &State::Serial { variable, first, next } => {
+                let [variable, first, next] = [variable, first, next].map(|node| self.graph.name(node));
+                return format!("in order, {variable} = {next}, from {first}");
             }
             State::Pick(pick) => {
                 let which = pick.key.map_or("last".to_owned(), |key| lower(key.op));
@@ -100,6 +94,16 @@ impl LaneProgram {
             }
         };
         format!("{text}, from {}", self.names(state.firsts()))
+    }
+
+    fn scalars(&self) -> impl Iterator<Item = Node> {
+        let steps = self.regions.all_steps().into_iter();
+        let steps = steps.flat_map(|step| step.values().into_iter().filter_map(Operand::shared).chain(step.scalars()));
+        let stores = self.stores.iter().flat_map(|store| [store.stream.base, store.stream.index]);
+        let serial =
+            self.states.iter().filter_map(|it| if let State::Serial { next, .. } = *it { Some(next) } else { None });
+        let exports = self.regions.head.iter().flat_map(|head| head.exports.iter().copied());
+        self.lanes().flat_map(|lane| self.op(lane).scalars()).chain(steps).chain(stores).chain(serial).chain(exports)
     }
 
     fn when_text(&self, when: Option<Lane>) -> String {
@@ -110,22 +114,31 @@ impl LaneProgram {
 impl Display for LaneProgram {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         writeln!(out, "block{}", if self.copies > 1 { format!(" of {} copies", self.copies) } else { String::new() })?;
-        for (position, (array, offset)) in self.pointers.iter().enumerate() {
-            writeln!(
-                out,
-                "  p{position} = {}{offset}",
-                array.map_or(String::new(), |array| format!("array{array} + "))
-            )?;
+        let value = |operand| match operand {
+            Operand::Shared(node) => self.graph.name(node),
+            Operand::Lanes(lane) => self.name(lane),
+        };
+        let (graph, printer) = (&self.graph, Names { graph: &self.graph, value: &value });
+        for node in graph.reachable(self.scalars()) {
+            match self.frame.arguments.get(&node) {
+                Some(Argument::Scalar(position)) => writeln!(out, "  {} = scalar{position}", graph.name(node))?,
+                Some(Argument::Address(position, offset)) => {
+                    writeln!(out, "  {} = array{position} {offset:+}", graph.name(node))?
+                }
+                None if graph.varies(node) && !matches!(graph.op(node), Op::Load(_) | Op::Checked(..)) => {
+                    graph.write_node(out, node)?
+                }
+                None => {}
+            }
         }
-        for (object, place) in self.closing_marks.iter().enumerate() {
-            writeln!(out, "  stop if int at object{object} {place:+} < 0")?;
-        }
+        self.frame.closing_marks.iter().try_for_each(|mark| writeln!(out, "  stop if {} < 0", mark.text(graph)))?;
         for lane in self.lanes() {
             let kind = if self.op(lane).is_mask() { 'm' } else { 'x' };
             if let Some(definition) = self.definition(self.op(lane)) {
                 writeln!(out, "  {}: {kind}{} = {definition}", self.name(lane), self.bits(lane))?;
             }
         }
+        printer.write_before(out, &self.regions)?;
         self.exit.iter().try_for_each(|&exit| writeln!(out, "  exit {}", self.name(exit)))?;
         for store in &self.stores {
             let verb = match store.placement {
@@ -134,9 +147,11 @@ impl Display for LaneProgram {
                 Placement::Overwriting => "pack over",
             };
             let (values, when) = (self.names(store.values.iter().copied()), self.when_text(store.when));
-            writeln!(out, "  {verb} {} = {values}{when}", store.stream)?;
+            writeln!(out, "  {verb} {} = {values}{when}", store.stream.text(graph))?;
         }
+        printer.write_tail(out, &self.regions)?;
         let mut states = self.states.iter().enumerate();
-        states.try_for_each(|(position, state)| writeln!(out, "  state{position} = {}", self.state_text(state)))
+        states.try_for_each(|(position, state)| writeln!(out, "  state{position} = {}", self.state_text(state)))?;
+        self.sweeps.iter().enumerate().try_for_each(|(number, sweep)| write!(out, "sweep{number}: {sweep}"))
     }
 }

@@ -1,8 +1,9 @@
-//! Integers that advance by a constant in each iteration.
+//! The [`Polynomial`]s that advance by a constant in each iteration, and so can be checked on entry.
 
-use hotstub_ir::{BinaryOp, Condition, Graph, Node, Op, Rewriter, Stamp, Ty, UnaryOp, semantics};
+use hotstub_ir::{BinaryOp, Condition, Graph, Node, Op, Rewriter, Stamp, Ty, UnaryOp};
 
 use crate::checks::Checks;
+use crate::polynomial::Polynomial;
 
 const LARGEST_START: i64 = 1 << 60;
 const LARGEST_OFFSET: i64 = 1 << 20;
@@ -32,9 +33,10 @@ impl Affine {
     pub fn of(graph: &mut Graph, node: Node) -> Option<Affine> {
         let ty = Some(graph.ty(node)).filter(|ty| ty.is_integer())?;
         let mut widened = Vec::new();
-        let stride = stride_of(graph, node, &mut widened, &mut 256)?;
+        let stride = stride_of(graph, node, &mut widened)?;
         let (iteration, zero) = (graph.iteration(), graph.int(0));
         let start = Rewriter::replacing([(iteration, zero)]).substitute(graph, node);
+        (!graph.varies(start)).then_some(())?;
         let is_small = |&(_, offset): &(Node, i64)| offset.unsigned_abs() < LARGEST_OFFSET as u64;
         let constant = graph.as_constant(start).map(|offset| (zero, offset));
         let (base, offset) =
@@ -86,32 +88,22 @@ impl Affine {
     }
 }
 
-/// `fuel` stops an expression that shares its operands from taking exponential time.
-fn stride_of(graph: &mut Graph, node: Node, widened: &mut Vec<Affine>, fuel: &mut u32) -> Option<i64> {
-    if !graph.varies(node) {
-        return Some(0);
+fn stride_of(graph: &mut Graph, node: Node, widened: &mut Vec<Affine>) -> Option<i64> {
+    let (ty, iteration, mut stride) = (graph.ty(node), graph.iteration(), 0i64);
+    for (factors, coefficient) in Polynomial::of(graph, node).terms() {
+        let speed = match factors[..] {
+            _ if !factors.iter().any(|&factor| graph.varies(factor)) => 0,
+            [factor] if factor == graph.convert(ty, iteration) => 1,
+            [factor] => match graph.op(factor) {
+                Op::Unary(UnaryOp::Convert, narrow) if ty == Ty::I64 => {
+                    widened.push(Affine::of(graph, narrow)?);
+                    widened.last()?.stride
+                }
+                _ => return None,
+            },
+            _ => return None,
+        };
+        stride = stride.wrapping_add(speed.wrapping_mul(coefficient));
     }
-    *fuel = fuel.checked_sub(1)?;
-    let ty = graph.ty(node);
-    let stride = match graph.op(node) {
-        Op::Iteration => 1,
-        Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), x, y) => {
-            let (x, y) = (stride_of(graph, x, widened, fuel)?, stride_of(graph, y, widened, fuel)?);
-            semantics::binary(op, ty, x, y)?
-        }
-        Op::Binary(op @ (BinaryOp::Mul | BinaryOp::Shl), x, y) => {
-            semantics::binary(op, ty, stride_of(graph, x, widened, fuel)?, graph.as_constant(y)?)?
-        }
-        Op::Unary(UnaryOp::Convert, x) if ty == Ty::I32 && graph.ty(x) == Ty::I64 => {
-            stride_of(graph, x, widened, fuel)?
-        }
-        Op::Unary(UnaryOp::Convert, x) if graph.op(x) == Op::Iteration && ty == Ty::I64 => 1,
-        Op::Unary(UnaryOp::Convert, x) if ty == Ty::I64 => {
-            stride_of(graph, x, &mut Vec::new(), fuel)?;
-            widened.push(Affine::of(graph, x)?);
-            widened.last()?.stride
-        }
-        _ => return None,
-    };
-    Some(ty.wrap(stride)).filter(|_| ty.is_integer())
+    Some(ty.wrap(stride))
 }

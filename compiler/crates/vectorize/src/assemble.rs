@@ -1,148 +1,182 @@
-//! Puts the analyses' results together into a plan and its entry.
+//! Puts a planner's results together into a plan and its entry.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 
-use hotstub_ir::{BinaryOp, Check, Entry, FieldWrite, Graph, Home, Loop, Node, Op, Rejection, Ty};
+use hotstub_ir::{BinaryOp, Elem, Entry, Graph, Home, Node, Op, Rejection, Ty, WriteBack, position_or_push};
+use rustc_hash::FxHashMap as HashMap;
 
-use crate::carried::Classified;
-use crate::checks::Checks;
-use crate::finals::Finals;
-use crate::memory::{Memory, position_or_push};
-use crate::plan::{Carried, Load, VectorPlan};
+use crate::carried::classify;
+use crate::needs::Needs;
+use crate::plan::{Carried, Load, Plan, Store, lane_nodes};
+use crate::regions::{Obstacle, Planner};
+use crate::steps::{Argument, Regions};
 
 const MAX_LANE_NODES: usize = 300;
 
-pub fn assemble(
-    body: Loop,
-    checks: Checks,
-    exits: &[Node],
-    memory: Memory,
-    classified: Classified,
-    finals: Finals,
-) -> Result<VectorPlan, Rejection> {
-    let may_fault = body.may_fault();
-    let Loop { mut graph, inputs, outputs, keep_alive, closing_marks, .. } = body;
-    let never = graph.boolean(false);
-    let exit = Some(exits.iter().fold(never, |any, &exit| graph.or(any, exit))).filter(|&exit| exit != never);
-    let checks = checks.into_list();
-    can_pass(&graph, &checks)?;
-    if exit.is_some_and(|exit| graph.as_constant(exit).is_some()) {
-        return Err(Rejection::NeverRepeats);
+impl Planner<'_> {
+    /// `serial` has the next value of each phi that the tail carries.
+    pub fn assemble(mut self, regions: Regions<Node>, serial: &HashMap<Node, Node>) -> Result<Plan, Obstacle> {
+        let (body, never, mut finals) = (self.body, self.graph.boolean(false), self.task.finals.clone());
+        let exit =
+            Some(self.exits.iter().fold(never, |any, &exit| self.graph.or(any, exit))).filter(|&exit| exit != never);
+        let stored = self.stores.iter().flat_map(Store::roots);
+        let effects = Vec::from_iter(exit.into_iter().chain(stored).chain(regions.values_in_lanes()));
+        let classified = classify(self.graph, &body.phis, serial, (&effects, &self.loads), &mut finals)?;
+        let checks = std::mem::take(&mut self.checks).into_list();
+        if checks.iter().any(|it| self.graph.stamp(it.node()).high < 1) || exit.is_some_and(|it| !self.graph.varies(it))
+        {
+            return Err(Rejection::NeverRepeats.into());
+        }
+        for &(object, displacement) in &body.closing_marks {
+            let start = (self.pass(object, None), displacement);
+            let mark = self.at(start, Elem::Int);
+            self.frame.closing_marks.push(mark);
+        }
+        let rules = self.loads.values().filter_map(Load::rule).chain(self.stores.iter().map(Store::rule));
+        rules.for_each(|rule| self.graph.record(rule));
+        let differs = self.graph.nodes().map(|node| self.needs(node).has(Needs::LANE)).collect();
+
+        let variables = || finals.variables.iter().zip(&finals.values);
+        let final_value =
+            |output: &Node| variables().find(|(phi, _)| phi.node == *output).map_or(*output, |(_, &value)| value);
+        let writes =
+            variables().filter(|(phi, _)| phi.home == Home::Heap).map(|(phi, &new)| WriteBack { old: phi.first, new });
+        self.classes.sort_unstable();
+        let entry = Entry {
+            graph: self.graph.clone(),
+            inputs: body.inputs.clone(),
+            checks,
+            outputs: body.outputs.iter().map(final_value).collect(),
+            writes: writes.collect(),
+            max_iterations: classified.max_iterations,
+            results: classified.results,
+            arrays: self.passed.iter().filter_map(|it| Some((it.object, it.elem?))).collect(),
+            objects: self.passed.iter().filter(|it| it.elem.is_none()).map(|it| it.object).collect(),
+            classes: self.classes.clone(),
+            pauses: !body.loops.is_empty(),
+            has_loose_bound: self.has_cursor || body.may_fault(),
+            may_fault: body.may_fault(),
+            java_iterations: None,
+            scalars: Vec::new(),
+            before: Vec::new(),
+            keep_alive: body.keep_alive.clone(),
+        };
+        let mut plan = Plan {
+            frame: self.frame.clone(),
+            sweeps: self.task.sweeps.iter().map(|swept| swept.plan.clone()).collect(),
+            loads: std::mem::take(&mut self.loads),
+            stores: std::mem::take(&mut self.stores),
+            carried: classified.carried,
+            period: 1,
+            typical_count: None,
+            obstacle: None,
+            is_bold: false,
+            entry,
+            regions,
+            exit,
+            differs,
+        };
+        self.check_worth(&plan)?;
+        self.pass_arguments(&mut plan)?;
+        list_invariants_needed_after(&mut plan.entry);
+        // Reading its length is what shows that an object is an array of references.
+        let graph = &plan.entry.graph;
+        let is_length =
+            |&node: &Node| matches!(graph.op(node), Op::Length(array, None) if plan.entry.objects.contains(&array));
+        plan.entry.before.extend(graph.nodes().filter(is_length));
+        check_sizes(&plan)?;
+        Ok(plan)
     }
-    let variables = || finals.variables.iter().zip(&finals.values);
-    let final_value =
-        |output: &Node| variables().find(|(phi, _)| phi.node == *output).map_or(*output, |(_, &value)| value);
-    let writes = variables().filter_map(|(phi, &new)| match phi.home {
-        Home::Field(object, field) => Some(FieldWrite { object, field, old: phi.first, new }),
-        Home::Local => None,
-    });
-    let entry = Entry {
-        outputs: outputs.iter().map(final_value).collect(),
-        writes: writes.collect(),
-        max_iterations: classified.max_iterations,
-        results: classified.results,
-        arrays: memory.arrays,
-        pauses: false,
-        has_loose_bound: memory.has_cursor || may_fault,
-        may_fault,
-        java_iterations: None,
-        objects: closing_marks.iter().map(|&(object, _)| object).collect(),
-        classes: Vec::new(),
-        scalars: Vec::new(),
-        before: Vec::new(),
-        graph,
-        inputs,
-        checks,
-        keep_alive,
-    };
-    let Memory { pointers, loads, stores, .. } = memory;
-    let closing_marks = closing_marks.into_iter().map(|(_, place)| place).collect();
-    let mut plan = VectorPlan {
-        period: 1,
-        entry,
-        closing_marks,
-        scalars: HashMap::new(),
-        pointers,
-        loads,
-        exit,
-        stores,
-        carried: classified.carried,
-    };
-    pass_invariants(&mut plan);
-    list_invariants_needed_after(&mut plan.entry);
-    check_limits(&plan)?;
-    Ok(plan)
-}
 
-pub fn can_pass(graph: &Graph, checks: &[Check]) -> Result<(), Rejection> {
-    if checks.iter().any(|check| graph.stamp(check.node()).high < 1) { Err(Rejection::NeverRepeats) } else { Ok(()) }
-}
+    fn check_worth(&self, plan: &Plan) -> Result<(), Rejection> {
+        let (graph, mut nodes) = (plan.graph(), plan.lane_nodes());
+        nodes.retain(|&node| plan.differs(node));
+        let computes =
+            nodes.iter().any(|node| !plan.loads.contains_key(node) && graph.op(*node).operands().next().is_some());
+        let carries = plan.carried.iter().any(|it| !matches!(it, Carried::Serial { .. }));
+        let has_lanes = computes || carries || !plan.stores.is_empty() || !self.body.loops.is_empty();
+        let has_stream = !plan.streams().is_empty() || plan.loads.values().any(|load| matches!(load, Load::Bit { .. }));
+        match &plan.regions {
+            Regions { head: Some(_), .. } | Regions { tail: Some(_), .. } if has_lanes => Ok(()),
+            Regions { head: Some(_), .. } => Err(Rejection::VaryingObject),
+            Regions { tail: Some(_), .. } => Err(Rejection::Unprofitable),
+            _ if has_stream || !self.body.loops.is_empty() => Ok(()),
+            _ => Err(plan.blame_gather().unwrap_or(Rejection::NoStream)),
+        }
+    }
 
-/// Its position among the scalars.
-pub fn pass_scalar(entry: &mut Entry, node: Node) -> usize {
-    let graph = &mut entry.graph;
-    let (one, zero) = (graph.int(1), graph.int(0));
-    let passed = if graph.ty(node) == Ty::Bool { graph.select(node, one, zero) } else { node };
-    position_or_push(&mut entry.scalars, passed)
-}
-
-fn pass_invariants(plan: &mut VectorPlan) {
-    let mut needed = plan.lane_nodes();
-    needed.extend(plan.lane_nodes().iter().filter_map(|node| plan.loads.get(node)).flat_map(Load::invariants));
-    needed.extend(plan.pointers.iter().map(|pointer| pointer.offset));
-    needed.extend(plan.carried.iter().flat_map(Carried::firsts));
-    let graph = &plan.entry.graph;
-    needed.retain(|&node| !graph.varies(node) && graph.as_constant(node).is_none());
-    for node in needed {
-        plan.scalars.insert(node, pass_scalar(&mut plan.entry, node));
+    fn pass_arguments(&self, plan: &mut Plan) -> Result<(), Rejection> {
+        let mut invariants = invariants(plan.graph(), plan.scalars(), |_| false);
+        if invariants.len() > Entry::MAX_SCALARS {
+            let graph = plan.graph();
+            let is_plain = |node| graph.ty(node).is_integer() || graph.ty(node) == Ty::Bool;
+            invariants = self::invariants(graph, Vec::from_iter(invariants), |node| match graph.op(node) {
+                Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) => false,
+                op @ (Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Select(..)) => {
+                    op.operands().chain([node]).all(is_plain)
+                }
+                _ => false,
+            });
+        }
+        let Plan { entry, frame, .. } = plan;
+        let position = |entry: &mut Entry, object: Node, elem: Option<Elem>| match elem {
+            Some(elem) => position_or_push(&mut entry.arrays, (object, elem)),
+            None => entry.arrays.len() + position_or_push(&mut entry.objects, object),
+        };
+        frame.arguments.extend(
+            self.passed.iter().map(|it| (it.elements, Argument::Address(position(entry, it.object, it.elem), 0))),
+        );
+        for node in invariants {
+            let argument = match entry.graph.ty(node) {
+                Ty::Ref => {
+                    let elem = entry.arrays.iter().find(|it| it.0 == node).map(|it| it.1);
+                    Argument::Address(
+                        position(entry, node, elem),
+                        -self.layout()?.element_offset(elem.or(Some(Elem::Int))),
+                    )
+                }
+                ty => {
+                    let (one, zero) = (entry.graph.int(1), entry.graph.int(0));
+                    let passed = if ty == Ty::Bool { entry.graph.select(node, one, zero) } else { node };
+                    Argument::Scalar(position_or_push(&mut entry.scalars, passed))
+                }
+            };
+            frame.arguments.insert(node, argument);
+        }
+        Ok(())
     }
 }
 
-pub fn list_invariants_needed_after(entry: &mut Entry) {
-    let mut needed = crate::plan::lane_nodes(&entry.graph, &HashMap::new(), entry.roots_after());
+/// The invariants that the kernel must be given to compute these scalars, if it does not compute those that `is_cheap`.
+fn invariants(graph: &Graph, mut pending: Vec<Node>, is_cheap: impl Fn(Node) -> bool) -> BTreeSet<Node> {
+    let (mut seen, mut found) = (BTreeSet::new(), BTreeSet::new());
+    while let Some(node) = pending.pop() {
+        match graph.op(node) {
+            Op::Const(_) => {}
+            _ if !graph.varies(node) && !is_cheap(node) => _ = found.insert(node),
+            Op::Load(_) | Op::Checked(..) | Op::Length(..) => {}
+            op if seen.insert(node) => pending.extend(op.operands()),
+            _ => {}
+        }
+    }
+    found
+}
+
+fn list_invariants_needed_after(entry: &mut Entry) {
+    let mut needed =
+        lane_nodes(&entry.graph, &HashMap::default(), entry.roots_after(), &|node| entry.graph.varies(node));
     needed.extend(entry.writes.iter().map(|write| write.old));
     needed.retain(|&node| !entry.graph.varies(node) && !matches!(entry.graph.op(node), Op::Const(_) | Op::Input(_)));
     entry.before = needed;
 }
 
-pub fn missing_operator(graph: &Graph, node: Node) -> Option<&'static str> {
-    match (graph.op(node), graph.ty(node).is_float()) {
-        (Op::Binary(BinaryOp::Rem, ..), true) => Some("`%` on floating-point numbers"),
-        (Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..), false) => Some("`long` division, except by a power of two"),
-        _ => None,
-    }
-}
-
-fn check_limits(plan: &VectorPlan) -> Result<(), Rejection> {
-    let (entry, nodes) = (&plan.entry, plan.lane_nodes());
-    if plan.streams().is_empty() && !plan.loads.values().any(|load| matches!(load, Load::Bit { .. })) {
-        let gathered = nodes.iter().find_map(|&node| match (entry.graph.op(node), plan.loads.get(&node)) {
-            (Op::Load(address), Some(Load::Gather { .. })) => {
-                let mut sources = entry.graph.reachable([address.index]).into_iter();
-                let is_indirect = sources.any(|node| matches!(entry.graph.op(node), Op::Load(_)));
-                Some(Rejection::OnlyGathers { array: entry.graph.memory_name(address), is_indirect })
-            }
-            _ => None,
-        });
-        return Err(gathered.unwrap_or(Rejection::NoStream));
-    }
-    if let Some(what) =
-        nodes.iter().filter(|&&node| entry.graph.varies(node)).find_map(|&node| missing_operator(&entry.graph, node))
-    {
-        return Err(Rejection::NoVectorForm { what: what.to_owned() });
-    }
-    check_sizes(entry)?;
-    if nodes.len() > MAX_LANE_NODES {
-        return Err(Rejection::TooLarge { what: "operations", limit: MAX_LANE_NODES });
-    }
-    Ok(())
-}
-
-pub fn check_sizes(entry: &Entry) -> Result<(), Rejection> {
+fn check_sizes(plan: &Plan) -> Result<(), Rejection> {
+    let entry = &plan.entry;
     let sizes = [
         (entry.arrays.len() + entry.objects.len(), Entry::MAX_ARRAYS, "arrays"),
         (entry.scalars.len(), Entry::MAX_SCALARS, "invariant values"),
         (entry.results.len(), Entry::MAX_RESULTS, "carried values"),
+        (plan.lane_nodes().len(), MAX_LANE_NODES, "operations"),
     ];
     sizes
         .into_iter()

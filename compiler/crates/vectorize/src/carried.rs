@@ -2,17 +2,19 @@
 //!
 //! A form says what the variable's next value is, for every value that it may have, so choosing one needs no check.
 //! Where iterations read the variable, lanes need its running value, which only a scan or a shift across lanes gives.
+//! Any other is left to the tail.
 
 use hotstub_ir::BinaryOp::{Add, Max, Mul, Or, Sub};
-use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rejection, Rewriter, Rule, Ty, UnaryOp};
+use hotstub_ir::{BinaryOp, Condition, Graph, Node, Op, Phi, Rejection, Rewriter, Rule, Ty, UnaryOp};
+use rustc_hash::FxHashMap as HashMap;
 
 use crate::affine::Affine;
 use crate::finals::Finals;
 use crate::form::Form;
 use crate::linear::{Linear, assignment, dependents, linear, reduction};
-use crate::memory::Memory;
 use crate::pick;
-use crate::plan::{Carried, Pick, Store, VectorPlan, lane_nodes};
+use crate::plan::{Carried, Load, Pick, Plan, lane_nodes};
+use crate::regions::Obstacle;
 
 pub struct Classified {
     pub carried: Vec<Carried>,
@@ -22,21 +24,22 @@ pub struct Classified {
     result_nodes: Vec<Vec<Node>>,
 }
 
+/// `serial` has the next value of each phi that is the tail's, and `effects` are all else that the lanes compute.
 pub fn classify(
-    body: &mut Loop,
-    exits: &[Node],
-    memory: &Memory,
+    graph: &mut Graph,
+    phis: &[Phi],
+    serial: &HashMap<Node, Node>,
+    (effects, loads): (&[Node], &HashMap<Node, Load>),
     finals: &mut Finals,
-) -> Result<Classified, Rejection> {
-    let (graph, phis) = (&mut body.graph, &body.phis[..]);
-    let mut forms = phis.iter().map(|phi| form_of(graph, phi)).collect::<Result<Vec<_>, _>>()?;
-    let effects: Vec<Node> = exits.iter().copied().chain(memory.stores.iter().flat_map(Store::roots)).collect();
+) -> Result<Classified, Obstacle> {
+    let form = |phi: &Phi| if serial.contains_key(&phi.node) { Ok(Form::Serial) } else { form_of(graph, phi) };
+    let mut forms = phis.iter().map(form).collect::<Result<Vec<_>, _>>()?;
     let read_by = |graph: &mut Graph, forms: &[Form]| {
         let roots = forms.iter().flat_map(|form| form.roots(graph)).chain(effects.iter().copied()).collect();
-        lane_nodes(graph, &memory.loads, roots)
+        lane_nodes(graph, loads, roots, &|node| graph.varies(node))
     };
     // Both rewrites pay only if nothing else needs the running values, which they no longer give.
-    for position in 0..phis.len() {
+    for position in (0..phis.len()).filter(|&position| !serial.contains_key(&phis[position].node)) {
         let rewritten =
             pick::with_key(graph, phis, &forms, position).or_else(|| with_sums_of(graph, phis, &forms, position));
         let Some(rewritten) = rewritten else { continue };
@@ -57,7 +60,9 @@ pub fn classify(
     };
     let mut values = Vec::new();
     for (phi, &form) in phis.iter().zip(&forms) {
-        let value = if read.contains(&phi.node) {
+        let value = if let Some(&next) = serial.get(&phi.node) {
+            classified.add(graph, Carried::Serial { phi: phi.node, first: phi.first, next })[0]
+        } else if read.contains(&phi.node) {
             classified.running(graph, phi, form)?
         } else {
             classified.unread(graph, phis, &forms, phi, form)
@@ -68,7 +73,7 @@ pub fn classify(
     Ok(classified)
 }
 
-fn form_of(graph: &mut Graph, phi: &Phi) -> Result<Form, Rejection> {
+fn form_of(graph: &mut Graph, phi: &Phi) -> Result<Form, Obstacle> {
     if !graph.depends_on(phi.next, phi.node) {
         return Ok(Form::Assignment { when: graph.boolean(true), value: phi.next });
     }
@@ -78,36 +83,8 @@ fn form_of(graph: &mut Graph, phi: &Phi) -> Result<Form, Rejection> {
     if let Some(Linear { factor, rest }) = linear(graph, phi.next, phi.node) {
         return Ok(Form::Polynomial(factor, rest));
     }
-    // Lanes gain on such a sum by choosing its terms without a branch, so the choice must come from the data.
-    if let Some((when, Some(term))) = single_term(graph, phi.next, phi.node, &mut 16)
-        && graph.reachable([when]).into_iter().any(|node| matches!(graph.op(node), Op::Load(_)))
-    {
-        return Ok(Form::InOrder { when, term });
-    }
     let assigned = assignment(graph, phi.next, phi.node);
-    assigned.map(|(when, value)| Form::Assignment { when, value }).ok_or_else(|| match is_float_reduction(graph, phi) {
-        true => Rejection::OrderedFloat { variable: phi.name.clone() },
-        false => recurrence(phi),
-    })
-}
-
-/// When an iteration adds a term to a floating-point `sum`, and which, if it does nothing else to it. Subtracting is adding
-/// the negation, to the bit.
-fn single_term(graph: &mut Graph, node: Node, sum: Node, fuel: &mut u32) -> Option<(Node, Option<Node>)> {
-    *fuel = fuel.checked_sub(1).filter(|_| graph.ty(sum).is_float())?;
-    let term = match graph.op(node) {
-        _ if node == sum => return Some((graph.boolean(false), None)),
-        Op::Select(condition, x, y) if !graph.depends_on(condition, sum) => {
-            let ((when_x, x), (when_y, y)) = (single_term(graph, x, sum, fuel)?, single_term(graph, y, sum, fuel)?);
-            let term = x.zip(y).map(|(x, y)| graph.select(condition, x, y)).or(x).or(y);
-            return Some((graph.select(condition, when_x, when_y), term));
-        }
-        Op::Binary(Add, x, y) if x == sum => y,
-        Op::Binary(Add, x, y) if y == sum => x,
-        Op::Binary(Sub, x, y) if x == sum => graph.unary(UnaryOp::Negate, y),
-        _ => return None,
-    };
-    (!graph.depends_on(term, sum)).then(|| (graph.boolean(true), Some(term)))
+    assigned.map(|(when, value)| Form::Assignment { when, value }).ok_or_else(|| recurrence(graph, phi))
 }
 
 /// Whether it would be a sum or a product, if those did not round.
@@ -126,8 +103,13 @@ fn is_float_reduction(graph: &Graph, phi: &Phi) -> bool {
     graph.ty(phi.node).is_float() && (is_chain_of(Add) || is_chain_of(Mul))
 }
 
-fn recurrence(phi: &Phi) -> Rejection {
-    Rejection::Recurrence { variable: phi.name.clone() }
+pub fn recurrence(graph: &Graph, phi: &Phi) -> Obstacle {
+    let variable = phi.name.clone();
+    let is_sum = is_float_reduction(graph, phi);
+    Obstacle::Serial(
+        phi.node,
+        if is_sum { Rejection::OrderedFloat { variable } } else { Rejection::Recurrence { variable } },
+    )
 }
 
 /// The forms in which the sums that add up the sum at `source` no longer read it.
@@ -146,7 +128,7 @@ fn with_sums_of(graph: &mut Graph, phis: &[Phi], forms: &[Form], source: usize) 
 }
 
 /// Lanes get running values one variable at a time, so no variable may feed itself through another.
-fn reject_cycles(graph: &mut Graph, phis: &[Phi], forms: &[Form]) -> Result<(), Rejection> {
+fn reject_cycles(graph: &mut Graph, phis: &[Phi], forms: &[Form]) -> Result<(), Obstacle> {
     let reads = |graph: &mut Graph, form: &Form| {
         let mut roots = form.roots(graph);
         roots.extend(if let Form::SumOfSum { source, .. } = form { Some(phis[*source].node) } else { None });
@@ -167,8 +149,11 @@ fn reject_cycles(graph: &mut Graph, phis: &[Phi], forms: &[Form]) -> Result<(), 
     };
     let [variable, other] = [Some(on_cycle), read_by(on_cycle)].map(|at| waiting[at.unwrap_or(on_cycle)].0);
     Err(match variable.node == other.node {
-        true => recurrence(variable),
-        false => Rejection::MutualRecurrence { variable: variable.name.clone(), other: other.name.clone() },
+        true => recurrence(graph, variable),
+        false => Obstacle::Serial(
+            variable.node,
+            Rejection::MutualRecurrence { variable: variable.name.clone(), other: other.name.clone() },
+        ),
     })
 }
 
@@ -182,7 +167,7 @@ impl Classified {
                 Carried::Polynomial { .. } => Rule::Polynomial,
                 Carried::Scan { .. } => Rule::Scan,
                 Carried::Previous { .. } => Rule::PreviousValue,
-                Carried::InOrder { .. } => Rule::SelectedInOrder,
+                Carried::Serial { .. } => Rule::SerialVariable,
                 Carried::Pick(Pick { key: None, .. }) => Rule::LastValue,
                 Carried::Pick(_) => Rule::KeyedPick,
             });
@@ -214,20 +199,19 @@ impl Classified {
     }
 
     /// The final value of a variable that iterations also read.
-    fn running(&mut self, graph: &mut Graph, phi: &Phi, form: Form) -> Result<Node, Rejection> {
+    fn running(&mut self, graph: &mut Graph, phi: &Phi, form: Form) -> Result<Node, Obstacle> {
         let &Phi { node, first, next, .. } = phi;
         let carried = match form {
             Form::Reduction(op, term) => Carried::Scan { phi: node, first, next, op, term },
             Form::Assignment { when, value } if graph.as_constant(when) == Some(1) => {
                 Carried::Previous { phi: node, first, value }
             }
-            Form::InOrder { .. } => return Err(Rejection::OrderedFloat { variable: phi.name.clone() }),
             _ => {
                 let form = match form {
                     Form::Polynomial(..) => "a polynomial",
                     _ => "assigned on some paths only",
                 };
-                return Err(Rejection::RunningValue { variable: phi.name.clone(), form });
+                return Err(Obstacle::Serial(node, Rejection::RunningValue { variable: phi.name.clone(), form }));
             }
         };
         Ok(self.add(graph, carried)[0])
@@ -250,7 +234,7 @@ impl Classified {
             Form::Polynomial(factor, term) => {
                 self.add(graph, Carried::Polynomial { first: phi.first, factor, term })[0]
             }
-            Form::InOrder { when, term } => self.add(graph, Carried::InOrder { first: phi.first, term, when })[0],
+            Form::Serial => unreachable!("the tail gives its value"),
             Form::Assignment { when, value } if !graph.varies(value) || Affine::of(graph, value).is_some() => {
                 self.last_counter_value(graph, phi.first, when, value)
             }
@@ -269,7 +253,7 @@ impl Classified {
     /// wrapping arithmetic; the call is limited so that `k` is its own low 16 bits.
     fn sum_of_running_sum(&mut self, graph: &mut Graph, first: Node, term: Node) -> Node {
         graph.record(Rule::SumOfSum);
-        self.max_iterations = VectorPlan::MAX_WEIGHTED_ITERATIONS;
+        self.max_iterations = Plan::MAX_WEIGHTED_ITERATIONS;
         let (ty, iteration) = (graph.ty(term), graph.iteration());
         let weight = graph.unary(UnaryOp::SignExtend16, iteration);
         let weight = graph.convert(ty, weight);

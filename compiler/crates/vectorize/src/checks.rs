@@ -1,10 +1,9 @@
 //! Collects the guards and bounds that run before the kernel.
 
-use std::collections::HashSet;
-
 use hotstub_ir::{BinaryOp, Check, Condition, Graph, GuardKind, Node};
+use rustc_hash::FxHashSet as HashSet;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Checks {
     /// The loop's own, in program order, so that a short loop is found out first, and so that a hoisted call comes after
     /// the guards which show that Java would make it.
@@ -56,7 +55,7 @@ impl Checks {
 
     pub fn into_list(self) -> Vec<Check> {
         let mut list = [self.own, self.added].concat();
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         list.retain(|check| seen.insert(check.node()));
         list
     }
@@ -64,6 +63,11 @@ impl Checks {
 
 /// How many `k` from 0 have `k * speed <= room`. Not positive if `room` is negative.
 pub fn iterations_within(graph: &mut Graph, room: Node, speed: i64) -> Node {
+    if speed == 0 {
+        let is_negative = graph.compare_with(Condition::Less, room, 0);
+        let (none, unlimited) = (graph.long(0), graph.long(Graph::MAX_ITERATIONS.into()));
+        return graph.select(is_negative, none, unlimited);
+    }
     let rounded_up = graph.binary_with(BinaryOp::Add, room, speed);
     match speed.count_ones() {
         1 => graph.binary_with(BinaryOp::Shr, rounded_up, speed.trailing_zeros().into()),

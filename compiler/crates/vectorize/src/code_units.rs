@@ -6,13 +6,12 @@
 
 use hotstub_ir::BinaryOp::{Add, And};
 use hotstub_ir::{
-    Address, Condition, Elem, ElementAccess, Exit, Graph, GuardKind, Home, Loop, Node, Op, Phi, Rewriter, Rule,
-    Samples, Ty,
+    Address, Condition, Elem, ElementAccess, Graph, Home, Loop, Node, Op, Phi, Rewriter, Rule, Samples, Statement, Ty,
 };
 
 use crate::linear::linear;
-use crate::plan::VectorPlan;
-use crate::vectorize;
+use crate::plan::Plan;
+use crate::{Choices, vectorize};
 
 #[derive(Clone, Copy)]
 struct Encoding {
@@ -37,7 +36,7 @@ pub fn steps_over_characters(body: &Loop) -> bool {
     Stepping::of(&mut body.clone()).is_some()
 }
 
-pub fn vectorize_by_code_unit(body: &Loop, samples: Option<Samples<'_>>) -> Option<VectorPlan> {
+pub fn vectorize_by_code_unit(body: &Loop, samples: Option<Samples<'_>>) -> Option<Plan> {
     let mut body = body.clone();
     let Stepping { position, step, unit, encoding } = Stepping::of(&mut body)?;
     let Phi { node: cursor, first, .. } = body.phis[position];
@@ -47,13 +46,13 @@ pub fn vectorize_by_code_unit(body: &Loop, samples: Option<Samples<'_>>) -> Opti
 
     let mut to_place = Rewriter::replacing([(cursor, place)]);
     body.map_roots(|graph, root| to_place.substitute(graph, root));
-    let Loop { graph, phis, exits, accesses, .. } = &mut body;
+    let Loop { graph, phis, statements, .. } = &mut body;
     let (step, always) = (to_place.substitute(graph, step), graph.boolean(true));
     let mut looks = Vec::new();
     let starts = Vec::from_iter((0..=encoding.longest).map(|ahead| {
         let there = graph.binary_with(Add, place, ahead);
         let address = Address { index: Rewriter::replacing([(cursor, there)]).substitute(graph, unit.index), ..unit };
-        looks.push(ElementAccess { address, when: always, stored: None });
+        looks.push(Statement::Access(ElementAccess { address, when: always, stored: None }));
         let unit = graph.make(Ty::I32, Op::Load(address));
         let marks = graph.binary_with(And, unit, encoding.mask);
         let continues = graph.compare_with(Condition::Equal, marks, encoding.continuing);
@@ -65,10 +64,11 @@ pub fn vectorize_by_code_unit(body: &Loop, samples: Option<Samples<'_>>) -> Opti
     phis[own + 2].next = graph.binary_with(Add, count, 1);
     phis.iter_mut().for_each(|phi| phi.next = graph.select(is_start, phi.next, phi.node));
     (phis[own].next, phis[own + 1].next) = (graph.binary_with(Add, place, 1), zero);
-    accesses.iter_mut().for_each(|access| access.when = graph.and(is_start, access.when));
-    accesses.splice(..0, looks);
+    statements.accesses_mut().for_each(|access| access.when = graph.and(is_start, access.when));
+    statements.splice(..0, looks);
     // An exit that needs only the place may be tested in every lane, which lets it become a bound.
-    for exit in exits.iter_mut() {
+    for statement in statements.iter_mut() {
+        let Statement::Exit(exit) = statement else { continue };
         let is_data = |&node: &Node| node != place && matches!(graph.op(node), Op::Load(_) | Op::Phi(_));
         if graph.reachable([exit.condition]).iter().any(is_data) {
             exit.condition = graph.and(is_start, exit.condition);
@@ -78,18 +78,19 @@ pub fn vectorize_by_code_unit(body: &Loop, samples: Option<Samples<'_>>) -> Opti
     let (misses, is_first, is_inside) =
         (graph.not(lands), graph.compare(Condition::Equal, is_first, one), graph.not(is_start));
     for condition in [graph.and(is_start, misses), graph.and(is_first, is_inside)] {
-        exits.push(Exit { condition, kind: GuardKind::Safety });
+        statements.push(Statement::exit_if(condition));
     }
     graph.record(Rule::LanesByCodeUnit);
     body.outputs.push(count);
-    let mut plan = vectorize(body, samples).ok()?;
+    let mut plan = vectorize(body, samples, Choices::default()).ok()?;
     plan.entry.java_iterations = plan.entry.outputs.pop();
     Some(plan)
 }
 
 impl Stepping {
     fn of(body: &mut Loop) -> Option<Self> {
-        let Loop { graph, phis, accesses, .. } = body;
+        let Loop { graph, phis, statements, .. } = body;
+        (!statements.iter().any(|it| matches!(it, Statement::Follow(_)))).then_some(())?;
         phis.iter().enumerate().filter(|(_, phi)| phi.node != phi.next).find_map(|(position, phi)| {
             let step = (graph.ty(phi.node) == Ty::I32).then(|| step_of(graph, phi.next, phi.node, &mut 64))??;
             let needed = graph.reachable([step]);
@@ -105,9 +106,8 @@ impl Stepping {
                 _ => return None,
             };
             // A store could change a unit between the look ahead at it and its own lane.
-            let text = graph.region(unit.region).base;
-            let is_changed =
-                accesses.iter().any(|it| it.stored.is_some() && graph.region(it.address.region).base == text);
+            let text = unit.region.base;
+            let is_changed = statements.stores().any(|it| it.address.region.base == text);
             (!is_changed).then_some(Self { position, step, unit, encoding })
         })
     }
@@ -143,7 +143,7 @@ fn lands_on_next(graph: &mut Graph, step: Node, starts: &[Node]) -> Node {
 
 /// An `int` that stays as it is until its `next` is set.
 fn add_phi(body: &mut Loop, first: Node) -> Node {
-    let node = crate::promote::new_variable(body, Ty::I32);
+    let node = body.graph.new_variable(Ty::I32);
     body.phis.push(Phi { node, first, next: node, home: Home::Local, name: "the place in the text".into() });
     node
 }

@@ -1,20 +1,27 @@
-//! Exits that can be decided before the loop become guards and bounds. The rest are tested in lanes.
+//! Exits that can be decided before the loop become guards and bounds. The rest are tested in the kernel.
 //!
 //! A check may stop a call before the exit would, but never after it. So each one only has to imply that the exit's
 //! condition is false, with both sides at their exact values.
 
-use hotstub_ir::{BinaryOp, Condition, Exit, Graph, Node, Op, Rule, Ty};
+use hotstub_ir::{BinaryOp, Condition, Exit, Graph, Loop, Node, Op, Rule, Statement, Statements, Ty};
 
 use crate::affine::Affine;
 use crate::bitmap::Slowed;
 use crate::checks::Checks;
+use crate::inner::counting::between;
 use crate::linear::flatten;
 
-/// Returns the exits that are left for the lanes.
-pub fn fold_into_checks(graph: &mut Graph, exits: &[Exit], checks: &mut Checks) -> Vec<Node> {
-    let mut in_lanes = Vec::new();
+/// Two values that are each at most this large have a sum that does not wrap around.
+const LARGEST_COMPARED: i64 = (1 << 30) - 1;
+
+/// The other exits stay where they are.
+pub fn fold_into_checks(graph: &mut Graph, statements: &mut Statements, checks: &mut Checks) {
     checks.adding_own = true;
-    for exit in exits {
+    for statement in std::mem::take(&mut statements.0) {
+        let Statement::Exit(exit) = statement else {
+            statements.push(statement);
+            continue;
+        };
         for condition in flatten(graph, BinaryOp::Or, exit.condition) {
             if !graph.varies(condition) {
                 graph.record(Rule::ExitAsGuard);
@@ -22,12 +29,30 @@ pub fn fold_into_checks(graph: &mut Graph, exits: &[Exit], checks: &mut Checks) 
                 checks.guard(graph, stays, exit.kind);
             } else if fold_comparison(graph, condition, checks).is_none() && !fold_range_check(graph, condition, checks)
             {
-                in_lanes.push(condition);
+                statements.push(Statement::Exit(Exit { condition, ..exit }));
             }
         }
     }
     checks.adding_own = false;
-    in_lanes
+}
+
+pub fn fold_all(body: &mut Loop, checks: &mut Checks) {
+    for statements in [&mut body.statements].into_iter().chain(body.loops.iter_mut().map(|it| &mut it.statements)) {
+        fold_into_checks(&mut body.graph, statements, checks);
+    }
+}
+
+/// For an order of `int`s, range checks that imply that the exit is not taken. Those can be made for a whole inner loop at
+/// once. `high` is `low + gap` plus the checked difference, without wrapping.
+pub fn as_ranges(graph: &mut Graph, exit: Node) -> Option<Vec<Statement>> {
+    let (test, stays_while_true) = graph.without_not(exit);
+    let Op::Compare(Condition::Less, x, y) = graph.op(test) else { return None };
+    let (low, high, gap) = if stays_while_true { (x, y, 1) } else { (y, x, 0) };
+    let difference = (graph.ty(x) == Ty::I32).then(|| graph.binary(BinaryOp::Sub, high, low))?;
+    graph.record(Rule::ExitAsRange);
+    let ranges =
+        [between(graph, low, -LARGEST_COMPARED, LARGEST_COMPARED), between(graph, difference, gap, LARGEST_COMPARED)];
+    Some(ranges.into_iter().flatten().collect())
 }
 
 /// An index check on one path may be made on all of them, which can only stop the stub earlier.

@@ -19,11 +19,8 @@ pub enum Form {
         when: Node,
         value: Node,
     },
-    /// A floating-point sum of some iterations' terms.
-    InOrder {
-        when: Node,
-        term: Node,
-    },
+    /// The tail computes it as Java does.
+    Serial,
     /// An assignment that belongs to a key.
     Keyed {
         key: Key,
@@ -37,7 +34,8 @@ impl Form {
     pub fn roots(self, graph: &mut Graph) -> Vec<Node> {
         match self {
             Form::Reduction(_, term) | Form::SumOfSum { term, .. } | Form::Polynomial(_, term) => vec![term],
-            Form::Assignment { when, value } | Form::InOrder { when, term: value } => vec![when, value],
+            Form::Assignment { when, value } => vec![when, value],
+            Form::Serial => Vec::new(),
             Form::Keyed { key, when, value } => [other_conditions(graph, when, key.phi), vec![value]].concat(),
         }
     }

@@ -1,12 +1,10 @@
 //! Replaces the carried values that only count by the iteration number.
 
-use std::collections::HashMap;
-
-use hotstub_ir::{BinaryOp, Loop, Rejection, Rewriter, Rule, Samples};
+use hotstub_ir::{Graph, Loop, Rejection, Rule, Samples};
 
 use crate::checks::Checks;
 use crate::finals::Finals;
-use crate::linear::linear;
+use crate::linear::counted;
 use crate::modular::defer_remainders;
 use crate::normalize::{defer_narrowing, flag_as_reduction};
 use crate::promote::{carry_best_element, carry_stored_element};
@@ -19,7 +17,13 @@ pub fn remove_inductions(
     samples: Option<Samples<'_>>,
     checks: &mut Checks,
 ) -> Result<Finals, Rejection> {
-    let mut finals = Finals { variables: body.phis.clone(), values: body.phis.iter().map(|phi| phi.node).collect() };
+    let values = body.phis.iter().map(|phi| phi.node).collect();
+    let mut finals = Finals { variables: body.phis.clone(), values, has_stored_element: false };
+    // The other rewrites cannot see what a variable feeds through an inner loop.
+    if !body.loops.is_empty() {
+        replace_counters(body, &mut finals);
+        return Ok(finals);
+    }
     defer_remainders(body, checks, &mut finals);
     verify_after("deferring remainders", body)?;
     for position in 0..body.phis.len() {
@@ -35,6 +39,7 @@ pub fn remove_inductions(
     replace_counters(body, &mut finals);
     verify_after("replacing counters", body)?;
     while carry_stored_element(body) {
+        finals.has_stored_element = true;
         verify_after("carrying a stored element", body)?;
         defer_narrowing(body, body.phis.len() - 1, checks, &mut finals);
         verify_after("deferring a narrowing", body)?;
@@ -47,21 +52,14 @@ pub fn remove_inductions(
     Ok(finals)
 }
 
-/// A value that adds an invariant `step` is `first + k * step`. Exact without a check, since both wrap around alike.
+/// A value that adds an invariant `step` is `first + k * step`.
 fn replace_counters(body: &mut Loop, finals: &mut Finals) {
-    let mut inductions = HashMap::new();
-    let graph = &mut body.graph;
+    let (iteration, mut inductions) = (body.graph.iteration(), Vec::new());
     body.phis.retain(|phi| {
-        let step = linear(graph, phi.next, phi.node).filter(|step| step.factor == 1 && !graph.varies(step.rest));
-        let Some(step) = step else { return true };
-        graph.record(Rule::Induction);
-        let iteration = graph.iteration();
-        let iteration = graph.convert(graph.ty(phi.node), iteration);
-        let advance = graph.binary(BinaryOp::Mul, iteration, step.rest);
-        inductions.insert(phi.node, graph.binary(BinaryOp::Add, phi.first, advance));
-        false
+        let value = counted(&mut body.graph, [phi.node, phi.first, phi.next], iteration, Graph::varies);
+        inductions.extend(value.map(|value| body.graph.by(Rule::Induction, (phi.node, value))));
+        value.is_none()
     });
-    let mut rewriter = Rewriter::replacing(inductions.clone());
-    body.map_roots(|graph, root| rewriter.substitute(graph, root));
+    body.substitute(inductions.clone());
     finals.substitute(&mut body.graph, inductions);
 }

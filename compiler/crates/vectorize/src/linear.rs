@@ -1,8 +1,7 @@
 //! Takes an expression apart with respect to one variable.
 
-use std::collections::HashMap;
-
 use hotstub_ir::{BinaryOp, Graph, Node, Op, Ty, UnaryOp, semantics};
+use rustc_hash::FxHashMap as HashMap;
 
 /// `factor * variable + rest`, wrapping around.
 #[derive(Clone, Copy)]
@@ -29,7 +28,7 @@ fn analyze<T: Copy>(
     variable: Node,
     mut step: impl FnMut(&mut Graph, Node, &HashMap<Node, T>) -> Option<T>,
 ) -> Option<T> {
-    let mut forms = HashMap::new();
+    let mut forms = HashMap::default();
     for node in dependents(graph, root, variable) {
         let form = step(graph, node, &forms)?;
         forms.insert(node, form);
@@ -98,7 +97,7 @@ fn term_of(graph: &mut Graph, op: BinaryOp, root: Node, variable: Node) -> Optio
 /// `(when, value)` if `root` is `when ? value : variable`. Only `when` may depend on the variable.
 pub fn assignment(graph: &mut Graph, root: Node, variable: Node) -> Option<(Node, Node)> {
     let dependents = dependents(graph, root, variable);
-    let mut forms: HashMap<Node, (Node, Option<Node>)> = HashMap::from([(variable, (graph.boolean(false), None))]);
+    let mut forms: HashMap<Node, (Node, Option<Node>)> = HashMap::from_iter([(variable, (graph.boolean(false), None))]);
     let always = graph.boolean(true);
     for &node in &dependents {
         let Op::Select(condition, x, y) = graph.op(node) else { continue };
@@ -130,4 +129,18 @@ pub fn flatten(graph: &mut Graph, op: BinaryOp, condition: Node) -> Vec<Node> {
         }
     }
     found
+}
+
+/// The value after `count` passes of a variable that adds, in each, something that never `moves`. Exact without a check,
+/// since the product wraps around just as the repeated additions do.
+pub fn counted(
+    graph: &mut Graph,
+    [variable, first, next]: [Node; 3],
+    count: Node,
+    moves: impl Fn(&Graph, Node) -> bool,
+) -> Option<Node> {
+    let step = linear(graph, next, variable).filter(|it| it.factor == 1)?.rest;
+    let count = (!moves(graph, step)).then(|| graph.convert(graph.ty(variable), count))?;
+    let advance = graph.binary(BinaryOp::Mul, count, step);
+    Some(graph.binary(BinaryOp::Add, first, advance))
 }

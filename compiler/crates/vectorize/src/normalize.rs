@@ -1,8 +1,7 @@
 //! Rewrites of carried values that let more of them pass as reductions.
 
-use std::collections::HashMap;
-
 use hotstub_ir::{BinaryOp, Condition, Graph, Loop, Node, Op, Phi, Rewriter, Rule, Samples, Stamp, Ty, UnaryOp};
+use rustc_hash::FxHashMap as HashMap;
 
 use crate::checks::Checks;
 use crate::finals::Finals;
@@ -16,7 +15,7 @@ use crate::linear::{assignment, dependents, linear, reduction};
 pub fn flag_as_reduction(body: &mut Loop, position: usize, samples: Option<Samples<'_>>, checks: &mut Checks) {
     let (graph, phi) = (&mut body.graph, &mut body.phis[position]);
     let is_tested = assignment(graph, phi.next, phi.node).is_none_or(|(when, _)| graph.depends_on(when, phi.node));
-    let is_an_index = body.accesses.iter().any(|access| graph.depends_on(access.address.index, phi.node));
+    let is_an_index = body.statements.accesses().any(|access| graph.depends_on(access.address.index, phi.node));
     let starts_as_flag =
         samples.and_then(|samples| samples.first(graph, phi.first)).is_none_or(|first| first & !1 == 0);
     if graph.ty(phi.node) != Ty::I32
@@ -65,7 +64,7 @@ fn with_same_low_bits(
     unwrapped: &dyn Fn(&Graph, Node) -> Option<Node>,
 ) -> Node {
     use BinaryOp::{Add, And, Mul, Or, Shl, Sub, Xor};
-    let mut wide: HashMap<Node, Node> = HashMap::new();
+    let mut wide: HashMap<Node, Node> = HashMap::default();
     for node in dependents(graph, root, phi) {
         let (ty, of) = (graph.ty(node), |operand: Node| wide.get(&operand).copied().unwrap_or(operand));
         let same_low_bits = match (unwrapped(graph, node), graph.op(node)) {
@@ -126,7 +125,6 @@ pub fn defer_narrowing(body: &mut Loop, position: usize, checks: &mut Checks, fi
     finals.substitute(graph, [(phi, narrowed)]);
     // The next value is mostly read as `narrow(wide)`, which spares the lanes a second scan.
     let narrowed_next = graph.make(ty, narrowing_of(wide));
-    let mut rewriter = Rewriter::replacing([(phi, narrowed), (next, narrowed_next)]);
-    body.map_roots(|graph, root| rewriter.substitute(graph, root));
+    body.substitute([(phi, narrowed), (next, narrowed_next)]);
     body.phis[position].next = wide;
 }

@@ -4,10 +4,13 @@
 //! Exact because a guard requires the counter to be at the cycle's start, and the parts are the iterations in order. Their
 //! accesses stay in order too, so the dependence check keeps each part from what an earlier one stored. A counter that moves only under a condition exits where that fails.
 
-use hotstub_ir::{BinaryOp, Condition, Exit, Graph, GuardKind, Loop, Node, Op, Phi, Rewriter, Rule, Samples, Ty};
+use hotstub_ir::{
+    BinaryOp, Condition, Exit, Graph, GuardKind, Loop, Node, Op, Phi, Rewriter, Rule, Samples, Statement, Statements,
+    Ty,
+};
 
+use crate::inner::prune::prune;
 use crate::linear::{dependents, flatten};
-use crate::promote::is_whole_element;
 
 /// As many as stores can be interleaved.
 const LONGEST_PERIOD: usize = 8;
@@ -26,8 +29,7 @@ pub fn unroll_by_period(body: &Loop, samples: Option<Samples<'_>>) -> Option<(Lo
 
 /// Replaces nodes by constants, with an exit for each where it is anything else.
 fn assume(body: &mut Loop, pairs: Vec<(Node, Node)>, kind: GuardKind) {
-    let mut rewriter = Rewriter::replacing(pairs.iter().copied());
-    body.map_roots(|graph, root| rewriter.substitute(graph, root));
+    body.substitute(pairs.iter().copied());
     for (node, constant) in pairs {
         let graph = &mut body.graph;
         let condition = match graph.ty(node) {
@@ -37,7 +39,7 @@ fn assume(body: &mut Loop, pairs: Vec<(Node, Node)>, kind: GuardKind) {
                 graph.not(is_same)
             }
         };
-        body.exits.push(Exit { condition, kind });
+        body.statements.push(Statement::Exit(Exit { condition, kind }));
     }
 }
 
@@ -56,7 +58,9 @@ fn assume_it_moves(body: &mut Loop, position: usize) {
         next = if x == node { y } else { x };
     }
     // A load under one of the tests would become another node than the one in its exit, which has no access then.
-    let is_kept = |&(test, _): &(Node, Node)| body.accesses.iter().all(|it| !graph.depends_on(it.address.index, test));
+    let is_kept = |&(test, _): &(Node, Node)| {
+        body.statements.accesses().all(|it| !graph.depends_on(it.address.index, test) && !it.address.region.varies())
+    };
     pairs.retain(is_kept);
     assume(body, pairs, GuardKind::Safety);
 }
@@ -95,34 +99,32 @@ fn cycle(graph: &mut Graph, phi: &Phi) -> Option<(Node, usize)> {
 /// will do, since the entry reads it whichever path an iteration takes.
 fn as_element(graph: &mut Graph, node: Node) -> Node {
     match graph.op(node) {
-        Op::Load(address) if graph.as_constant(address.index).is_some() && is_whole_element(graph, address) => graph
-            .make(graph.ty(node), Op::Element(graph.region(address.region).base, address.index, Some(address.elem))),
+        Op::Load(address)
+            if graph.as_constant(address.index).is_some() && address.is_whole_element() && !address.region.varies() =>
+        {
+            graph.make(graph.ty(node), Op::Element(address.region.base, address.index, Some(address.elem)))
+        }
         _ => node,
     }
 }
 
 fn unroll(mut body: Loop, position: usize, start: Node, period: usize) -> Loop {
     let is_at_start = body.graph.compare(Condition::Equal, body.phis[position].first, start);
-    let mut exits = vec![Exit { condition: body.graph.not(is_at_start), kind: GuardKind::Safety }];
+    let mut statements = Statements(vec![Statement::exit_if(body.graph.not(is_at_start))]);
     let mut values = Vec::from_iter(body.phis.iter().map(|phi| phi.node));
     values[position] = start;
-    let mut accesses = Vec::new();
     for _ in 0..period {
         let (mut part, mut rewriter) =
             (body.clone(), Rewriter::replacing(body.phis.iter().map(|it| it.node).zip(values)));
         part.map_roots(|graph, root| rewriter.apply(graph, root, &mut as_element));
         values = part.phis.iter().map(|phi| phi.next).collect();
         body.graph = part.graph;
-        exits.extend(part.exits);
-        accesses.extend(part.accesses);
+        statements.extend(part.statements.0);
     }
     values[position] = body.phis[position].node;
     body.phis.iter_mut().zip(values).for_each(|(phi, next)| phi.next = next);
-    accesses.retain(|access| access.stored.is_none() || body.graph.as_constant(access.when) != Some(0));
-    let mut body = Loop { exits, accesses, ..body };
-    let (used, graph) = (body.graph.reachable(body.roots()), &mut body.graph);
-    let is_loaded = |address| used.iter().any(|&node| graph.op(node) == Op::Load(address));
-    body.accesses.retain(|access| graph.as_constant(access.when) != Some(0) || is_loaded(access.address));
-    graph.record(Rule::UnrolledByPeriod);
+    let mut body = Loop { statements, ..body };
+    prune(&mut body);
+    body.graph.record(Rule::UnrolledByPeriod);
     body
 }

@@ -5,18 +5,18 @@
 
 use hotstub_ir::BinaryOp::{Add, And, Max, Min, Mul, Or, Shl, Shr, Sub, Ushr, Xor};
 use hotstub_ir::{
-    Address, Check, Condition, Elem, ElementAccess, Graph, Home, InnerLoop, Loop, Nest, Node, Op, Phi, Region,
-    Rewriter, Rule, Samples, Statement, Ty, UnaryOp,
+    Address, Check, Condition, Elem, ElementAccess, Graph, Home, InnerLoop, Loop, Node, Op, Phi, Rewriter, Rule,
+    Samples, Statement, Statements, Ty, UnaryOp,
 };
 
 use crate::checks::Checks;
 use crate::linear::linear;
-use crate::plan::VectorPlan;
-use crate::{exits, vectorize};
+use crate::plan::Plan;
+use crate::{Choices, exits, vectorize};
 
 /// The variables in which the flat loop is first written. `lane` is `word_number << shift` plus `bit_number`.
 #[derive(Clone, Copy)]
-struct Place {
+struct BitNumbers {
     lane: Node,
     word_number: Node,
     bit_number: Node,
@@ -24,42 +24,44 @@ struct Place {
 }
 
 /// Also gives the flat loop.
-pub fn vectorize_set_bits(nest: &Nest, samples: Option<Samples<'_>>) -> Option<(Loop, VectorPlan)> {
+pub fn vectorize_set_bits(nest: &Loop, samples: Option<Samples<'_>>) -> Option<(Loop, Plan)> {
     let [inner] = &nest.loops[..] else { return None };
-    let (Statement::Leave(leaves, left_with), statements) = inner.body.split_first()? else { return None };
+    let (Statement::Leave(leaves, left_with), statements) = inner.statements.split_first()? else { return None };
     let mut nest = nest.clone();
     let word = *inner.phis.iter().find(|phi| is_zero_test(&mut nest.graph, *leaves, phi.node))?;
     (nest.graph.as_constant(inner.entered) == Some(1)).then_some(())?;
-    let [lane, word_number, bit_number] = [(); 3].map(|()| nest.new_variable(Ty::I32));
-    let place = Place { lane, word_number, bit_number, shift: nest.graph.ty(word.node).bits().ilog2().into() };
-    let Nest { mut graph, inputs, phis: outer_phis, outputs, body: outer, .. } = nest;
+    let [lane, word_number, bit_number] = [(); 3].map(|()| nest.graph.new_variable(Ty::I32));
+    let numbers = BitNumbers { lane, word_number, bit_number, shift: nest.graph.ty(word.node).bits().ilog2().into() };
+    let Loop { mut graph, inputs, phis: outer_phis, outputs, statements: outer, keep_alive, closing_marks, .. } = nest;
 
     let mut checks = Checks::default();
-    let (counters, carried) = sort_variables(&mut graph, &outer_phis, inner, left_with, word.node, place)?;
+    let (counters, carried) = sort_variables(&mut graph, &outer_phis, inner, left_with, word.node, numbers)?;
     let at_word = |graph: &mut Graph, node, number| {
         let node = Rewriter::replacing(counters.iter().copied()).substitute(graph, node);
         Rewriter::replacing([(word_number, number)]).substitute(graph, node)
     };
     let (iteration, always) = (graph.iteration(), graph.boolean(true));
-    let (mut outer_exits, mut words, mut accesses) = (Vec::new(), Vec::new(), Vec::new());
-    for statement in &outer {
+    let (mut outer_exits, mut words, mut flat_statements) = (Statements::default(), Vec::new(), Statements::default());
+    for statement in outer.iter() {
         match *statement {
             Statement::Exit(mut exit) => {
                 exit.condition = at_word(&mut graph, exit.condition, iteration);
-                outer_exits.push(exit);
+                outer_exits.push(Statement::Exit(exit));
             }
-            Statement::Touch(touch) if touch.stored.is_none() => {
-                let element = at_word(&mut graph, touch.element, word_number);
-                let (address, bit) = bit_of_word(&mut graph, element, place, &mut checks)?;
-                accesses.push(ElementAccess { address, when: always, stored: None });
-                words.push((touch.element, bit));
+            Statement::Access(load) if load.stored.is_none() => {
+                let word = graph.load(load.address);
+                let element = at_word(&mut graph, word, word_number);
+                let (address, bit) = bit_of_word(&mut graph, element, numbers, &mut checks)?;
+                flat_statements.push(Statement::Access(ElementAccess { address, when: always, stored: None }));
+                words.push((word, bit));
             }
             Statement::Loop(_) => {}
             _ => return None,
         }
     }
-    exits::fold_into_checks(&mut graph, &outer_exits, &mut checks).is_empty().then_some(())?;
-    let bit = bit_of(&mut graph, word.first, &words, place, &mut 32)?;
+    exits::fold_into_checks(&mut graph, &mut outer_exits, &mut checks);
+    outer_exits.is_empty().then_some(())?;
+    let bit = bit_of(&mut graph, word.first, &words, numbers, &mut 32)?;
     let is_clear = graph.compare_with(Condition::Equal, bit, 0);
     let is_set = graph.not(is_clear);
 
@@ -68,28 +70,28 @@ pub fn vectorize_set_bits(nest: &Nest, samples: Option<Samples<'_>>) -> Option<(
     let renamed = counters.iter().copied().chain(carried.iter().map(|(phi, inner)| (*inner, phi.node)));
     let renamed = renamed.chain([(*leaves, graph.boolean(false))]);
     let (mut by_bit, mut flattening) = (lowest.rewriter(renamed), Rewriter::default());
-    let rest =
-        [(word_number, graph.binary_with(Ushr, lane, place.shift)), (bit_number, within_word(&mut graph, lane, place))];
+    let rest = [
+        (word_number, graph.binary_with(Ushr, lane, numbers.shift)),
+        (bit_number, within_word(&mut graph, lane, numbers)),
+    ];
     let mut by_lane = Rewriter::replacing(rest);
     let mut flat = |graph: &mut Graph, node| {
         let node = by_bit.apply(graph, node, &mut |graph, node| lowest.simplified(graph, node));
-        let node = flattening.apply(graph, node, &mut |graph, node| flattened(graph, node, place));
+        let node = flattening.apply(graph, node, &mut |graph, node| flattened(graph, node, numbers));
         by_lane.substitute(graph, node)
     };
-    let mut exits = Vec::new();
-    for statement in statements {
-        match *statement {
-            Statement::Exit(exit) if !graph.varies(exit.condition) => exits.push(exit),
-            Statement::Touch(touch) => {
-                let [element, when] = [touch.element, touch.when].map(|node| flat(&mut graph, node));
-                let Op::Load(address) = graph.op(element) else { return None };
-                // In a nest such a read sees the store, and in a flat loop it would not.
-                accesses.iter().all(|it| it.stored.is_none() || it.address != address).then_some(())?;
-                let stored = touch.stored.map(|value| flat(&mut graph, value));
-                accesses.push(ElementAccess { address, when: graph.and(is_set, when), stored });
+    for mut statement in statements.iter().cloned() {
+        statement.map_nodes(&mut |node| flat(&mut graph, node));
+        match &mut statement {
+            Statement::Exit(exit) if !graph.varies(exit.condition) => {}
+            Statement::Access(access) => {
+                // In an inner loop such a load sees the store, and in a single loop it would not.
+                flat_statements.stores().all(|store| store.address != access.address).then_some(())?;
+                access.when = graph.and(is_set, access.when);
             }
             _ => return None,
         }
+        flat_statements.push(statement);
     }
     let (first, next) = (graph.int(0), graph.binary_with(Add, lane, 1));
     let mut phis = vec![Phi { node: lane, first, next, home: Home::Local, name: "the number of the bit".into() }];
@@ -97,16 +99,25 @@ pub fn vectorize_set_bits(nest: &Nest, samples: Option<Samples<'_>>) -> Option<(
         let next = flat(&mut graph, phi.next);
         phis.push(Phi { next: graph.select(is_set, next, phi.node), ..phi });
     }
-    let whole_words = graph.binary_with(Ushr, iteration, place.shift);
+    let whole_words = graph.binary_with(Ushr, iteration, numbers.shift);
     let outputs = outputs.into_iter().map(|output| at_word(&mut graph, output, whole_words)).collect();
     graph.record(Rule::LanesBySetBit);
-    let mut body = Loop { graph, inputs, phis, outputs, exits, accesses, keep_alive: vec![], closing_marks: vec![] };
+    let mut body = Loop {
+        graph,
+        inputs,
+        phis,
+        outputs,
+        statements: flat_statements,
+        loops: Vec::new(),
+        keep_alive,
+        closing_marks,
+    };
     body.map_roots(|graph, root| by_lane.substitute(graph, root));
     // This fails if anything is left that needs the word itself, or the number of the pass.
     hotstub_ir::verify(&body).ok()?;
 
-    let mut plan = vectorize(body.clone(), samples).ok().filter(|plan| plan.exit.is_none())?;
-    keep_to_whole_words(&mut plan, checks.into_list(), place.shift);
+    let mut plan = vectorize(body.clone(), samples, Choices::default()).ok().filter(|plan| !plan.may_stop())?;
+    keep_to_whole_words(&mut plan, checks.into_list(), numbers.shift);
     plan.entry.java_iterations = Some(whole_words);
     crate::verify_plan(&plan).ok().map(|()| (body, plan))
 }
@@ -125,7 +136,7 @@ fn sort_variables(
     inner: &InnerLoop,
     left_with: &[Node],
     word: Node,
-    place: Place,
+    numbers: BitNumbers,
 ) -> Option<(Counters, Vec<(Phi, Node)>)> {
     let (mut counters, mut carried) = (Vec::new(), Vec::new());
     for phi in outer {
@@ -134,13 +145,13 @@ fn sort_variables(
             let own =
                 inner.phis.iter().find(|it| it.node == left_with[result] && it.first == phi.node && it.node != word)?;
             let is_used = |node| graph.depends_on(node, phi.node);
-            let nodes = inner.body.iter().flat_map(Statement::nodes).chain(inner.phis.iter().map(|it| it.next));
+            let nodes = inner.statements.iter().flat_map(Statement::nodes).chain(inner.phis.iter().map(|it| it.next));
             // The flat loop has no value from the start of the word.
             (!nodes.into_iter().any(is_used)).then_some(())?;
             carried.push((Phi { next: own.next, ..phi.clone() }, own.node));
         } else {
             let step = linear(graph, phi.next, phi.node).filter(|it| it.factor == 1 && !graph.varies(it.rest))?.rest;
-            let number = (phi.home == Home::Local).then(|| graph.convert(graph.ty(phi.node), place.word_number))?;
+            let number = (phi.home == Home::Local).then(|| graph.convert(graph.ty(phi.node), numbers.word_number))?;
             let advance = graph.binary(Mul, number, step);
             counters.push((phi.node, graph.binary(Add, phi.first, advance)));
         }
@@ -148,27 +159,23 @@ fn sort_variables(
     Some((counters, carried))
 }
 
-fn within_word(graph: &mut Graph, position: Node, place: Place) -> Node {
-    graph.binary_with(And, position, (1 << place.shift) - 1)
-}
-
-fn address_of(graph: &mut Graph, base: Node, index: Node, elem: Elem) -> Option<Address> {
-    let length = (!graph.varies(base)).then(|| graph.make(Ty::I32, Op::Length(base, Some(elem))))?;
-    let region = graph.region_id(Region { base, length, array: Some(elem), may_fault: false });
-    Some(Address { region, index, scale: elem.size(), elem })
+fn within_word(graph: &mut Graph, position: Node, numbers: BitNumbers) -> Node {
+    graph.binary_with(And, position, (1 << numbers.shift) - 1)
 }
 
 /// A lane's bit of a word that is read from the next element each time, in the form that makes it a bitmap's.
-fn bit_of_word(graph: &mut Graph, element: Node, place: Place, checks: &mut Checks) -> Option<(Address, Node)> {
-    let Op::Read(array, index, elem @ (Elem::Int | Elem::Long)) = graph.op(element) else { return None };
-    let first = linear(graph, index, place.word_number).filter(|it| it.factor == 1 && !graph.varies(it.rest))?.rest;
-    (elem.bits() == 1 << place.shift).then_some(())?;
-    let bits_fit_an_int = graph.compare_with(Condition::Below, first, 1 << (31 - place.shift));
+fn bit_of_word(graph: &mut Graph, element: Node, numbers: BitNumbers, checks: &mut Checks) -> Option<(Address, Node)> {
+    let Op::Load(address @ Address { index, elem: elem @ (Elem::Int | Elem::Long), .. }) = graph.op(element) else {
+        return None;
+    };
+    let first = linear(graph, index, numbers.word_number).filter(|it| it.factor == 1 && !graph.varies(it.rest))?.rest;
+    (elem.bits() == 1 << numbers.shift && address.scale == elem.size()).then_some(())?;
+    let bits_fit_an_int = graph.compare_with(Condition::Below, first, 1 << (31 - numbers.shift));
     checks.require(graph, bits_fit_an_int);
-    let first_bit = graph.binary_with(Shl, first, place.shift);
-    let position = graph.binary(Add, first_bit, place.lane);
-    let (index, count) = (graph.binary_with(Shr, position, place.shift), within_word(graph, position, place));
-    let address = address_of(graph, array, index, elem)?;
+    let first_bit = graph.binary_with(Shl, first, numbers.shift);
+    let position = graph.binary(Add, first_bit, numbers.lane);
+    let (index, count) = (graph.binary_with(Shr, position, numbers.shift), within_word(graph, position, numbers));
+    let address = Address { index, ..address };
     let word = graph.make(elem.ty(), Op::Load(address));
     Some((address, bit_at(graph, word, count)))
 }
@@ -179,13 +186,13 @@ fn bit_at(graph: &mut Graph, word: Node, count: Node) -> Node {
 }
 
 /// A lane's bit of a bitwise combination of words and invariants.
-fn bit_of(graph: &mut Graph, node: Node, words: &[(Node, Node)], place: Place, fuel: &mut u32) -> Option<Node> {
+fn bit_of(graph: &mut Graph, node: Node, words: &[(Node, Node)], numbers: BitNumbers, fuel: &mut u32) -> Option<Node> {
     *fuel = fuel.checked_sub(1)?;
     match graph.op(node) {
         _ if graph.as_constant(node) == Some(-1) => Some(graph.constant(graph.ty(node), 1)),
-        _ if !graph.varies(node) => Some(bit_at(graph, node, place.bit_number)),
+        _ if !graph.varies(node) => Some(bit_at(graph, node, numbers.bit_number)),
         Op::Binary(op @ (And | Or | Xor), x, y) => {
-            let (x, y) = (bit_of(graph, x, words, place, fuel)?, bit_of(graph, y, words, place, fuel)?);
+            let (x, y) = (bit_of(graph, x, words, numbers, fuel)?, bit_of(graph, y, words, numbers, fuel)?);
             Some(graph.binary(op, x, y))
         }
         _ => words.iter().find(|(word, _)| *word == node).map(|&(_, bit)| bit),
@@ -236,33 +243,31 @@ impl LowestBit {
     }
 }
 
-/// Reads become loads, and a sum of the word's and the bit's numbers in the right proportion becomes one of the lane's.
-fn flattened(graph: &mut Graph, node: Node, place: Place) -> Node {
+/// A sum of the word's and the bit's numbers in the right proportion becomes one of the lane's.
+fn flattened(graph: &mut Graph, node: Node, numbers: BitNumbers) -> Node {
     let sum = match graph.op(node) {
-        Op::Read(array, index, elem) => {
-            return address_of(graph, array, index, elem).map_or(node, |it| graph.make(elem.ty(), Op::Load(it)));
-        }
         // The low bits of the one side are zero, and the other has only those.
         Op::Binary(Or, x, y)
             if [(x, y), (y, x)].iter().any(|&(high, low)| {
-                low == place.bit_number
-                    && graph.as_binary_with(Shl, high).is_some_and(|(_, count)| count == place.shift)
+                low == numbers.bit_number
+                    && graph.as_binary_with(Shl, high).is_some_and(|(_, count)| count == numbers.shift)
             }) =>
         {
             graph.binary(Add, x, y)
         }
         _ => node,
     };
-    let by_lane = linear(graph, sum, place.word_number).and_then(|words| {
-        let bits = linear(graph, words.rest, place.bit_number).filter(|it| it.factor << place.shift == words.factor)?;
-        let advance = graph.binary_with(Mul, place.lane, bits.factor);
+    let by_lane = linear(graph, sum, numbers.word_number).and_then(|words| {
+        let bits =
+            linear(graph, words.rest, numbers.bit_number).filter(|it| it.factor << numbers.shift == words.factor)?;
+        let advance = graph.binary_with(Mul, numbers.lane, bits.factor);
         Some(graph.binary(Add, bits.rest, advance))
     });
     by_lane.unwrap_or(sum)
 }
 
 /// `of_words` has the outer loop's checks, whose bounds count words.
-fn keep_to_whole_words(plan: &mut VectorPlan, of_words: Vec<Check>, shift: i64) {
+fn keep_to_whole_words(plan: &mut Plan, of_words: Vec<Check>, shift: i64) {
     let (graph, of_bits) = (&mut plan.entry.graph, std::mem::take(&mut plan.entry.checks));
     for (checks, to_words) in [(of_words, 0), (of_bits, shift)] {
         plan.entry.checks.extend(checks.into_iter().map(|check| {

@@ -1,12 +1,15 @@
 //! Replaces invariants by what the samples say of them, under guards.
 
 use hotstub_ir::{
-    BinaryOp, Condition, Elem, Exit, Graph, GuardKind, Loop, Node, Op, Rewriter, Rule, Samples, Stamp, Ty,
+    BinaryOp, Condition, Elem, Exit, Graph, GuardKind, Loop, Node, Op, Rule, Samples, Stamp, Statement, Ty,
 };
 
 pub fn specialize(body: &mut Loop, samples: Option<Samples<'_>>) {
+    let is_nest = !body.loops.is_empty();
     replace(body, Rule::SampledOperand, |graph, node| {
-        let operand = constant_candidate(graph, node).filter(|&operand| !graph.varies(operand))?;
+        // A nest does as well with any length of its rows.
+        let is_needless = is_nest && matches!(graph.op(node), Op::Binary(BinaryOp::Mul, ..));
+        let operand = constant_candidate(graph, node).filter(|&operand| !graph.varies(operand) && !is_needless)?;
         Some((operand, graph.constant(graph.ty(operand), samples?.only_value(graph, operand)?)))
     });
     specialize_steps(body, samples);
@@ -18,7 +21,7 @@ pub fn could_use_samples(body: &Loop) -> bool {
     let graph = &body.graph;
     let is_unknown = |node: Node| !graph.varies(node) && graph.as_constant(node).is_none();
     let mut varying = graph.reachable(body.roots()).into_iter().filter(|&node| graph.varies(node));
-    let mut counters = body.phis.iter().map(|phi| phi.next).filter(|&next| is_from_phis_alone(graph, next));
+    let mut counters = body.phis.iter().map(|phi| phi.next).filter(|&next| !graph.needs_load(next));
     varying.any(|node| constant_candidate(graph, node).is_some_and(is_unknown))
         || counters.any(|next| graph.reachable([next]).into_iter().any(is_unknown))
 }
@@ -33,14 +36,13 @@ fn replace(body: &mut Loop, rule: Rule, mut find: impl FnMut(&mut Graph, Node) -
         let Some((old, new)) = graph.varies(node).then(|| find(graph, node)).flatten() else { continue };
         if old != new && pairs.iter().all(|&(known, _)| known != old) {
             let same = graph.compare(Condition::Equal, old, new);
-            guards.push(Exit { condition: graph.not(same), kind: GuardKind::Value });
+            guards.push(Statement::Exit(Exit { condition: graph.not(same), kind: GuardKind::Value }));
             graph.record(rule);
             pairs.push((old, new));
         }
     }
-    let mut rewriter = Rewriter::replacing(pairs);
-    body.map_roots(|graph, root| rewriter.substitute(graph, root));
-    body.exits.extend(guards);
+    body.substitute(pairs);
+    body.statements.extend(guards);
 }
 
 /// A divisor, a shift count, a stride or a polynomial's factor: the code is much better, or only possible,
@@ -51,18 +53,14 @@ fn constant_candidate(graph: &Graph, node: Node) -> Option<Node> {
     match op {
         _ if !graph.ty(node).is_integer() => None,
         BinaryOp::Div | BinaryOp::Rem | BinaryOp::Shl | BinaryOp::Shr | BinaryOp::Ushr => Some(y),
-        BinaryOp::Mul => is_from_phis_alone(graph, varying).then_some(other),
+        BinaryOp::Mul => (!graph.needs_load(varying)).then_some(other),
         _ => None,
     }
 }
 
-fn is_from_phis_alone(graph: &Graph, node: Node) -> bool {
-    graph.reachable([node]).iter().all(|&node| !matches!(graph.op(node), Op::Load(_)))
-}
-
 /// `i += step` makes a stream only once the step is a constant.
 fn specialize_steps(body: &mut Loop, samples: Option<Samples<'_>>) {
-    let indices = body.graph.reachable(body.accesses.iter().map(|access| access.address.index));
+    let indices = body.graph.reachable(body.statements.accesses().map(|access| access.address.index));
     let cursors: Vec<_> =
         body.phis.iter().filter(|phi| indices.contains(&phi.node)).map(|phi| (phi.node, phi.next)).collect();
     replace(body, Rule::SampledStep, |graph, node| {

@@ -4,11 +4,12 @@
 //! one for each low byte. A wider source must only be compared with constants: the function then gives beyond them what it
 //! gives next to them, and the source is clamped.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use hotstub_ir::{
     BinaryOp, Condition, Evaluator, Graph, Loop, Node, Op, Rewriter, Rule, Stamp, Tabulation, Ty, UnaryOp,
 };
+use rustc_hash::FxHashMap as HashMap;
 
 /// A table takes about so many operations for each 16 entries that are not all its commonest value.
 const OPERATIONS_PER_ROW: usize = 4;
@@ -22,7 +23,7 @@ type Sources = HashMap<Node, Node>;
 
 pub fn tabulate(body: &mut Loop) {
     let (roots, graph) = (body.roots(), &mut body.graph);
-    let (nodes, mut sources) = (graph.reachable(roots.clone()), Sources::new());
+    let (nodes, mut sources) = (graph.reachable(roots.clone()), Sources::default());
     let mut outermost = BTreeSet::from_iter(roots);
     for &node in &nodes {
         match source_of(graph, node, &sources) {

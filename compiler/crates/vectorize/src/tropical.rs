@@ -5,11 +5,10 @@
 //! [`LARGEST_COST`]. Every value of either form is then one of those plus at most a call's costs.
 
 use hotstub_ir::BinaryOp::{Add, Max, Min, Sub};
-use hotstub_ir::{BinaryOp, Condition, Exit, Graph, GuardKind, Home, Loop, Node, Op, Phi, Rewriter, Rule, Ty};
+use hotstub_ir::{BinaryOp, Condition, Graph, Home, Loop, Node, Op, Phi, Rule, Statement, Ty};
 
 use crate::checks::Checks;
 use crate::finals::Finals;
-use crate::promote::new_variable;
 
 /// It leaves room for `MAX_VALUE / 2`, which often stands for infinity.
 const LARGEST_VALUE: i64 = 3 << 29;
@@ -33,11 +32,11 @@ fn steps(graph: &Graph, phi: &Phi) -> Option<Vec<(BinaryOp, Node)>> {
     Some(steps)
 }
 
-fn exit_beyond(graph: &mut Graph, node: Node, limit: i64) -> Exit {
+fn exit_beyond(graph: &mut Graph, node: Node, limit: i64) -> Statement {
     let (too_low, within) =
         (graph.compare_with(Condition::Less, node, -limit), graph.compare_with(Condition::LessOrEqual, node, limit));
     let too_high = graph.not(within);
-    Exit { condition: graph.or(too_low, too_high), kind: GuardKind::Safety }
+    Statement::exit_if(graph.or(too_low, too_high))
 }
 
 pub fn scan_without_costs(body: &mut Loop, position: usize, checks: &mut Checks, finals: &mut Finals) -> Option<()> {
@@ -47,7 +46,7 @@ pub fn scan_without_costs(body: &mut Loop, position: usize, checks: &mut Checks,
     let &(extreme, _) = extremes.first().filter(|first| extremes.iter().all(|other| other.0 == first.0))?;
     (1..=MOST_COSTS).contains(&costs.len()).then_some(())?;
 
-    let (total, graph) = (new_variable(body, Ty::I32), &mut body.graph);
+    let (total, graph) = (body.graph.new_variable(Ty::I32), &mut body.graph);
     let mut exits = vec![exit_beyond(graph, phi.first, LARGEST_VALUE)];
     let (mut next_total, mut next_rest) = (total, phi.node);
     for &(op, other) in steps.iter().rev() {
@@ -64,10 +63,9 @@ pub fn scan_without_costs(body: &mut Loop, position: usize, checks: &mut Checks,
     checks.bound(graph, limit);
     let (before, after) = (graph.binary(Add, phi.node, total), graph.binary(Add, next_rest, next_total));
     finals.substitute(graph, [(phi.node, before)]);
-    let mut rewriter = Rewriter::replacing([(phi.node, before), (phi.next, after)]);
-    body.map_roots(|graph, root| rewriter.substitute(graph, root));
+    body.substitute([(phi.node, before), (phi.next, after)]);
     body.phis[position].next = next_rest;
     body.phis.push(Phi { node: total, first, next: next_total, home: Home::Local, name: phi.name });
-    body.exits.extend(exits);
+    body.statements.extend(exits);
     Some(())
 }

@@ -1,6 +1,6 @@
 //! The rules for carried values. `hotstub_in_process::cases` has the notation.
 
-use hotstub_in_process::cases::{applies, avoids, longest_calls, rejects, stay_exact};
+use hotstub_in_process::cases::{applies, avoids, longest_calls, stay_exact, stay_in_order};
 use hotstub_ir::Rule::*;
 
 const ADLER: &str = "Ismall = (Ismall + (b & 255)) % 65521; Ismall2 = (Ismall2 + Ismall) % 65521;";
@@ -16,30 +16,24 @@ fn a_remainder_is_deferred_only_while_nothing_wraps_around() {
             "Jsmall = (Jsmall + (w & 0xffffffffL)) % 0x7ff0000000000000L;",
         ],
     );
-    rejects(
-        "recurrence",
-        &[
-            // Java's own addition may wrap around, or a term is negative.
-            "Ismall = (Ismall + (w >>> 2)) % 0x40000002;",
-            "Jsmall = (Jsmall + (l >>> 1)) % 7;",
-            "Ismall = (Ismall + b) % 65521;",
-            "Ismall = (Ismall + c) % (-7);",
-            // The loop reads the remainder.
-            "Ismall = (Ismall + c) % 7; w = Ismall;",
-        ],
-    );
+    stay_in_order(&[
+        // Java's own addition may wrap around, or a term is negative.
+        "Ismall = (Ismall + (w >>> 2)) % 0x40000002;",
+        "Jsmall = (Jsmall + (l >>> 1)) % 7;",
+        "Ismall = (Ismall + b) % 65521;",
+        "Ismall = (Ismall + c) % (-7);",
+        // The loop reads the remainder.
+        "Ismall = (Ismall + c) % 7; w = Ismall;",
+    ]);
 }
 
 #[test]
-fn modular_sums_that_grow_exponentially_are_refused() {
-    rejects(
-        "recurrence",
-        &[
-            "Ismall = (Ismall + Ismall + (b & 1)) % 1000003;",
-            "Jsmall = ((Jsmall + c) % 1000003 + Jsmall) % 1000003;",
-            "Ismall = (Ismall + Ismall2 + (b & 1)) % 1000003; Ismall2 = (Ismall2 + Ismall) % 1000003;",
-        ],
-    );
+fn modular_sums_that_grow_exponentially_stay_in_order() {
+    stay_in_order(&[
+        "Ismall = (Ismall + Ismall + (b & 1)) % 1000003;",
+        "Jsmall = ((Jsmall + c) % 1000003 + Jsmall) % 1000003;",
+        "Ismall = (Ismall + Ismall2 + (b & 1)) % 1000003; Ismall2 = (Ismall2 + Ismall) % 1000003;",
+    ]);
 }
 
 #[test]
@@ -49,7 +43,7 @@ fn a_call_ends_before_its_modular_sums_could_overflow() {
         Ismall3 = (Ismall3 + Ismall2) % 1000003;";
     assert_eq!(longest_calls(ModularSum, cubic), 0);
     assert_eq!(longest_calls(ModularSum, "Jsmall = (Jsmall + (l >>> 12)) % 1000003;"), 0);
-    rejects("recurrence", &["Jsmall = (Jsmall + (l >>> 11)) % 1000003;"]);
+    stay_in_order(&["Jsmall = (Jsmall + (l >>> 11)) % 1000003;"]);
 }
 
 #[test]
@@ -85,16 +79,13 @@ fn a_narrowing_is_deferred_only_where_low_bits_alone_matter() {
             "Jsmall = (Jsmall + l) & 0xffffffffffL;",
         ],
     );
-    rejects(
-        "recurrence",
-        &[
-            "B = Math.max(B, b & 255);",
-            "B = (B + b) >> 1;",
-            "Ismall = (Ismall + w) & 0xfe;",
-            "B += ((byte) (B + b) - B) >> 1;",
-            "B = Math.max((byte) (B + b) - b, b2);",
-        ],
-    );
+    stay_in_order(&[
+        "B = Math.max(B, b & 255);",
+        "B = (B + b) >> 1;",
+        "Ismall = (Ismall + w) & 0xfe;",
+        "B += ((byte) (B + b) - B) >> 1;",
+        "B = Math.max((byte) (B + b) - b, b2);",
+    ]);
     stay_exact(&["if ((byte) (B + b) == B + b) B += b;", "I += (S + h != (short) (S + h)); S += h;"]);
 }
 
@@ -104,7 +95,7 @@ fn an_element_is_carried_only_while_nothing_else_can_change_it() {
     stay_exact(&["if (w > w[Ismall]) Ismall = i; w2 = 0;"]);
     applies(StoredElement, &["w = w[i - 1] + w;", "b = b[i - 1] ^ b2;", "b2[i - 1] = 1; b = b[i - 1] + b;"]);
     applies(StoredElement, &["if (i < first) break; l = l[i + 1] + w; i -= 1;"]);
-    rejects("dependence", &["w = w[i - 2] + w;"]);
+    stay_in_order(&["w = w[i - 2] + w;"]);
     avoids(StoredElement, &["w = w[i + 1] + w;"]);
 }
 
@@ -126,8 +117,8 @@ fn a_reduction_reads_its_variable_once() {
         ],
     );
     applies(InvariantReduction, &["I |= I2; J = Math.max(J, J2); I3 += b;"]);
-    rejects("recurrence", &["I = I * I + w;", "I = (I ^ w) + w2;", "J = (int) J + w;", "F = F * 0.5 + f;"]);
-    rejects("ordered-float", &["F += f;", "D *= d;"]);
+    stay_in_order(&["I = I * I + w;", "I = (I ^ w) + w2;", "J = (int) J + w;", "F = F * 0.5 + f;"]);
+    stay_in_order(&["F += f;", "D *= d;"]);
 }
 
 #[test]
@@ -142,7 +133,7 @@ fn a_sum_of_a_running_sum_holds_through_the_longest_call() {
 #[test]
 fn a_polynomial_has_one_constant_factor() {
     applies(Polynomial, &["I = 31 * I + b;", "I = w - I;", "J = (J << 63) + l;", "J = (J + b) * 0x100000001b3L;"]);
-    rejects("recurrence", &["I = w * I + b;", "I = 31 * I + b; w = I;"]);
+    stay_in_order(&["I = w * I + b;", "I = 31 * I + b; w = I;"]);
 }
 
 #[test]
@@ -157,7 +148,7 @@ fn running_values_come_from_scans_and_shifts() {
         ],
     );
     applies(PreviousValue, &["w2 = w - I; I = w;", "w2 = I2; I2 = I; I = w;", "D2 = d; d = D; D = D2;"]);
-    rejects("recurrence", &["I3 = I; I = I2 + w; I2 = I3;"]);
+    stay_in_order(&["I3 = I; I = I2 + w; I2 = I3;"]);
 }
 
 #[test]

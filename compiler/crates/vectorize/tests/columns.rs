@@ -1,6 +1,6 @@
 //! The rules for the loops of data systems. `hotstub_in_process::cases` has the notation.
 
-use hotstub_in_process::cases::{applies, avoids, longest_calls, rejects, rules_that_ran, stay_exact};
+use hotstub_in_process::cases::{applies, avoids, longest_calls, rules_that_ran, stay_exact, stay_in_order};
 use hotstub_ir::Rule::*;
 
 #[test]
@@ -15,7 +15,7 @@ fn a_filter_without_a_branch_leaves_its_last_store_behind() {
         ],
     );
     avoids(OverwritingStore, &["if (z) { lWide[Ismall] = l; Ismall += 1; }"]);
-    rejects("scattered-store", &["lWide[Ismall] = l; Ismall += b & 3;", "lWide[Ismall] = l; Ismall -= b & 1;"]);
+    stay_in_order(&["lWide[Ismall] = l; Ismall += b & 3;", "lWide[Ismall] = l; Ismall -= b & 1;"]);
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn a_bitmap_is_read_from_any_bit_up_to_its_last() {
 #[test]
 fn a_load_after_the_iterations_own_store_is_forwarded() {
     applies(ForwardedLoad, &["w = w2; w += w3; if (w > 255) w = 255;", "if (z) b = w; I += b;"]);
-    rejects("dependence", &["w[i + 1] = w2; w3 = w[i + 1] + w[i - 1];"]);
+    stay_in_order(&["w[i + 1] = w2; w3 = w[i + 1] + w[i - 1];"]);
 }
 
 #[test]
@@ -88,14 +88,14 @@ fn a_counter_with_a_short_period_is_unrolled() {
             "b = b + Iflag; Iflag = (Iflag + 1) % (Istep + 1);",
         ],
     );
-    rejects("recurrence", &["b = Iflag; Iflag = (Iflag + 1) % 9;", "b2 = Iflag; Iflag = (Iflag + b) % 3;"]);
+    stay_in_order(&["b = Iflag; Iflag = (Iflag + 1) % 9;", "b2 = Iflag; Iflag = (Iflag + b) % 3;"]);
 }
 
 #[test]
 fn bits_that_have_been_shifted_out_are_not_needed() {
     applies(OldBitsDropped, &["I = (I << 8) + b; b2 = I >> 2 & 63;", "J = J << 16 | c; h = J;"]);
     applies(OrAsSum, &["I = I << 8 | b & 255;"]);
-    rejects("recurrence", &["I = (I << 8) + b; b2 = I >> 3 & 63;", "I = I << 7 | b & 255;", "I = I << 8 | b;"]);
+    stay_in_order(&["I = (I << 8) + b; b2 = I >> 3 & 63;", "I = I << 7 | b & 255;", "I = I << 8 | b;"]);
 }
 
 #[test]
@@ -112,13 +112,13 @@ fn a_minimum_with_costs_is_a_scan_until_it_could_wrap() {
         longest_calls(TropicalScan, "Ismall = Math.min(Ismall + 4096 + Iflag, 0x60000000 - (b & 1)) + 4096;"),
         0
     );
-    rejects("recurrence", &["I = Math.min(Math.max(I + 1, w), w2); w3 = I;", "J = Math.min(J + 1, l); l2 = J;"]);
+    stay_in_order(&["I = Math.min(Math.max(I + 1, w), w2); w3 = I;", "J = Math.min(J + 1, l); l2 = J;"]);
 }
 
 #[test]
 fn the_terms_that_the_data_selects_are_added_in_order() {
-    applies(SelectedInOrder, &["if (w > I) D += d;", "if (z) F -= f; else if (b < 0) F += f2 * f;"]);
-    rejects("ordered-float", &["D += d;", "if (z) D += d; else D -= d;", "if (i != I) D += d;"]);
+    applies(SelectedLanes, &["if (w > I) D += d;", "if (z) F -= f; else if (b < 0) F += f2 * f;"]);
+    stay_in_order(&["D += d;", "if (z) D += d; else D -= d;", "if (i != I) D += d;"]);
 }
 
 #[test]
@@ -133,8 +133,8 @@ fn a_step_over_a_character_becomes_a_lane_for_each_unit() {
         "if (i >= end) break; I += 1; i += b & 3;".to_owned(),
     ];
     applies(LanesByCodeUnit, &cases.each_ref().map(String::as_str));
-    rejects("scattered-store", &["if (i >= end) break; b[i + 1] = 0; i += b & 3;"]);
-    rejects("recurrence", &["if (i >= end) break; i += w & 3;"]);
+    stay_in_order(&["if (i >= end) break; b[i + 1] = 0; i += b & 3;"]);
+    stay_in_order(&["if (i >= end) break; i += w & 3;"]);
 }
 
 #[test]

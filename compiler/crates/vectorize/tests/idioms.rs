@@ -1,6 +1,6 @@
 //! The rules for operators, exits and memory. `hotstub_in_process::cases` has the notation.
 
-use hotstub_in_process::cases::{applies, avoids, rejects};
+use hotstub_in_process::cases::{applies, avoids, stay_in_order};
 use hotstub_ir::Rule::{self, *};
 
 fn divides(rule: Rule, dividend: &str, divisors: &[&str]) {
@@ -17,7 +17,22 @@ fn division_rounds_towards_zero_for_every_dividend() {
     divides(ReciprocalDivision, "(long) h", &["10"]);
     divides(DivisionInDoubles, "w", &["w2", "b | 1"]);
     // As an `int`, `MIN_VALUE / -1` would wrap around.
-    rejects("no-vector-form", &["l = (long) w / (b | 1);", "l2 = l / 10;"]);
+    applies(LaneByLane, &["l = (long) w / (b | 1);", "l2 = l / 10;"]);
+}
+
+#[test]
+fn a_floating_point_remainder_is_not_rounded() {
+    applies(
+        FloatRemainder,
+        &[
+            "f3 = f % f2;",
+            "d3 = d % d2;",
+            "d2 = d % 0.1; d3 = 0.3 % (d + 0.1);",
+            // The quotient is just under an integer, and just under the greatest that is allowed.
+            "d = (w * 0.1) % 0.1; f = (float) (8388600 + (w & 15)) % (float) 1;",
+            "Dacc = 0; for (j = 0; j < passes; j += 1;) Dacc = (Dacc + dBig[i + j]) % 7.5; dBig3[i] = Dacc % 3;",
+        ],
+    );
 }
 
 #[test]
@@ -40,7 +55,7 @@ fn a_quotient_that_divides_the_step_is_a_counter() {
 #[test]
 fn casts_saturate_and_shifts_mask_their_counts() {
     applies(
-        FloatToInteger,
+        ContiguousStore,
         &["w = (int) f; w2 = (int) d;", "b = (byte) f; c = (char) d;", "l = (long) f; l2 = (long) d;"],
     );
     applies(
@@ -106,8 +121,8 @@ fn stores_write_only_what_java_would() {
         CompressStore,
         &["if (w > 40) { w2[Ismall] = w; Ismall += 1; }", "if (b > 40) { b[Ismall] = b; Ismall += 1; }"],
     );
-    rejects("gapped-store", &["bWide[2 * i] = w;", "bWide[3 * i] = w; bWide[3 * i + 1] = w;"]);
-    rejects("scattered-store", &["w[b & 31] += 1;", "w[Ismall] = b; Ismall += b & 3;"]);
+    stay_in_order(&["bWide[2 * i] = w;", "bWide[3 * i] = w; bWide[3 * i + 1] = w;"]);
+    stay_in_order(&["w[b & 31] += 1;", "w[Ismall] = b; Ismall += b & 3;"]);
 }
 
 #[test]
@@ -124,7 +139,7 @@ fn a_call_ends_before_a_load_could_meet_a_store() {
             "lBuffer = bBuffer + 1;",
         ],
     );
-    rejects("dependence", &["w[i + 31] = w * 3;", "w = b; w[i + 1] = b2;"]);
+    stay_in_order(&["w[i + 31] = w * 3;", "w = b; w[i + 1] = b2;"]);
     avoids(DependenceBound, &["w = f;"]);
 }
 

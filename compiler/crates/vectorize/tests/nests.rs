@@ -45,7 +45,7 @@ fn a_cursor_that_runs_through_all_rows_has_a_closed_form() {
 
 #[test]
 fn lanes_read_neighbours_or_rows() {
-    applies(NeighbouringLanes, &[&sum("dBig[i + j] * dBig2[j]", STORE), &sum("dBig[j * pitch + i]", STORE)]);
+    avoids(RowForEachLane, &[&sum("dBig[i + j] * dBig2[j]", STORE), &sum("dBig[j * pitch + i]", STORE)]);
     let rows = [sum("dBig[i * pitch + j]", STORE), format!("pick dRow[i]; {}", sum("dRow[j]", STORE))];
     for case in &rows {
         applies(RowForEachLane, &[case]);
@@ -53,7 +53,7 @@ fn lanes_read_neighbours_or_rows() {
     }
     applies(FollowedReference, &[&rows[1]]);
     avoids(TransposedRows, &[&sum("dBig[i * pitch + 2 * j]", STORE)]);
-    rejects("no-stream", &[&sum_over("j = 0; j < 50; j += 1;", "dBig[i * j]", STORE)]);
+    applies(GatherLoad, &[&sum_over("j = 0; j < 50; j += 1;", "dBig[i * j]", STORE)]);
 }
 
 #[test]
@@ -68,11 +68,11 @@ fn lanes_may_make_different_numbers_of_passes() {
 #[test]
 fn what_follows_the_sum_keeps_its_order() {
     applies(
-        OrderedTail,
+        SerialVariable,
         &[&sum("dBig[i + j]", "if (Dacc < D) { D = Dacc; I = i; }"), &sum("dBig[i + j]", "D += Dacc;")],
     );
-    applies(StoresInLanes, &[&sum("dBig[i + j]", "dBig3[i] = Math.sqrt(Dacc) * D;")]);
-    avoids(StoresInLanes, &[&sum("dBig[i + j]", "dBig3[i * pitch] = Dacc;")]);
+    applies(ContiguousStore, &[&sum("dBig[i + j]", "dBig3[i] = Math.sqrt(Dacc) * D;")]);
+    applies(SerialStore, &[&sum("dBig[i + j]", "dBig3[i * pitch] = Dacc;")]);
 }
 
 #[test]
@@ -92,7 +92,8 @@ fn a_test_for_the_edge_becomes_a_check() {
     let guarded = "Dacc = 0; for (j = 0; j < 45; j += 1;) if (i + j < end + 60) Dacc += dBig[i + j]; dBig3[i] = Dacc;";
     applies(InteriorAssumed, &[guarded]);
     avoids(InteriorAssumed, &[&sum_over("j = 0; j < Math.min(i, passes); j += 1;", "dBig[i + j]", STORE)]);
-    applies(ExitAsRange, &[&sum("dBig[Objects.checkIndex(i + j, end + 70)]", STORE)]);
+    applies(ExitAsRange, &[guarded]);
+    applies(CheckIndex, &[&sum("dBig[Objects.checkIndex(i + j, end + 70)]", STORE)]);
 }
 
 #[test]
@@ -112,14 +113,14 @@ fn a_sweep_may_store_to_what_its_test_reads() {
         &[
             "for (j = 0; j < (wBig[Ismall] & 31); j += 1;) wBig[j] = wBig2[i + j];",
             "for (j = 0; j < (wBig[Ismall] & 31); j += 1;) wBig[j] += wBig2[i + j];",
-            "for (j = 0; j < (wBig[i * pitch + 9] & 15); j += 1;) wBig[i * pitch + j] += wBig2[j];",
+            "for (j = 0; j < (wBig[i * pitch + 40] & 63); j += 1;) wBig[i * pitch + j] += wBig2[j];",
         ],
     );
 }
 
 #[test]
 fn loads_are_kept_apart_from_the_stores_of_earlier_lanes() {
-    applies(ApartByArray, &[&sum("dBig[i + j]", STORE)]);
+    applies(DistinctArrays, &[&sum("dBig[i + j]", STORE)]);
     applies(ApartByIndex, &[&sum("dBig3[i + j]", STORE)]);
     applies(DistinctRows, &[&format!("pick dRow[i]; {}", sum("dRow[j]", "dRow[0] = Dacc;"))]);
 }
@@ -127,6 +128,35 @@ fn loads_are_kept_apart_from_the_stores_of_earlier_lanes() {
 #[test]
 fn a_sum_that_runs_through_all_outer_iterations_is_left_alone() {
     rejects("ordered-float", &["for (j = 0; j < passes; j += 1;) D += dBig[i + j];"]);
+}
+
+#[test]
+fn an_integer_sum_goes_on_through_all_levels() {
+    let distance = |offset: &str| format!("Math.abs((bBig[{offset} + j] & 255) - (bBig2[j] & 255))");
+    let flat = format!("for (j = 0; j < passes; j += 1;) I += {};", distance("i * pitch"));
+    [SumOverLevels, SumOfDifferences].into_iter().for_each(|rule| applies(rule, &[&flat]));
+    for (rows, columns) in [("16", "16"), ("passes2 % 7", "passes"), ("17", "40")] {
+        let inner = format!("for (j = 0; j < {columns}; j += 1;) Iacc += {};", distance("i + k * 3"));
+        applies(
+            SumInLanesOverLevels,
+            &[&format!("Iacc = 0; for (k = 0; k < {rows}; k += 1;) {inner} wBig[i] = Iacc;")],
+        );
+    }
+    avoids(
+        SumOverLevels,
+        &["Iacc = wBig2[i]; for (j = 0; j < passes; j += 1;) Iacc += Iacc >> 3 ^ wBig[i + j]; wBig3[i] = Iacc;"],
+    );
+}
+
+#[test]
+fn inner_loops_have_all_that_single_loops_have() {
+    applies(NarrowLanes, &[&sum("(bBig[i + j] & 15) + (bBig2[i + j] & 15)", STORE)]);
+    applies(TableInRegisters, &[&sum("bTable16[bBig[i + j] & 15]", STORE)]);
+    applies(GatherLoad, &[&sum("dBig[16 * j + (bBig[i * pitch + j] & 15)]", STORE)]);
+    applies(DirectBuffer, &[&sum("dBigBuffer[i * pitch + j] * dBig[j]", STORE)]);
+    applies(LongAtCorners, &[&sum("dBigUnsafe[i + j]", STORE)]);
+    let long_counter = "Dacc = 0; for (Jacc = 0; Jacc < passes; Jacc += 1;) Dacc += dBig[i + Jacc]; dBig3[i] = Dacc;";
+    applies(CountedInnerLoop, &[long_counter]);
 }
 
 #[test]

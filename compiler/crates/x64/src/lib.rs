@@ -1,78 +1,44 @@
-//! Turns a lane program, or the plan of a nest, into AVX2 or AVX-512 machine code.
+//! The back end for AVX2 and AVX-512: the operations that [`hotstub_kernel`] asks for, and the way from those to bytes.
 
-mod block;
 mod cost;
-mod kernel;
 mod listing;
 mod machine;
-mod nest;
 mod simd;
 mod target;
 
-use hotstub_ir::{Entry, Rejection, Rules};
+use hotstub_ir::{Entry, Rejection};
+use hotstub_kernel::{Kernel, Written};
 use hotstub_lanes::LaneProgram;
-use hotstub_vectorize::nest::{Machine, NestPlan, Vectors};
 pub use listing::disassemble;
 pub use target::{Isa, Linkage};
 
-/// Called as [`Entry`] describes.
-#[derive(Clone, Debug)]
-pub struct Kernel {
-    /// Instructions, and then the constants that they read.
-    pub bytes: Vec<u8>,
-    pub code_length: usize,
-    /// Where to go on after a fault, if the entry may have one.
-    pub recovery: Option<usize>,
-    /// The iterations in one turn of the main loop.
-    pub lanes: u32,
-    /// Estimated, for the main loop.
-    pub cycles_per_iteration: f64,
-    /// Estimated, for what a call does besides its main loop.
-    pub cycles_per_call: f64,
-    /// The special choices of instruction that were made.
-    pub rules: Rules,
-}
+use crate::simd::Simd;
 
 /// Builds the encoder's tables, which the first kernel would otherwise wait for.
 pub fn warm_up() {
     machine::load_tables();
 }
 
-/// The kernel of a nest.
-pub struct NestKernel {
-    pub bytes: Vec<u8>,
-    pub code_length: usize,
-    pub isa: Isa,
-    pub rules: Rules,
-}
-
-/// Sixteen rows would not have their addresses in registers, so wider vectors would transpose no faster.
-pub fn nest_machine(isa: Isa) -> Machine {
-    let vectors = |isa: Isa| Vectors { bytes: isa.vector_bytes(), registers: isa.vector_registers() };
-    Machine { widest: vectors(isa), for_rows: vectors(Isa::Avx2) }
-}
-
-pub fn emit_nest(plan: &NestPlan) -> Result<NestKernel, Rejection> {
-    let isa = if plan.vector_bytes == Isa::Avx512.vector_bytes() { Isa::Avx512 } else { Isa::Avx2 };
-    let (mut function, rules) = nest::build(plan, isa)?;
+/// With `is_plain`, it does without masked stores and gathers.
+pub fn emit(program: &LaneProgram, entry: &Entry, isa: Isa, is_plain: bool) -> Result<Kernel, Rejection> {
+    let (simd, written) = hotstub_kernel::write(program, entry, || Simd::new(isa, is_plain));
+    let Written { result, lanes, least_count, rules } = written;
+    let (mut function, follows_float_mode) = (simd.code.finish(result), simd.follows_float_mode);
+    function.has_recovery = entry.may_fault;
     machine::tidy(&mut function);
-    let machine::Encoded { bytes, code_length, .. } = machine::encode(&function, isa)?;
-    Ok(NestKernel { bytes, code_length, isa, rules })
-}
-
-pub fn emit(program: &LaneProgram, entry: &Entry, isa: Isa) -> Result<Kernel, Rejection> {
-    let mut built = kernel::build(program, entry, isa)?;
-    built.function.has_recovery = entry.may_fault;
-    machine::tidy(&mut built.function);
-    let encoded = machine::encode(&built.function, isa)?;
-    let (cycles_per_iteration, cycles_per_call) = cost::estimate(&built, &encoded);
+    let encoded = machine::encode(&function, isa)?;
+    let (cycles_per_turn, cycles_per_call) = cost::estimate(&function, &encoded);
+    let machine::Encoded { bytes, code_length, recovery, .. } = encoded;
+    let cycles_per_iteration = cycles_per_turn / f64::from(lanes);
     Ok(Kernel {
-        bytes: encoded.bytes,
-        code_length: encoded.code_length,
-        recovery: encoded.recovery,
-        lanes: built.lanes,
+        bytes,
+        code_length,
+        recovery,
+        follows_float_mode,
+        lanes,
+        least_count,
         cycles_per_iteration,
         cycles_per_call,
-        rules: built.rules,
+        rules,
     })
 }

@@ -41,6 +41,17 @@ impl Isa {
         }
     }
 
+    /// The one to use where each lane reads a row. Sixteen rows would not have their addresses in registers, so wider
+    /// vectors would transpose no faster.
+    pub fn for_rows(self) -> Isa {
+        Isa::Avx2
+    }
+
+    /// AVX2's masked stores take some twenty cycles on Zen 1 to 3.
+    pub fn prefers_plain_stores(self) -> bool {
+        self == Isa::Avx2
+    }
+
     pub fn vector_registers(self) -> u32 {
         match self {
             Isa::Avx2 => 16,

@@ -106,7 +106,7 @@ impl Draft<'_> {
 
     fn sequence(&mut self, element: Type, size: Size, is_written: bool) -> Expression {
         let holder = match self.random.u32(..40) {
-            _ if element == Type::Boolean || self.indices.is_some() => Holder::Array,
+            _ if element == Type::Boolean || self.indices.is_some() && !one_in(self.random, 3) => Holder::Array,
             0..12 if element == Type::Char && !is_written => {
                 pick(self.random, &[Holder::String, Holder::StringBuilder])
             }
@@ -155,7 +155,10 @@ impl Draft<'_> {
         let (is_second, related, integer) = (kind != name, self.related_type(), self.integer_type());
         let working = if self.element == Type::Boolean { Type::Int } else { promoted(self.element) };
         match kind {
-            "j" | "k" => self.variable(Type::Int, Role::Temporary),
+            "j" | "k" => {
+                let ty = if one_in(self.random, 20) { Type::Long } else { Type::Int };
+                self.variable(ty, Role::Temporary)
+            }
             "acc" => {
                 let ty = if one_in(self.random, 5) { promoted(related) } else { working };
                 self.variable(ty, Role::Temporary)
@@ -209,13 +212,13 @@ impl Draft<'_> {
             "bytes" => self.sequence(Type::Byte, Size::PerIndex(1), true),
             "shorts" => self.sequence(Type::Short, Size::PerIndex(1), true),
             "longs" => self.sequence(Type::Long, Size::PerIndex(1), false),
-            "table" => {
+            "table" | "bins" => {
                 let mask = index.and_then(|index| index.operands.last()).and_then(|mask| match mask.form {
                     Form::Constant(mask) => Some(mask.bits() as usize + 1).filter(|_| !one_in(self.random, 8)),
                     _ => None,
                 });
                 let length = mask.unwrap_or_else(|| pick(self.random, &[10, 100, 127, 128, 256, 256, 300]));
-                self.sequence(related, Size::Table(length), false)
+                self.sequence(related, Size::Table(length), kind == "bins")
             }
             "x" => self.element(self.element, false),
             "same" => self.element(self.element, true),

@@ -91,6 +91,25 @@ pub const STATEMENTS: Templates = &[
         2,
         "acc = 0; for (j = 0; j < passes; j += 1;) for (k = 0; k < `2 3`; k += 1;) acc += big[at + j + k] * big2[k]; big3[at] = acc;",
     ),
+    // One sum over all levels.
+    (4, "for (j = 0; j < limit; j += 1;) `sum+= sum+= sum^= sum-=` `summand value Math.abs(u-u2)`;"),
+    (1, "for (j = 0; j < limit; j += 1;) best = `Math.min Math.max`(best, value); `big3[at]=best; sum+=1;`"),
+    (
+        2,
+        "acc = 0; for (k = 0; k < `4 passes2%6`; k += 1;) for (j = 0; j < `16 32 limit`; j += 1;) \
+         acc += Math.abs(big[at + k * pitch + j] - big2[k * 32 + j]); `big3[at]=acc; if(acc<best){best=acc;place=at;}`",
+    ),
+    // Tables and gathers.
+    (
+        3,
+        "acc = 0; for (j = 0; j < limit; j += 1;) acc += `table[u] table[value&15] big2[16*j+(u&15)] big2[w&63]*x`; big3[at] = acc;",
+    ),
+    (1, "for (j = 0; j < limit; j += 1;) big3[at * pitch + j] = table[value & `15 255`];"),
+    // Rare paths.
+    (
+        1,
+        "acc = 0; for (j = 0; j < limit; j += 1;) { if (x == fixed) { big4[j] = acc; } acc += summand; } big3[at] = acc;",
+    ),
     // Edges.
     (
         2,
@@ -135,7 +154,10 @@ pub const STATEMENTS: Templates = &[
         4,
         "pick row[at]; acc = row[offset]; for (j = 0; j < `at%24 at passes`; j += 1;) { pick row2[j]; acc -= row[j] * row2[offset]; } row[offset] = acc;",
     ),
-    (1, "pick row[at]; row[`0 passes`] = 0; for (j = 1; j < passes; j += 1;) row[`0 passes`] += row[j] * big[j];"),
+    (
+        1,
+        "pick row[at]; `row[0]=0; row[passes]=0; acc=0;` for (j = 1; j < passes; j += 1;) row[`0 passes`] += row[j] * big[j];",
+    ),
     // Triangles that read their own results.
     (
         3,

@@ -113,6 +113,23 @@ pub const STATEMENTS: Templates = &[
     (1, "out[at] = best; best = `Math.min Math.max`(best, value);"),
     (1, "out[near] = value; out[near2] = out[near] + 1;"),
     (1, "out[at] = in[offset] + x;"),
+    // What runs lane by lane.
+    (3, "real `+= -= *=` `value value f*f2`; `out[at]=value2; out[at]=real; sum+=x; if(rare)break;`"),
+    (
+        2,
+        "sum = `sum*sum+value (sum^value)*constant sum/3+value (sum>>>5)+(sum<<3)+value`; out[at] = `sum value2 sum+value2`;",
+    ),
+    (1, "temporary = sum + value; sum = sum2; sum2 = temporary; `out[at]=sum; if(sum==fixed)break;`"),
+    (3, "bins[value & `15 63 255`] `+= = ^=` `1 value2 at`;"),
+    (1, "if (test) bins[value & `15 255`] += `1 x`; `sum+=x; out[at]=value2; out[at]=bins[3];`"),
+    (1, "out[at] = bins[value & 15]; bins[value2 & 15] = x;"),
+    (2, "in[offset] `+= += ^= =` value; `sum+=x; out[at]=value2; out[at]=in[offset];`"),
+    (1, "if (test) in[offset] `+= =` value;"),
+    (2, "if (test) { in[cursor] = in[at]; out[cursor] = value; cursor += 1; }"),
+    (1, "out[`2 3 step` * at] = value; `sum+=x; if(rare)break;`"),
+    // Another row in each iteration.
+    (2, "pick row[at]; `out[at]= sum+= row[0]= row[1]+=` row[0] `* + -` `row[1] value`;"),
+    (1, "pick row[at]; if (`row[0]*row[1]>fixed test`) `row[0]=value; break; sum+=row[1]*x;`"),
 ];
 
 /// Of what varies. `value` is one level shallower here.

@@ -1,6 +1,6 @@
 //! Calls a kernel once, by the steps that [`Entry`] lists.
 
-use hotstub_ir::{Bits, Check, Entry, Evaluator, Node};
+use hotstub_ir::{Bits, Check, Entry, Evaluator, Node, Op};
 use hotstub_lanes::{Call, LaneProgram, Memory, interpret};
 
 use super::{Emulator, Objects};
@@ -19,7 +19,7 @@ pub enum Kernel {
     Native(usize),
     Emulated(Emulator),
     /// The vector IR that the code was made from.
-    Interpreted(LaneProgram),
+    Interpreted(Box<LaneProgram>),
 }
 
 /// Only a program whose entry's checks have passed may have it.
@@ -57,7 +57,7 @@ pub struct Returned {
     pub progress: u32,
     pub java_iterations: u32,
     pub has_paused: bool,
-    /// For each of the entry's outputs and then for each of its writes. `None` if a value is missing.
+    /// For each of the entry's outputs and then for each field that it writes. `None` if a value is missing.
     pub values: Option<Vec<Bits>>,
 }
 
@@ -100,7 +100,15 @@ pub fn call(entry: &Entry, kernel: &Kernel, objects: &Objects, inputs: &[Bits]) 
     let progress = returned as u32 & !if entry.pauses { Entry::PAUSED } else { 0 };
     evaluator.iteration = Some(progress.into());
     evaluator.results = if entry.returns_through_memory() { results.to_vec() } else { vec![returned >> 32] };
-    let nodes: Vec<Node> = entry.outputs.iter().copied().chain(entry.writes.iter().map(|write| write.new)).collect();
+    let mut nodes: Vec<Node> = entry.outputs.clone();
+    for write in entry.writes.iter().filter(|_| progress > 0) {
+        let Op::Element(array, index, Some(elem)) = entry.graph.op(write.old) else {
+            nodes.push(write.new);
+            continue;
+        };
+        let [array, index, new] = [array, index, write.new].map(|it| evaluator.value(it).expect("a value to write"));
+        RawMemory.write(objects.address(array)? + index * i64::from(elem.size()), elem.size(), new);
+    }
     Some(Returned {
         count: count as u32,
         progress,

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use hotstub_classfile::{Class, dotted};
-use hotstub_compiler::{Isa, Linkage, LoopSite, Rejection, Stub, Target, compile_and_trace, loop_site};
+use hotstub_compiler::{Isa, Linkage, LoopSite, Rank, Rejection, Stub, Target, compile_ranked, loop_site};
 use hotstub_effects::Analysis;
 use hotstub_hook::{HookPlan, Loop};
 use hotstub_program::{FoundMethod, OfflineProgram, Program};
@@ -78,8 +78,10 @@ impl<'a> Inspector<'a> {
             stages.extend(self.arguments.ir.then(|| Stage { stage: stage.into(), text: text.to_string() }));
         };
         // As in the agent, a fault in the compiler costs only the loop that it met.
-        catch_unwind(AssertUnwindSafe(|| compile_and_trace(site, self.program, None, self.target, &mut trace)))
-            .unwrap_or_else(|_| Err(Rejection::Internal { detail: "the compiler panicked".into() }))
+        catch_unwind(AssertUnwindSafe(|| {
+            compile_ranked(site, self.program, None, self.target, Rank::Nth(self.arguments.rank), &mut trace)
+        }))
+        .unwrap_or_else(|_| Err(Rejection::Internal { detail: "the compiler panicked".into() }))
     }
 
     fn explain_effects(&mut self, method: &FoundMethod) -> EffectsFinding {

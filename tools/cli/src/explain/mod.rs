@@ -62,6 +62,9 @@ pub struct Arguments {
     /// Also compile loops that would not pay, as the agent's `eager` option does
     #[arg(long)]
     eager: bool,
+    /// Show the candidate that gets its turn after so many others have lost, or else the last
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    rank: usize,
 }
 
 fn isa_parser() -> impl TypedValueParser<Value = Isa> {

@@ -45,8 +45,7 @@ fn verdicts(path: &Path, arguments: &[&str]) -> Vec<String> {
 
 #[test]
 fn a_folder_and_a_class_file_give_a_verdict_for_each_loop() {
-    let expected =
-        ["indexOf compiles", "sum rejected ordered-float", "count compiles", "letters rejected varying-object"];
+    let expected = ["indexOf compiles", "sum rejected ordered-float", "count compiles", "letters rejected call"];
     assert_eq!(verdicts(&CLASSES, &["Sample"]), expected);
     assert_eq!(verdicts(&sample_file(), &[]), expected);
 }
@@ -63,10 +62,10 @@ fn callees_outside_a_jar_come_from_the_class_path() {
 fn the_text_gives_the_line_the_reason_and_a_summary() {
     let output = explain(&CLASSES, &["Sample.letters"]).assert_success().stdout;
     let expected = "café.Sample.letters(String[]), line 23
-  rejected: it takes another row or object in each iteration, which only a loop with a loop inside it may do
+  rejected: it calls java.lang.String.length, which has no code that hotstub can see here
 
 1 loop
-      1  rejected: varying-object\n";
+      1  rejected: call\n";
     assert_eq!(output, expected);
     assert!(explain(&CLASSES, &["Sample", "--summary"]).stdout.starts_with("4 loops\n      2  compiles\n"));
 }

@@ -30,8 +30,8 @@ fn reasons_name_what_is_in_the_way() {
         ("view", "compiles", "rejected"),
         ("twice", "compiles", "rejected"),
         ("column", "another row", "primitive array"),
-        ("totals", "same element", "loop of its own"),
-        ("written", "`o`", "reads `o`"),
+        ("totals", "compiles", "rejected"),
+        ("written", "store in order", "rejected"),
     ] {
         let loops = Vec::from_iter(findings["loops"].as_array().unwrap().iter().filter(|it| it["method"] == method));
         let is_right =

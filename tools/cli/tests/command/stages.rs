@@ -8,7 +8,40 @@ use hotstub_tests::jvm::Jdk;
 use crate::support::{explain, explain_json};
 
 /// Each is named for what it shows, and is the body of a class.
-const CASES: [(&str, &str); 12] = [
+const CASES: [(&str, &str); 17] = [
+    (
+        "a_sum_over_two_levels_has_its_inner_loop_in_the_lanes",
+        "static int total(byte[] image, int stride, int width, int height) {
+            int sum = 0;
+            for (int y = 0; y < height; y++) for (int x = 0; x < width; x++) sum += image[y * stride + x];
+            return sum;
+        }",
+    ),
+    (
+        "an_inner_loop_that_stores_is_a_sweep",
+        "static void update(float[] matrix, float[] x, float[] y) {
+            for (int i = 0; i < x.length; i++) for (int j = 0; j < y.length; j++) matrix[i * y.length + j] += x[i] * y[j];
+        }",
+    ),
+    (
+        "lanes_that_have_left_an_inner_loop_wait_for_the_others",
+        "static void halvings(float[] x, int[] steps) {
+            for (int i = 0; i < x.length; i++) {
+                int count = 0;
+                for (float rest = x[i]; rest > 1; rest *= 0.5f) count++;
+                steps[i] = count;
+            }
+        }",
+    ),
+    (
+        "a_scatter_goes_to_the_tail",
+        "static void bin(float[] x, int[] bins) { for (float value : x) bins[(int) Math.sqrt(value)]++; }",
+    ),
+    (
+        "the_head_reads_the_fields_of_each_object",
+        "double x, root;
+        static void roots(the_head_reads_the_fields_of_each_object[] all) { for (var it : all) it.root = Math.sqrt(it.x); }",
+    ),
     (
         "a_nest_has_its_outer_loop_in_the_lanes",
         "static float dot(float[] x, float[] y) {
@@ -153,7 +186,7 @@ fn a_reason_names_the_variable_and_the_obstacle_that_decides() {
     };
     let folder = compile::<{ REFUSED.len() }>("reasons", std::array::from_fn(class));
     for (number, (words, statements)) in REFUSED.into_iter().enumerate() {
-        let reason = &explain_json(&folder, &[&format!("Refused{number}"), "--eager"])["loops"][0]["reason"];
+        let reason = &explain_json(&folder, &[&format!("Refused{number}"), "--isa", "avx2"])["loops"][0]["reason"];
         assert!(reason.as_str().unwrap().contains(words), "{statements} gives {reason}");
     }
 }

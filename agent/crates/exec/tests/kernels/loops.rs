@@ -3,8 +3,7 @@
 use fastrand::Rng;
 use hotstub_ir::BinaryOp::{self, *};
 use hotstub_ir::{
-    Address, Bits, Condition, Elem, ElementAccess, Exit, Graph, GuardKind, Home, Loop, Node, Op, Phi, Region, Ty,
-    UnaryOp, semantics,
+    Address, Bits, Condition, Elem, ElementAccess, Graph, Home, Loop, Node, Op, Phi, Statement, Ty, UnaryOp, semantics,
 };
 
 use crate::heap::GuardedHeap;
@@ -45,19 +44,9 @@ fn number(rng: &mut Rng, ty: Ty) -> Bits {
 impl RandomLoop {
     pub fn new(rng: &mut Rng) -> RandomLoop {
         let step = pick(rng, &[1, 1, 1, 1, 1, -1, -1, 2, 3, 4]);
-        let body = Loop {
-            graph: Graph::default(),
-            inputs: Vec::new(),
-            phis: Vec::new(),
-            outputs: Vec::new(),
-            exits: Vec::new(),
-            accesses: Vec::new(),
-            keep_alive: Vec::new(),
-            closing_marks: Vec::new(),
-        };
         let mut writer = Writer {
             rng,
-            random: RandomLoop { body, inputs: Vec::new(), step },
+            random: RandomLoop { body: Loop::default(), inputs: Vec::new(), step },
             arrays: Vec::new(),
             values: Vec::new(),
         };
@@ -148,7 +137,7 @@ impl Writer<'_> {
     }
 
     fn exit(&mut self, condition: Node) {
-        self.random.body.exits.push(Exit { condition, kind: GuardKind::Safety });
+        self.random.body.statements.push(Statement::exit_if(condition));
     }
 
     fn write(&mut self) {
@@ -180,16 +169,6 @@ impl Writer<'_> {
         }
     }
 
-    fn address(&mut self, array: Node, elem: Elem, index: Node) -> Address {
-        let length = self.graph().make(Ty::I32, Op::Length(array, Some(elem)));
-        Address {
-            region: self.graph().region_id(Region { base: array, length, array: Some(elem), may_fault: false }),
-            index,
-            scale: elem.size(),
-            elem,
-        }
-    }
-
     fn some_array(&mut self) -> (Node, Elem) {
         if self.arrays.is_empty() || !self.chance(4) {
             let elem = if self.chance(3) { Elem::Byte } else { pick(self.rng, &Elem::ALL[1..]) };
@@ -202,8 +181,8 @@ impl Writer<'_> {
 
     fn stream(&mut self) -> Address {
         let ((array, elem), counter) = (self.some_array(), self.values[0]);
-        let mut address = self.address(array, elem, counter);
-        let length = self.graph().region(address.region).length;
+        let mut address = self.graph().element_address(array, counter, elem);
+        let length = address.region.length;
         let (constant, factor) = (self.rng.i64(-2..3), self.rng.i64(2..5));
         address.index = match self.rng.u32(..12) {
             0 | 1 => self.graph().binary_with(Add, counter, constant),
@@ -226,7 +205,7 @@ impl Writer<'_> {
 
     fn load(&mut self, address: Address) {
         let when = self.graph().boolean(true);
-        self.random.body.accesses.push(ElementAccess { address, when, stored: None });
+        self.random.body.statements.push(Statement::Access(ElementAccess { address, when, stored: None }));
         let value = self.graph().make(address.elem.ty(), Op::Load(address));
         let is_unsigned = address.elem == Elem::Byte && self.chance(2);
         let value = if is_unsigned { self.graph().binary_with(And, value, 0xff) } else { value };
@@ -238,7 +217,7 @@ impl Writer<'_> {
             (pick(self.rng, &Elem::ALL[1..]), pick(self.rng, &[1, 4, 10, 16, 32, 64, 100, 128, 256, 256, 1024]));
         let (table, index) = (self.input(Input::Table(elem, length)), self.expression(Ty::I32, 1));
         let index = self.graph().binary_with(And, index, (1 << length.ilog2()) - 1 + i64::from(length == 100) * 64);
-        let address = self.address(table, elem, index);
+        let address = self.graph().element_address(table, index, elem);
         self.load(address);
     }
 
@@ -261,11 +240,8 @@ impl Writer<'_> {
         let (spread, step) = (self.graph().binary_with(Mul, address.index, ways), self.random.step.abs());
         for slot in 0..if when == always { ways * step } else { 1 } {
             let (index, value) = (self.graph().binary_with(Add, spread, slot), self.expression(address.elem.ty(), 2));
-            self.random.body.accesses.push(ElementAccess {
-                address: Address { index, ..address },
-                when,
-                stored: Some(value),
-            });
+            let access = ElementAccess { address: Address { index, ..address }, when, stored: Some(value) };
+            self.random.body.statements.push(Statement::Access(access));
         }
     }
 

@@ -12,8 +12,9 @@ use std::ops::Range;
 use fastrand::Rng;
 use hotstub_exec::Executable;
 use hotstub_ir::{Bits, Elem, Interpreter, Rejection, Samples, Ty, semantics};
-use hotstub_vectorize::{VectorPlan, vectorize};
-use hotstub_x64::{Isa, Kernel};
+use hotstub_kernel::Kernel;
+use hotstub_vectorize::{Choices, Plan, vectorize};
+use hotstub_x64::Isa;
 use iced_x86::{CpuidFeature, Decoder, DecoderOptions};
 
 use crate::heap::GuardedHeap;
@@ -44,7 +45,7 @@ fn assert_runs_on(kernel: &Kernel, isa: Isa) {
 }
 
 /// Returns the stub's progress.
-fn compare_once(random: &RandomLoop, plan: &VectorPlan, code: &Executable, rng: &mut Rng) -> Result<usize, String> {
+fn compare_once(random: &RandomLoop, plan: &Plan, code: &Executable, rng: &mut Rng) -> Result<usize, String> {
     let (before, inputs) = random.arguments(rng);
     let after = before.copy(rng);
     let Some((progress, outputs)) = stub::run(&plan.entry, code, &after, &inputs) else {
@@ -65,7 +66,7 @@ fn compare_once(random: &RandomLoop, plan: &VectorPlan, code: &Executable, rng: 
         }
     }
     let expected = before.copy(rng);
-    interpreter.written.iter().for_each(|(&(array, offset), &byte)| expected.set_byte(array, offset, byte));
+    interpreter.written.iter().for_each(|(&(array, _, offset), &byte)| expected.set_byte(array, offset, byte));
     let same = |(x, y): (&(Elem, Bits), &(Elem, Bits))| canonical(x.0.ty(), x.1) == canonical(y.0.ty(), y.1);
     match expected.elements().iter().zip(&after.elements()).position(|pair| !same(pair)) {
         Some(position) => Err(format!("element {position} differs after {progress} iterations, for {inputs:?}")),
@@ -83,9 +84,9 @@ fn check(isa: Isa) {
         let random = RandomLoop::new(&mut rng);
         let (heap, inputs): (GuardedHeap, _) = random.arguments(&mut rng);
         let samples = Samples { heap: &heap, inputs: &[inputs], speculate: rng.bool() };
-        let made = vectorize(random.body.clone(), Some(samples)).and_then(|plan| {
+        let made = vectorize(random.body.clone(), Some(samples), Choices::default()).and_then(|plan| {
             let lanes = hotstub_lanes::lower(&plan, isa.abilities());
-            Ok((hotstub_x64::emit(&lanes, &plan.entry, isa)?, plan))
+            Ok((hotstub_x64::emit(&lanes, &plan.entry, isa, rng.bool())?, plan))
         });
         let (kernel, plan) = match made {
             Ok(made) => made,

@@ -4,7 +4,7 @@
 //! race on the buffer's fields cannot take a kernel outside. Guards fix the class, the byte order and the kind of memory.
 
 use hotstub_ir::{
-    Address, BinaryOp, ClassId, Condition, Elem, GuardKind, Node, Op, Region, Rejection, Rule, Ty, UnaryOp,
+    Address, BinaryOp, ClassId, Condition, Elem, GuardKind, Node, Op, Region, Rejection, Rule, Storage, Ty, UnaryOp,
 };
 
 use super::math::reverse_two_bytes;
@@ -124,7 +124,7 @@ impl Pass<'_> {
                 self.findings.keep_alive.push(buffer);
             }
             return Ok(Address {
-                region: self.graph.region_id(Region { base, length, array: None, may_fault }),
+                region: Region { base, length, storage: if may_fault { Storage::Foreign } else { Storage::Direct } },
                 index,
                 scale: 1,
                 elem,

@@ -3,7 +3,7 @@
 //! It counts as a region of 2 GB around the first iteration's address. An exit keeps each index the exact distance.
 
 use hotstub_ir::BinaryOp::{Add, Shl, Shr, Sub, Ushr};
-use hotstub_ir::{Address, Elem, Graph, Node, Op, Region, Rewriter, Ty, UnaryOp};
+use hotstub_ir::{Address, Elem, Graph, Node, Op, Region, Rewriter, Storage, Ty, UnaryOp};
 
 use crate::pass::Pass;
 use crate::state::State;
@@ -69,7 +69,7 @@ impl Pass<'_> {
         let start = graph.binary(Add, fixed, first_byte);
         let base = graph.binary_with(Add, start, constant.wrapping_sub((room + kept) << shift));
         let (length, limit) = (graph.int(REGION_BYTES), graph.long(i64::from(REGION_BYTES) >> shift));
-        let region = graph.region_id(Region { base, length, array: None, may_fault: true });
+        let region = Region { base, length, storage: Storage::Foreign };
         self.check_index(state, offset, limit);
         Address { region, index, scale: 1 << shift, elem }
     }

@@ -26,7 +26,7 @@ impl Pass<'_> {
         self.graph.record(if elem == Elem::Byte { Rule::Latin1Text } else { Rule::Utf16Text });
         let region = self.array_region(bytes, Elem::Byte);
         let length = if call.class == STRING {
-            let capacity = self.graph.region(region).length;
+            let capacity = region.length;
             self.graph.binary_with(BinaryOp::Shr, capacity, elem.size().ilog2().into())
         } else {
             self.read_jdk_field(class, text, (holder, "count", "I"), state)?

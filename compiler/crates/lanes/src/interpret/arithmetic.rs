@@ -2,7 +2,7 @@
 
 use hotstub_ir::{BinaryOp, Condition, Stamp, Ty, UnaryOp, semantics};
 
-use crate::{Half, LaneOp, Order};
+use crate::{LaneOp, Order};
 
 pub fn unsigned(value: i64, bits: u32) -> i64 {
     value & (u64::MAX >> (64 - bits)) as i64
@@ -66,17 +66,17 @@ pub fn apply(op: LaneOp, operand_bits: u32, bits: u32, operands: &[i64]) -> i64 
     match op {
         LaneOp::Extend { is_signed: true, .. } => signed(x, operand_bits),
         LaneOp::Extend { .. } | LaneOp::Truncate { .. } | LaneOp::Resize(_) => x,
-        LaneOp::Convert { types: [from, to], .. } => {
-            semantics::unary(if to.is_float() { UnaryOp::Convert } else { UnaryOp::Truncate }, from, to, from.wrap(x))
-        }
+        LaneOp::Convert { types: [from, to], .. } => semantics::unary(UnaryOp::Convert, from, to, from.wrap(x)),
         LaneOp::Unary(op, order, _) => unary(op, order, bits, x),
         LaneOp::Binary(op, order, ..) => binary(op, order, bits, x, y),
         LaneOp::Logic(op, ..) => binary(op, Order::Unsigned, bits, x, y),
         LaneOp::Fma(..) => semantics::fma(float_type(bits), x, y, operands[2]),
         LaneOp::Shift(op, _, count) => shift(op, bits, x, count),
-        LaneOp::HalfProduct(Half::Signed32, ..) => signed(x, 32) * signed(y, 32),
-        LaneOp::HalfProduct(Half::Unsigned32, ..) => unsigned(x, 32).wrapping_mul(unsigned(y, 32)),
-        LaneOp::HalfProduct(Half::Unsigned15, ..) => unsigned(x, 15) * unsigned(y, 15),
+        LaneOp::NarrowProduct(range, ..) => {
+            let [x, y] =
+                [x, y].map(|factor| if range.low < 0 { signed(factor, bits / 2) } else { unsigned(factor, bits / 2) });
+            x.wrapping_mul(y)
+        }
         LaneOp::Saturating(op, order, ..) => {
             let range = if order == Order::Signed { Stamp::signed(bits) } else { Stamp::unsigned(bits) };
             binary(op, order, bits, x, y).clamp(range.low, range.high)

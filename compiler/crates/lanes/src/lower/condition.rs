@@ -13,8 +13,8 @@ impl Lowering<'_> {
 
     /// The condition, laid out for lanes of `bits`.
     pub(super) fn mask(&mut self, node: Node, bits: u32) -> Lane {
-        if !self.graph.varies(node) {
-            return self.add(LaneOp::Uniform(self.invariant(node)), bits);
+        if !self.plan.differs(node) {
+            return self.add(LaneOp::Uniform(node), bits);
         }
         let (node, is_negated) = self.graph.without_not(node);
         let mask = self.remembered(node, bits, |it| it.mask_at_any_width(node, bits));
@@ -38,6 +38,7 @@ impl Lowering<'_> {
             Op::Compare(condition, x, y) => {
                 LaneOp::Compare(condition, order_of(graph, x, y, bits), self.value(x, bits), self.value(y, bits))
             }
+            Op::Phi(_) => LaneOp::MaskVariable(node),
             Op::Binary(op, x, y) => LaneOp::Logic(op, self.mask(x, bits), self.mask(y, bits)),
             op => unreachable!("{op:?} is not a varying condition"),
         };

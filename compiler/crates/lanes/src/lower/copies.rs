@@ -5,27 +5,30 @@
 //! reads and writes the same bytes, each load once, and still loads all before it stores. Exits and carried values
 //! belong to whole iterations, so a plan with either is left as it is.
 
-use std::collections::HashMap;
-
 use hotstub_ir::{Node, Op};
-use hotstub_vectorize::{Load, Store, Stream, VectorPlan};
+use hotstub_vectorize::{Load, Plan, Store, Stream};
+use rustc_hash::FxHashMap as HashMap;
 
 /// How many copies each store of the plan has.
-pub fn count(plan: &VectorPlan) -> Option<u32> {
+pub fn count(plan: &Plan) -> Option<u32> {
     let Store::Stream { values, .. } = plan.stores.first()? else { return None };
-    let mut copies = Copies { plan, count: values.len() as u32, originals: HashMap::new() };
+    let mut copies = Copies { plan, count: values.len() as u32, originals: HashMap::default() };
     let is_copied = |store: &Store| match store {
         Store::Stream { stream, values, when: None } if copies.fills_stride(*stream) => {
             (0..).zip(values).all(|(number, &value)| copies.is_copy(values[0], value, number))
         }
         _ => false,
     };
-    (values.len() > 1 && plan.exit.is_none() && plan.carried.is_empty() && plan.stores.iter().all(is_copied))
-        .then_some(values.len() as u32)
+    (values.len() > 1
+        && plan.regions.are_empty()
+        && plan.exit.is_none()
+        && plan.carried.is_empty()
+        && plan.stores.iter().all(is_copied))
+    .then_some(values.len() as u32)
 }
 
 struct Copies<'a> {
-    plan: &'a VectorPlan,
+    plan: &'a Plan,
     count: u32,
     /// For each varying node, what it is a copy of and its number. None may serve in two copies.
     originals: HashMap<Node, (Node, u32)>,

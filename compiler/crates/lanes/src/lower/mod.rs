@@ -10,13 +10,12 @@ mod table;
 mod value;
 mod width;
 
-use std::collections::HashMap;
-
-use hotstub_ir::{Graph, Node, Rule, Rules};
-use hotstub_vectorize::{Store, VectorPlan};
+use hotstub_ir::{Graph, Node, Rule, Rules, Ty};
+use hotstub_vectorize::{Plan, Store};
+use rustc_hash::FxHashMap as HashMap;
 
 use self::width::Widths;
-use crate::{Invariant, Lane, LaneOp, LaneProgram, LaneStore, Placement};
+use crate::{Head, Lane, LaneOp, LaneProgram, LaneStore, Operand, Placement, Regions, Step, Tail};
 
 /// What decides, for a target, which form of a value is the cheapest.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +32,7 @@ pub struct Abilities {
 }
 
 struct Lowering<'a> {
-    plan: &'a VectorPlan,
+    plan: &'a Plan,
     graph: &'a Graph,
     abilities: Abilities,
     widths: Widths,
@@ -44,25 +43,35 @@ struct Lowering<'a> {
     lowered: HashMap<(Node, u32, bool), Lane>,
 }
 
-pub fn lower(plan: &VectorPlan, abilities: Abilities) -> LaneProgram {
-    let mut lowering = Lowering {
-        plan,
-        graph: plan.graph(),
-        abilities,
-        widths: Widths::new(plan, abilities),
-        program: LaneProgram::default(),
-        is_over_entries: false,
-        lowered: HashMap::new(),
+pub fn lower(plan: &Plan, abilities: Abilities) -> LaneProgram {
+    let program = LaneProgram {
+        values: Vec::new(),
+        numbering: HashMap::default(),
+        graph: plan.graph().clone(),
+        frame: plan.frame.clone(),
+        regions: Regions { prologue: scalar_steps(&plan.regions.prologue), head: None, lanes: Vec::new(), tail: None },
+        sweeps: plan.sweeps.iter().map(|sweep| lower(sweep, abilities)).collect(),
+        tabulations: Vec::new(),
+        exit: None,
+        stores: Vec::new(),
+        states: Vec::new(),
+        copies: copies::count(plan).unwrap_or(1),
+        max_iterations: plan.entry.max_iterations,
+        typical_count: plan.typical_count,
+        pauses: plan.entry.pauses,
     };
-    let copies = copies::count(plan).unwrap_or(1);
+    let (graph, widths) = (plan.graph(), Widths::new(plan, abilities));
+    let mut lowering =
+        Lowering { plan, graph, abilities, widths, program, is_over_entries: false, lowered: HashMap::default() };
+    lowering.regions();
     lowering.program.exit = plan.exit.map(|exit| lowering.narrowest_mask(exit));
     lowering.program.states = plan.carried.iter().map(|carried| lowering.state(carried)).collect();
-    lowering.program.stores = plan.stores.iter().map(|store| lowering.store(store, copies)).collect();
-    lowering.program.pointers = plan.pointers.iter().map(|it| (it.array, lowering.invariant(it.offset))).collect();
-    lowering.program.closing_marks.clone_from(&plan.closing_marks);
-    lowering.program.copies = copies;
-    lowering.program.max_iterations = plan.entry.max_iterations;
+    lowering.program.stores = plan.stores.iter().map(|store| lowering.store(store, lowering.program.copies)).collect();
     lowering.program
+}
+
+fn scalar_steps(steps: &[Step<Node>]) -> Vec<Step<Operand>> {
+    Step::map_all(steps, &[], &mut |_, value| Operand::Shared(value))
 }
 
 impl Lowering<'_> {
@@ -81,11 +90,34 @@ impl Lowering<'_> {
         lane
     }
 
-    fn invariant(&self, node: Node) -> Invariant {
-        match self.graph.as_constant(node) {
-            Some(value) => Invariant::Constant(value),
-            None => Invariant::Scalar(self.plan.scalars[&node], self.graph.ty(node)),
+    fn regions(&mut self) {
+        let Regions { head, lanes, tail, .. } = &self.plan.regions;
+        self.program.regions.head = head.clone().map(|Head { steps, exports, least, distinct }| Head {
+            steps: scalar_steps(&steps),
+            exports,
+            least,
+            distinct,
+        });
+        self.program.regions.lanes = Step::map_all(lanes, &[], &mut |variable, value| self.operand(variable, value));
+        self.program.regions.tail = tail.as_ref().map(|tail| Tail {
+            imports: tail.imports.iter().map(|&(node, value)| (node, self.operand(value, value))).collect(),
+            when: tail.when.map(|when| self.operand(when, when)),
+            steps: scalar_steps(&tail.steps),
+        });
+    }
+
+    /// The value in the form that `variable` has.
+    fn operand(&mut self, variable: Node, value: Node) -> Operand {
+        match self.graph.ty(variable) {
+            _ if !self.plan.differs(variable) => Operand::Shared(value),
+            Ty::Bool => Operand::Lanes(self.mask(value, self.widths.floor(variable))),
+            _ => Operand::Lanes(self.whole_value(value)),
         }
+    }
+
+    fn constant(&mut self, value: u32, bits: u32) -> Lane {
+        let value = self.program.graph.int(value as i32);
+        self.add(LaneOp::Splat(value), bits)
     }
 
     fn store(&mut self, store: &Store, copies: u32) -> LaneStore {

@@ -31,11 +31,7 @@ impl Lowering<'_> {
             Carried::Previous { first, value, .. } => {
                 State::Previous { first: self.whole_value(first), values: self.whole_value(value) }
             }
-            Carried::InOrder { first, term, when } => State::InOrder {
-                first: self.whole_value(first),
-                terms: self.whole_value(term),
-                when: self.narrowest_mask(when),
-            },
+            Carried::Serial { phi, first, next } => State::Serial { variable: phi, first, next },
             Carried::Pick(ref pick) => State::Pick(self.pick(pick)),
         }
     }
@@ -49,7 +45,7 @@ impl Lowering<'_> {
     /// Minima, maxima and bitwise operators stay within the range of their terms, and so in narrow lanes.
     fn reducer(&self, op: BinaryOp, term: Node) -> Combiner {
         let whole = self.whole_combiner(op, term);
-        if matches!(op, BinaryOp::Add | BinaryOp::Mul) || whole.order == Order::Float || !self.graph.varies(term) {
+        if matches!(op, BinaryOp::Add | BinaryOp::Mul) || whole.order == Order::Float || !self.plan.differs(term) {
             return whole;
         }
         let bits = self.widths.natural(term);

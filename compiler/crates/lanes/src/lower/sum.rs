@@ -2,7 +2,7 @@
 //! lanes hold their operands whole.
 
 use hotstub_ir::{BinaryOp, Node, Op, Stamp, Ty, UnaryOp};
-use hotstub_vectorize::VectorPlan;
+use hotstub_vectorize::Plan;
 
 use super::Lowering;
 use crate::{Addends, Summand};
@@ -34,7 +34,7 @@ impl Lowering<'_> {
     /// Whether the node is the iteration number, known to fit 16 bits.
     fn is_iteration(&self, node: Node) -> bool {
         let is_unchanged = self.graph.stamp(node) == Stamp::signed(16)
-            && self.plan.entry.max_iterations <= VectorPlan::MAX_WEIGHTED_ITERATIONS;
+            && self.plan.entry.max_iterations <= Plan::MAX_WEIGHTED_ITERATIONS;
         is_unchanged && self.graph.op(self.graph.low_bits_source(node, 16)) == Op::Iteration
     }
 
@@ -57,7 +57,7 @@ impl Lowering<'_> {
     }
 
     fn plain(&mut self, node: Node, sum: Ty) -> Option<Summand> {
-        let bits = self.graph.varies(node).then(|| self.widths.natural(node))?;
+        let bits = self.plan.differs(node).then(|| self.widths.natural(node))?;
         match self.graph.op(node) {
             Op::Unary(UnaryOp::BitCount, x) if !self.abilities.counts_wide_bits => {
                 Some(Summand::BitCount(self.value(x, bits)))

@@ -4,7 +4,7 @@
 //! index fits 8 bits.
 
 use hotstub_ir::{Elem, Node, Op, Rule};
-use hotstub_vectorize::{Load, VectorPlan};
+use hotstub_vectorize::{Load, Plan};
 
 use super::{Abilities, Lowering};
 use crate::{Lane, LaneOp, Table};
@@ -15,7 +15,7 @@ pub fn fits_registers(elem: Elem, entries: u32, abilities: Abilities) -> bool {
 
 /// The table's load, if the node compares one of its entries with an invariant and the table is large enough that
 /// one bit for each entry is cheaper to index. The entry must be all that varies under the comparison.
-pub fn tested_table(plan: &VectorPlan, node: Node, abilities: Abilities) -> Option<Node> {
+pub fn tested_table(plan: &Plan, node: Node, abilities: Abilities) -> Option<Node> {
     let graph = plan.graph();
     let mut inner = Some(node).filter(|&node| matches!(graph.op(node), Op::Compare(..)))?;
     while let op @ (Op::Unary(..) | Op::Binary(..) | Op::Compare(..)) = graph.op(inner) {

@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
-use hotstub_ir::{Address, BinaryOp, Node, Op, Rule, Stamp, Ty, UnaryOp};
+use hotstub_ir::{Address, BinaryOp, Node, Op, Rule, Stamp, Ty, UnaryOp, position_or_push};
 use hotstub_vectorize::Load;
 
 use super::saturating::saturating;
 use super::width::order_of;
 use super::{Lowering, table};
-use crate::{Half, Invariant, Lane, LaneOp, Order};
+use crate::{Lane, LaneOp, Order};
 
 impl Lowering<'_> {
     pub(super) fn whole_value(&mut self, node: Node) -> Lane {
@@ -18,15 +18,17 @@ impl Lowering<'_> {
     /// The low `bits` of the node. An integer may be asked for wider than its type.
     pub(super) fn value(&mut self, node: Node, bits: u32) -> Lane {
         let graph = self.graph;
-        if !graph.varies(node) {
-            return self.add(LaneOp::Splat(self.invariant(node)), bits);
+        if !self.plan.differs(node) {
+            return self.add(LaneOp::Splat(node), bits);
         }
         let source = graph.low_bits_source(node, bits);
         if source != node {
             return self.value(source, bits);
         }
         let home = match graph.op(node) {
-            Op::Load(address) if self.is_over_entries => address.elem.bits(),
+            Op::Load(address) if self.is_over_entries || matches!(self.plan.loads[&node], Load::Stream(_)) => {
+                address.elem.bits()
+            }
             _ => self.widths.home(graph, node, bits),
         };
         self.remembered(node, bits, |it| match home.cmp(&bits) {
@@ -51,10 +53,15 @@ impl Lowering<'_> {
         if let Some(running) = self.running_value(node) {
             return self.add(running, bits);
         }
-        if let Some(&Load::Bit { pointer, bytes, first }) = self.plan.loads.get(&node) {
-            let bit = LaneOp::Bit { pointer, region_bytes: self.invariant(bytes), first: self.invariant(first) };
-            let (bit, one) = (self.add(bit, 8), self.add(LaneOp::Splat(Invariant::Constant(1)), 8));
-            return self.add(LaneOp::Keep(bit, one), 8);
+        match self.plan.loads.get(&node) {
+            Some(&Load::Bit { pointer, bytes, first }) => {
+                let (bit, one) =
+                    (self.add(LaneOp::Bit { pointer, region_bytes: bytes, first }, 8), self.constant(1, 8));
+                return self.add(LaneOp::Keep(bit, one), 8);
+            }
+            Some(&Load::Exported(export)) => return self.add(LaneOp::Exported(export), bits),
+            Some(Load::Variable) => return self.add(LaneOp::Variable(node), bits),
+            _ => {}
         }
         if let Some(fields) = self.shuffled_fields(node, bits) {
             return fields;
@@ -72,8 +79,7 @@ impl Lowering<'_> {
             Op::Tabulated(table, x) => {
                 let (table, index) = (graph.tabulation(table), self.value(x, 8));
                 let tables = &mut self.program.tabulations;
-                let position = tables.iter().position(|known| known == table).unwrap_or(tables.len());
-                tables.extend((position == tables.len()).then(|| table.clone()));
+                let position = position_or_push(tables, table.clone());
                 self.add(LaneOp::Tabulated(position, index), 8)
             }
             Op::Fma(x, y, z) => {
@@ -92,22 +98,29 @@ impl Lowering<'_> {
                 return self.look_up(node, bits);
             }
             Load::Table { pointer, entries } => {
-                (pointer, Invariant::Constant((entries * elem.size()).into()), Rule::TableByGather)
+                (pointer, self.program.graph.int((entries * elem.size()) as i32), Rule::TableByGather)
             }
             Load::Expand { stream, when } => {
                 let when = self.mask(when, bits);
                 return self.add(LaneOp::Expand { stream, when }, bits);
             }
-            Load::Bit { .. } => unreachable!("a bit is no element"),
-            Load::Gather { pointer, bytes } => (pointer, self.invariant(bytes), Rule::GatherLoad),
+            Load::Rows { export, stream } => return self.add(LaneOp::Rows { export, stream }, bits),
+            Load::Bit { .. } | Load::Exported(_) | Load::Variable => unreachable!("it is not read from an address"),
+            Load::Gather { pointer, bytes } => (pointer, bytes, Rule::GatherLoad),
         };
-        let (region_bytes, index) = (self.add(LaneOp::Splat(region_bytes), 32), self.value(index, 32));
-        self.add_by(rule, LaneOp::Gather { pointer, region_bytes, index, scale, elem }, bits)
+        let last = self.program.graph.binary_with(BinaryOp::Sub, region_bytes, (bits / 8).into());
+        let last = self.program.graph.binary_with(
+            BinaryOp::Ushr,
+            last,
+            if elem.size() < 4 { 0 } else { scale.ilog2().into() },
+        );
+        let (last, index) = (self.add(LaneOp::Splat(last), 32), self.value(index, 32));
+        self.add_by(rule, LaneOp::Gather { pointer, last, index, scale, elem }, bits)
     }
 
     fn unary(&mut self, op: UnaryOp, operand: Node, to: Ty, bits: u32) -> Lane {
         let from = self.graph.ty(operand);
-        if matches!(op, UnaryOp::Convert | UnaryOp::Truncate) && (from.is_float() || to.is_float()) {
+        if op == UnaryOp::Convert && (from.is_float() || to.is_float()) {
             return self.convert(operand, to);
         }
         let x = self.value(operand, bits);
@@ -124,7 +137,10 @@ impl Lowering<'_> {
             let from = self.value(operand, 32);
             return self.add_by(Rule::LongConvertedAsInt, LaneOp::Convert { from, types: [Ty::I32, to] }, to.bits());
         }
-        let from = self.whole_value(operand);
+        let (mut from, mut ty) = (self.whole_value(operand), ty);
+        if (ty, to) == (Ty::F32, Ty::I64) {
+            (from, ty) = (self.add(LaneOp::Convert { from, types: [ty, Ty::F64] }, 64), Ty::F64);
+        }
         self.add(LaneOp::Convert { from, types: [ty, to] }, to.bits())
     }
 
@@ -134,18 +150,10 @@ impl Lowering<'_> {
             return self.add(LaneOp::Shift(op, left, count as u32), bits);
         }
         let (right, range) = (self.value(y, bits), graph.stamp(x).union(graph.stamp(y)));
-        let halves = [
-            (Half::Signed32, 64, Stamp::signed(32), Rule::SignedHalfMultiply),
-            (Half::Unsigned32, 64, Stamp::unsigned(32), Rule::UnsignedHalfMultiply),
-            (Half::Unsigned15, 32, Stamp::unsigned(15), Rule::ShortMultiply),
-        ];
-        match halves
-            .into_iter()
-            .find(|&(_, width, half, _)| op == BinaryOp::Mul && width == bits && range.is_within(half))
-        {
-            Some((half, .., rule)) => self.add_by(rule, LaneOp::HalfProduct(half, left, right), bits),
-            None => self.add(LaneOp::Binary(op, order_of(graph, x, y, bits), left, right), bits),
+        if op == BinaryOp::Mul && graph.ty(x).is_integer() && bits >= 32 && range.lane_bits() <= bits / 2 {
+            return self.add(LaneOp::NarrowProduct(range, left, right), bits);
         }
+        self.add(LaneOp::Binary(op, order_of(graph, x, y, bits), left, right), bits)
     }
 
     /// An arm whose bits are all zero needs only a mask. That leaves out `-0.0`.

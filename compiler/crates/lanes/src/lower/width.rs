@@ -3,10 +3,9 @@
 //! The low bits of a sum, product or bitwise result depend only on the operands' low bits, so those run at whatever
 //! width their users want. Comparisons and right shifts need whole values, and so a width that the stamps fit.
 
-use std::collections::HashMap;
-
 use hotstub_ir::{BinaryOp, Graph, Node, Op, Stamp, Ty, UnaryOp};
-use hotstub_vectorize::{Load, VectorPlan};
+use hotstub_vectorize::{Load, Plan, Stream};
+use rustc_hash::FxHashMap as HashMap;
 
 use super::saturating::saturating;
 use super::{Abilities, table};
@@ -40,13 +39,31 @@ pub fn order_of(graph: &Graph, x: Node, y: Node, bits: u32) -> Order {
     }
 }
 
+/// Streams that together read all elements of their stride are taken apart in fewer steps once they are narrow. That pays
+/// as far as another stream makes the blocks longer.
+fn narrowest_for(plan: &Plan, stream: Stream) -> u32 {
+    let (bits, ways) = (stream.elem.bits(), stream.stride.unsigned_abs() / stream.elem.size());
+    let is_member =
+        |it: &&Load| matches!(**it, Load::Stream(it) if Stream { displacement: stream.displacement, ..it } == stream);
+    let is_group = ways > 2 && ways.is_power_of_two() && plan.loads.values().filter(is_member).count() == ways as usize;
+    if is_group { plan.streams().iter().map(|it| it.elem.bits()).fold(bits, u32::min) } else { bits }
+}
+
 impl Widths {
-    pub fn new(plan: &VectorPlan, abilities: Abilities) -> Widths {
+    pub fn new(plan: &Plan, abilities: Abilities) -> Widths {
         let graph = plan.graph();
-        let mut widths = Widths { widths: HashMap::new() };
-        for node in plan.lane_nodes().into_iter().filter(|&node| graph.varies(node)) {
+        let mut widths = Widths { widths: HashMap::default() };
+        let nodes = Vec::from_iter(plan.lane_nodes().into_iter().filter(|&node| plan.differs(node)));
+        let variables = nodes.iter().filter(|node| plan.loads.get(node) == Some(&Load::Variable));
+        let widest_variable = variables.map(|&node| graph.ty(node).bits()).max().unwrap_or_default();
+        for node in nodes {
             let ty = graph.ty(node);
-            let floor = if ty.is_float() { ty.bits() } else { widths.floor_of(plan, node, abilities) };
+            let floor = match plan.loads.get(&node) {
+                Some(Load::Variable) if ty == Ty::Bool => widest_variable,
+                Some(Load::Variable | Load::Exported(_)) => ty.bits(),
+                _ if ty.is_float() => ty.bits(),
+                _ => widths.floor_of(plan, node, abilities),
+            };
             let floor = if ty == Ty::Bool { floor } else { floor.min(ty.bits()) };
             let natural = if ty.is_integer() { floor.max(graph.stamp(node).lane_bits()) } else { floor };
             let is_counter = match graph.op(node) {
@@ -83,7 +100,7 @@ impl Widths {
         }
     }
 
-    fn floor_of(&self, plan: &VectorPlan, node: Node, abilities: Abilities) -> u32 {
+    fn floor_of(&self, plan: &Plan, node: Node, abilities: Abilities) -> u32 {
         let graph = plan.graph();
         let whole = graph.ty(node).bits();
         let as_unsigned = |x: Node| if graph.stamp(x).low < 0 { whole } else { graph.stamp(x).lane_bits() };
@@ -95,7 +112,7 @@ impl Widths {
             Op::Tabulated(..) => return 8,
             Op::Load(address) => {
                 return match plan.loads[&node] {
-                    Load::Stream(_) => address.elem.bits(),
+                    Load::Stream(stream) => narrowest_for(plan, stream),
                     Load::Table { entries, .. } if table::fits_registers(address.elem, entries, abilities) => 8,
                     _ => whole,
                 };
@@ -106,7 +123,8 @@ impl Widths {
             Op::Unary(_, x) if graph.ty(x).is_float() => whole,
             Op::Unary(UnaryOp::Abs, x) => graph.stamp(x).signed_lane_bits(),
             Op::Unary(UnaryOp::BitCount, x) => as_unsigned(x),
-            Op::Unary(UnaryOp::LeadingZeros | UnaryOp::ReverseBytes, _) | Op::Binary(BinaryOp::MulHigh, ..) => whole,
+            Op::Unary(UnaryOp::LeadingZeros | UnaryOp::ReverseBytes, _) => whole,
+            Op::Binary(BinaryOp::MulHigh | BinaryOp::Div | BinaryOp::Rem, ..) => whole,
             Op::Binary(op, _, count) if op.is_shift() && graph.as_constant(count).is_none() => whole,
             Op::Binary(BinaryOp::Ushr, x, _) => as_unsigned(x),
             Op::Binary(BinaryOp::Shr, x, _) => graph.stamp(x).signed_lane_bits(),

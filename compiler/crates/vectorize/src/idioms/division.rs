@@ -76,12 +76,14 @@ fn by_power_of_two(graph: &mut Graph, x: Node, divisor: i64) -> Node {
 }
 
 /// Exact: a quotient of `int`s that is not whole is too far from a whole number to be rounded to one.
-/// `MIN_VALUE / -1` is out of range, for which x86 gives `MIN_VALUE` as Java does.
+/// Only `MIN_VALUE / -1` is out of range, so that divisor negates instead.
 fn in_doubles(graph: &mut Graph, x: Node, divisor: Node) -> Node {
     graph.record(Rule::DivisionInDoubles);
-    let (x, divisor) = (graph.convert(Ty::F64, x), graph.convert(Ty::F64, divisor));
-    let quotient = graph.binary(Div, x, divisor);
-    graph.make(Ty::I32, Op::Unary(UnaryOp::Truncate, quotient))
+    let [wide, wide_divisor] = [x, divisor].map(|operand| graph.convert(Ty::F64, operand));
+    let quotient = graph.binary(Div, wide, wide_divisor);
+    let (quotient, negated) = (graph.convert(Ty::I32, quotient), graph.negate(x));
+    let negates = graph.compare_with(Condition::Equal, divisor, -1);
+    graph.select(negates, negated, quotient)
 }
 
 /// With `l = ceil(log2 d)` and `m = 2^(31 + l) / d + 1`, `|x| / d` is `|x| * m >> (31 + l)`, and `m` fits 32 bits.

@@ -56,9 +56,14 @@ fn virtual_register(reg: Reg) -> VReg {
 fn operands_of(inst: &Inst) -> Vec<Operand> {
     let mut operands = Vec::new();
     for arg in inst.all_args() {
-        operands.extend(arg.used().map(|reg| Operand::reg_use(virtual_register(reg))));
+        let fixed = |number| PReg::new(number, RegClass::Int);
+        operands.extend(arg.used().map(|reg| match arg {
+            Arg::FixedUse(_, number) => Operand::reg_fixed_use(virtual_register(reg), fixed(number)),
+            _ => Operand::reg_use(virtual_register(reg)),
+        }));
         operands.extend(match arg {
             Arg::Def(def) => Some(Operand::reg_def(virtual_register(def))),
+            Arg::FixedDef(def, number) => Some(Operand::reg_fixed_def(virtual_register(def), fixed(number))),
             Arg::Update { def, .. } => Some(Operand::reg_reuse_def(virtual_register(def), operands.len() - 1)),
             Arg::Fresh(def, _) => {
                 Some(Operand::new(virtual_register(def), OperandConstraint::Reg, OperandKind::Def, OperandPos::Early))

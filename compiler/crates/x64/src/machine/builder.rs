@@ -1,26 +1,32 @@
 //! Writes a function, block by block.
 
-use std::collections::HashMap;
-
 use iced_x86::{ConditionCode, Mnemonic};
+use rustc_hash::FxHashMap as HashMap;
 
-use super::{Arg, Base, Block, Class, Function, Inst, Mem, Reg, Terminator};
+use super::{Arg, Base, Block, Class, Function, Inst, Label, Mem, Reg, Terminator};
 
 const REGISTER_ARGUMENTS: usize = 6;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Label(pub usize);
 
 pub struct Builder {
     pub function: Function,
     /// Instructions go to the end of this block, before its terminator, so it may be one that is finished.
     pub current: Label,
+    /// Of the blocks that are bound from now on.
+    pub frequency: f64,
     pooled: HashMap<Vec<u8>, Mem>,
+    /// By register, the values that are known.
+    pub constants: HashMap<u32, i64>,
 }
 
 impl Builder {
     pub fn new() -> Builder {
-        let mut builder = Builder { function: Function::default(), current: Label(0), pooled: HashMap::new() };
+        let mut builder = Builder {
+            function: Function::default(),
+            current: Label(0),
+            frequency: 0.0,
+            pooled: HashMap::default(),
+            constants: HashMap::default(),
+        };
         let entry = builder.label(&[]);
         builder.bind(entry);
         builder
@@ -43,7 +49,14 @@ impl Builder {
         }
     }
 
-    pub fn emit(&mut self, inst: Inst) {
+    pub fn emit(&mut self, mut inst: Inst) {
+        for arg in &mut inst.args {
+            let Arg::Mem(mem @ Mem { index: Some(_), .. }) = arg else { continue };
+            let known = mem.index.and_then(|(index, scale)| self.constants.get(&index.id)?.checked_mul(scale.into()));
+            if let Some(Ok(displacement)) = known.map(|it| i32::try_from(it.saturating_add(mem.displacement.into()))) {
+                *mem = Mem { index: None, displacement, ..*mem };
+            }
+        }
         self.function.blocks[self.current.0].insts.push(inst);
     }
 
@@ -81,22 +94,6 @@ impl Builder {
         self.define(mnemonic, Class::General, 4, sources).view(8)
     }
 
-    pub fn immediate(&mut self, value: i64) -> Reg {
-        match u32::try_from(value) {
-            Ok(small) => self.general32(Mnemonic::Mov, &[Arg::Imm((small as i32).into())]),
-            Err(_) => self.general(Mnemonic::Mov, &[Arg::Imm(value)]),
-        }
-    }
-
-    pub fn minimum(&mut self, x: Reg, y: Reg) -> Reg {
-        self.effect(Mnemonic::Cmp, &[y.into(), x.into()]);
-        self.update(Mnemonic::Cmovl, x, &[y.into()])
-    }
-
-    pub fn address_of(&mut self, mem: Mem) -> Reg {
-        self.general(Mnemonic::Lea, &[mem.into()])
-    }
-
     pub fn pooled(&mut self, bytes: &[u8]) -> Mem {
         let pool = &mut self.function.pool;
         *self.pooled.entry(bytes.to_vec()).or_insert_with(|| {
@@ -122,6 +119,9 @@ impl Builder {
             terminator: Terminator::Return(None),
             is_cold: false,
             is_aligned: false,
+            position: 0,
+            frequency: 0.0,
+            extra_cycles: 0,
         };
         self.function.blocks.push(block);
         Label(self.function.blocks.len() - 1)
@@ -129,23 +129,14 @@ impl Builder {
 
     /// Goes on at `label`, and gives its parameters.
     pub fn bind(&mut self, label: Label) -> Vec<Reg> {
-        self.function.order.push(label.0);
         self.current = label;
+        (self.block().position, self.block().frequency) = (self.function.order.len(), self.frequency);
+        self.function.order.push(label.0);
         self.block().parameters.clone()
     }
 
     pub fn block(&mut self) -> &mut Block {
         &mut self.function.blocks[self.current.0]
-    }
-
-    pub fn jump(&mut self, label: Label, values: &[Reg]) {
-        self.block().terminator = Terminator::Jump(label.0, values.to_vec());
-    }
-
-    /// Jumps to `label` and goes on there.
-    pub fn fall_into(&mut self, label: Label, values: &[Reg]) -> Vec<Reg> {
-        self.jump(label, values);
-        self.bind(label)
     }
 
     /// Starts a cold block that runs if the flags say `condition`. Once that has jumped, bind the returned label.
@@ -156,18 +147,6 @@ impl Builder {
         self.bind(side);
         self.block().is_cold = true;
         rest
-    }
-
-    pub fn jump_if(&mut self, condition: ConditionCode, label: Label, values: &[Reg]) {
-        let rest = self.side_path(condition);
-        self.jump(label, values);
-        self.bind(rest);
-    }
-
-    /// Signed, on 64 bits.
-    pub fn compare_and_jump(&mut self, x: Reg, condition: ConditionCode, y: Arg, label: Label, values: &[Reg]) {
-        self.effect(Mnemonic::Cmp, &[x.into(), y]);
-        self.jump_if(condition, label, values);
     }
 
     pub fn finish(mut self, result: Reg) -> Function {

@@ -98,11 +98,18 @@ fn assign(inst: &Inst, allocations: &[Allocation], out: &mut Vec<Inst>) {
             let base = if let Base::Reg(base) = mem.base { Base::Reg(next(base)) } else { mem.base };
             Arg::Mem(Mem { base, index: mem.index.map(|(index, scale)| (next(index), scale)), ..mem })
         }
+        Arg::FixedUse(reg, number) => Arg::FixedUse(next(reg), number),
+        Arg::FixedDef(reg, number) => Arg::FixedDef(next(reg), number),
         Arg::Imm(_) => arg,
     };
     let assigned = Inst {
         mnemonic: inst.mnemonic,
-        args: inst.args.iter().map(|&arg| assign(arg)).collect(),
+        args: inst
+            .args
+            .iter()
+            .map(|&arg| assign(arg))
+            .filter(|it| !matches!(it, Arg::FixedUse(..) | Arg::FixedDef(..)))
+            .collect(),
         mask: inst.mask.map(assign),
     };
     out.push(assigned);

@@ -1,70 +1,7 @@
 //! Instructions and blocks. An instruction is a mnemonic and operands; its encoding is chosen last.
 
+use hotstub_kernel::{Base, Mem, Reg};
 use iced_x86::{ConditionCode, Mnemonic};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Class {
-    General,
-    Mask,
-    Vector,
-}
-
-/// A virtual register, seen at some width. What lies beyond the width that defined it is arbitrary.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Reg {
-    pub id: u32,
-    pub class: Class,
-    pub bytes: u32,
-}
-
-impl Reg {
-    pub fn view(self, bytes: u32) -> Reg {
-        Reg { bytes, ..self }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Base {
-    Reg(Reg),
-    /// The kernel's constants.
-    Pool,
-    /// The kernel's own stack space.
-    Scratch,
-    /// The arguments that came on the stack.
-    Incoming,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Mem {
-    pub base: Base,
-    /// With its scale.
-    pub index: Option<(Reg, u32)>,
-    pub displacement: i32,
-    /// Needed only where the other operands do not imply it.
-    pub bytes: Option<u32>,
-}
-
-impl Mem {
-    pub fn new(base: Base, displacement: i32) -> Mem {
-        Mem { base, index: None, displacement, bytes: None }
-    }
-
-    pub fn at(base: Reg) -> Mem {
-        Mem::new(Base::Reg(base), 0)
-    }
-
-    pub fn plus(self, bytes: impl Into<i64>) -> Mem {
-        Mem { displacement: self.displacement + bytes.into() as i32, ..self }
-    }
-
-    pub fn indexed(self, index: Reg, scale: u32) -> Mem {
-        Mem { index: Some((index, scale)), ..self }
-    }
-
-    pub fn sized(self, bytes: u32) -> Mem {
-        Mem { bytes: Some(bytes), ..self }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fill {
@@ -83,6 +20,9 @@ pub enum Arg {
     },
     /// A register apart from all the other operands, filled first and then written, as a gather needs.
     Fresh(Reg, Fill),
+    /// Operands that an instruction has in the general register of this number, without naming it.
+    FixedUse(Reg, usize),
+    FixedDef(Reg, usize),
     Mem(Mem),
     Imm(i64),
 }
@@ -102,14 +42,14 @@ impl From<Mem> for Arg {
 impl Arg {
     pub fn defined(self) -> Option<Reg> {
         match self {
-            Arg::Def(def) | Arg::Update { def, .. } | Arg::Fresh(def, _) => Some(def),
+            Arg::Def(def) | Arg::Update { def, .. } | Arg::Fresh(def, _) | Arg::FixedDef(def, _) => Some(def),
             _ => None,
         }
     }
 
     pub fn used(self) -> impl Iterator<Item = Reg> {
         let regs = match self {
-            Arg::Use(reg) | Arg::Update { from: reg, .. } => [Some(reg), None],
+            Arg::Use(reg) | Arg::Update { from: reg, .. } | Arg::FixedUse(reg, _) => [Some(reg), None],
             Arg::Mem(mem) => {
                 [if let Base::Reg(base) = mem.base { Some(base) } else { None }, mem.index.map(|index| index.0)]
             }
@@ -185,6 +125,11 @@ pub struct Block {
     /// Placed after the other blocks.
     pub is_cold: bool,
     pub is_aligned: bool,
+    /// In [`Function::order`].
+    pub position: usize,
+    /// How often it runs in one turn of the main loop, and the cycles that counting its instructions would miss.
+    pub frequency: f64,
+    pub extra_cycles: u32,
 }
 
 #[derive(Clone, Debug, Default)]

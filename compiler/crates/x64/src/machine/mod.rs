@@ -7,8 +7,9 @@ mod forms;
 mod inst;
 mod tidy;
 
-pub use builder::{Builder, Label};
+pub use builder::Builder;
 pub use encode::{Encoded, encode};
 pub use forms::load_tables;
-pub use inst::{Arg, Base, Block, Class, Fill, Function, Inst, Mem, Reg, Terminator};
+pub use hotstub_kernel::{Base, Class, Label, Mem, Reg};
+pub use inst::{Arg, Block, Fill, Function, Inst, Terminator};
 pub use tidy::tidy;

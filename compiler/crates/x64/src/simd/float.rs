@@ -1,6 +1,7 @@
 //! Floating-point arithmetic and conversions. Nothing is reordered, and only `Math.fma` is fused.
 
-use hotstub_ir::{BinaryOp, Condition, Ty, UnaryOp};
+use hotstub_ir::{BinaryOp, Condition, Ty, UnaryOp, semantics};
+use hotstub_kernel::*;
 use iced_x86::Mnemonic::{self, *};
 
 use super::Simd;
@@ -10,8 +11,49 @@ fn by_precision(bits: u32, single: Mnemonic, double: Mnemonic) -> Mnemonic {
     if bits == 32 { single } else { double }
 }
 
+impl Floats for Simd {
+    fn fma(&mut self, bits: u32, x: Reg, y: Reg, z: Reg) -> Reg {
+        self.follows_float_mode = true;
+        self.code.update(
+            by_precision(bits, Vfmadd231ps, Vfmadd231pd),
+            z.view(x.bytes),
+            &[x.into(), y.view(x.bytes).into()],
+        )
+    }
+
+    fn plain_extreme(&mut self, op: BinaryOp, bits: u32, x: Reg, y: Reg) -> Reg {
+        self.follows_float_mode = true;
+        self.op2(
+            if op == BinaryOp::Min { by_precision(bits, Vminps, Vminpd) } else { by_precision(bits, Vmaxps, Vmaxpd) },
+            x,
+            y,
+        )
+    }
+
+    fn convert(&mut self, [from, to]: [Ty; 2], count: u32, x: Reg) -> Reg {
+        let (bits, x) = (from.bits(), x.view(Shape { bits: from.bits(), count }.register_bytes()));
+        if to.is_float() {
+            return self.truncating([from, to], count, x);
+        }
+        // The instructions give `MIN_VALUE` for all that is out of range, which is right only below it.
+        let is_number = self.compare_floats(Condition::Equal, bits, x, x, false);
+        let (x, largest) = (self.keep(bits, is_number, x), !semantics::sign_bit(to));
+        let limit = self.splat(bits, semantics::from_f64(from, largest as f64), x.bytes);
+        if to.bits() < bits {
+            let at_most = self.plain_extreme(BinaryOp::Min, bits, x, limit);
+            return self.truncating([from, to], count, at_most);
+        }
+        // The limit has been rounded up, to the first value that is too large.
+        let (fits, truncated) =
+            (self.compare_floats(Condition::Less, bits, x, limit, false), self.truncating([from, to], count, x));
+        let largest = self.splat(bits, largest, x.bytes);
+        self.select(bits, fits, truncated, largest)
+    }
+}
+
 impl Simd {
     pub fn float_op(&mut self, op: BinaryOp, bits: u32, x: Reg, y: Reg) -> Reg {
+        self.follows_float_mode = true;
         let (single, double) = match op {
             BinaryOp::Add => (Vaddps, Vaddpd),
             BinaryOp::Sub => (Vsubps, Vsubpd),
@@ -20,23 +62,6 @@ impl Simd {
             _ => return self.java_extreme(op, bits, x, y.view(x.bytes)),
         };
         self.op2(by_precision(bits, single, double), x, y)
-    }
-
-    pub fn fma(&mut self, bits: u32, x: Reg, y: Reg, z: Reg) -> Reg {
-        self.code.update(
-            by_precision(bits, Vfmadd231ps, Vfmadd231pd),
-            z.view(x.bytes),
-            &[x.into(), y.view(x.bytes).into()],
-        )
-    }
-
-    /// Gives `y` where the operands are equal or unordered.
-    pub fn plain_extreme(&mut self, op: BinaryOp, bits: u32, x: Reg, y: Reg) -> Reg {
-        self.op2(
-            if op == BinaryOp::Min { by_precision(bits, Vminps, Vminpd) } else { by_precision(bits, Vmaxps, Vmaxpd) },
-            x,
-            y,
-        )
     }
 
     /// Both orders together settle the sign of a zero. A NaN in `y` wins the first, and one in `x` the second.
@@ -50,6 +75,7 @@ impl Simd {
     }
 
     pub fn float_unary(&mut self, op: UnaryOp, bits: u32, x: Reg) -> Reg {
+        self.follows_float_mode = true;
         const NO_EXCEPTION: u32 = 8;
         let sign = 1i64 << (bits - 1);
         let rounding = match op {
@@ -65,8 +91,8 @@ impl Simd {
         self.op_immediate(mnemonic, x, rounding | NO_EXCEPTION)
     }
 
-    /// Converts `count` lanes, truncating floats. `None` if the instruction set cannot.
-    pub fn convert(&mut self, from: Ty, to: Ty, count: u32, x: Reg) -> Option<Reg> {
+    fn truncating(&mut self, [from, to]: [Ty; 2], count: u32, x: Reg) -> Reg {
+        self.follows_float_mode = true;
         let mnemonic = match (from, to) {
             (Ty::I32, Ty::F32) => Vcvtdq2ps,
             (Ty::I32, Ty::F64) => Vcvtdq2pd,
@@ -74,13 +100,25 @@ impl Simd {
             (Ty::F64, Ty::F32) => Vcvtpd2ps,
             (Ty::F32, Ty::I32) => Vcvttps2dq,
             (Ty::F64, Ty::I32) => Vcvttpd2dq,
-            _ if !self.is_wide() => return None,
+            _ if !self.is_wide() => return self.convert_longs(to, count, x),
             (Ty::I64, Ty::F32) => Vcvtqq2ps,
-            (Ty::I64, Ty::F64) => Vcvtqq2pd,
-            (Ty::F64, Ty::I64) => Vcvttpd2qq,
-            _ => return None,
+            (Ty::I64, _) => Vcvtqq2pd,
+            _ => Vcvttpd2qq,
         };
-        let bytes = |ty: Ty| (ty.bits() / 8 * count).max(16);
-        Some(self.vector(mnemonic, bytes(to), &[x.view(bytes(from)).into()]))
+        self.vector(mnemonic, Shape { bits: to.bits(), count }.register_bytes(), &[x.into()])
+    }
+
+    /// AVX2 has these casts only for scalars.
+    fn convert_longs(&mut self, to: Ty, count: u32, x: Reg) -> Reg {
+        let (spilled, zero) = (self.code.scratch(x.bytes), self.splat(64, 0, 16));
+        self.store(spilled, x, x.bytes);
+        let lanes = Vec::from_iter((0..count).map(|lane| match (to, spilled.plus(8 * lane).sized(8).into()) {
+            (Ty::I64, source) => {
+                let truncated = self.code.general(Vcvttsd2si, &[source]);
+                self.in_first_lane(truncated)
+            }
+            (_, source) => self.vector(by_precision(to.bits(), Vcvtsi2ss, Vcvtsi2sd), 16, &[zero.into(), source]),
+        }));
+        (self as &mut dyn Machine).join(&lanes, to.bits())
     }
 }

@@ -1,10 +1,57 @@
 //! Integer arithmetic, with stand-ins for the instructions that a width lacks.
 
-use hotstub_ir::{BinaryOp, Condition, UnaryOp};
+use hotstub_ir::{BinaryOp, Condition, Rule, Stamp, UnaryOp};
+use hotstub_kernel::*;
+use hotstub_lanes::Order;
 use iced_x86::Mnemonic::*;
 
 use super::{Simd, by_width};
 use crate::machine::Reg;
+
+impl Integers for Simd {
+    fn narrow_product(&mut self, range: Stamp, bits: u32, x: Reg, y: Reg) -> (Reg, Option<Rule>) {
+        let (mnemonic, rule) = match bits {
+            64 if range.is_within(Stamp::signed(32)) => (Vpmuldq, Rule::SignedHalfMultiply),
+            64 => (Vpmuludq, Rule::UnsignedHalfMultiply),
+            // It also adds the product of the upper halves, which are zero.
+            _ if range.is_within(Stamp::unsigned(15)) => (Vpmaddwd, Rule::ShortMultiply),
+            _ => return (self.multiply(bits, x, y), None),
+        };
+        (self.op2(mnemonic, x, y), Some(rule))
+    }
+
+    fn saturating(&mut self, op: BinaryOp, order: Order, bits: u32, x: Reg, y: Reg) -> Reg {
+        let forms = match (op, order) {
+            (BinaryOp::Add, Order::Signed) => [Vpaddsb, Vpaddsw],
+            (BinaryOp::Add, _) => [Vpaddusb, Vpaddusw],
+            (_, Order::Signed) => [Vpsubsb, Vpsubsw],
+            _ => [Vpsubusb, Vpsubusw],
+        };
+        self.op2(forms[usize::from(bits == 16)], x, y)
+    }
+
+    fn shift(&mut self, op: BinaryOp, bits: u32, x: Reg, count: u32) -> Reg {
+        let has_arithmetic_form = bits != 8 && (bits != 64 || self.is_wide());
+        match op {
+            BinaryOp::Shr if has_arithmetic_form => {
+                self.op_immediate(by_width(bits, [INVALID, Vpsraw, Vpsrad, Vpsraq]), x, count)
+            }
+            BinaryOp::Shr => {
+                let count = count.min(bits - 1);
+                let (shifted, sign) =
+                    (self.shift(BinaryOp::Ushr, bits, x, count), self.splat(bits, 1 << (bits - 1 - count), x.bytes));
+                self.spread_sign(bits, shifted, sign)
+            }
+            _ if bits == 8 => {
+                let kept = if op == BinaryOp::Shl { 0xff << count.min(8) } else { 0xff >> count.min(8) };
+                let shifted = self.shift(op, 16, x, count);
+                self.and_with(8, shifted, kept)
+            }
+            BinaryOp::Shl => self.op_immediate(by_width(bits, [INVALID, Vpsllw, Vpslld, Vpsllq]), x, count),
+            _ => self.op_immediate(by_width(bits, [INVALID, Vpsrlw, Vpsrld, Vpsrlq]), x, count),
+        }
+    }
+}
 
 impl Simd {
     pub fn add(&mut self, bits: u32, x: Reg, y: Reg) -> Reg {
@@ -126,29 +173,6 @@ impl Simd {
         let sign = self.op2(Vpcmpgtq, zero, x);
         let flipped = self.xor(x, sign);
         self.sub(64, flipped, sign)
-    }
-
-    /// A count past the lane's width shifts everything out.
-    pub fn shift(&mut self, op: BinaryOp, bits: u32, x: Reg, count: u32) -> Reg {
-        let has_arithmetic_form = bits != 8 && (bits != 64 || self.is_wide());
-        match op {
-            BinaryOp::Shr if has_arithmetic_form => {
-                self.op_immediate(by_width(bits, [INVALID, Vpsraw, Vpsrad, Vpsraq]), x, count)
-            }
-            BinaryOp::Shr => {
-                let count = count.min(bits - 1);
-                let (shifted, sign) =
-                    (self.shift(BinaryOp::Ushr, bits, x, count), self.splat(bits, 1 << (bits - 1 - count), x.bytes));
-                self.spread_sign(bits, shifted, sign)
-            }
-            _ if bits == 8 => {
-                let kept = if op == BinaryOp::Shl { 0xff << count.min(8) } else { 0xff >> count.min(8) };
-                let shifted = self.shift(op, 16, x, count);
-                self.and_with(8, shifted, kept)
-            }
-            BinaryOp::Shl => self.op_immediate(by_width(bits, [INVALID, Vpsllw, Vpslld, Vpsllq]), x, count),
-            _ => self.op_immediate(by_width(bits, [INVALID, Vpsrlw, Vpsrld, Vpsrlq]), x, count),
-        }
     }
 
     /// Copies the bit that `sign` marks into those above it, which are clear.

@@ -1,26 +1,12 @@
 //! Conditions: mask registers on AVX-512, and lanes of all ones or all zeros on AVX2.
 
 use hotstub_ir::{BinaryOp, Condition};
-use iced_x86::ConditionCode;
+use hotstub_kernel::{Mask, Masks, Scalars, Shape, Shuffles, Test, Vectors, lane_bytes};
+use hotstub_lanes::Order;
 use iced_x86::Mnemonic::{self, *};
 
-use super::{Shape, Simd, by_width, lane_bytes};
+use super::{Simd, by_width};
 use crate::machine::{Arg, Class, Reg};
-
-/// A negation is only noted, since most users can absorb it.
-#[derive(Clone, Copy, Debug)]
-pub struct Mask {
-    pub reg: Reg,
-    pub is_inverted: bool,
-}
-
-impl std::ops::Not for Mask {
-    type Output = Mask;
-
-    fn not(self) -> Mask {
-        Mask { is_inverted: !self.is_inverted, ..self }
-    }
-}
 
 fn holding(reg: Reg) -> Mask {
     Mask { reg, is_inverted: false }
@@ -30,7 +16,194 @@ fn low_bits(count: u32) -> i64 {
     (u64::MAX >> (64 - count)) as i64
 }
 
+impl Masks for Simd {
+    fn compare_lanes(
+        &mut self,
+        (condition, order): (Condition, Order),
+        bits: u32,
+        [x, y]: [Reg; 2],
+        x_last: bool,
+    ) -> Mask {
+        match order {
+            Order::Float => self.compare_floats(condition, bits, x, y, x_last),
+            _ => self.compare_integers_ordered(condition, bits, order == Order::Signed, x, y, x_last),
+        }
+    }
+
+    fn test_bits(&mut self, bits: u32, x: Reg, y: Reg) -> Mask {
+        if self.is_wide() {
+            let mnemonic = by_width(bits, [Vptestmb, Vptestmw, Vptestmd, Vptestmq]);
+            return holding(self.mask_register(mnemonic, &[x.into(), y.view(x.bytes).into()]));
+        }
+        let (common, zero) = (self.and(x, y), self.splat(bits, 0, x.bytes));
+        !self.compare_integers(Condition::Equal, bits, true, common, zero)
+    }
+
+    fn uniform_mask(&mut self, flag: Reg) -> Mask {
+        let flag = self.code.general32(Mov, &[flag.view(4).into()]);
+        let ones = self.code.update(Neg, flag, &[]);
+        holding(if self.is_wide() { self.mask_from_bits(ones) } else { self.broadcast(64, ones) })
+    }
+
+    fn has_predicates(&self) -> bool {
+        self.is_wide()
+    }
+
+    fn byte_mask(&mut self, bits: Reg, shape: Shape) -> Mask {
+        if self.is_wide() {
+            return holding(self.mask_from_bits(bits));
+        }
+        let (bytes, everywhere) = (shape.register_bytes(), self.broadcast(32, bits));
+        let own_byte = self.constant((0..bytes).map(|lane| lane as u8 / 8).collect(), bytes);
+        let spread = self.op2(Vpshufb, everywhere.view(bytes), own_byte);
+        let own_bit = self.splat(64, i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]), bytes);
+        self.test_bits(8, spread, own_bit)
+    }
+
+    fn last_lane(&mut self, shape: Shape) -> Mask {
+        if self.is_wide() {
+            let bit = self.immediate(1 << (shape.count - 1));
+            return holding(self.mask_from_bits(bit));
+        }
+        let lanes = lane_bytes(shape.bits, (1..=shape.count).map(|lane| -i64::from(lane == shape.count)));
+        holding(self.constant(lanes, shape.register_bytes()))
+    }
+
+    fn both(&mut self, x: Mask, y: Mask) -> Mask {
+        match (x.is_inverted, y.is_inverted) {
+            (false, false) => self.mask_op(Vpand, Kandq, x, y),
+            (true, false) => self.mask_op(Vpandn, Kandnq, x, y),
+            (false, true) => self.mask_op(Vpandn, Kandnq, y, x),
+            (true, true) => !self.mask_op(Vpor, Korq, x, y),
+        }
+    }
+
+    fn differ(&mut self, x: Mask, y: Mask) -> Mask {
+        Mask { is_inverted: x.is_inverted != y.is_inverted, ..self.mask_op(Vpxor, Kxorq, x, y) }
+    }
+
+    fn select(&mut self, bits: u32, mask: Mask, if_true: Reg, if_false: Reg) -> Reg {
+        let bytes = if_true.bytes;
+        let (chosen, other) = if mask.is_inverted { (if_false, if_true) } else { (if_true, if_false) };
+        let (chosen, other) = (chosen.view(bytes).into(), other.view(bytes).into());
+        if !self.is_wide() {
+            return self.vector(
+                by_width(bits, [Vpblendvb, Vpblendvb, Vblendvps, Vblendvpd]),
+                bytes,
+                &[other, chosen, mask.reg.view(bytes).into()],
+            );
+        }
+        let blended =
+            self.vector(by_width(bits, [Vpblendmb, Vpblendmw, Vpblendmd, Vpblendmq]), bytes, &[other, chosen]);
+        self.code.mask_last(mask.reg.into());
+        blended
+    }
+
+    fn keep(&mut self, bits: u32, mask: Mask, x: Reg) -> Reg {
+        match (self.is_wide(), mask.is_inverted) {
+            (true, _) => {
+                let zero = self.splat(bits, 0, x.bytes);
+                self.select(bits, mask, x, zero)
+            }
+            (false, false) => self.and(mask.reg.view(x.bytes), x),
+            (false, true) => self.and_not(mask.reg.view(x.bytes), x),
+        }
+    }
+
+    fn exact_mask(&mut self, mask: Mask, shape: Shape) -> Reg {
+        if shape.is_full() && !mask.is_inverted {
+            return mask.reg;
+        }
+        let valid = match self.is_wide() {
+            true if shape.is_full() => return self.mask_register(Knotq, &[mask.reg.into()]),
+            true => {
+                let bits = self.immediate(low_bits(shape.count));
+                self.mask_from_bits(bits)
+            }
+            false => self.constant(vec![0xff; shape.used_bytes() as usize], shape.register_bytes()),
+        };
+        self.both(holding(valid), mask).reg
+    }
+
+    fn mask_bits(&mut self, mask: Mask, shape: Shape) -> Reg {
+        let key = (self.code.current.0, mask.reg.id, mask.is_inverted, shape);
+        let bits = self.known_bits.get(&key).copied().unwrap_or_else(|| self.read_bits(mask, shape));
+        *self.known_bits.entry(key).or_insert(bits)
+    }
+
+    fn test_any(&mut self, mask: Mask, shape: Shape) -> Test {
+        if self.is_wide() && shape.count >= 8 {
+            self.code.effect(
+                by_width(shape.count, [Kortestb, Kortestw, Kortestd, Kortestq]),
+                &[mask.reg.into(), mask.reg.into()],
+            );
+            return if mask.is_inverted { Test::NotBelow } else { Test::NotEqual };
+        }
+        let bits =
+            self.mask_bits(mask, if self.is_wide() { shape } else { Shape { bits: 8, count: shape.used_bytes() } });
+        self.code.effect(Mnemonic::Test, &[bits.into(), bits.into()]);
+        Test::NotEqual
+    }
+
+    fn widen_mask(&mut self, mask: Mask, from_bits: u32, first: u32, to: Shape) -> Mask {
+        let reg = match (self.is_wide(), first) {
+            (true, 0) => mask.reg,
+            (true, _) => self.mask_register(Kshiftrq, &[mask.reg.into(), Arg::Imm(first.into())]),
+            (false, _) => {
+                let lanes = self.extract(mask.reg, Shape { bits: from_bits, ..to }, first);
+                let wide = self.extend(lanes, from_bits, to, true);
+                self.widened_bytes.extend((from_bits == 8).then_some(((wide.id, to), (mask.reg, first))));
+                wide
+            }
+        };
+        Mask { reg, ..mask }
+    }
+
+    fn narrow_masks(&mut self, low: Mask, high: Option<Mask>, from: Shape) -> Mask {
+        let reg = match (self.is_wide(), high) {
+            (true, None) => low.reg,
+            (true, Some(high)) => self.mask_register(
+                by_width(from.count, [Kunpckbw, Kunpckwd, Kunpckdq, INVALID]),
+                &[high.reg.into(), low.reg.into()],
+            ),
+            (false, _) => self.pack(low.reg.view(from.register_bytes()), high.map(|high| high.reg), from.bits, true),
+        };
+        Mask { reg, ..low }
+    }
+}
+
 impl Simd {
+    fn read_bits(&mut self, mask: Mask, shape: Shape) -> Reg {
+        if let Some(&(bytes, first)) = self.widened_bytes.get(&(mask.reg.id, shape)) {
+            let all = self.mask_bits(Mask { reg: bytes, ..mask }, Shape { bits: 8, count: bytes.bytes });
+            let lowest = if first == 0 { all } else { self.code.update(Shr, all, &[Arg::Imm(first.into())]) };
+            return self.code.update(And, lowest, &[Arg::Imm(low_bits(shape.count))]);
+        } else if !self.is_wide() && shape.bits == 16 {
+            let bytes = self.narrow_masks(mask, None, shape);
+            return self.mask_bits(bytes, Shape { bits: 8, ..shape });
+        }
+        let (bits, valid) = match self.is_wide() {
+            true if shape.count == 64 => (self.code.general(Kmovq, &[mask.reg.into()]), 64),
+            true => {
+                let valid = shape.count.max(8);
+                (self.code.general32(by_width(valid, [Kmovb, Kmovw, Kmovd, INVALID]), &[mask.reg.into()]), valid)
+            }
+            false => {
+                let mnemonic = by_width(shape.bits, [Vpmovmskb, INVALID, Vmovmskps, Vmovmskpd]);
+                (
+                    self.code.general32(mnemonic, &[mask.reg.view(shape.register_bytes()).into()]),
+                    8 * shape.register_bytes() / shape.bits,
+                )
+            }
+        };
+        let bits = match (mask.is_inverted, shape.count) {
+            (false, _) => bits,
+            (true, 64) => self.code.update(Not, bits, &[]),
+            (true, count) => self.code.update(Xor, bits.view(4), &[Arg::Imm((low_bits(count) as i32).into())]).view(8),
+        };
+        if valid == shape.count { bits } else { self.code.update(And, bits, &[Arg::Imm(low_bits(shape.count))]) }
+    }
+
     fn mask_register(&mut self, mnemonic: Mnemonic, sources: &[Arg]) -> Reg {
         self.code.define(mnemonic, Class::Mask, 8, sources)
     }
@@ -87,8 +260,8 @@ impl Simd {
         }
     }
 
-    /// See [`Simd::compare_integers_ordered`] for `x_last`.
     pub fn compare_floats(&mut self, condition: Condition, bits: u32, x: Reg, y: Reg, x_last: bool) -> Mask {
+        self.follows_float_mode = true;
         // The ordered, quiet predicates.
         let predicate = match (condition, x_last) {
             (Condition::Equal, _) => 0x00,
@@ -107,46 +280,8 @@ impl Simd {
         })
     }
 
-    /// Whether `x & y` is not zero.
-    pub fn test_bits(&mut self, bits: u32, x: Reg, y: Reg) -> Mask {
-        if self.is_wide() {
-            let mnemonic = by_width(bits, [Vptestmb, Vptestmw, Vptestmd, Vptestmq]);
-            return holding(self.mask_register(mnemonic, &[x.into(), y.view(x.bytes).into()]));
-        }
-        let (common, zero) = (self.and(x, y), self.splat(bits, 0, x.bytes));
-        !self.compare_integers(Condition::Equal, bits, true, common, zero)
-    }
-
-    /// The same in every lane, from a general register that holds 0 or 1.
-    pub fn uniform_mask(&mut self, flag: Reg) -> Mask {
-        let flag = self.code.general32(Mov, &[flag.view(4).into()]);
-        let ones = self.code.update(Neg, flag, &[]);
-        holding(if self.is_wide() { self.mask_from_bits(ones) } else { self.broadcast(64, ones) })
-    }
-
-    pub fn mask_from_bits(&mut self, bits: Reg) -> Reg {
+    pub(super) fn mask_from_bits(&mut self, bits: Reg) -> Reg {
         self.mask_register(Kmovq, &[bits.into()])
-    }
-
-    /// For lanes of bytes, from one bit each in a general register.
-    pub fn byte_mask(&mut self, bits: Reg, shape: Shape) -> Mask {
-        if self.is_wide() {
-            return holding(self.mask_from_bits(bits));
-        }
-        let (bytes, everywhere) = (shape.register_bytes(), self.broadcast(32, bits));
-        let own_byte = self.constant((0..bytes).map(|lane| lane as u8 / 8).collect(), bytes);
-        let spread = self.op2(Vpshufb, everywhere.view(bytes), own_byte);
-        let own_bit = self.splat(64, i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]), bytes);
-        self.test_bits(8, spread, own_bit)
-    }
-
-    pub fn last_lane(&mut self, shape: Shape) -> Mask {
-        if self.is_wide() {
-            let bit = self.code.immediate(1 << (shape.count - 1));
-            return holding(self.mask_from_bits(bit));
-        }
-        let lanes = lane_bytes(shape.bits, (1..=shape.count).map(|lane| -i64::from(lane == shape.count)));
-        holding(self.constant(lanes, shape.register_bytes()))
     }
 
     fn mask_op(&mut self, avx2: Mnemonic, avx512: Mnemonic, x: Mask, y: Mask) -> Mask {
@@ -155,136 +290,5 @@ impl Simd {
         } else {
             self.op2(avx2, x.reg, y.reg)
         })
-    }
-
-    pub fn both(&mut self, x: Mask, y: Mask) -> Mask {
-        match (x.is_inverted, y.is_inverted) {
-            (false, false) => self.mask_op(Vpand, Kandq, x, y),
-            (true, false) => self.mask_op(Vpandn, Kandnq, x, y),
-            (false, true) => self.mask_op(Vpandn, Kandnq, y, x),
-            (true, true) => !self.mask_op(Vpor, Korq, x, y),
-        }
-    }
-
-    pub fn either(&mut self, x: Mask, y: Mask) -> Mask {
-        !self.both(!x, !y)
-    }
-
-    pub fn differ(&mut self, x: Mask, y: Mask) -> Mask {
-        Mask { is_inverted: x.is_inverted != y.is_inverted, ..self.mask_op(Vpxor, Kxorq, x, y) }
-    }
-
-    pub fn select(&mut self, bits: u32, mask: Mask, if_true: Reg, if_false: Reg) -> Reg {
-        let bytes = if_true.bytes;
-        let (chosen, other) = if mask.is_inverted { (if_false, if_true) } else { (if_true, if_false) };
-        let (chosen, other) = (chosen.view(bytes).into(), other.view(bytes).into());
-        if !self.is_wide() {
-            return self.vector(
-                by_width(bits, [Vpblendvb, Vpblendvb, Vblendvps, Vblendvpd]),
-                bytes,
-                &[other, chosen, mask.reg.view(bytes).into()],
-            );
-        }
-        let blended =
-            self.vector(by_width(bits, [Vpblendmb, Vpblendmw, Vpblendmd, Vpblendmq]), bytes, &[other, chosen]);
-        self.code.mask_last(mask.reg.into());
-        blended
-    }
-
-    /// `x` where the mask holds, and zero elsewhere.
-    pub fn keep(&mut self, bits: u32, mask: Mask, x: Reg) -> Reg {
-        match (self.is_wide(), mask.is_inverted) {
-            (true, _) => {
-                let zero = self.splat(bits, 0, x.bytes);
-                self.select(bits, mask, x, zero)
-            }
-            (false, false) => self.and(mask.reg.view(x.bytes), x),
-            (false, true) => self.and_not(mask.reg.view(x.bytes), x),
-        }
-    }
-
-    /// A register that is set exactly in those of the shape's lanes where the mask holds, as stores need.
-    pub fn exact_mask(&mut self, mask: Mask, shape: Shape) -> Reg {
-        if shape.is_full() && !mask.is_inverted {
-            return mask.reg;
-        }
-        let valid = match self.is_wide() {
-            true if shape.is_full() => return self.mask_register(Knotq, &[mask.reg.into()]),
-            true => {
-                let bits = self.code.immediate(low_bits(shape.count));
-                self.mask_from_bits(bits)
-            }
-            false => self.constant(vec![0xff; shape.used_bytes() as usize], shape.register_bytes()),
-        };
-        self.both(holding(valid), mask).reg
-    }
-
-    /// One bit for each of the shape's lanes, in a general register.
-    pub fn mask_bits(&mut self, mask: Mask, shape: Shape) -> Reg {
-        if !self.is_wide() && shape.bits == 16 {
-            let bytes = self.narrow_masks(mask, None, shape);
-            return self.mask_bits(bytes, Shape { bits: 8, ..shape });
-        }
-        let (bits, valid) = match self.is_wide() {
-            true if shape.count == 64 => (self.code.general(Kmovq, &[mask.reg.into()]), 64),
-            true => {
-                let valid = shape.count.max(8);
-                (self.code.general32(by_width(valid, [Kmovb, Kmovw, Kmovd, INVALID]), &[mask.reg.into()]), valid)
-            }
-            false => {
-                let mnemonic = by_width(shape.bits, [Vpmovmskb, INVALID, Vmovmskps, Vmovmskpd]);
-                (
-                    self.code.general32(mnemonic, &[mask.reg.view(shape.register_bytes()).into()]),
-                    8 * shape.register_bytes() / shape.bits,
-                )
-            }
-        };
-        let bits = match (mask.is_inverted, shape.count) {
-            (false, _) => bits,
-            (true, 64) => self.code.update(Not, bits, &[]),
-            (true, count) => self.code.update(Xor, bits.view(4), &[Arg::Imm((low_bits(count) as i32).into())]).view(8),
-        };
-        if valid == shape.count { bits } else { self.code.update(And, bits, &[Arg::Imm(low_bits(shape.count))]) }
-    }
-
-    /// Sets the flags so that the returned condition says whether the mask holds in any lane.
-    pub fn test_any(&mut self, mask: Mask, shape: Shape) -> ConditionCode {
-        if self.is_wide() && shape.count >= 8 {
-            self.code.effect(
-                by_width(shape.count, [Kortestb, Kortestw, Kortestd, Kortestq]),
-                &[mask.reg.into(), mask.reg.into()],
-            );
-            return if mask.is_inverted { ConditionCode::ae } else { ConditionCode::ne };
-        }
-        let bits =
-            self.mask_bits(mask, if self.is_wide() { shape } else { Shape { bits: 8, count: shape.used_bytes() } });
-        self.code.effect(Test, &[bits.into(), bits.into()]);
-        ConditionCode::ne
-    }
-
-    /// The mask of `to.count` lanes from lane `first` of a mask over narrower lanes.
-    pub fn widen_mask(&mut self, mask: Mask, from_bits: u32, first: u32, to: Shape) -> Mask {
-        let reg = match (self.is_wide(), first) {
-            (true, 0) => mask.reg,
-            (true, _) => self.mask_register(Kshiftrq, &[mask.reg.into(), Arg::Imm(first.into())]),
-            (false, _) => {
-                let lanes = self.extract(mask.reg, Shape { bits: from_bits, ..to }, first);
-                self.extend(lanes, from_bits, to, true)
-            }
-        };
-        Mask { reg, ..mask }
-    }
-
-    /// Joins one or two masks of the same polarity, each of shape `from`, into one over lanes half as wide.
-    pub fn narrow_masks(&mut self, low: Mask, high: Option<Mask>, from: Shape) -> Mask {
-        let reg = match (self.is_wide(), high) {
-            (true, None) => low.reg,
-            (true, Some(high)) => self.mask_register(
-                by_width(from.count, [Kunpckbw, Kunpckwd, Kunpckdq, INVALID]),
-                &[high.reg.into(), low.reg.into()],
-            ),
-            (false, _) => self.pack(low.reg.view(from.register_bytes()), high.map(|high| high.reg), from.bits, true),
-        };
-        Mask { reg, ..low }
     }
 }

@@ -1,17 +1,17 @@
 //! Moves data between lanes, and between lane widths.
 
 use hotstub_ir::{BinaryOp, Stamp, Tabulation};
+use hotstub_kernel::*;
 use iced_x86::Mnemonic::*;
 
-use super::{Shape, Simd, by_width, lane_bytes};
+use super::{Simd, by_width};
 use crate::machine::{Arg, Reg};
 
 /// For one byte of a result, a source and a byte of it, or `None` if any value will do.
 pub type BytePick = Option<(usize, u32)>;
 
-impl Simd {
-    /// Moves `shape.count` lanes, from lane `first` on, to the bottom of a register.
-    pub fn extract(&mut self, x: Reg, shape: Shape, first: u32) -> Reg {
+impl Shuffles for Simd {
+    fn extract(&mut self, x: Reg, shape: Shape, first: u32) -> Reg {
         let (offset, bytes) = (first * shape.bits / 8, shape.register_bytes());
         let chunk = match offset / bytes {
             0 => x.view(bytes),
@@ -23,8 +23,7 @@ impl Simd {
         if offset % bytes == 0 { chunk } else { self.op_immediate(Vpsrldq, chunk, offset % bytes) }
     }
 
-    /// `low` and then `high`, each of `half_bytes`, which is at least 16.
-    pub fn concatenate(&mut self, low: Reg, high: Reg, half_bytes: u32) -> Reg {
+    fn concatenate(&mut self, low: Reg, high: Reg, half_bytes: u32) -> Reg {
         let mnemonic = if half_bytes == 32 { Vinserti64x4 } else { self.by_isa(Vinserti128, Vinserti32x4) };
         self.vector(
             mnemonic,
@@ -33,7 +32,16 @@ impl Simd {
         )
     }
 
-    pub fn extend(&mut self, x: Reg, from_bits: u32, to: Shape, is_signed: bool) -> Reg {
+    fn interleave(&mut self, bits: u32, is_high: bool, x: Reg, y: Reg) -> Reg {
+        let forms = if is_high {
+            [Vpunpckhbw, Vpunpckhwd, Vpunpckhdq, Vpunpckhqdq]
+        } else {
+            [Vpunpcklbw, Vpunpcklwd, Vpunpckldq, Vpunpcklqdq]
+        };
+        self.op2(by_width(bits, forms), x, y)
+    }
+
+    fn extend(&mut self, x: Reg, from_bits: u32, to: Shape, is_signed: bool) -> Reg {
         let forms = match (from_bits, to.bits) {
             (8, 16) => [Vpmovzxbw, Vpmovsxbw],
             (8, 32) => [Vpmovzxbd, Vpmovsxbd],
@@ -46,8 +54,7 @@ impl Simd {
         self.vector(forms[usize::from(is_signed)], to.register_bytes(), &[source.into()])
     }
 
-    /// Keeps the low half of each lane of one or two registers. `range` holds the lanes' values.
-    pub fn truncate(&mut self, low: Reg, high: Option<Reg>, from_bits: u32, range: Stamp) -> Reg {
+    fn truncate(&mut self, low: Reg, high: Option<Reg>, from_bits: u32, range: Stamp) -> Reg {
         let half = from_bits / 2;
         if self.is_wide() {
             let Some(high) = high else {
@@ -69,6 +76,132 @@ impl Simd {
         self.pack(low, high, from_bits, false)
     }
 
+    fn permute_reach(&self) -> u32 {
+        self.by_isa(16, 64)
+    }
+
+    fn every_other(&mut self, pair: [Reg; 2], bits: u32, is_odd: bool) -> Reg {
+        let (size, bytes) = (bits / 8, pair[0].bytes);
+        if self.is_wide() {
+            let sources = (0..bytes).map(|byte| byte + (byte / size + u32::from(is_odd)) * size);
+            return self
+                .permute_bytes(&pair, &Vec::from_iter(sources.map(|at| Some(((at / bytes) as usize, at % bytes)))));
+        }
+        let mixed = match bits {
+            64 => self.op2(if is_odd { Vpunpckhqdq } else { Vpunpcklqdq }, pair[0], pair[1]),
+            32 => self.op2_immediate(Vshufps, pair[0], pair[1], if is_odd { 0b11_01_11_01 } else { 0b10_00_10_00 }),
+            _ if is_odd => {
+                let [low, high] = pair.map(|x| self.shift(BinaryOp::Ushr, 2 * bits, x, bits));
+                return self.pack(low, Some(high), 2 * bits, false);
+            }
+            _ => return self.truncate(pair[0], Some(pair[1]), 2 * bits, Stamp::signed(2 * bits)),
+        };
+        self.op_immediate(Vpermq, mixed, 0b11_01_10_00)
+    }
+
+    fn tabulated(&mut self, table: &Tabulation, index: Reg) -> Reg {
+        if self.is_wide() {
+            let pieces = Vec::from_iter(table.bytes.chunks(64).map(|piece| self.constant(piece.to_vec(), 64)));
+            return self.look_up(8, &pieces, index);
+        }
+        // It looks only in the rows that have something unusual. A byte of another row saturates, and finds zero.
+        let usual = self.splat(8, table.usual.into(), index.bytes);
+        table.uncommon_rows().fold(usual, |found, (first, row)| {
+            let (within, lift) = (self.xor_with(8, index, first as i64), self.splat(8, 0x70, index.bytes));
+            let control = self.op2(Vpaddusb, within, lift);
+            let changes = self.constant(row.iter().map(|byte| byte ^ table.usual).cycle().take(32).collect(), 32);
+            let change = self.op2(Vpshufb, changes.view(index.bytes), control);
+            self.xor(found, change)
+        })
+    }
+
+    fn reverse_lanes(&mut self, x: Reg, shape: Shape) -> Reg {
+        let (size, span) = (shape.bits / 8, shape.used_bytes().min(self.permute_reach()));
+        if shape.count == 1 {
+            return x;
+        }
+        let picks: Vec<_> = (0..span).map(|byte| Some((0, span - size - byte / size * size + byte % size))).collect();
+        let reversed = self.permute_bytes(&[x], &picks);
+        if span < shape.used_bytes() { self.op_immediate(Vpermq, reversed, 0b01_00_11_10) } else { reversed }
+    }
+
+    fn spread_bytes(&mut self, bits: u32, x: Reg, bytes: &[u32]) -> Reg {
+        const CLEAR: u8 = 0x80;
+        let size = bits / 8;
+        let pick = |at: u32| {
+            let byte = bytes.get((at % size / 2) as usize).filter(|_| at.is_multiple_of(2));
+            byte.map_or(CLEAR, |byte| (at % 16 / size * size + byte) as u8)
+        };
+        let control = self.constant((0..x.bytes).map(pick).collect(), x.bytes);
+        self.op2(Vpshufb, x, control)
+    }
+
+    fn shift_in(&mut self, below: Reg, x: Reg, distance: u32) -> Reg {
+        if self.is_wide() {
+            return self.op2_immediate(Valignd, x, below, (x.bytes - distance) / 4);
+        }
+        let below = if x.bytes == 32 { self.op2_immediate(Vperm2i128, below.view(32), x, 0x21) } else { below };
+        if distance == 16 { below } else { self.op2_immediate(Vpalignr, x, below, 16 - distance) }
+    }
+
+    fn broadcast_lane(&mut self, bits: u32, x: Reg, lane: u32) -> Reg {
+        let (words, bytes) = (bits / 32, self.vector_bytes());
+        let control =
+            self.constant(lane_bytes(32, (0..bytes / 4).map(|word| (lane * words + word % words).into())), bytes);
+        self.op2(Vpermd, control, x)
+    }
+
+    fn table_pieces(&mut self, bits: u32, table: &[Reg]) -> Vec<Reg> {
+        if self.is_wide() || bits == 32 {
+            return table.to_vec();
+        }
+        let halves = table.iter().flat_map(|&part| (0..part.bytes / 16).map(move |half| (part.view(32), half)));
+        halves.map(|(part, half)| self.op2_immediate(Vperm2i128, part, part, 0x11 * half)).collect()
+    }
+
+    fn look_up_shorts(&mut self, tables: [&[Reg]; 2], index: Reg) -> [Reg; 2] {
+        // Unpacking works within halves of a register; this order of quarters makes up for that.
+        let index = self.op_immediate(Vpermq, index.view(32), 0b11_01_10_00);
+        let [low, high] = tables.map(|pieces| self.look_up(8, pieces, index));
+        [false, true].map(|is_high| self.interleave(8, is_high, low, high))
+    }
+
+    fn look_up(&mut self, bits: u32, pieces: &[Reg], index: Reg) -> Reg {
+        let bytes = if self.is_wide() || bits == 32 { index.bytes.max(pieces[0].bytes).max(32) } else { index.bytes };
+        let wide_index = index.view(bytes);
+        let (mut found, entries): (Vec<Reg>, u32) = match (self.is_wide(), bits) {
+            (true, _) if pieces.len() > 1 => {
+                let mnemonic = by_width(bits, [Vpermi2b, Vpermi2w, Vpermi2d, Vpermi2q]);
+                (
+                    pieces
+                        .chunks(2)
+                        .map(|pair| self.code.update(mnemonic, wide_index, &[pair[0].into(), pair[1].into()]))
+                        .collect(),
+                    1024 / bits,
+                )
+            }
+            (true, _) | (_, 32) => {
+                let mnemonic = by_width(bits, [Vpermb, Vpermw, Vpermd, Vpermq]);
+                (pieces.iter().map(|&piece| self.op2(mnemonic, wide_index, piece)).collect(), 8)
+            }
+            _ => {
+                // A byte number with its top bit set would give zero.
+                let control = if pieces.len() > 8 { self.and_with(8, index, 15) } else { index };
+                (pieces.iter().map(|&piece| self.op2(Vpshufb, piece.view(bytes), control)).collect(), 16)
+            }
+        };
+        let mut bit = entries;
+        while found.len() > 1 {
+            let selector = self.splat(bits, bit.into(), bytes);
+            let is_upper = self.test_bits(bits, wide_index, selector);
+            found = found.chunks(2).map(|pair| self.select(bits, is_upper, pair[1], pair[0])).collect();
+            bit *= 2;
+        }
+        found[0].view(index.bytes)
+    }
+}
+
+impl Simd {
     /// AVX2's narrowing of lanes that already fit. Packs work within 128-bit halves, which are then put in order.
     pub(super) fn pack(&mut self, low: Reg, high: Option<Reg>, from_bits: u32, is_signed: bool) -> Reg {
         let second = high.unwrap_or(low);
@@ -83,11 +216,6 @@ impl Simd {
             return packed;
         }
         self.op_immediate(Vpermq, packed, 0b11_01_10_00).view(if high.is_some() { 32 } else { 16 })
-    }
-
-    /// The width within which [`Simd::permute_bytes`] moves bytes.
-    pub fn permute_reach(&self) -> u32 {
-        self.by_isa(16, 64)
     }
 
     /// On AVX2 there are at most 16 picks, and each half of the sources is permuted alike.
@@ -124,138 +252,8 @@ impl Simd {
         })
     }
 
-    /// The even or the odd lanes of two whole registers.
-    pub fn every_other(&mut self, pair: [Reg; 2], bits: u32, is_odd: bool) -> Reg {
-        let (size, bytes) = (bits / 8, pair[0].bytes);
-        if self.is_wide() {
-            let sources = (0..bytes).map(|byte| byte + (byte / size + u32::from(is_odd)) * size);
-            return self
-                .permute_bytes(&pair, &Vec::from_iter(sources.map(|at| Some(((at / bytes) as usize, at % bytes)))));
-        }
-        let mixed = match bits {
-            64 => self.op2(if is_odd { Vpunpckhqdq } else { Vpunpcklqdq }, pair[0], pair[1]),
-            32 => self.op2_immediate(Vshufps, pair[0], pair[1], if is_odd { 0b11_01_11_01 } else { 0b10_00_10_00 }),
-            _ if is_odd => {
-                let [low, high] = pair.map(|x| self.shift(BinaryOp::Ushr, 2 * bits, x, bits));
-                return self.pack(low, Some(high), 2 * bits, false);
-            }
-            _ => return self.truncate(pair[0], Some(pair[1]), 2 * bits, Stamp::signed(2 * bits)),
-        };
-        self.op_immediate(Vpermq, mixed, 0b11_01_10_00)
-    }
-
-    /// AVX2 looks only in the rows that have something unusual. A byte of another row saturates, and finds zero.
-    pub fn tabulated(&mut self, table: &Tabulation, index: Reg) -> Reg {
-        if self.is_wide() {
-            let pieces = Vec::from_iter(table.bytes.chunks(64).map(|piece| self.constant(piece.to_vec(), 64)));
-            return self.look_up(8, &pieces, index);
-        }
-        let usual = self.splat(8, table.usual.into(), index.bytes);
-        table.uncommon_rows().fold(usual, |found, (first, row)| {
-            let (within, lift) = (self.xor_with(8, index, first as i64), self.splat(8, 0x70, index.bytes));
-            let control = self.op2(Vpaddusb, within, lift);
-            let changes = self.constant(row.iter().map(|byte| byte ^ table.usual).cycle().take(32).collect(), 32);
-            let change = self.op2(Vpshufb, changes.view(index.bytes), control);
-            self.xor(found, change)
-        })
-    }
-
-    pub fn reverse_lanes(&mut self, x: Reg, shape: Shape) -> Reg {
-        let (size, span) = (shape.bits / 8, shape.used_bytes().min(self.permute_reach()));
-        if shape.count == 1 {
-            return x;
-        }
-        let picks: Vec<_> = (0..span).map(|byte| Some((0, span - size - byte / size * size + byte % size))).collect();
-        let reversed = self.permute_bytes(&[x], &picks);
-        if span < shape.used_bytes() { self.op_immediate(Vpermq, reversed, 0b01_00_11_10) } else { reversed }
-    }
-
     pub fn reverse_bytes(&mut self, bits: u32, x: Reg) -> Reg {
         let control = self.constant((0..x.bytes).map(|byte| ((byte % 16) ^ (bits / 8 - 1)) as u8).collect(), x.bytes);
         self.op2(Vpshufb, x, control)
-    }
-
-    /// Puts the given bytes of each lane in its 16-bit pieces, and clears the rest.
-    pub fn spread_bytes(&mut self, bits: u32, x: Reg, bytes: &[u32]) -> Reg {
-        const CLEAR: u8 = 0x80;
-        let size = bits / 8;
-        let pick = |at: u32| {
-            let byte = bytes.get((at % size / 2) as usize).filter(|_| at.is_multiple_of(2));
-            byte.map_or(CLEAR, |byte| (at % 16 / size * size + byte) as u8)
-        };
-        let control = self.constant((0..x.bytes).map(pick).collect(), x.bytes);
-        self.op2(Vpshufb, x, control)
-    }
-
-    /// Moves `x` up by `distance` bytes, a multiple of 4 and at most half the register, with the top of `below` under it.
-    pub fn shift_in(&mut self, below: Reg, x: Reg, distance: u32) -> Reg {
-        if self.is_wide() {
-            return self.op2_immediate(Valignd, x, below, (x.bytes - distance) / 4);
-        }
-        let below = if x.bytes == 32 { self.op2_immediate(Vperm2i128, below.view(32), x, 0x21) } else { below };
-        if distance == 16 { below } else { self.op2_immediate(Vpalignr, x, below, 16 - distance) }
-    }
-
-    /// One lane of 32 or 64 bits, in all the lanes of a whole register.
-    pub fn broadcast_lane(&mut self, bits: u32, x: Reg, lane: u32) -> Reg {
-        let (words, bytes) = (bits / 32, self.vector_bytes());
-        let control =
-            self.constant(lane_bytes(32, (0..bytes / 4).map(|word| (lane * words + word % words).into())), bytes);
-        self.op2(Vpermd, control, x)
-    }
-
-    /// Combines the shape's lanes into the first.
-    pub fn across_lanes(&mut self, x: Reg, shape: Shape, combine: &mut dyn FnMut(&mut Simd, Reg, Reg) -> Reg) -> Reg {
-        if shape.count == 1 {
-            return x;
-        }
-        let half = Shape { count: shape.count / 2, ..shape };
-        let upper = self.extract(x, half, half.count);
-        let combined = combine(self, x.view(half.register_bytes()), upper);
-        self.across_lanes(combined, half, combine)
-    }
-
-    /// Splits a table's registers into the pieces that one instruction of [`Simd::look_up`] can index.
-    pub fn table_pieces(&mut self, bits: u32, table: &[Reg]) -> Vec<Reg> {
-        if self.is_wide() || bits == 32 {
-            return table.to_vec();
-        }
-        let halves = table.iter().flat_map(|&part| (0..part.bytes / 16).map(move |half| (part.view(32), half)));
-        halves.map(|(part, half)| self.op2_immediate(Vperm2i128, part, part, 0x11 * half)).collect()
-    }
-
-    /// A lane whose index is past the table gets anything. AVX2 has forms for 8 and 32 bits only.
-    pub fn look_up(&mut self, bits: u32, pieces: &[Reg], index: Reg) -> Reg {
-        let bytes = if self.is_wide() || bits == 32 { index.bytes.max(pieces[0].bytes).max(32) } else { index.bytes };
-        let wide_index = index.view(bytes);
-        let (mut found, entries): (Vec<Reg>, u32) = match (self.is_wide(), bits) {
-            (true, _) if pieces.len() > 1 => {
-                let mnemonic = by_width(bits, [Vpermi2b, Vpermi2w, Vpermi2d, Vpermi2q]);
-                (
-                    pieces
-                        .chunks(2)
-                        .map(|pair| self.code.update(mnemonic, wide_index, &[pair[0].into(), pair[1].into()]))
-                        .collect(),
-                    1024 / bits,
-                )
-            }
-            (true, _) | (_, 32) => {
-                let mnemonic = by_width(bits, [Vpermb, Vpermw, Vpermd, Vpermq]);
-                (pieces.iter().map(|&piece| self.op2(mnemonic, wide_index, piece)).collect(), 8)
-            }
-            _ => {
-                // A byte number with its top bit set would give zero.
-                let control = if pieces.len() > 8 { self.and_with(8, index, 15) } else { index };
-                (pieces.iter().map(|&piece| self.op2(Vpshufb, piece.view(bytes), control)).collect(), 16)
-            }
-        };
-        let mut bit = entries;
-        while found.len() > 1 {
-            let selector = self.splat(bits, bit.into(), bytes);
-            let is_upper = self.test_bits(bits, wide_index, selector);
-            found = found.chunks(2).map(|pair| self.select(bits, is_upper, pair[1], pair[0])).collect();
-            bit *= 2;
-        }
-        found[0].view(index.bytes)
     }
 }

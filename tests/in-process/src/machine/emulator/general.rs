@@ -38,6 +38,13 @@ impl State {
     pub fn execute_general(&mut self, it: &Instruction) -> Option<()> {
         if it.mnemonic() == Push {
             self.push(self.scalar(it, 0));
+        } else if it.mnemonic() == Idiv {
+            // Kernels fill the upper half of the dividend with its sign.
+            let bits = 8 * operand_bytes(it, 0);
+            let [x, y] = [self.register(Register::RAX), self.scalar(it, 0)].map(|value| signed(value, bits));
+            assert_eq!(signed(self.register(Register::RDX), bits), x >> 63);
+            self.set_register(Register::RAX, (x / y) as u64 & low_bits(bits));
+            self.set_register(Register::RDX, (x % y) as u64 & low_bits(bits));
         } else if let Some(flags) = self.comparison(it) {
             self.flags = Some(flags);
         } else {
@@ -70,7 +77,9 @@ impl State {
         Some(match it.mnemonic() {
             Mov | Movzx | Kmovq => operand(1),
             Movsx | Movsxd => signed(operand(1), 8 * operand_bytes(it, 1)) as u64,
-            Cmovl | Cmovge | Cmove | Cmovne | Cmovb | Cmovae => operand(self.holds(it.condition_code()).into()),
+            Cmovl | Cmovge | Cmovg | Cmovle | Cmove | Cmovne | Cmovb | Cmovae => {
+                operand(self.holds(it.condition_code()).into())
+            }
             Lea => self.address(it),
             Add => operand(0).wrapping_add(operand(1)),
             Sub => operand(0).wrapping_sub(operand(1)),
@@ -90,7 +99,6 @@ impl State {
             Popcnt => operand(1).count_ones().into(),
             Tzcnt => u64::from(operand(1).trailing_zeros()).min(bits as u64),
             Lzcnt => u64::from(operand(1).leading_zeros()) - (64 - bits as u64),
-            Bsr => operand(1).ilog2().into(),
             Blsr => operand(1) & operand(1).wrapping_sub(1),
             Bzhi => operand(1) & low_bits(operand(2) as u8 as usize),
             Kmovb => operand(1) & low_bits(8),

@@ -20,6 +20,10 @@ pub fn compute(mnemonic: Mnemonic, it: &Sources) -> Option<Vector> {
     if let Some(bits) = width_in(mnemonic, [Vpermi2b, Vpermi2w, Vpermi2d, Vpermi2q]) {
         return lanes(bits, &|lane| of_pair(bits, [x, y], old.lane(bits, lane)));
     }
+    if let Some(bits) = width_in(mnemonic, [Vpunpcklbw, Vpunpcklwd, Vpunpckldq, Vpunpcklqdq]) {
+        let count = 128 / bits;
+        return lanes(bits, &|lane| [x, y][lane % 2].lane(bits, lane / count * count + lane % count / 2));
+    }
     match (mnemonic, it.immediate) {
         (Vmovups, _) => Some(*x),
         (Vmovd, _) => Some(Vector::of(32, 1, |_| x.lane(32, 0))),
