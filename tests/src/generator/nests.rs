@@ -102,7 +102,7 @@ const KINDS: &[(&str, &str)] = &[
     ("all levels", "OUTER { INNER `place+= place^= place-=` (int) `a[i*pitch+j] m[i][j] Math.abs(a[i+j]-b[j])`; }"),
     ("table", "OUTER { S sum = 0; INNER sum += b[`16*j+ 0+`((int) `a[i*pitch+j] m[i][j]` & 15)]; END }"),
     ("long counter", "OUTER { S sum = 0; for (long j = 0; j < passes; j++) sum += a[(int) (`i i*pitch` + j)]; END }"),
-    ("field of an item", "for (Item item : items) { item.weight `= +=` dot(item.data, b, passes); i++; }"),
+    ("field of an item", "for (Item item : items) { item.weight `= +=` (T) dot(item.data, b, passes); i++; }"),
 ];
 
 /// Loops with no loop inside them, which take another object or row in each iteration. `ITEMS` is one over `item`.
