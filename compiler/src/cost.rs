@@ -94,6 +94,10 @@ pub fn could_gain_by_exits(cycles_per_iteration: f64) -> bool {
 /// A kernel with a tail is no faster than the tail's own chain of operations, and neither is Java.
 pub fn tail_could_pay(body: &Loop, plan: &Plan, kernel: &Kernel) -> bool {
     let graph = plan.graph();
+    // What it saves there are mispredicted branches, of which the estimates know little.
+    if plan.regions.tail.as_ref().is_some_and(|tail| tail.when.is_some() && tail.steps.is_empty()) {
+        return true;
+    }
     let chains =
         plan.carried.iter().filter(|_| plan.regions.tail.as_ref().is_none_or(|tail| tail.when.is_none())).map(|it| {
             let &Carried::Serial { phi, next, .. } = it else { return 0.0 };

@@ -54,6 +54,20 @@ impl Writer<'_> {
         {
             return loaded;
         }
+        // One operation on elements costs less at the narrower width than taking its result apart does.
+        let op = self.program.op(lane);
+        let is_leaf = |&it: &Lane| match self.program.op(it) {
+            LaneOp::Stream(stream) => stream.is_contiguous(),
+            op => op.is_shared(),
+        };
+        if is_alone && matches!(op, LaneOp::Binary(_, Order::Float, ..)) && op.operands().iter().all(is_leaf) {
+            return self.in_scope(scope, |it| {
+                let operands = Vec::from_iter(it.ordered_operands(op).into_iter().map(|x| it.span(x, count, position)));
+                it.operate(op, shape.bits, &operands)
+            });
+        } else if op.is_shared() {
+            return self.splat(lane).view(shape.register_bytes());
+        }
         let reg = self.value(lane, first / whole);
         self.machine.extract(reg, shape, first % whole)
     }
