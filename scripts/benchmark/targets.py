@@ -58,7 +58,9 @@ def targets(jdk: int) -> list[Target]:
         Target("search, reduce, map and object", gaining, 30, least_mean=8, least_each=0.95),
         Target("against hand-written AVX2", gaining, 23, least_mean=0.85, least_each=0.6, over=CEILING),
         Target("nests", _groups(NEST_GROUP), 9, least_mean=6, least_each=2),
-        Target("nests against hand-written AVX2", _groups(NEST_GROUP), 9, least_mean=0.95, least_each=0.7, over=CEILING),
+        Target(
+            "nests against hand-written AVX2", _groups(NEST_GROUP), 9, least_mean=0.95, least_each=0.7, over=CEILING
+        ),
         Target("small nests", _groups(SMALL_GROUP), 4, least_each=0.97),
         Target("columns", _groups(COLUMN_GROUP), 11, least_mean=5.5, least_each=0.97),
         Target("mixed", _groups(MIXED_GROUP), 10, least_mean=3, least_each=1.3),

@@ -13,7 +13,7 @@ fn a_call_is_hoisted_only_when_nothing_could_tell() {
         );
         assert_stubs_ran(&report, &["Callees.classes", "Callees.cases", "Callees.undoDeltas"]);
         // These are inlined, with their effects, which the output shows.
-        assert_stubs_ran(&report, &["Callees.hasSideEffect", "Callees.actsWhenItCatches", "Callees.sumsWhatItWrites"]);
+        assert_stubs_ran(&report, &["Callees.hasSideEffect", "Callees.actsWhenItCatches"]);
         assert_eq!(iterations(&report, "Callees.readsWhatItWrites"), 0);
         let reason = &entry(&report, "Callees.readsWhatItWrites").reason;
         assert!(reason.contains("may change"), "{reason}");

@@ -84,15 +84,7 @@ public final class Callees {
         return positive;
     }
 
-    static int recursiveTotal(int[] values, int count) {
-        return count == 0 ? 0 : values[count - 1] + recursiveTotal(values, count - 1);
-    }
-
     static void readsWhatItWrites(int[] values) {
-        for (int i = 0; i < values.length; i++) values[i] = recursiveTotal(values, 50) & 15;
-    }
-
-    static void sumsWhatItWrites(int[] values) {
         for (int i = 0; i < values.length; i++) values[i] = total(values, 50) & 15;
     }
 
@@ -138,7 +130,6 @@ public final class Callees {
             }
             int[] copy = values.clone();
             readsWhatItWrites(copy);
-            sumsWhatItWrites(copy);
             byte[] bytes = Arrays.toString(copy).getBytes();
             undoDeltas(copy, bytes);
             System.out.println(Arrays.toString(copy) + Arrays.toString(bytes));

@@ -160,6 +160,21 @@ fn inner_loops_have_all_that_single_loops_have() {
 }
 
 #[test]
+fn a_check_or_a_store_may_stand_before_what_it_needs() {
+    applies(
+        CountedInnerLoop,
+        &["Dacc = 0; for (j = 0; j < passes; j += (wBig[i] & 1) + 1;) Dacc += dBig[i + j]; dBig3[i] = Dacc;"],
+    );
+    applies(ElementInRegister, &["pick dRow[i]; for (j = 0; j < (i & 7) + 1; j += 1;) dRow[0] += dBig[i + j];"]);
+    applies(
+        Sweep,
+        &[
+            "wBig[i] = 1; Iacc = 0; for (j = 0; j < passes; j += 1;) { wBig2[j] += i; Iacc += wBig3[j]; } wBig[i] = Iacc;",
+        ],
+    );
+}
+
+#[test]
 fn library_arithmetic_keeps_its_rounding() {
     applies(FusedMultiplyAdd, &["d3 = Math.fma(d, d2, D);", "f3 = Math.fma(f, F, f2);"]);
     avoids(FusedMultiplyAdd, &["d3 = d * d2 + D;"]);

@@ -126,10 +126,6 @@ impl Planner<'_> {
 
     pub(super) fn next_access(&mut self) -> Planned {
         let site = self.sites[self.planned_sites].clone();
-        // An element that an inner loop keeps in a register is loaded before that loop comes to its row.
-        let mut objects = self.graph.reachable(Op::Load(site.access.address).operands());
-        objects.retain(|&it| matches!(self.graph.op(it), Op::Checked(..)));
-        objects.into_iter().try_for_each(|object| self.follow(object))?;
         self.keep_independent(self.planned_sites)?;
         self.planned_sites += 1;
         self.count_work(&site);
@@ -142,6 +138,24 @@ impl Planner<'_> {
             Some(value) => self.store(&site, value),
             None => self.load(&site),
         }
+    }
+
+    /// A check may have moved ahead of the statements that read what it needs.
+    pub(super) fn read_early(&mut self, nodes: Vec<Node>) -> Planned {
+        for node in self.graph.reachable(nodes) {
+            match self.graph.op(node) {
+                _ if self.read.contains(&node) || self.loads.contains_key(&node) => {}
+                Op::Checked(..) => self.follow(node)?,
+                Op::Load(address) => {
+                    let is_own =
+                        |it: &&Site| it.access.address == address && it.access.stored.is_none() && it.sweep.is_none();
+                    let site = self.sites.iter().find(is_own).filter(|it| it.is_used).cloned();
+                    site.map_or(Ok(()), |site| self.load(&site))?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     fn count_work(&mut self, Site { access, reach, stride, sweep, is_serial, .. }: &Site) {

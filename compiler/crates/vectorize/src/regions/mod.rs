@@ -187,6 +187,9 @@ impl Planner<'_> {
             let what = "a test or an index needs the result of an inner loop that stores; split that loop";
             return Err(Rejection::InnerLoop { what }.into());
         }
+        if needs.has(Needs::ELEMENT | Needs::OBJECT) {
+            self.read_early([step.scalars(), step.values()].concat())?;
+        }
         let steps = match self.depth(needs).checked_sub(1) {
             Some(position) => &mut self.open[position].steps,
             None => &mut self.steps[self.phase(needs) as usize],

@@ -20,6 +20,8 @@ impl Planner<'_> {
         let mut serial = Vec::from_iter(phis.map(|phi| (phi.node, phi.next)));
         let mut steps = std::mem::take(&mut self.steps[Phase::Tail as usize]);
         let may_stop = steps.iter().any(|step| !matches!(step, Step::Read(..)));
+        // A store may need a later sweep's result. The two have been checked not to overlap.
+        self.commits.sort_by_key(|step| matches!(step, Step::Write { .. }));
         steps.append(&mut self.commits);
         if may_stop && !self.setting.commits_in_tail {
             return Err(Obstacle::TailStops);
