@@ -40,13 +40,22 @@ pub fn order_of(graph: &Graph, x: Node, y: Node, bits: u32) -> Order {
 }
 
 /// Streams that together read all elements of their stride are taken apart in fewer steps once they are narrow. That pays
-/// as far as another stream makes the blocks longer.
-fn narrowest_for(plan: &Plan, stream: Stream) -> u32 {
+/// as far as another stream makes the blocks longer, and if nothing needs the whole element.
+fn narrowest_for(plan: &Plan, load: Node, stream: Stream) -> u32 {
+    use BinaryOp::{Add, And, Mul, Or, Shl, Sub, Xor};
     let (bits, ways) = (stream.elem.bits(), stream.stride.unsigned_abs() / stream.elem.size());
     let is_member =
         |it: &&Load| matches!(**it, Load::Stream(it) if Stream { displacement: stream.displacement, ..it } == stream);
     let is_group = ways > 2 && ways.is_power_of_two() && plan.loads.values().filter(is_member).count() == ways as usize;
-    if is_group { plan.streams().iter().map(|it| it.elem.bits()).fold(bits, u32::min) } else { bits }
+    let takes_low_bits = |node| match plan.graph().op(node) {
+        Op::Binary(Add | Sub | Mul | And | Or | Xor | Shl, ..) => true,
+        op => op.operands().all(|operand| operand != load),
+    };
+    if is_group && plan.lane_nodes().into_iter().all(takes_low_bits) {
+        plan.streams().iter().map(|it| it.elem.bits()).fold(bits, u32::min)
+    } else {
+        bits
+    }
 }
 
 impl Widths {
@@ -112,7 +121,7 @@ impl Widths {
             Op::Tabulated(..) => return 8,
             Op::Load(address) => {
                 return match plan.loads[&node] {
-                    Load::Stream(stream) => narrowest_for(plan, stream),
+                    Load::Stream(stream) => narrowest_for(plan, node, stream),
                     Load::Table { entries, .. } if table::fits_registers(address.elem, entries, abilities) => 8,
                     _ => whole,
                 };
