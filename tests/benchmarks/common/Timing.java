@@ -13,6 +13,14 @@ final class Timing {
 
     private Timing() {}
 
+    /** A case whose only results are the arrays that it fills. */
+    static Case writing(Runnable call, Object... outputs) {
+        return new Case(() -> {
+            call.run();
+            return 0;
+        }, outputs);
+    }
+
     /** Prints {@code CASE NANOS_PER_CALL CHECKSUM}: the best window of the run's second half. */
     static void main(Map<String, IntFunction<Case>> cases, String[] args) {
         if (args.length == 0 || !cases.containsKey(args[0])) {
