@@ -46,7 +46,7 @@ fn gathers(plan: &Plan) -> bool {
 
 impl Candidate {
     pub fn new(translation: impl Into<Rc<Translation>>, plan: Plan, follows_one_path: bool, isa: Isa) -> Self {
-        let isa = if plan.has_rows() { isa.for_rows() } else { isa };
+        let isa = if plan.has_rows() || plan.order.is_some() { isa.for_rows() } else { isa };
         let (translation, is_plain) = (translation.into(), isa.prefers_plain_stores() && masks_stores(&plan));
         Candidate { translation, plan: Rc::new(plan), follows_one_path, isa, is_plain, lowered: OnceCell::new() }
     }

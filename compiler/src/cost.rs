@@ -41,6 +41,8 @@ pub const CLEAR_GAIN: f64 = 0.6;
 
 /// The same for a kernel with a tail, against Java. The estimate for Java is a low one.
 const SHARE_WITH_A_TAIL: f64 = 0.9;
+/// The same for a nest in another order, against the same estimate for Java's order.
+pub const SHARE_WHEN_REORDERED: f64 = 0.75;
 /// A call holds up safepoints, so it is kept to some tens of microseconds, also when its data comes from DRAM.
 const MAX_CYCLES_PER_CALL: f64 = 100_000.0;
 const MAX_BYTES_PER_CALL: u32 = 512 * 1024;

@@ -6,7 +6,8 @@ use hotstub_frontend::{LoopSite, Translation, Translator};
 use hotstub_ir::{BinaryOp, Loop, Rejection, Samples, verify};
 use hotstub_program::Program;
 use hotstub_vectorize::{
-    Choices, Plan, steps_over_characters, unroll_by_period, vectorize, vectorize_by_code_unit, vectorize_set_bits,
+    Choices, Plan, Registers, reorder, steps_over_characters, unroll_by_period, vectorize, vectorize_by_code_unit,
+    vectorize_set_bits,
 };
 
 use crate::candidate::{Candidate, Trace};
@@ -167,7 +168,29 @@ impl Ranking<'_> {
             let usual = prune::without_rare_paths(&translator, &whole, self.samples, false, &plan);
             usual.map(|(pruned, plan)| vec![self.candidate(pruned, plan, true)]).ok_or(rejection)
         });
+        let ranked = match (self.reordered(&translator)?, ranked) {
+            (Some((reordered, only_sweeps)), Ok(mut ranked)) => {
+                // Lanes along the outer loop have prefetches, and narrow lanes; so have sweeps.
+                let only_reads = whole.body.loops.len() == 1 && !whole.body.loops[0].stores();
+                let is_known =
+                    only_sweeps || only_reads && ranked[0].plan.obstacle.is_none() && ranked[0].plan.sweeps.is_empty();
+                ranked.insert(if is_known { ranked.len() } else { 0 }, reordered);
+                Ok(ranked)
+            }
+            (Some((reordered, _)), Err(_)) => Ok(vec![reordered]),
+            (None, ranked) => ranked,
+        };
         ranked.map(Some).inspect_err(|_| trace("ssa", &whole.body))
+    }
+
+    /// Also says whether it only puts the innermost loops in lanes.
+    fn reordered(&self, translator: &Translator<'_>) -> Result<Option<(Candidate, bool)>, Rejection> {
+        let Ok(translation) = translator.translate_in_order() else { return Ok(None) };
+        let isa = self.target.isa.for_rows();
+        let registers = Registers { count: isa.vector_registers(), bytes: isa.vector_bytes() };
+        let reordered = reorder(&translation.body, self.samples, registers, self.target.eager)?;
+        let paying = reordered.filter(|it| self.target.eager || it.share < cost::SHARE_WHEN_REORDERED);
+        Ok(paying.map(|it| (self.candidate(translation, it.plan, false), it.only_sweeps)))
     }
 
     fn lanes_along_each_level(&self, nest: &Rc<Translation>) -> Ranked {

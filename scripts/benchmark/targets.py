@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .contenders import AGENT, BASELINE, CEILING
 from .results import Row
-from .workloads import COLUMN_GROUP, DEFAULT_SIZE, LOOP_GROUPS, MIXED_GROUP, NEST_GROUP, SMALL_GROUP, group_of
+from .workloads import COLUMN_GROUP, DEFAULT_SIZE, LOOP_GROUPS, MIXED_GROUP, NEST_GROUP, SMALL_GROUP, SOLVER_GROUPS, group_of
 
 SIZES = (DEFAULT_SIZE, 8, 256, 4_000_000)
 COMPILE_MICROS_LIMIT = 5_000
@@ -64,6 +64,7 @@ def targets(jdk: int) -> list[Target]:
         Target("small nests", _groups(SMALL_GROUP), 4, least_each=0.97),
         Target("columns", _groups(COLUMN_GROUP), 11, least_mean=5.5, least_each=0.97),
         Target("mixed", _groups(MIXED_GROUP), 10, least_mean=3, least_each=1.3),
+        Target("solvers", _groups(*SOLVER_GROUPS), 13, least_mean=4, least_each=0.97),
         Target("control", _groups("control"), 5, least_each=0.95),
         Target("size 8", _groups(*LOOP_GROUPS), 35, size=8, least_each=0.9),
         Target("size 256", gaining, 30, size=256, least_mean=mean_at_256),

@@ -21,6 +21,7 @@ NEST_GROUP = "nest"
 SMALL_GROUP = "small"
 COLUMN_GROUP = "column"
 MIXED_GROUP = "mixed"
+SOLVER_GROUPS = ("wave", "lines", "sparse", "complex", "objects", "cells")
 JOB_GROUP = "job"
 PROFILE_VARIANTS = ("plain", "profiled", "literal")
 
@@ -29,7 +30,7 @@ def group_of(case: str) -> str:
     family, _, name = case.partition("/")
     if name in PROFILE_VARIANTS:
         return "profile"
-    own_groups = (*LOOP_GROUPS, NEST_GROUP, SMALL_GROUP, COLUMN_GROUP, MIXED_GROUP, JOB_GROUP)
+    own_groups = (*LOOP_GROUPS, NEST_GROUP, SMALL_GROUP, COLUMN_GROUP, MIXED_GROUP, *SOLVER_GROUPS, JOB_GROUP)
     return family if family in own_groups else "library"
 
 
@@ -94,6 +95,11 @@ def mixed_program() -> Program:
 
 
 @cache
+def solver_program() -> Program:
+    return Program("SolverCases", (_classes(["common", "solvers"]),))
+
+
+@cache
 def library_program() -> Program:
     libraries = jars("libraries")
     return Program("LibraryCases", (_classes(["common", "libraries"], ["-cp", search_path(libraries)]), *libraries))
@@ -118,8 +124,8 @@ def job_program(name: str) -> Program:
 
 
 def all_cases() -> list[str]:
-    programs = (loop_program(), nest_program(), column_program(), mixed_program(), library_program(), profile_program())
-    cases = [case for program in programs for case in program.cases()]
+    programs = (loop_program, nest_program, column_program, mixed_program, solver_program, library_program)
+    cases = [case for program in (*programs, profile_program) for case in program().cases()]
     jobs = sorted(source.stem for source in SOURCES.glob("jobs/*.java") if source.stem != "Job")
     return cases + [f"{JOB_GROUP}/{name}" for name in jobs]
 
@@ -136,6 +142,7 @@ def program_of(case: str) -> Program:
         SMALL_GROUP: nest_program,
         COLUMN_GROUP: column_program,
         MIXED_GROUP: mixed_program,
+        **dict.fromkeys(SOLVER_GROUPS, solver_program),
         "library": library_program,
         "profile": profile_program,
     }

@@ -10,8 +10,8 @@ use hotstub_profiler::{Activation, Calls, Clusters, Compiled, Place, Snapshot};
 use super::{SampledLoop, SampledMethod, Shares};
 use crate::loops::{LoopId, Loops};
 
-/// A nest has at most two levels of loops inside it.
-const LEVELS: usize = 3;
+/// A nest has at most three levels of loops inside it.
+const LEVELS: usize = 4;
 
 /// The samples that a worker which is busy, or a report without one, has yet to take.
 const MOST_HITS: usize = 4096;

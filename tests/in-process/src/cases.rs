@@ -9,7 +9,7 @@
 //! | `cString`, `cBuilder`, `wBuffer`, `wView`, `wUnsafe` | Elements that are reached through the JDK |
 //! | `B C S I J F D` | A variable of the type with that descriptor, which starts as anything |
 //! | `Ismall`, `Iflag`, `Istep`, `Ibias` | One that usually starts from 0 to 64, as 0 or 1, as 1, 2 or 4, or as what takes `i` to the ends of `int` |
-//! | `j k`, `Dacc` | In a nest: the inner counters, and a variable that is set before it is read |
+//! | `j k m`, `Dacc` | In a nest: the inner counters, and a variable that is set before it is read |
 //! | `passes`, `pitch` | An inner loop's trip, and the length of a row in a flat array |
 //! | `dBig`, `dBigBuffer`, `dBigUnsafe`, `dRow` | Elements that are enough for a nest, and a row, which `pick dRow[i];` takes from an array of arrays |
 //!
@@ -59,7 +59,7 @@ impl Declarations {
         let (holder, size) = match (name, kind) {
             ("first", _) => return self.variable(Type::Int, Role::First),
             ("end", _) => return self.variable(Type::Int, Role::End),
-            ("j" | "k", _) => return self.variable(Type::Int, Role::Temporary),
+            ("j" | "k" | "m", _) => return self.variable(Type::Int, Role::Temporary),
             ("passes" | "passes2", _) => return self.variable(Type::Int, Role::Passes),
             ("pitch", _) => return self.variable(Type::Int, Role::Pitch),
             (_, "Big") => (Holder::Array, Size::Ample),

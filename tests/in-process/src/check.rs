@@ -181,7 +181,12 @@ fn build(source: &Loop, sample: &Inputs, isa: Isa, arenas: &mut Arenas, random: 
     let rank = Rank::Nth(pick(random, &[0, 0, 0, 1, 1, 2, 3]));
     let compile =
         |trace: &mut dyn FnMut(&str, &dyn Display)| compile_ranked(&site, &program, Some(samples), target, rank, trace);
-    let stub = compile(&mut |_, _| {}).map_err(|rejection| match rejection {
+    let stub = compile(&mut |s, t| {
+        if std::env::var("DBG").is_ok() {
+            println!("{s}:\n{t}")
+        }
+    })
+    .map_err(|rejection| match rejection {
         Rejection::Internal { .. } | Rejection::Malformed { .. } => {
             let mut stages = Vec::new();
             _ = compile(&mut |stage, text| stages.push(format!("{stage}:\n{text}")));

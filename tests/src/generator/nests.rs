@@ -102,6 +102,33 @@ const KINDS: &[(&str, &str)] = &[
     ("all levels", "OUTER { INNER `place+= place^= place-=` (int) `a[i*pitch+j] m[i][j] Math.abs(a[i+j]-b[j])`; }"),
     ("table", "OUTER { S sum = 0; INNER sum += b[`16*j+ 0+`((int) `a[i*pitch+j] m[i][j]` & 15)]; END }"),
     ("long counter", "OUTER { S sum = 0; for (long j = 0; j < passes; j++) sum += a[(int) (`i i*pitch` + j)]; END }"),
+    // Dependences at any distance. `NEAR` and `SIDE` are subscripts that are drawn anew at each use.
+    ("stencil in place", "INSIDE m[i][j] = (T) (m[NEAR][SIDE] + m[i][j - 1] * 3 - m[NEAR][SIDE]);"),
+    ("flat stencil", "INSIDE a[i * pitch + j] `= +=` (T) (a[(NEAR) * pitch + SIDE] + `a b`[(NEAR) * pitch + SIDE]);"),
+    ("two statements", "INSIDE { m[NEAR][SIDE] += square[NEAR][SIDE]; out[`i j`] += m[NEAR][SIDE] * b[j]; }"),
+    ("columns", "INSIDE square[SIDE][NEAR] `= +=` (T) (square[SIDE][NEAR] * 3 + `b[j] m[i][j]`);"),
+    (
+        "product",
+        "INSIDE for (int k = 0; k < `passes passes j 9`; k++) m[i][j] += `m square square`[i][k] * `square[k][j] square[j][k] m[i][k] a[k*pitch+j]`;",
+    ),
+    (
+        "product in a variable",
+        "INSIDE { S sum = m[i][j]; for (int k = 0; k < `passes j`; k++) sum -= square[i][k] * square[k][SIDE]; `m square`[i][j] = (T) sum; }",
+    ),
+    (
+        "three dimensions",
+        "T[][][] cube = {m, square, `m m.clone() square`}; for (int k = 0; k < `2 3`; k++) INSIDE cube[k][i][j] += cube[`k 0 2-k`][NEAR][SIDE];",
+    ),
+    (
+        "paths",
+        "for (int k = 0; k < Math.min(count, passes); k++) OUTER INNER square[i][j] = (T) Math.min(square[i][j], square[i][k] + square[k][j]);",
+    ),
+    (
+        "rare hit",
+        "OUTER { Item own = array[i]; for (int j = i + 1; j < count; j++) { Item other = array[j]; S gap = own.size - other.size; \
+         if (gap * gap * gap * gap / 3 < `1 9`) { best += gap / 3 + 1; other.`weight weight size` -= gap + 1; } } }",
+    ),
+    ("rows of items", "INSIDE array[i].data[j] += array[NEAR].data[SIDE] * array[i].`size weight`;"),
     ("field of an item", "for (Item item : items) { item.weight `= +=` (T) dot(item.data, b, passes); i++; }"),
 ];
 
@@ -127,7 +154,10 @@ const SINGLE_KINDS: &[(&str, &str)] = &[
     ),
 ];
 
-const PARTS: [(&str, &str); 5] = [
+const PARTS: [(&str, &str); 8] = [
+    ("INSIDE", "for (i = 2; i < count - 2; i++) for (int j = 2; j < `passes-2 passes-2 passes-2 m[i].length-2`; j++)"),
+    ("NEAR", "i`+0 +0 +0 -1 -1 +1 -2 +2`"),
+    ("SIDE", "j`+0 +0 +0 -1 -1 +1 -2 +2`"),
     ("ITEMS", "`for(Item~item:items){ for(;i<count;){Item~item=items.get(i); for(Item~item:array){`"),
     ("NEXT", "i++; }"),
     ("OUTER", "for (i = `0 0 0 1`; i < count; `i++ i++ i++ i++ i+=2`)"),

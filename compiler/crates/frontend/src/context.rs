@@ -30,6 +30,8 @@ pub struct Assumptions {
     pub completes_loops: bool,
     /// If not, an inner loop that is too long to unroll ends its path.
     pub keeps_loops: bool,
+    /// Whether each access is a statement where Java makes it, and no stored value is passed on to a load.
+    pub keeps_order: bool,
     /// What the first cuts were made for.
     pub obstacle: Option<Rejection>,
     pub has_cut_loop: bool,

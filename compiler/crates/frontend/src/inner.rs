@@ -194,7 +194,7 @@ impl Pass<'_> {
         Err(Rejection::TooLarge { what: "passes over an inner loop", limit: MAX_ATTEMPTS })
     }
 
-    fn new_variable(&mut self, ty: Ty) -> Node {
+    pub fn new_variable(&mut self, ty: Ty) -> Node {
         self.findings.tree.variable_count += 1;
         self.graph.make(ty, Op::Phi(self.findings.tree.variable_count - 1))
     }

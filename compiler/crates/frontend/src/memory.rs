@@ -2,7 +2,8 @@
 
 use hotstub_classfile::Element;
 use hotstub_ir::{
-    Address, Condition, Elem, ElementAccess, GuardKind, Node, ObjectLayout, Op, Region, Rejection, Rule, Storage, Ty,
+    Address, Condition, Elem, ElementAccess, GuardKind, Node, ObjectLayout, Op, Region, Rejection, Rule, Statement,
+    Storage, Ty,
 };
 
 use crate::operands::{elem_of, ty_of, unsupported};
@@ -106,6 +107,11 @@ impl Pass<'_> {
     }
 
     pub fn load(&mut self, state: &State, address: Address) -> Node {
+        if self.assumed.keeps_order {
+            let variable = self.new_variable(address.elem.ty());
+            self.findings.tree.statements.push(Statement::Read(variable, address));
+            return self.graph.narrow(if address.elem == Elem::Boolean { Elem::Byte } else { address.elem }, variable);
+        }
         self.record_load(state, address);
         let in_memory = self.graph.load(address);
         match state.stores.iter().find(|store| store.address == address) {
@@ -119,6 +125,14 @@ impl Pass<'_> {
 
     pub fn store(&mut self, state: &mut State, address: Address, value: Node) {
         let value = if address.elem == Elem::Boolean { self.graph.narrow(Elem::Boolean, value) } else { value };
+        if self.assumed.keeps_order {
+            let when = state.path.predicate(self.graph);
+            return self.findings.tree.statements.push(Statement::Write(ElementAccess {
+                address,
+                when,
+                stored: Some(value),
+            }));
+        }
         let when = self.graph.boolean(true);
         self.findings.tree.add_store(ElementAccess { address, when, stored: Some(value) });
         state.stores.retain(|store| store.address != address);

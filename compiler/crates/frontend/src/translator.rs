@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hotstub_ir::{
-    ClassId, Condition, ElementAccess, Graph, Home, Loop, Node, Op, Phi, Rejection, Samples, Statement, Storage, Ty,
-};
+use hotstub_ir::{ClassId, Condition, Graph, Home, Loop, Node, Op, Phi, Rejection, Samples, Statement, Storage, Ty};
 use hotstub_program::{FoundMethod, Program};
 
 use crate::context::{Assumptions, Context};
@@ -81,6 +79,12 @@ impl<'a> Translator<'a> {
         assemble(self.context.site, settled).map(Some)
     }
 
+    /// The same with every access in its place, so that the nest can be reordered.
+    pub fn translate_in_order(&self) -> Result<Translation, Rejection> {
+        let assumed = Assumptions { keeps_loops: true, keeps_order: true, ..Assumptions::default() };
+        assemble(self.context.site, self.settle_anew(assumed)?)
+    }
+
     fn settle_anew(&self, assumed: Assumptions) -> Result<Settled, Rejection> {
         let mut graph = Graph::default();
         graph.input_names = input_names(self.context.site);
@@ -151,7 +155,7 @@ impl<'a> Translator<'a> {
                 assumed.has_cut_loop |= findings.ended_at_loop;
                 assumed.obstacle.get_or_insert_with(|| findings.obstacle());
             } else if !drop_trivial_phis(&mut assumed, &phis) {
-                let writes = !latch.stores.is_empty() || !assumed.carried_fields.is_empty();
+                let writes = assumed.keeps_order || !latch.stores.is_empty() || !assumed.carried_fields.is_empty();
                 if let Some(callee) = findings.hoisted_reader.clone().filter(|_| writes) {
                     return Err(Rejection::Call {
                         callee,
@@ -246,9 +250,9 @@ fn add_field_aliases(Settled { graph, assumed, findings, .. }: &mut Settled) {
     let Findings { tree, fields, .. } = findings;
     for statements in tree.loops.iter_mut().map(|inner| &mut inner.statements).chain([&mut tree.statements]) {
         for position in (0..statements.len()).rev() {
-            let Some(&ElementAccess { address, stored, .. }) = statements[position].access() else { continue };
+            let Some((address, stores)) = statements[position].touches() else { continue };
             let Storage::Field(field, _) = address.region.storage else { continue };
-            let keys = if stored.is_some() { &*fields } else { &assumed.carried_fields };
+            let keys = if stores { &*fields } else { &assumed.carried_fields };
             let objects = keys.iter().filter(|key| key.1 == field).filter_map(|key| key.0);
             statements.splice(position..position, objects.map(|object| same_object(object, address.region.base)));
         }

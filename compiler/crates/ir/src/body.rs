@@ -41,7 +41,7 @@ pub enum Home {
 }
 
 impl Loop {
-    pub const MAX_INNER_LOOPS: usize = 8;
+    pub const MAX_INNER_LOOPS: usize = 12;
 
     /// With those of the inner loops.
     pub fn all_statements(&self) -> impl Iterator<Item = &Statement> {
@@ -58,6 +58,13 @@ impl Loop {
 
     pub fn parent_of(&self, inner: usize) -> Option<usize> {
         self.loops.iter().position(|outer| outer.statements.loops().any(|child| child == inner))
+    }
+
+    /// Whether an inner loop stores, itself or in a loop inside it.
+    pub fn stores_within(&self, inner: usize) -> bool {
+        let statements = &self.loops[inner].statements;
+        statements.iter().filter_map(Statement::touches).any(|(_, stores)| stores)
+            || statements.loops().any(|child| self.stores_within(child))
     }
 
     /// Puts statements just before an inner loop.

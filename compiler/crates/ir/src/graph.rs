@@ -292,7 +292,7 @@ pub fn position_or_push<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
 }
 
 /// Rebuilds expressions bottom-up, each node once.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Rewriter {
     replacements: HashMap<Node, Node>,
     enters_invariants: bool,

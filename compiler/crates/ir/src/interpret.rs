@@ -84,6 +84,7 @@ impl<'a> Interpreter<'a> {
                     return self.values(values.iter().copied()).map(Some);
                 }
                 Statement::Loop(inner) => self.inner_loop(&self.body.loops[*inner])?,
+                Statement::Read(..) | Statement::Write(_) => return None,
                 Statement::Leave(..) | Statement::Access(_) => {}
             }
         }

@@ -35,7 +35,11 @@ impl Printer<'_, '_> {
             let text = match *statement {
                 Statement::Exit(exit) => format!("exit {} ({})", name(exit.condition), lower(exit.kind)),
                 Statement::Follow(object) => format!("follow {}", name(object)),
-                Statement::Access(ElementAccess { address, when, stored }) => {
+                Statement::Read(variable, from) => {
+                    format!("{} = read {}", name(variable), body.graph.address_text(from))
+                }
+                Statement::Access(ElementAccess { address, when, stored })
+                | Statement::Write(ElementAccess { address, when, stored }) => {
                     let (address, is_always) =
                         (body.graph.address_text(address), body.graph.as_constant(when) == Some(1));
                     let when = if is_always { String::new() } else { format!(" if {}", name(when)) };

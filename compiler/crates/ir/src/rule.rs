@@ -167,6 +167,28 @@ rules! {
     ApartByIndex,
     DistinctRows,
 
+    // Nests in another order.
+    Reordered,
+    TableOfRows,
+    UnitStride,
+    SameArray,
+    SplitByPitch,
+    AssumedIndependent,
+    Fission,
+    Interchange, Tiled,
+    SplitRange,
+    LevelInLanes,
+    UnrolledAndJammed,
+    Staged,
+    Skewed,
+    RareHit,
+    ReusedElement,
+    DeadStore,
+    PromotedElement,
+    ForwardedToNextPass,
+    TransposedStores,
+    StoresUnderMask,
+
     // The vector IR, and kernels.
     NarrowLanes,
     SaturatingArithmetic,

@@ -10,6 +10,11 @@ pub enum Statement {
     /// Exits unless this [`Op::Checked`](crate::Op) has a value.
     Follow(Node),
     Access(ElementAccess),
+    /// Gives a variable what memory holds at this point, on every path. A nest that is to be reordered has this and
+    /// `Write` in place of `Access`, and then any two of them may overlap.
+    Read(Node, Address),
+    /// Stores at this point.
+    Write(ElementAccess),
     /// Ends the inner loop that it is in if the condition holds, with a value for each of that loop's results.
     Leave(Node, Vec<Node>),
     /// A position in [`Loop::loops`](crate::Loop).
@@ -78,11 +83,22 @@ impl Statement {
         if let Statement::Access(access) = self { Some(access) } else { None }
     }
 
+    /// The memory that it touches, and whether it stores there.
+    pub fn touches(&self) -> Option<(Address, bool)> {
+        match *self {
+            Statement::Access(access) | Statement::Write(access) => Some((access.address, access.stored.is_some())),
+            Statement::Read(_, address) => Some((address, false)),
+            _ => None,
+        }
+    }
+
     /// Replaces each node that it names. A loop names none.
     pub fn map_nodes(&mut self, map: &mut dyn FnMut(Node) -> Node) {
         match self {
             Statement::Exit(Exit { condition: only, .. }) | Statement::Follow(only) => *only = map(*only),
-            Statement::Access(ElementAccess { address, when, stored }) => {
+            Statement::Read(variable, address) => (*variable, *address) = (map(*variable), address.map_nodes(map)),
+            Statement::Access(ElementAccess { address, when, stored })
+            | Statement::Write(ElementAccess { address, when, stored }) => {
                 (*address, *when) = (address.map_nodes(&mut *map), map(*when));
                 *stored = stored.map(map);
             }

@@ -147,7 +147,11 @@ impl Verifier<'_> {
             match *statement {
                 Statement::Exit(exit) => is_condition(exit.condition).map(|()| waiting.push(exit.condition))?,
                 Statement::Follow(object) => waiting.push(object),
-                Statement::Access(access) => {
+                Statement::Read(variable, address) => {
+                    self.have_values(Op::Load(address).operands())?;
+                    self.defined.push(variable);
+                }
+                Statement::Access(access) | Statement::Write(access) => {
                     is_condition(access.when).and(verify_access(graph, access))?;
                     waiting.extend(Op::Load(access.address).operands());
                 }

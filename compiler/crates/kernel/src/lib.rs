@@ -65,7 +65,10 @@ fn write_once(program: &LaneProgram, entry: &Entry, machine: &mut dyn Machine, f
         Vec::from_iter((0..entry.scalars.len()).map(|position| machine.argument(2 + 2 * pointer_count + position)));
     let mut writer = Writer::new(program, None, machine, findings, &pointers, &scalars);
     let stages = writer.stages();
-    let (mut result, results) = writer.call(&stages, count.into(), None);
+    let (mut result, results) = match program.frame.scratch {
+        Some(scratch) => writer.call_as_one_block(scratch, count),
+        None => writer.call(&stages, count.into(), None),
+    };
     // The progress is in the low half, and a lone 32-bit result in the upper.
     match (pointers.get(entry.arrays.len() + entry.objects.len()), &results[..]) {
         (Some(&array), _) => {

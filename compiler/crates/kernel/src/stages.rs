@@ -54,7 +54,7 @@ impl Writer<'_> {
     /// Each takes over when the one before has too few iterations left, or has given up on a block.
     pub fn stages(&self) -> Vec<Stage> {
         let program = self.program;
-        if program.regions.are_heavy() {
+        if program.regions.are_heavy() && program.frame.scratch.is_none() {
             return self.heavy_stages();
         } else if program.pauses {
             return whole(vec![1]);

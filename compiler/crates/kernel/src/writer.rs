@@ -100,7 +100,9 @@ impl<'a> Writer<'a> {
         }
         let is_backward = |stream: &Stream| stream.stride < 0 && stream.is_contiguous();
         Writer {
-            is_descending: program.allows_any_order() && program.streams().iter().all(is_backward),
+            is_descending: program.frame.scratch.is_none()
+                && program.allows_any_order()
+                && program.streams().iter().all(is_backward),
             block: Block::new(1, machine.immediate(0), Vec::new()),
             budget: program.pauses.then(|| machine.scratch(8)),
             program,

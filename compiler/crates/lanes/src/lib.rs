@@ -9,7 +9,7 @@ mod program;
 mod text;
 mod verify;
 
-pub use hotstub_vectorize::{Argument, Frame, Head, Regions, Repeat, Step, Stream, Sweep, Tail};
+pub use hotstub_vectorize::{Argument, Frame, Head, Regions, Repeat, Step, Stream, Sweep, Tail, Transfer};
 pub use interpret::{Call, Memory, Outcome, interpret};
 pub use lower::{Abilities, lower};
 pub use op::{Lane, LaneOp, Operand, Order, Table};

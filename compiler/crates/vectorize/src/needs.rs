@@ -79,7 +79,9 @@ impl Analysis {
         serial.iter().for_each(|&node| _ = analysis.add(node, Needs::LANE | Needs::ORDER));
         least.iter().for_each(|&node| _ = analysis.add(node, Needs::BLOCK));
         body.phis.iter().for_each(|phi| _ = analysis.add(phi.node, Needs::LANE | Needs::BLOCK));
+        analysis.add_reads(&body.statements, Needs::LANE);
         for (number, inner) in body.loops.iter().enumerate() {
+            analysis.add_reads(&inner.statements, Needs::inside(number));
             let around = body.parent_of(number).map_or(Needs::default(), Needs::inside);
             analysis.add(inner.counter, Needs::inside(number));
             inner.phis.iter().for_each(|phi| _ = analysis.add(phi.node, Needs::inside(number)));
@@ -99,6 +101,14 @@ impl Analysis {
         self.sources.retain(|source| source.0 != node);
         self.sources.push((node, known | needs));
         known | needs != known
+    }
+
+    fn add_reads(&mut self, statements: &[Statement], place: Needs) {
+        for statement in statements {
+            if let Statement::Read(variable, _) = *statement {
+                self.add(variable, place | Needs::ELEMENT);
+            }
+        }
     }
 
     fn source(&self, node: Node) -> Needs {

@@ -28,6 +28,8 @@ pub struct Plan {
     pub obstacle: Option<Rejection>,
     /// Whether [cautious](crate::Choices::is_cautious) choices would give another plan.
     pub is_bold: bool,
+    /// How a nest has been reordered, if it has.
+    pub order: Option<String>,
     /// By node: see [`Plan::differs`].
     pub differs: Vec<bool>,
 }

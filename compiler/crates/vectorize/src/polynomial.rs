@@ -10,7 +10,7 @@ use hotstub_ir::{BinaryOp, Graph, Node, Op, Ty, UnaryOp};
 const MAX_TERMS: usize = 24;
 const MAX_STEPS: u32 = 256;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Polynomial {
     ty: Ty,
     /// Each term's factors, in order, and its coefficient, which is not zero.
@@ -65,7 +65,63 @@ impl Polynomial {
         self.terms.iter().map(|(factors, &coefficient)| (factors.clone(), coefficient))
     }
 
-    fn times(&self, other: &Self) -> Self {
+    /// A `long` with these terms.
+    pub fn wide(terms: impl IntoIterator<Item = (Vec<Node>, i64)>) -> Self {
+        Self::new(Ty::I64, terms)
+    }
+
+    pub fn constant(value: i64) -> Self {
+        Self::wide([(Vec::new(), value)])
+    }
+
+    /// A `long` as one factor.
+    pub fn factor(node: Node) -> Self {
+        Self::wide([(vec![node], 1)])
+    }
+
+    pub fn each_term(&self) -> impl Iterator<Item = (&[Node], i64)> {
+        self.terms.iter().map(|(factors, &coefficient)| (&factors[..], coefficient))
+    }
+
+    pub fn has(&self, factor: Node) -> bool {
+        self.factors().any(|it| it == factor)
+    }
+
+    /// By how much it grows with a factor that no term has twice.
+    pub fn slope(&self, factor: Node) -> Self {
+        let with = self.each_term().filter(|(factors, _)| factors.contains(&factor));
+        Self::new(self.ty, with.map(|(factors, it)| (factors.iter().copied().filter(|&it| it != factor).collect(), it)))
+    }
+
+    /// With something in place of each factor for which `replace` gives it.
+    pub fn substitute(&self, mut replace: impl FnMut(Node) -> Option<Self>) -> Self {
+        let mut terms = Vec::new();
+        for (factors, coefficient) in self.each_term() {
+            let (mut kept, mut replaced) = (Vec::new(), Vec::new());
+            for &factor in factors {
+                match replace(factor) {
+                    Some(by) => replaced.push(by),
+                    None => kept.push(factor),
+                }
+            }
+            match replaced.into_iter().reduce(|x, y| x.times(&y)) {
+                Some(by) => terms
+                    .extend(by.each_term().map(|(more, it)| ([more, &kept].concat(), it.wrapping_mul(coefficient)))),
+                None => terms.push((kept, coefficient)),
+            }
+        }
+        Self::new(self.ty, terms)
+    }
+
+    pub fn with(&self, factor: Node, value: &Self) -> Self {
+        self.substitute(|it| (it == factor).then(|| value.clone()))
+    }
+
+    pub fn scaled(&self, factor: i64) -> Self {
+        Self::new(self.ty, self.terms().map(|(factors, it)| (factors, it.wrapping_mul(factor))))
+    }
+
+    pub fn times(&self, other: &Self) -> Self {
         let products =
             self.terms().flat_map(|(x, a)| other.terms().map(move |(y, b)| ([&x[..], &y].concat(), a.wrapping_mul(b))));
         Self::new(self.ty, products)
@@ -73,6 +129,18 @@ impl Polynomial {
 
     pub fn plus(&self, constant: i64) -> Self {
         Self::new(self.ty, self.terms().chain([(Vec::new(), constant)]))
+    }
+
+    /// By how much the other is greater, if that is a constant.
+    pub fn distance_to(&self, other: &Self) -> Option<i64> {
+        let [ours, theirs] = [self, other].map(|it| it.each_term().filter(|(factors, _)| !factors.is_empty()));
+        ours.eq(theirs).then(|| other.constant_term().wrapping_sub(self.constant_term()))
+    }
+
+    /// Roughly, and without wrapping around.
+    pub fn evaluate(&self, value_of: impl Fn(Node) -> Option<f64>) -> Option<f64> {
+        let product = |factors: &[Node]| factors.iter().map(|&it| value_of(it)).product::<Option<f64>>();
+        self.each_term().map(|(factors, coefficient)| Some(product(factors)? * coefficient as f64)).sum()
     }
 
     pub fn is_zero(&self) -> bool {

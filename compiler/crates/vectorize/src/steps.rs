@@ -26,6 +26,10 @@ pub struct Frame {
     pub lanes: Node,
     /// Where there is an `int` that forbids any progress while it is negative.
     pub closing_marks: Vec<Stream>,
+    /// The address of some stack space, and its bytes. A nest that is reordered has it, and runs a call as *one block*:
+    /// `iteration` is then the count, the prologue checks all, and the lanes' steps do all. If the prologue stops, the
+    /// block is tried with half the count.
+    pub scratch: Option<(Node, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,6 +95,28 @@ pub enum Step<V> {
         value: Node,
         when: Node,
     },
+    /// Gives the rest of its loop's body so many lanes, and the variable their numbers.
+    Widen(V, u32),
+    /// Gives variables their lanes, from memory.
+    Fetch(Transfer<V>),
+    /// Stores lanes, if there is no condition or it holds. In lanes, that is an integer as wide as the element.
+    Put(Transfer<V>, Option<V>),
+    /// Computes a value now, which frees the registers of its operands.
+    Compute(V),
+}
+
+/// Lanes and their elements. Several values lie side by side, in 16 bytes of each lane's own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Transfer<V> {
+    pub values: Vec<V>,
+    /// One contiguous stream, or a place for each lane.
+    pub places: Vec<Stream>,
+}
+
+impl Transfer<Node> {
+    fn map<V>(&self, map: &mut dyn FnMut(Node, Node) -> V) -> Transfer<V> {
+        Transfer { values: self.values.iter().map(|&value| map(value, value)).collect(), places: self.places.clone() }
+    }
 }
 
 /// An [`InnerLoop`](hotstub_ir::InnerLoop) whose lanes keep in step.
@@ -99,7 +125,7 @@ pub struct Repeat<V> {
     /// The number of passes that are complete, as an `int` and as a `long`.
     pub counter: Node,
     pub position: Node,
-    /// A `long`.
+    /// A `long`, which may be negative.
     pub limit: Option<Node>,
     /// How many it had in the samples.
     pub typical_passes: Option<u32>,
@@ -132,13 +158,16 @@ impl<V: Copy> Step<V> {
             Step::Write { to, value, when } => vec![to.base, to.index, *value, *when],
             Step::Loop(repeat) => Vec::from_iter(repeat.limit),
             Step::Sweep(sweep) => [&sweep.arrays[..], &sweep.scalars, &[sweep.count]].concat(),
-            Step::Stop(_) | Step::Leave(..) => Vec::new(),
+            Step::Fetch(it) | Step::Put(it, _) => it.places.iter().flat_map(|it| [it.base, it.index]).collect(),
+            Step::Stop(_) | Step::Leave(..) | Step::Widen(..) | Step::Compute(_) => Vec::new(),
         }
     }
 
     pub fn values(&self) -> Vec<V> {
         match self {
-            Step::Stop(condition) => vec![*condition],
+            Step::Stop(only) | Step::Widen(only, _) | Step::Compute(only) => vec![*only],
+            Step::Fetch(it) => it.values.clone(),
+            Step::Put(it, when) => it.values.iter().chain(when).copied().collect(),
             Step::Leave(condition, values) => [&[*condition][..], values].concat(),
             Step::Loop(repeat) => [repeat.phis.as_flattened(), &repeat.at_end, &repeat.results].concat(),
             _ => Vec::new(),
@@ -162,6 +191,10 @@ impl Step<Node> {
         let steps = steps.iter().map(|step| match *step {
             Step::Stop(condition) => Step::Stop(map(condition, condition)),
             Step::Spend(work) => Step::Spend(work),
+            Step::Widen(numbers, lanes) => Step::Widen(map(numbers, numbers), lanes),
+            Step::Fetch(ref it) => Step::Fetch(it.map(map)),
+            Step::Put(ref it, when) => Step::Put(it.map(map), when.map(|when| map(when, when))),
+            Step::Compute(value) => Step::Compute(map(value, value)),
             Step::Read(node, from) => Step::Read(node, from),
             Step::Let(node, value) => Step::Let(node, value),
             Step::Leave(condition, ref values) => Step::Leave(map(condition, condition), given(map, results, values)),

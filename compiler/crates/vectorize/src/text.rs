@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use hotstub_ir::{BinaryOp, Graph, Node, Op};
 
+use crate::Transfer;
 use crate::{Carried, Load, Plan, Regions, Step, Store, Stream};
 
 /// Writes regions, for a plan and for the vector IR alike.
@@ -33,11 +34,22 @@ impl<V: Copy> Names<'_, V> {
         Vec::from_iter(nodes.into_iter().map(|node| self.graph.name(node))).join(", ")
     }
 
+    fn places(&self, transfer: &Transfer<V>) -> String {
+        Vec::from_iter(transfer.places.iter().map(|place| place.text(self.graph))).join("; ")
+    }
+
     fn steps(&self, out: &mut Formatter<'_>, steps: &[Step<V>], indent: usize) -> fmt::Result {
         let name = |node| self.graph.name(node);
         for step in steps {
             let text = match *step {
                 Step::Stop(condition) => format!("stop if {}", self.values([condition])),
+                Step::Widen(numbers, lanes) => format!("{} = each of {lanes} lanes", self.values([numbers])),
+                Step::Fetch(ref it) => format!("{} = fetch {}", self.values(it.values.clone()), self.places(it)),
+                Step::Put(ref it, when) => {
+                    let when = when.map_or(String::new(), |when| format!(" if {}", self.values([when])));
+                    format!("put {} = {}{when}", self.places(it), self.values(it.values.clone()))
+                }
+                Step::Compute(value) => format!("compute {}", self.values([value])),
                 Step::Spend(work) => format!("spend {}", name(work)),
                 Step::Read(node, from) => format!("{} = read {}", name(node), from.text(self.graph)),
                 Step::Let(node, value) => format!("{} = {}", name(node), name(value)),
@@ -130,6 +142,9 @@ impl Carried {
 impl Plan {
     /// Such as "search + map, 64 iterations at a time". It goes into reports, so it names no value.
     pub fn summary(&self, lanes: u32) -> String {
+        if let Some(order) = &self.order {
+            return format!("nest, {order}");
+        }
         match self.entry.pauses {
             true if !self.regions.are_heavy() => "nest, with its inner loop in the lanes".to_owned(),
             true => format!(

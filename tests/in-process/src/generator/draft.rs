@@ -155,7 +155,7 @@ impl Draft<'_> {
         let (is_second, related, integer) = (kind != name, self.related_type(), self.integer_type());
         let working = if self.element == Type::Boolean { Type::Int } else { promoted(self.element) };
         match kind {
-            "j" | "k" => {
+            "j" | "k" | "m" => {
                 let ty = if one_in(self.random, 20) { Type::Long } else { Type::Int };
                 self.variable(ty, Role::Temporary)
             }
@@ -237,7 +237,11 @@ impl Draft<'_> {
                 self.filled(template)
             }
             _ => {
-                let choices = SMALL_CHOICES.iter().chain(nests::CHOICES).find(|&&(known, _)| known == kind);
+                let choices = SMALL_CHOICES
+                    .iter()
+                    .chain(nests::CHOICES)
+                    .chain(super::dependences::CHOICES)
+                    .find(|&&(known, _)| known == kind);
                 self.filled(choices.unwrap_or_else(|| panic!("no template may use the name `{name}`")).1)
             }
         }

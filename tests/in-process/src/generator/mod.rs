@@ -1,5 +1,6 @@
 //! Writes random loops, and changes them a little.
 
+mod dependences;
 mod draft;
 mod mutate;
 mod nests;
@@ -33,7 +34,8 @@ pub fn generate(random: &mut Rng) -> Loop {
 
 pub fn generate_nest(random: &mut Rng) -> Loop {
     let count = weighted(random, &[(8, 1), (1, 2)]);
-    let statements: Vec<_> = (0..count).map(|_| weighted(random, nests::STATEMENTS)).collect();
+    let templates = if random.bool() { nests::STATEMENTS } else { dependences::STATEMENTS };
+    let statements: Vec<_> = (0..count).map(|_| weighted(random, templates)).collect();
     let indices = weighted(random, nests::INDICES);
     draft::write(weighted(random, nests::SHAPES), &statements, Some(indices), random)
 }

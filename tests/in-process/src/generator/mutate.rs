@@ -16,6 +16,7 @@ const MUTATIONS: &[(u32, Mutation)] = &[
     (4, change_operator),
     (5, change_constant),
     (3, add_operation),
+    (3, shift_index),
     (1, drop_operation),
     (2, copy_expression),
     (2, swap_statements),
@@ -130,6 +131,19 @@ fn add_operation(mutant: &mut Loop, random: &mut Rng) {
                 1 | 2 => Form::Cast(pick(random, &Type::ALL[1..])).of([expression.clone()]),
                 _ => some_infix(random, Form::Arithmetic(Operator::Add)).of([expression.clone(), constant]),
             };
+        },
+    );
+}
+
+/// This changes the distance of a dependence, and often its direction.
+fn shift_index(mutant: &mut Loop, random: &mut Rng) {
+    change_one(
+        mutant,
+        random,
+        |it| matches!(it.form, Form::Load(_)),
+        |expression, random| {
+            let distance = Expression::int(pick(random, &[1, 1, -1, -1, 2, -2, 4, -4, 8, -8, 23, -24]));
+            expression.operands[0] = Form::Arithmetic(Operator::Add).of([expression.operands[0].clone(), distance]);
         },
     );
 }

@@ -4,7 +4,7 @@
 use super::templates::Templates;
 
 /// These keep their meaning through all templates of a nest.
-pub const SHARED: [&str; 7] = ["j", "k", "acc", "passes", "pitch", "big", "row"];
+pub const SHARED: [&str; 8] = ["j", "k", "m", "acc", "passes", "pitch", "big", "row"];
 
 pub const SHAPES: Templates = &[
     (24, "if (i >= end) break; @ i += 1;"),

@@ -4,7 +4,7 @@ use crate::Skip;
 use hotstub_classfile::{BlockId, ControlFlow};
 
 const MAX_LOOP_BYTES: u32 = 4000;
-const MAX_INNER_LEVELS: usize = 2;
+const MAX_INNER_LEVELS: usize = 3;
 
 /// The back edges of a method, found by one depth-first search.
 pub(super) struct Nest<'g> {

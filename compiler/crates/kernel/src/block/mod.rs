@@ -48,7 +48,7 @@ impl Block {
 }
 
 impl Writer<'_> {
-    fn shape(&self, bits: u32) -> Shape {
+    pub fn shape(&self, bits: u32) -> Shape {
         Shape { bits, count: (1 << self.block.lanes.trailing_zeros()).min(8 * self.machine.vector_bytes() / bits) }
     }
 

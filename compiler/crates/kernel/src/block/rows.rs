@@ -84,15 +84,21 @@ impl Writer<'_> {
     }
 
     /// `count` elements of each row, as one register for each column.
-    fn transpose(&mut self, rows: &[Mem], elem: Elem, count: u32) -> Vec<Reg> {
+    pub fn transpose(&mut self, rows: &[Mem], elem: Elem, count: u32) -> Vec<Reg> {
         let (machine, (low, high)) = (&mut *self.machine, rows.split_at(count as usize));
-        let mut halves = Vec::from_iter(low.iter().enumerate().map(|(position, &row)| {
+        let halves = Vec::from_iter(low.iter().enumerate().map(|(position, &row)| {
             let low = machine.load_elements(row, elem, count);
             high.get(position).map_or(low, |&row| {
                 let high = machine.load_elements(row, elem, count);
                 machine.concatenate(low, high, 16)
             })
         }));
+        self.transposed_halves(halves)
+    }
+
+    /// Two or four registers, as a square of elements in each 16 bytes. It undoes itself.
+    pub fn transposed_halves(&mut self, mut halves: Vec<Reg>) -> Vec<Reg> {
+        let machine = &mut *self.machine;
         if let [a, b, c, d] = halves[..] {
             halves = [(false, a, b), (false, c, d), (true, a, b), (true, c, d)]
                 .map(|(is_high, x, y)| machine.interleave(32, is_high, x, y))

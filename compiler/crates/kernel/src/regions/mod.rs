@@ -1,10 +1,12 @@
 //! The steps of a block's regions.
 
+mod one_block;
 mod repeat;
 mod scalar;
 mod serial;
 
 use hotstub_ir::BinaryOp;
+use hotstub_ir::Node;
 use hotstub_lanes::{LaneOp, Operand, Step, Sweep};
 
 pub use self::repeat::{PASSES_AT_ONCE, Turn};
@@ -53,14 +55,12 @@ impl Writer<'_> {
             }
             Step::Write { to, value, when } => {
                 let (place, value) = (self.address(to), self.scalar(value));
-                let skip = (self.program.graph.as_constant(when) != Some(1)).then(|| {
-                    let (holds, skip) = (self.test(when), self.machine.label(&[]));
-                    self.machine.jump_if(!holds, skip, &[]);
-                    skip
-                });
-                self.store_low_bytes(place, value, to.elem.size());
-                skip.into_iter().for_each(|skip| _ = self.machine.fall_into(skip, &[]));
+                self.only_if(when, |it| it.store_low_bytes(place, value, to.elem.size()));
             }
+            Step::Widen(numbers, lanes) => self.number_lanes(numbers, lanes),
+            Step::Fetch(ref transfer) => self.fetch(transfer),
+            Step::Put(ref transfer, when) => self.put(transfer, when),
+            Step::Compute(value) => _ = self.registers([value].into_iter()),
             Step::Loop(ref repeat) => self.repeat(repeat),
             Step::Sweep(ref sweep) => {
                 let results = self.sweep(sweep, None);
@@ -72,6 +72,17 @@ impl Writer<'_> {
             }
             Step::Leave(..) => unreachable!("a loop handles its own ways out"),
         }
+    }
+
+    /// What `emit` computes is known only within it.
+    fn only_if(&mut self, condition: Node, emit: impl FnOnce(&mut Self)) {
+        if self.program.graph.as_constant(condition) == Some(1) {
+            return emit(self);
+        }
+        let (holds, skip) = (self.test(condition), self.machine.label(&[]));
+        self.machine.jump_if(!holds, skip, &[]);
+        self.on_side_path(emit);
+        self.machine.fall_into(skip, &[]);
     }
 
     fn sweep(&mut self, sweep: &Sweep, accumulators: Option<&[Reg]>) -> Vec<Reg> {

@@ -30,7 +30,7 @@ fn refill(held: &mut Held, values: &[Reg]) {
 
 impl Writer<'_> {
     /// One part of each after another, which keeps few values alive.
-    fn registers(&mut self, values: impl Iterator<Item = Operand>) -> Held {
+    pub(super) fn registers(&mut self, values: impl Iterator<Item = Operand>) -> Held {
         let parts = |it: &Self, value: Operand| value.lanes().map_or(1, |lane| it.parts(it.program.bits(lane)).end);
         let mut held = Vec::from_iter(values.map(|value| (value, parts(self, value), Vec::new())));
         let most = held.iter().map(|it| it.1).max().unwrap_or(0);
@@ -52,7 +52,7 @@ impl Writer<'_> {
         held.into_iter().map(|it| it.2).collect()
     }
 
-    fn bind(&mut self, variables: impl Iterator<Item = Operand>, held: &Held) {
+    pub(super) fn bind(&mut self, variables: impl Iterator<Item = Operand>, held: &Held) {
         for (variable, registers) in variables.zip(held) {
             let parts = (0..).zip(registers.iter().copied());
             match variable {

@@ -24,7 +24,7 @@ impl Run<'_> {
 
     pub(super) fn read(&mut self, stream: Stream, further: i64) -> i64 {
         let address = self.address(stream).wrapping_add(further);
-        stream.elem.extend(self.memory.read(address, stream.elem.size()))
+        stream.elem.extend(self.load(address, stream.elem.size()))
     }
 
     pub(super) fn value(&mut self, lane: Lane) -> i64 {

@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod block;
+mod one_block;
 mod steps;
 
 use hotstub_ir::{Bits, Node, Ty, Violation};
@@ -53,6 +54,8 @@ struct Run<'a> {
     exports: Vec<Vec<i64>>,
     states: Vec<Vec<i64>>,
     budget: i64,
+    /// The frame's stack space.
+    scratch: Vec<u8>,
     /// The iterations before the block, the lanes that run in it, and the one that is meant.
     start: u32,
     lanes: u32,
@@ -83,6 +86,7 @@ pub fn interpret(program: &LaneProgram, call: &Call<'_>, memory: &mut dyn Memory
         exports: Vec::new(),
         states: Vec::new(),
         budget: Frame::WORK_TO_GIVE_UP,
+        scratch: Vec::new(),
         start: 0,
         lanes: 0,
         lane: 0,
@@ -95,6 +99,9 @@ pub fn interpret(program: &LaneProgram, call: &Call<'_>, memory: &mut dyn Memory
     run.states = program.states.iter().map(|state| run.first_state(state)).collect();
     let is_open = program.frame.closing_marks.iter().all(|&mark| run.read(mark, 0) >= 0);
     let mut lanes = if program.regions.are_heavy() { HEAVY_LANES } else { call.count };
+    if let Some(scratch) = program.frame.scratch {
+        (run.start, lanes) = (run.one_block(scratch, call.count), 0);
+    }
     while is_open && run.start < call.count && lanes > 0 && run.budget > Frame::WORK_TO_GIVE_UP - Frame::WORK_TO_PAUSE {
         let start = run.start;
         match run.block(lanes.min(call.count - start)) {

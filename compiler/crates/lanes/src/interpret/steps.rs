@@ -91,7 +91,7 @@ impl Run<'_> {
         })
     }
 
-    fn values(&mut self, operands: impl Iterator<Item = Operand>) -> Values {
+    pub(super) fn values(&mut self, operands: impl Iterator<Item = Operand>) -> Values {
         let mut values = Vec::from_iter(operands.map(|operand| (operand, Vec::new())));
         for lane in 0..self.lanes {
             self.choose_lane(lane);
@@ -100,7 +100,7 @@ impl Run<'_> {
         values.into_iter().map(|(_, lanes)| lanes).collect()
     }
 
-    fn assign(&mut self, variables: impl Iterator<Item = Operand>, values: Values) {
+    pub(super) fn assign(&mut self, variables: impl Iterator<Item = Operand>, values: Values) {
         for (variable, lanes) in variables.zip(values) {
             match variable.lanes().map(|lane| self.program.op(lane)) {
                 Some(LaneOp::Variable(node) | LaneOp::MaskVariable(node)) => _ = self.vectors.insert(node, lanes),
@@ -133,11 +133,17 @@ impl Run<'_> {
                 }
                 Step::Write { to, value, when } if self.scalar(when) == 1 => {
                     let (address, value) = (self.address(to), self.scalar(value));
-                    self.memory.write(address, to.elem.size(), value);
+                    self.write(address, to.elem.size(), value);
                 }
                 Step::Loop(ref repeat) => self.repeat(repeat)?,
                 Step::Sweep(ref sweep) => self.sweep(sweep)?,
-                Step::Stop(_) | Step::Leave(..) | Step::Write { .. } => {}
+                Step::Widen(numbers, lanes) => {
+                    self.lanes = lanes;
+                    self.assign([numbers].into_iter(), vec![(0..lanes.into()).collect()]);
+                }
+                Step::Fetch(ref transfer) => self.fetch(transfer),
+                Step::Put(ref transfer, when) => self.put(transfer, when),
+                Step::Stop(_) | Step::Leave(..) | Step::Write { .. } | Step::Compute(_) => {}
             }
         }
         Ok(None)
@@ -150,7 +156,7 @@ impl Run<'_> {
         for pass in 0.. {
             self.assign(part(0), values);
             self.bind(repeat.counter, pass);
-            results = if limit == Some(pass) {
+            results = if limit.is_some_and(|limit| limit <= pass) {
                 Some(self.values(repeat.at_end.iter().copied()))
             } else {
                 self.steps(&repeat.steps)?

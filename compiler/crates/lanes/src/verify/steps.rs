@@ -3,7 +3,8 @@
 //! - a scalar or a variable is used only where something has given it a value, and only the lanes' own steps have vectors;
 //! - a loop's variable gets values of its own form and width;
 //! - only the tail stores, and it does so after all steps that can stop;
-//! - if a block can end at any lane, then only the tail stores or carries anything.
+//! - if a block can end at any lane, then only the tail stores or carries anything;
+//! - in place of the last two, a call that is one block stops only in its prologue, which stores only to the stack.
 
 use hotstub_ir::{Node, Op};
 use rustc_hash::FxHashSet as HashSet;
@@ -24,6 +25,9 @@ pub fn verify(program: &LaneProgram) -> Verdict {
     let (frame, regions) = (&program.frame, &program.regions);
     let nodes = frame.arguments.keys().copied().chain([frame.start, frame.lanes]).collect();
     let mut known = Known { program, nodes, lanes: HashSet::default(), has_lanes: false };
+    if let Some((scratch, _)) = frame.scratch {
+        return verify_one_block(known, scratch);
+    }
     known.steps(&regions.prologue, &[])?;
     if let Some(head) = &regions.head {
         let mut in_head = known.clone();
@@ -73,6 +77,22 @@ pub fn verify(program: &LaneProgram) -> Verdict {
         regions.head.is_some() || tail.steps.iter().any(|it| !stores(it) && !matches!(it, Step::Read(..)));
     let is_alone = program.stores.is_empty() && serial.count() == program.states.len() && tail.when.is_none();
     require(is_alone || !ends_anywhere, || "the tail".into(), "can stop after the lanes have had an effect")
+}
+
+fn verify_one_block(mut known: Known<'_>, scratch: Node) -> Verdict {
+    let LaneProgram { graph, frame, regions, states, .. } = known.program;
+    known.nodes.extend([scratch, frame.iteration]);
+    known.steps(&regions.prologue, &[])?;
+    known.has_lanes = true;
+    known.steps(&regions.lanes, &[])?;
+    for state in states {
+        let &State::Serial { next, .. } = state else { return require(false, || "a state".into(), "is in lanes") };
+        known.scalar(next)?;
+    }
+    let stores = |step: &&Step<Operand>| matches!(step, Step::Write { to, .. } if !graph.depends_on(to.base, scratch));
+    require(!Step::flatten(&regions.prologue).iter().any(stores), || "the prologue".into(), "stores")?;
+    let stops = Step::flatten(&regions.lanes).into_iter().any(|step| matches!(step, Step::Stop(_) | Step::Spend(_)));
+    require(!stops, || "the block".into(), "can stop after its prologue")
 }
 
 impl Known<'_> {
@@ -157,6 +177,9 @@ impl Known<'_> {
                     repeat.phis.iter().try_for_each(|&[variable, _, next]| inside.assign(variable, next))?;
                     self.define(repeat.results.iter().copied());
                 }
+                Step::Widen(numbers, _) => self.define([numbers].into_iter()),
+                Step::Fetch(ref it) => self.define(it.values.iter().copied()),
+                Step::Put(..) | Step::Compute(_) => step.values().into_iter().try_for_each(|it| self.operand(it))?,
                 Step::Spend(_) | Step::Write { .. } => {}
             }
         }

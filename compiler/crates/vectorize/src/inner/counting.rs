@@ -66,20 +66,44 @@ fn remove_inner_induction(nest: &mut Loop, number: usize) -> bool {
 }
 
 /// Replaces a loop's first test by its number of passes, if that test compares a counter with a fixed end and nothing
-/// that changes comes before it. Exact while no side wraps around, which the checks that take the test's place ensure.
+/// that changes comes before it. Checks take the test's place.
 fn count(nest: &mut Loop, number: usize) -> Option<()> {
     let analysis = Analysis::new(nest);
     let (graph, inner) = (&mut nest.graph, &mut nest.loops[number]);
     let moves = |graph: &Graph, node| analysis.of(graph, node).has(Needs::inside(number));
     let is_fixed = |it: &Statement| {
-        !matches!(it, Statement::Loop(_) | Statement::Leave(..)) && !it.nodes().into_iter().any(|it| moves(graph, it))
+        !matches!(it, Statement::Loop(_) | Statement::Leave(..) | Statement::Write(_))
+            && !it.nodes().into_iter().any(|it| moves(graph, it))
     };
     let position = inner.statements.iter().position(|statement| !is_fixed(statement))?;
     let Statement::Leave(condition, values) = inner.statements[position].clone() else { return None };
+    let (trips, checks) = passes_until(graph, condition, inner.counter, &moves)?;
+    let mut at_end = Rewriter::replacing([(inner.counter, trips)]);
+    inner.at_end = values.into_iter().map(|value| at_end.substitute(graph, value)).collect();
+    inner.trips = Some(trips);
+    // Also a loop without a pass makes its first test, and all before it.
+    let before: Vec<Statement> = inner.statements.drain(..=position).take(position).chain(checks).collect();
+    // Java loads these again after each pass, so they stay among the accesses that the loop's stores must miss.
+    if inner.stores() {
+        inner.statements.extend(before.iter().filter(|it| it.access().is_some_and(|it| it.stored.is_none())).cloned());
+    }
+    graph.record(Rule::CountedInnerLoop);
+    nest.insert_before(number, before);
+    Some(())
+}
+
+/// How many passes a loop makes before a comparison of its counter with a fixed end holds, and the checks under which no
+/// side of that wraps around.
+pub fn passes_until(
+    graph: &mut Graph,
+    condition: Node,
+    counter: Node,
+    moves: &dyn Fn(&Graph, Node) -> bool,
+) -> Option<(Node, Vec<Statement>)> {
     let (test, stays_while_true) = graph.without_not(condition);
     let Op::Compare(order, x, y) = graph.op(test) else { return None };
     let ty = Some(graph.ty(x)).filter(|ty| ty.is_integer())?;
-    let (counter, largest) = (graph.convert(ty, inner.counter), largest_end(ty));
+    let (counter, largest) = (graph.convert(ty, counter), largest_end(ty));
     let [x, y] = [x, y].map(|side| Polynomial::of(graph, side).line(counter, |it| moves(graph, it)));
     let (x, y) = x.zip(y).filter(|(x, y)| x.1.is_zero() != y.1.is_zero())?;
     // The loop goes on while `low + gap <= high`.
@@ -110,18 +134,7 @@ fn count(nest: &mut Loop, number: usize) -> Option<()> {
     checks.extend((ty == Ty::I64).then(|| between(graph, trips, 0, i32::MAX.into())).flatten());
     let trips = graph.convert(Ty::I32, trips);
     let trips = if ty == Ty::I64 { graph.binary_with(BinaryOp::Max, trips, 0) } else { trips };
-    let mut at_end = Rewriter::replacing([(inner.counter, trips)]);
-    inner.at_end = values.into_iter().map(|value| at_end.substitute(graph, value)).collect();
-    inner.trips = Some(trips);
-    // Also a loop without a pass makes its first test, and all before it.
-    let before: Vec<Statement> = inner.statements.drain(..=position).take(position).chain(checks).collect();
-    // Java loads these again after each pass, so they stay among the accesses that the loop's stores must miss.
-    if inner.stores() {
-        inner.statements.extend(before.iter().filter(|it| it.access().is_some_and(|it| it.stored.is_none())).cloned());
-    }
-    graph.record(Rule::CountedInnerLoop);
-    nest.insert_before(number, before);
-    Some(())
+    Some((trips, checks))
 }
 
 /// A check that `low <= value <= high`, unless the value's stamp shows it.

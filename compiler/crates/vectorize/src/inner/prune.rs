@@ -12,7 +12,8 @@ pub fn prune(nest: &mut Loop) {
         block.retain(|statement| may_happen(graph, statement, &used));
     }
     let checked = nest.all_statements().filter(|it| !matches!(it, Statement::Leave(..))).flat_map(Statement::nodes);
-    let stores = nest.loops.iter().filter(|inner| inner.stores()).map(|inner| inner.entered);
+    let storing = Vec::from_iter((0..nest.loops.len()).map(|number| nest.stores_within(number)));
+    let stores = nest.loops.iter().zip(&storing).filter(|(_, stores)| **stores).map(|(inner, _)| inner.entered);
     let mut pending: Vec<Node> = checked.chain(nest.loops.iter().flat_map(ends_of)).chain(stores).collect();
     pending.extend(nest.phis.iter().map(|phi| phi.next));
     let mut live = HashSet::default();
@@ -28,10 +29,10 @@ pub fn prune(nest: &mut Loop) {
         }
     }
     let always = nest.graph.boolean(true);
-    for inner in &mut nest.loops {
+    for (inner, stores) in nest.loops.iter_mut().zip(storing) {
         inner.phis.retain(|phi| live.contains(&phi.node));
         inner.retain_results(|result| live.contains(&result));
-        if !inner.may_leave() && !inner.stores() {
+        if !inner.may_leave() && !stores {
             inner.entered = always;
         }
     }

@@ -12,6 +12,8 @@ mod statements;
 mod stores;
 mod tail;
 
+pub use self::objects::{following, pass};
+
 use hotstub_ir::{Address, ClassId, Elem, Graph, GuardKind, Loop, Node, Op, Rejection, Samples, position_or_push};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 

@@ -5,7 +5,7 @@
 
 use hotstub_ir::BinaryOp::{Add, And, Shl, Ushr};
 use hotstub_ir::{
-    Address, Condition, Elem, FieldId, Node, ObjectLayout, Op, Rejection, Rule, Storage, Ty, position_or_push,
+    Address, Condition, Elem, FieldId, Graph, Node, ObjectLayout, Op, Rejection, Rule, Storage, Ty, position_or_push,
 };
 
 use super::reach::Reader;
@@ -14,6 +14,45 @@ use crate::needs::Needs;
 use crate::plan::lane_nodes;
 use crate::steps::{Regions, Step};
 use crate::{Load, Stream};
+
+/// The variable for what the kernel is given of an invariant.
+pub fn pass(graph: &mut Graph, passed: &mut Vec<Passed>, object: Node, elem: Option<Elem>) -> Node {
+    passed.iter().find(|it| (it.object, it.elem) == (object, elem)).map(|it| it.elements).unwrap_or_else(|| {
+        let elements = graph.new_variable(Ty::I64);
+        passed.push(Passed { object, elem, elements });
+        elements
+    })
+}
+
+/// Gives `object` the address that a reference stands for, or stops unless that has this class.
+pub fn following(
+    graph: &mut Graph,
+    layout: ObjectLayout,
+    from: Stream,
+    class_word: u32,
+    object: Node,
+) -> [Step<Node>; 5] {
+    graph.record(Rule::FollowedReference);
+    let (raw, header) = (graph.new_variable(from.elem.ty()), graph.new_variable(Ty::I32));
+    let mut address = graph.convert(Ty::I64, raw);
+    if let Some((base, shift)) = layout.compression {
+        for (op, operand) in [(And, u32::MAX.into()), (Shl, shift.into()), (Add, base)] {
+            address = graph.binary_with(op, address, operand);
+        }
+    }
+    let (is_null, word) =
+        (graph.compare_with(Condition::Equal, raw, 0), graph.binary_with(Ushr, header, layout.class_word.1.into()));
+    let has_class = graph.compare_with(Condition::Equal, word, class_word.into());
+    let (is_other, base, index) = (graph.not(has_class), graph.reinterpret(Ty::I64, object), graph.long(0));
+    let header_place = Stream { base, index, scale: 1, displacement: layout.class_word.0, stride: 0, elem: Elem::Int };
+    [
+        Step::Read(raw, from),
+        Step::Stop(is_null),
+        Step::Let(object, address),
+        Step::Read(header, header_place),
+        Step::Stop(is_other),
+    ]
+}
 
 impl Planner<'_> {
     /// Without samples, the kernel is only there to be looked at.
@@ -24,15 +63,8 @@ impl Planner<'_> {
             .ok_or(Rejection::OpaqueHeap)
     }
 
-    /// The variable for what the kernel is given of an invariant.
     pub fn pass(&mut self, object: Node, elem: Option<Elem>) -> Node {
-        self.passed.iter().find(|it| (it.object, it.elem) == (object, elem)).map(|it| it.elements).unwrap_or_else(
-            || {
-                let elements = self.graph.new_variable(Ty::I64);
-                self.passed.push(Passed { object, elem, elements });
-                elements
-            },
-        )
+        pass(self.graph, &mut self.passed, object, elem)
     }
 
     /// As a `long` and a number of bytes to add to it.
@@ -86,30 +118,15 @@ impl Planner<'_> {
             self.task.samples.map_or(Some(0), |it| it.heap.class_word(class)).ok_or(Rejection::OpaqueHeap)?;
         position_or_push(&mut self.classes, class);
         let graph = &mut *self.graph;
-        graph.record(Rule::FollowedReference);
-        let (raw, header) = (graph.new_variable(from.elem.ty()), graph.new_variable(Ty::I32));
-        let mut address = graph.convert(Ty::I64, raw);
-        if let Some((base, shift)) = layout.compression {
-            for (op, operand) in [(And, u32::MAX.into()), (Shl, shift.into()), (Add, base)] {
-                address = graph.binary_with(op, address, operand);
-            }
-        }
-        let (is_null, word) =
-            (graph.compare_with(Condition::Equal, raw, 0), graph.binary_with(Ushr, header, layout.class_word.1.into()));
-        let has_class = graph.compare_with(Condition::Equal, word, expected.into());
-        let (is_other, start) = (graph.not(has_class), graph.reinterpret(Ty::I64, object));
+        let (steps, start) = (following(graph, layout, from, expected, object), graph.reinterpret(Ty::I64, object));
         let lengths =
             Vec::from_iter(graph.nodes().filter(|&it| matches!(graph.op(it), Op::Length(array, _) if array == object)));
-        let [header_place, length_place] =
-            [layout.class_word.0, layout.length_offset].map(|offset| self.at((start, offset), Elem::Int));
-        [raw, header].into_iter().for_each(|variable| _ = self.analysis.add(variable, needs));
-        let steps = [
-            Step::Read(raw, from),
-            Step::Stop(is_null),
-            Step::Let(object, address),
-            Step::Read(header, header_place),
-            Step::Stop(is_other),
-        ];
+        let length_place = self.at((start, layout.length_offset), Elem::Int);
+        for step in &steps {
+            if let Step::Read(variable, _) = *step {
+                self.analysis.add(variable, needs);
+            }
+        }
         self.read.extend(&lengths);
         steps
             .into_iter()

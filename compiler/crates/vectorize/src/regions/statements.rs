@@ -41,6 +41,7 @@ impl<'a> Planner<'a> {
             start,
             lanes,
             closing_marks: Vec::new(),
+            scratch: None,
         };
         Planner {
             checks: task.checks.clone(),
@@ -97,6 +98,7 @@ impl<'a> Planner<'a> {
             Statement::Exit(exit) => self.exit(exit),
             Statement::Follow(object) => self.follow(object),
             Statement::Access(_) => self.next_access(),
+            Statement::Read(..) | Statement::Write(_) => unreachable!("only a nest that is reordered has these"),
             Statement::Leave(condition, ref values) => {
                 self.open
                     .last_mut()
