@@ -3,7 +3,9 @@
 use hotstub_frontend::{LoopSite, Translator};
 use hotstub_ir::{Loop, Rejection};
 use hotstub_program::Program;
-use hotstub_vectorize::{Choices, could_use_samples, steps_over_characters, unroll_by_period, vectorize};
+use hotstub_vectorize::{
+    Choices, could_reorder, could_use_samples, steps_over_characters, unroll_by_period, vectorize,
+};
 
 use crate::{Target, compile};
 
@@ -30,6 +32,11 @@ pub fn outlook(
     is_rare: &dyn Fn(u32, bool) -> Option<bool>,
 ) -> (Outlook, Result<String, Rejection>) {
     let verdict = compile(site, program, None, target);
+    // Samples give an affine nest the lengths of its loops, and show which of its accesses meet.
+    let is_affine = || Translator::new(site, program, None).translate_in_order().is_ok_and(|it| could_reorder(it.body));
+    if verdict.is_err() && site.has_inner_loop && is_affine() {
+        return (Outlook::Open, verdict.map(|stub| stub.summary));
+    }
     if let Err(rejection) = &verdict
         && (rejection.needs_no_samples() || !looks_numeric && rejection.seldom_needs_samples(site.has_inner_loop))
     {

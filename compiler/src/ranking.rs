@@ -163,12 +163,14 @@ impl Ranking<'_> {
         if let Some((body, plan)) = vectorize_set_bits(&whole.body, self.samples) {
             return Ok(Some(vec![self.candidate(whole.with_body(body), plan, false)]));
         }
+        let reordered = self.reordered(&translator)?;
         let ranked = self.lanes_along_each_level(&whole).or_else(|rejection| {
+            reordered.is_none().then_some(()).ok_or_else(|| rejection.clone())?;
             let plan = |body: &Loop| vectorize(body.clone(), self.samples, Choices::default()).ok();
             let usual = prune::without_rare_paths(&translator, &whole, self.samples, false, &plan);
             usual.map(|(pruned, plan)| vec![self.candidate(pruned, plan, true)]).ok_or(rejection)
         });
-        let ranked = match (self.reordered(&translator)?, ranked) {
+        let ranked = match (reordered, ranked) {
             (Some((reordered, only_sweeps)), Ok(mut ranked)) => {
                 // Lanes along the outer loop have prefetches, and narrow lanes; so have sweeps.
                 let only_reads = whole.body.loops.len() == 1 && !whole.body.loops[0].stores();

@@ -133,7 +133,9 @@ impl TimeShares {
     pub fn catch_up(&self, env: &Env, loops: &Loops) -> MutexGuard<'_, Tally> {
         let mut tally = self.tally.lock();
         let Some(timers) = self.timers.get() else { return tally };
-        let is_compiled = |pc| match self.code_ranges.get_or_init(|| env.vm().code_ranges()) {
+        let ranges = self.code_ranges.get_or_init(|| env.vm().code_ranges());
+        ranges.iter().for_each(|[cache, _]| _ = timers.code_cache.set(cache.clone()));
+        let is_compiled = |pc| match ranges {
             Some([cache, interpreter]) => cache.contains(&pc) && !interpreter.contains(&pc),
             None => true,
         };

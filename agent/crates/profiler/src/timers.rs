@@ -6,6 +6,7 @@
 
 use std::ffi::{c_int, c_void};
 use std::mem::zeroed;
+use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -16,6 +17,9 @@ use crossbeam_queue::ArrayQueue;
 
 /// Enough for a dozen compiled frames.
 const STACK_WORDS: usize = 256;
+
+/// A kernel's frame of so many bytes would leave no room for its callers, so the words are taken from its end.
+const LARGE_FRAMES: Range<usize> = 256..64 * 1024;
 
 /// The general ones, which come first in a signal's context.
 const REGISTERS: usize = 16;
@@ -65,6 +69,8 @@ pub struct Timers {
     /// The handler's use of a queue may wait for a reader to finish, and that may be the thread that it interrupted.
     readers: AtomicUsize,
     collections: AtomicUsize,
+    /// Where HotSpot's own generated code is, once that is known.
+    pub code_cache: OnceLock<Range<usize>>,
 }
 
 static TIMERS: OnceLock<Timers> = OnceLock::new();
@@ -98,6 +104,7 @@ impl Timers {
                 blanks: ArrayQueue::new(QUEUE_LENGTH),
                 readers: AtomicUsize::new(0),
                 collections: AtomicUsize::new(0),
+                code_cache: OnceLock::new(),
             });
             while timers.blanks.push(Box::new(Snapshot::new(0, [0; 3], &[]))).is_ok() {}
             let mut action: libc::sigaction = zeroed();
@@ -214,6 +221,8 @@ unsafe extern "C" fn on_tick(_: c_int, signal: &TimerSignal, context: *const c_v
     unsafe {
         let registers = &(*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs;
         let [pc, sp, fp] = [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP].map(|it| registers[it as usize] as usize);
+        let is_native = timers.code_cache.get().is_some_and(|cache| !cache.contains(&pc));
+        let sp = if is_native && LARGE_FRAMES.contains(&fp.wrapping_sub(sp)) { fp } else { sp };
         let last = sp.wrapping_add((STACK_WORDS - 1) * size_of::<usize>());
         let has_stack = sp.is_multiple_of(size_of::<usize>()) && sp != 0 && is_readable(sp) && is_readable(last);
         if has_stack {

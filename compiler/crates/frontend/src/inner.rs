@@ -22,6 +22,7 @@ enum Held {
     Local(usize),
     Stack(usize),
     Field(usize),
+    Cell(u32),
     Element(Address),
     /// Whether the element has been stored to, as an `int`.
     IsStored(Address),
@@ -32,7 +33,11 @@ impl Held {
         let stores =
             state.stores.iter().flat_map(|store| [Held::Element(store.address), Held::IsStored(store.address)]);
         let variables = (0..state.locals.len()).map(Held::Local).chain((0..state.stack.len()).map(Held::Stack));
-        variables.chain((0..state.fields.len()).map(Held::Field)).chain(stores).collect()
+        variables
+            .chain((0..state.fields.len()).map(Held::Field))
+            .chain(state.cells.keys().copied().map(Held::Cell))
+            .chain(stores)
+            .collect()
     }
 
     fn get(self, graph: &mut Graph, state: &State) -> Slot {
@@ -41,6 +46,7 @@ impl Held {
             Held::Local(slot) => return state.local(slot as u16),
             Held::Stack(slot) => return state.stack.get(slot).copied().unwrap_or(Slot::Unusable),
             Held::Field(position) => Some(state.fields[position]),
+            Held::Cell(number) => state.cells.get(&number).copied(),
             Held::Element(address) => store(address).map(|store| store.value),
             Held::IsStored(address) => store(address).map(|store| {
                 let (one, zero) = (graph.int(1), graph.int(0));
@@ -56,6 +62,7 @@ impl Held {
             (Held::Local(position), _) => state.locals[position] = slot,
             (Held::Stack(position), _) => state.stack[position] = slot,
             (Held::Field(position), Slot::Value(value)) => state.fields[position] = value,
+            (Held::Cell(number), Slot::Value(value)) => _ = state.cells.insert(number, value),
             (Held::Element(address), Slot::Value(value)) => {
                 stores.filter(|store| store.address == address).for_each(|store| store.value = value);
             }
@@ -268,6 +275,7 @@ impl Pass<'_> {
             for held in Held::all_in(state) {
                 match held.get(self.graph, state) {
                     Slot::Value(value) if !self.is_of_loop(inner.counter, value) => {}
+                    Slot::Cells(_) => {}
                     Slot::Value(value) if self.graph.ty(value) != Ty::Ref => {
                         let ty = self.graph.ty(value);
                         let known =

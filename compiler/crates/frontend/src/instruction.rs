@@ -54,6 +54,7 @@ impl Pass<'_> {
     ) -> Result<(), Rejection> {
         match *instruction {
             Instruction::Nop => {}
+            _ if self.run_on_cells(instruction, state)? => {}
             Instruction::Load { kind, slot } => {
                 state.stack.extend(&[state.local(slot), Slot::Unusable][..kind.slots().into()]);
             }

@@ -8,6 +8,7 @@
 
 mod branch;
 mod call;
+mod cells;
 mod context;
 mod edge;
 mod field;

@@ -1,11 +1,12 @@
 //! What is known at one point of an iteration, and how such states merge.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hotstub_classfile::Unordered;
 use hotstub_ir::{Address, ClassId, Elem, FieldId, Graph, Node, Rejection, Ty};
 
 use crate::Edge;
+use crate::cells::Cells;
 use crate::path::Path;
 
 /// One local or stack slot.
@@ -18,6 +19,8 @@ pub enum Slot {
     Boxed(Node, Elem),
     /// An entry of a table of objects, known only as an `int` that is zero just for null.
     Entry(Node),
+    /// A small array that the iteration has made, and that nothing else has.
+    Cells(Cells),
     /// A class literal.
     Class(ClassId),
     /// The second half of a `long` or `double`, a dead local, or a reference that differs between paths.
@@ -47,6 +50,8 @@ pub struct State {
     /// The carried fields, in the translator's order.
     pub fields: Vec<Node>,
     pub stores: Vec<Store>,
+    /// The elements of each [`Slot::Cells`], by number.
+    pub cells: BTreeMap<u32, Node>,
 }
 
 pub fn malformed(detail: impl ToString) -> Rejection {
@@ -89,7 +94,7 @@ impl State {
         let Some((first, others)) = states.split_first() else { return 0 };
         let differs = |&slot: &usize| others.iter().any(|other| other.locals.get(slot) != first.locals.get(slot));
         let values = (0..first.locals.len()).filter(differs).count()
-            + others.len().min(1) * (first.fields.len() + 2 * first.stores.len());
+            + others.len().min(1) * (first.fields.len() + first.cells.len() + 2 * first.stores.len());
         let decisions: usize = states.iter().map(|state| state.path.decision_count()).sum();
         1 + decisions * (1 + 4 * values) / 8
     }
@@ -110,6 +115,7 @@ impl State {
         Some(State {
             fields: fields.collect::<Option<_>>()?,
             stores: merge_stores(graph, &states)?,
+            cells: merge_cells(graph, &states)?,
             path: Path::union(states.iter().map(|state| &state.path)),
             edges: states.iter().flat_map(|state| state.edges.iter().copied()).collect(),
             locals,
@@ -142,6 +148,12 @@ fn merge_slot(graph: &mut Graph, states: &[State], get: impl Fn(&State) -> Slot)
         return Slot::Unusable;
     }
     merge_values(graph, states, value).map_or(Slot::Unusable, Slot::Value)
+}
+
+/// An array that some path has not made is in no slot that is still usable.
+fn merge_cells(graph: &mut Graph, states: &[State]) -> Option<BTreeMap<u32, Node>> {
+    let shared = states[0].cells.keys().filter(|number| states.iter().all(|state| state.cells.contains_key(number)));
+    shared.map(|number| Some((*number, merge_values(graph, states, |state| Some(state.cells[number]))?))).collect()
 }
 
 fn merge_stores(graph: &mut Graph, states: &[State]) -> Option<Vec<Store>> {

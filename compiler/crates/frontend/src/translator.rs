@@ -210,6 +210,7 @@ fn header_state(graph: &mut Graph, site: &LoopSite, method: &FoundMethod, phis: 
         stack: Vec::new(),
         fields: phis.iter().filter(|phi| phi.home != Home::Local).map(|phi| phi.node).collect(),
         stores: Vec::new(),
+        cells: Default::default(),
     };
     for (position, &(slot, ty)) in site.inputs.iter().enumerate() {
         let first = graph.make(ty, Op::Input(position as u16));

@@ -19,6 +19,8 @@ const CONSTANTS_PER_HOOK: usize = 4;
 
 /// With hooks on more loops than this in one method, C2 makes worse code of them.
 const MANY_LOOPS: usize = 6;
+/// A class with a `main` can seldom be hooked later, so such a method there gets hooks on up to so many outer loops.
+const MANY_NESTS: usize = 10;
 
 /// Which loops to hook, of those that can be.
 #[derive(Clone, Copy)]
@@ -89,9 +91,10 @@ impl<'a> HookPlan<'a> {
                     code_hash,
                     header,
                 };
+                let is_crowded = matches!(choice, Choice::Harmless { .. }) && found.len() > MANY_LOOPS && own != "main";
                 let harmless_size = match choice {
-                    Choice::Harmless { .. } if found.len() > MANY_LOOPS && own != "main" => 0,
-                    Choice::Harmless { only_nests: true, .. } if !has_nest(&found) && !has_main(&class) => 0,
+                    _ if is_crowded && (!has_main(&class) || nests(&found) > MANY_NESTS) => 0,
+                    Choice::Harmless { only_nests: true, .. } if nests(&found) == 0 && !has_main(&class) => 0,
                     Choice::Harmless { .. }
                         if calls.get_or_insert_with(|| CallGraph::of(&class)).is_recursive(index) =>
                     {
@@ -105,7 +108,7 @@ impl<'a> HookPlan<'a> {
                 };
                 let is_wanted = |site: &Site| match choice {
                     Choice::Only(names) => names.contains(&name(site.header)),
-                    _ => site.looks_numeric || !only_numeric,
+                    _ => (site.looks_numeric || !only_numeric) && (site.has_inner_loop || !is_crowded),
                 };
                 choose(&mut found, is_wanted, &code, harmless_size, &mut pool_room)?;
                 names.extend(found.iter().filter_map(Loop::chosen).map(|candidate| name(candidate.site.header)));
@@ -149,8 +152,8 @@ impl<'a> HookPlan<'a> {
     }
 }
 
-fn has_nest(loops: &[Loop]) -> bool {
-    loops.iter().any(|found| found.site().is_ok_and(|site| site.has_inner_loop && site.looks_numeric))
+fn nests(loops: &[Loop]) -> usize {
+    loops.iter().filter(|found| found.site().is_ok_and(|site| site.has_inner_loop && site.looks_numeric)).count()
 }
 
 fn has_main(class: &ClassLayout<'_>) -> bool {

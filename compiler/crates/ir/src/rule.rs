@@ -89,7 +89,7 @@ rules! {
     // The front end's memory and inner loops.
     ForwardedLoad,
     UnrolledLoop,
-    ElementInRegister,
+    ElementInRegister, CellsAsVariables,
 
     // The vectoriser.
     UnrolledByPeriod,

@@ -27,6 +27,9 @@ use crate::needs::{Analysis, Needs};
 use crate::steps::{Frame, Head, Step};
 use crate::{Caller, Load, Plan, Store};
 
+/// In all attempts together. A large body of which much is in the tail gains nothing.
+const MAX_PLANNED_ACCESSES: usize = 256;
+
 /// Why an attempt ended. The rejections with a node or a store say why that cannot be in lanes.
 pub enum Obstacle {
     Rejected(Rejection),
@@ -155,6 +158,9 @@ pub fn plan(mut body: Loop, task: &Task<'_>) -> Result<Plan, Rejection> {
             Err(_) => return Err(Rejection::Internal { detail: "the planner made no progress".into() }),
         };
         setting.first_obstacle = setting.first_obstacle.take().or(why);
+        if (setting.serial.len() + setting.serial_stores.len()) * body.all_accesses().count() > MAX_PLANNED_ACCESSES {
+            return Err(setting.first_obstacle.unwrap_or(Rejection::Unprofitable));
+        }
         graph.restore_rules(rules);
     }
 }

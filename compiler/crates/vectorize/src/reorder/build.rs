@@ -222,6 +222,12 @@ impl Builder<'_, '_> {
 
     fn access(&mut self, address: Address, writes: bool) -> Option<std::rc::Rc<Access>> {
         let (Address { region, elem, .. }, index) = (address, self.nest.affine(address.index, &self.extents)?);
+        if region.storage == Storage::Direct && address.scale == elem.size() && !writes {
+            let length = self.nest.graph.binary_with(BinaryOp::Shr, region.length, elem.size().ilog2().into());
+            self.nest.keep_below(&mut self.limits, &index, length, &self.extents)?;
+            let memory = self.nest.memory(Place::Direct(region.base), elem, false);
+            return Some(self.nest.access(memory, vec![index]));
+        }
         address.is_whole_element().then_some(())?;
         let is_in_table = region.varies() || self.nest.path_to(region.base).is_some();
         let (table, mut at) = if is_in_table { self.rows(region.base)? } else { Default::default() };

@@ -15,12 +15,14 @@ const VECTOR_STORE: f64 = 1.4;
 const MASKED_STORE: f64 = 6.0;
 /// A vector load of what earlier stores have just written in pieces.
 const STALL: f64 = 12.0;
+/// A chain through the copies of one pass runs beside those of so many passes.
+const OVERLAPPING_PASSES: f64 = 3.0;
 const THROUGH_MEMORY: f64 = 6.0;
 const ADDRESS_REGISTERS: f64 = 12.0;
 const TEMPORARY_REGISTERS: f64 = 2.0;
 const LINE_BYTES: f64 = 64.0;
 /// For data that is used again after so many bytes of its own kind, the cycles for each byte.
-const CACHES: [(f64, f64); 3] = [(16e3, 0.0), (256e3, 1.0 / 32.0), (f64::INFINITY, 1.0 / 12.0)];
+const CACHES: [(f64, f64); 3] = [(16e3, 0.0), (400e3, 1.0 / 32.0), (f64::INFINITY, 1.0 / 14.0)];
 
 /// A level around a body.
 #[derive(Clone)]
@@ -159,15 +161,17 @@ impl Pass<'_> {
         let own = self.own();
         for dependence in self.live {
             let Some((from, to)) = self.touch(dependence.from).zip(self.touch(dependence.to)) else { continue };
+            let chain = self.profile.chains.iter().find(|it| (it.0, it.1) == (from.id, to.id)).map(|it| it.2);
+            let cycles = chain.unwrap_or(0.0);
             if from.writes && !to.writes && self.lanes(dependence.forward).is_some() {
-                counts.latency = counts.latency.max(STALL * self.copies(to.moves));
-            }
-            let is_chain = |it: &&(u32, u32, f64)| (it.0, it.1) == (from.id, to.id) && dependence.forward == own.bit;
-            if let Some(&(.., cycles)) = self.profile.chains.iter().find(is_chain) {
+                counts.latency = counts.latency.max((STALL + cycles) * self.copies(to.moves));
+            } else if dependence.forward == own.bit && chain.is_some() {
                 let is_forwarded = self.is_innermost && !from.is_conditional && from.moves == to.moves;
                 let links = self.copies(own.bit | !from.moves);
                 counts.latency = counts.latency.max(links * (cycles + if is_forwarded { 0.0 } else { THROUGH_MEMORY }));
                 counts.carried += if from.moves & own.bit != 0 { self.copies(from.moves & !own.bit) } else { 0.0 };
+            } else if dependence.forward & own.bit == 0 {
+                counts.latency = counts.latency.max(self.copies(dependence.forward) * cycles / OVERLAPPING_PASSES);
             }
         }
     }

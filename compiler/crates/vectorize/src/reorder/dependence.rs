@@ -26,8 +26,6 @@ pub struct Dependences {
     /// Those that no sample has. They cannot happen while each of `guards` is negative.
     pub unseen: Vec<Dependence>,
     pub guards: Vec<Polynomial>,
-    /// How many systems were solved.
-    pub effort: usize,
 }
 
 struct Site<'a> {
@@ -53,7 +51,7 @@ struct Pair<'a> {
     /// For each common level, by how much the second counter is greater.
     distances: Vec<(Bits, Polynomial)>,
     found: Vec<Direction>,
-    effort: usize,
+    effort: &'a mut isize,
 }
 
 fn collect<'a>(level: &'a Level, around: &[&'a Level], sites: &mut Vec<Site<'a>>) {
@@ -66,8 +64,8 @@ fn collect<'a>(level: &'a Level, around: &[&'a Level], sites: &mut Vec<Site<'a>>
     }
 }
 
-/// Within one iteration of the loops `around` the level.
-pub fn analyze(nest: &mut Nest<'_>, level: &Level, around: &[Rc<Range>]) -> Dependences {
+/// Within one iteration of the loops `around` the level. `None` if that takes more systems than `effort` has left.
+pub fn analyze(nest: &mut Nest<'_>, level: &Level, around: &[Rc<Range>], effort: &mut isize) -> Option<Dependences> {
     let (mut sites, mut result) = (Vec::new(), Dependences::default());
     collect(level, &[], &mut sites);
     let mut twins = HashMap::default();
@@ -75,7 +73,7 @@ pub fn analyze(nest: &mut Nest<'_>, level: &Level, around: &[Rc<Range>]) -> Depe
         twins.entry(level.range.counter).or_insert_with(|| Polynomial::factor(nest.graph.new_variable(Ty::I32)));
     }
     let twin = |value: &Polynomial| value.substitute(|factor| twins.get(&factor).cloned());
-    let mut known = HashMap::default();
+    let (mut known, mut domains) = (HashMap::default(), HashMap::default());
     for (position, y) in sites.iter().enumerate() {
         let theirs = Vec::from_iter(y.access.at.iter().map(twin));
         for x in sites[..=position].iter().filter(|x| x.access.memory == y.access.memory && (x.writes || y.writes)) {
@@ -83,16 +81,21 @@ pub fn analyze(nest: &mut Nest<'_>, level: &Level, around: &[Rc<Range>]) -> Depe
             let key = (x.path.as_ptr(), y.path.as_ptr(), equations);
             let directions = known.entry(key).or_insert_with_key(|(.., equations)| {
                 let cases = equations.iter().fold(vec![Case::default()], |cases, it| split(nest, cases, it));
-                let ranges = around.iter().chain(x.path.iter().map(|it| &it.range)).flat_map(|it| it.constraints());
-                let domain = ranges.chain(y.path.iter().flat_map(|it| it.range.constraints()).map(|it| twin(&it)));
+                let (columns, domain) = domains.entry((x.path.as_ptr(), y.path.as_ptr())).or_insert_with(|| {
+                    let (mut columns, mut domain) = (Columns::default(), System::default());
+                    let ours = around.iter().chain(x.path.iter().map(|it| &it.range)).flat_map(|it| it.constraints());
+                    let theirs = y.path.iter().flat_map(|it| it.range.constraints()).map(|it| twin(&it));
+                    ours.chain(theirs).chain(nest.facts.clone()).for_each(|it| domain.at_least_zero(&mut columns, &it));
+                    (columns, domain)
+                });
                 let common = x.path.iter().zip(y.path.iter()).take_while(|(x, y)| std::ptr::eq(**x, **y));
                 let distance = |it: &Level| &twins[&it.range.counter] - &Polynomial::factor(it.range.counter);
                 let distances = common.map(|(it, _)| (it.bit, distance(it))).collect();
-                let mut pair = Pair { nest, columns: Columns::default(), distances, found: Vec::new(), effort: 0 };
-                pair.solve(domain.chain(nest.facts.iter().cloned()), cases);
-                result.effort += pair.effort;
+                let mut pair = Pair { nest, columns: columns.clone(), distances, found: Vec::new(), effort };
+                cases.iter().for_each(|case| pair.solve(domain, case));
                 pair.found
             });
+            (*effort >= 0).then_some(())?;
             directions.iter().for_each(|direction| result.add(x, y, direction));
         }
     }
@@ -100,7 +103,7 @@ pub fn analyze(nest: &mut Nest<'_>, level: &Level, around: &[Rc<Range>]) -> Depe
         list.sort_unstable();
         list.dedup();
     }
-    result
+    Some(result)
 }
 
 impl Dependences {
@@ -149,26 +152,25 @@ fn split(nest: &mut Nest<'_>, mut cases: Vec<Case>, equation: &Polynomial) -> Ve
 }
 
 impl Pair<'_> {
-    fn solve(&mut self, constraints: impl Iterator<Item = Polynomial>, cases: Vec<Case>) {
-        let mut domain = System::default();
-        constraints.for_each(|it| domain.at_least_zero(&mut self.columns, &it));
-        for case in cases {
-            let mut system = domain.clone();
-            case.zeros.iter().for_each(|it| system.zero(&mut self.columns, it));
-            case.naturals.iter().for_each(|it| system.at_least_zero(&mut self.columns, it));
-            self.refine([system, domain.clone()], 0, (0, 0, None));
-        }
+    fn solve(&mut self, domain: &System, case: &Case) {
+        let mut system = domain.clone();
+        case.zeros.iter().for_each(|it| system.zero(&mut self.columns, it));
+        case.naturals.iter().for_each(|it| system.at_least_zero(&mut self.columns, it));
+        self.refine([system, domain.clone()], 0, (0, 0, None));
     }
 
     fn for_invariants(&mut self, system: &System) -> System {
         let mut rest = system.clone();
         rest.eliminate(self.columns.with(|factor: Node| self.nest.graph.varies(factor)));
-        self.effort += 1;
+        *self.effort -= 1;
         rest
     }
 
     /// The second system lacks the subscripts.
     fn refine(&mut self, systems: [System; 2], depth: usize, (forward, backward, guard): Direction) {
+        if *self.effort < 0 || systems[0].is_refuted() {
+            return;
+        }
         let needed = self.for_invariants(&systems[0]);
         if !needed.may_have_solution() {
             return;
@@ -190,14 +192,19 @@ impl Pair<'_> {
     }
 
     /// A constraint on invariants that the dependence needs, and that fails in every sample. One sample at least must
-    /// have two such iterations, or it would only say that the loops are short.
+    /// have two such iterations, or it would only say that the loops are short. Without samples, it is one that is not about their lengths.
     fn guard(&mut self, needed: &System, domain: &System) -> Option<Polynomial> {
-        let (nest, samples) = (self.nest, 0..self.nest.sample_count());
-        let holds = |sample, constraint: &Polynomial| nest.value_in(sample, constraint).is_some_and(|it| it >= 0.0);
-        let mut failing = needed.constraints(&self.columns);
-        failing.retain(|it| !samples.clone().any(|sample| holds(sample, it)));
-        let simplest = failing.into_iter().min_by_key(|it| it.each_term().count())?;
-        let lengths = self.for_invariants(domain).constraints(&self.columns);
-        samples.into_iter().any(|sample| lengths.iter().all(|it| holds(sample, it))).then_some(simplest)
+        let nest = self.nest;
+        if nest.samples.is_none() {
+            return needed.beyond(&self.for_invariants(domain), &self.columns);
+        }
+        let samples = Vec::from_iter((0..nest.sample_count()).map(|sample| {
+            self.columns.values(|factor| {
+                if nest.graph.varies(factor) { Some(0.0) } else { Some(nest.sampled(factor)[sample]? as f64) }
+            })
+        }));
+        let failing = needed.failing_in_all(&self.columns, &samples)?;
+        let lengths = self.for_invariants(domain);
+        samples.iter().any(|values| lengths.holds_for(values)).then_some(failing)
     }
 }

@@ -192,6 +192,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let (memory, index) = (self.nest.memories[access.memory].clone(), access.element());
         let (base, offset, index) = match memory.place {
             Place::Array(array) => (self.pass(array, Some(memory.elem)), 0, index.clone()),
+            Place::Direct(address) => (address, 0, index.clone()),
             Place::Rows(table) => {
                 (self.row(table, access.rows()), self.layout?.element_offset(Some(memory.elem)), index.clone())
             }

@@ -9,6 +9,8 @@ use crate::polynomial::Polynomial;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Array(Node),
+    /// Memory off the heap, from this address. The nest writes none there.
+    Direct(Node),
     /// The elements of each array in a table.
     Rows(usize),
     /// A field of each object in a table.
@@ -52,7 +54,7 @@ impl Place {
     pub fn table(self) -> Option<usize> {
         match self {
             Place::Rows(table) | Place::Field(table, _) | Place::Packed(table, _) => Some(table),
-            Place::Array(_) | Place::Scratch(_) => None,
+            Place::Array(_) | Place::Direct(_) | Place::Scratch(_) => None,
         }
     }
 }
@@ -64,7 +66,8 @@ impl Memory {
             Place::Field(_, field) | Place::Packed(_, field) => Some(field),
             _ => None,
         };
-        self.elem == other.elem && field(self) == field(other)
+        let is_on_heap = |it: &Memory| !matches!(it.place, Place::Direct(_) | Place::Scratch(_));
+        is_on_heap(self) && is_on_heap(other) && self.elem == other.elem && field(self) == field(other)
     }
 }
 

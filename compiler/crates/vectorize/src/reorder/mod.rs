@@ -90,7 +90,7 @@ fn plan(body: &Loop, samples: Option<Samples<'_>>, registers: Registers, is_eage
     values.insert(count, iterations);
 
     let mut search = Search::new(&mut nest, registers, values);
-    let found = search.analyze(&top);
+    let found = search.analyze(&top)?;
     let plain = search.as_it_is(&top, &found)?.cycles / iterations;
     let affordable = HOPED_GAIN * Frame::WORK_TO_GIVE_UP as f64 / plain;
     iterations = iterations.min((affordable / USUAL_GROUPS).floor().max(1.0) * USUAL_GROUPS);

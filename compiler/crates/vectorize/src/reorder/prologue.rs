@@ -14,7 +14,7 @@ use crate::regions::following;
 use crate::{Repeat, Step, Stream};
 
 /// The stack has room for so many addresses and packed values, of 8 bytes each.
-pub const MAX_ENTRIES: i64 = 4608;
+pub const MAX_ENTRIES: i64 = 4096;
 /// A set of rows is a hash table of 16-bit positions among the entries, counted from 1.
 const SLOTS: [i64; 5] = [64, 256, 1024, 4096, 8192];
 const SET_START: i64 = 8 * MAX_ENTRIES;

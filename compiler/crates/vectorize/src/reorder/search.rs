@@ -18,9 +18,10 @@ use super::tree::{Bits, Body, Group, Item, Level, Order, Range};
 use super::{Registers, reshape, stage};
 use crate::polynomial::Polynomial;
 
-/// In bodies estimated. Once it is spent, the rest of a nest stays as it is.
-const EFFORT: isize = 12_000;
-const EFFORT_OF_A_SYSTEM: isize = 3;
+/// The bodies to estimate in one search, and the systems to solve in all. Once either is spent, the rest of a nest stays
+/// as it is.
+const ESTIMATES: isize = 6000;
+const SYSTEMS: isize = 2000;
 const MAX_COPIES: u32 = 16;
 const MAX_COPIED_ITEMS: usize = 320;
 /// To start a loop, and to leave it.
@@ -53,6 +54,7 @@ pub struct Search<'a, 'b> {
     variance: Variance,
     may_cut: bool,
     effort: isize,
+    systems: isize,
 }
 
 /// A level with one group, and the cycles of its start and of each pass.
@@ -94,16 +96,16 @@ impl<'a, 'b> Search<'a, 'b> {
             variance,
             may_cut: true,
             effort: 0,
+            systems: SYSTEMS,
         }
     }
 
-    pub fn analyze(&mut self, level: &Level) -> Dependences {
+    pub fn analyze(&mut self, level: &Level) -> Option<Dependences> {
         let ranges = Vec::from_iter(self.around.iter().map(|it| it.range.clone()));
-        let found = analyze(self.nest, level, &ranges);
+        let found = analyze(self.nest, level, &ranges, &mut self.systems)?;
         self.variance.note(&self.nest.graph, level);
         self.has_unseen |= !found.unseen.is_empty();
-        self.effort -= EFFORT_OF_A_SYSTEM * found.effort as isize;
-        found
+        Some(found)
     }
 
     /// Java's own order, in scalar code.
@@ -113,7 +115,7 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     pub fn cheapest(&mut self, level: &Level, found: &Dependences) -> Option<Choice> {
-        self.effort = EFFORT;
+        self.effort = ESTIMATES;
         self.under(level, found)
     }
 
@@ -301,7 +303,7 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     fn anew(&mut self, level: &Level) -> Option<Choice> {
-        let found = self.analyze(level);
+        let found = self.analyze(level)?;
         self.under(level, &found)
     }
 
@@ -362,7 +364,7 @@ impl<'a, 'b> Search<'a, 'b> {
             let (stage::Strips { range, phis, inside }, common) =
                 stage::in_stages(self.nest, level, ROWS_IN_STAGES, lag)?;
             let choice = self.in_strips(level, range, phis, |it| {
-                let found = it.analyze(&inside);
+                let found = it.analyze(&inside)?;
                 // A row that waited for the one before in the same pass would make one long chain of all.
                 let writes = |id| common.place_of(id).is_some_and(|it| matches!(common.items[it], Item::Write { .. }));
                 let waits =

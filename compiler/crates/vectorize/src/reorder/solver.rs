@@ -14,7 +14,7 @@ const MAX_ROWS: usize = 96;
 const LARGEST: u64 = 1 << 31;
 
 /// The product that each column stands for.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Columns(Vec<Vec<Node>>);
 
 #[derive(Clone, Default)]
@@ -40,6 +40,16 @@ impl Columns {
             self.0.extend((column > self.0.len()).then(|| factors.to_vec()));
         }
         Some(row)
+    }
+
+    fn sum(&self, row: Row) -> Polynomial {
+        Polynomial::wide([Vec::new()].into_iter().chain(self.0.iter().cloned()).zip(row))
+    }
+
+    /// The value of each, roughly. One that is not known is not a number.
+    pub fn values(&self, value_of: impl Fn(Node) -> Option<f64>) -> Vec<f64> {
+        let products = self.0.iter().map(|it| it.iter().map(|&factor| value_of(factor).unwrap_or(f64::NAN)).product());
+        [1.0].into_iter().chain(products).collect()
     }
 
     /// The columns with a factor that `selects`.
@@ -115,12 +125,38 @@ impl System {
         !rest.is_empty
     }
 
-    /// Each is at least 0 in any solution.
-    pub fn constraints(&self, columns: &Columns) -> Vec<Polynomial> {
-        let rows = self.equations.iter().flat_map(|row| [*row, row.map(|it| -it)]).chain(self.rows.iter().copied());
-        let products = || [Vec::new()].into_iter().chain(columns.0.iter().cloned());
-        rows.map(|row| Polynomial::wide(products().zip(row))).collect()
+    /// Whether that is known without any elimination.
+    pub fn is_refuted(&self) -> bool {
+        self.is_empty
     }
+
+    fn inequalities(&self) -> impl Iterator<Item = Row> {
+        self.equations.iter().flat_map(|row| [*row, row.map(|it| -it)]).chain(self.rows.iter().copied())
+    }
+
+    pub fn holds_for(&self, values: &[f64]) -> bool {
+        self.inequalities().all(|row| holds(&row, values))
+    }
+
+    /// The simplest sum that is at least 0 in any solution, and is not for any of these values of the columns.
+    pub fn failing_in_all(&self, columns: &Columns, samples: &[Vec<f64>]) -> Option<Polynomial> {
+        let failing = self.inequalities().filter(|row| !samples.is_empty() && !samples.iter().any(|it| holds(row, it)));
+        let simplest = failing.min_by_key(|row| row[1..].iter().filter(|&&it| it != 0).count())?;
+        Some(columns.sum(simplest))
+    }
+
+    /// A sum of several unknowns that is at least 0 in any solution, and of which the other system says nothing.
+    pub fn beyond(&self, other: &System, columns: &Columns) -> Option<Polynomial> {
+        let is_new = |row: &Row| other.inequalities().all(|it| it[1..] != row[1..]);
+        self.inequalities()
+            .find(|row| row[1..].iter().filter(|&&it| it != 0).count() > 1 && is_new(row))
+            .map(|it| columns.sum(it))
+    }
+}
+
+fn holds(row: &Row, values: &[f64]) -> bool {
+    row.iter().zip(values).filter(|it| *it.0 != 0).map(|(&coefficient, value)| coefficient as f64 * value).sum::<f64>()
+        >= 0.0
 }
 
 #[cfg(test)]

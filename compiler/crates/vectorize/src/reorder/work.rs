@@ -24,11 +24,11 @@ fn each_level(level: &Level, visit: &mut dyn FnMut(&Level)) {
     level.body.loops().for_each(|inner| each_level(inner, visit));
 }
 
-/// For each invariant in a range, its value in the sample with the most iterations ahead, or else a guess.
+/// For each invariant in a range, its value in a sample with more iterations ahead than most, or else a guess.
 pub fn typical_values(nest: &Nest<'_>, top: &Level, uses_samples: bool) -> HashMap<Node, f64> {
-    let ahead = |&sample: &usize| nest.value_in(sample, &nest.trips).map_or(i64::MIN, |it| it as i64);
-    let (sample, mut values) =
-        ((0..nest.sample_count()).max_by_key(ahead).filter(|_| uses_samples), HashMap::default());
+    let mut samples = Vec::from_iter((0..nest.sample_count()).filter(|_| uses_samples));
+    samples.sort_by_cached_key(|&sample| nest.value_in(sample, &nest.trips).map_or(i64::MIN, |it| it as i64));
+    let (sample, mut values) = (samples.get(samples.len() * 2 / 3).copied(), HashMap::default());
     let mut note = |end: &Polynomial| {
         for (factors, coefficient) in end.each_term() {
             for &factor in factors.iter().filter(|&&it| !nest.graph.varies(it)) {

@@ -9,7 +9,7 @@ use super::{Arg, Base, Class, Fill, Function, Inst, Mem, Reg, Terminator, forms}
 use crate::Isa;
 
 /// HotSpot leaves at least 80 KB of stack for a native call.
-const MAX_FRAME_BYTES: usize = 56 * 1024;
+const MAX_FRAME_BYTES: usize = 60 * 1024;
 
 const LOOP_ALIGNMENT: usize = 64;
 const LONGEST_NOP: [u8; 8] = [0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0];
