@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hotstub_ir::{BinaryOp, Check, Condition, Graph, GuardKind, Loop, Node, Op, Rejection, Ty, UnaryOp};
 use hotstub_kernel::Kernel;
-use hotstub_vectorize::{Carried, Load, Plan, Step, Store};
+use hotstub_vectorize::{Carried, Load, Plan, Reordered, Step, Store};
 use hotstub_x64::Linkage;
 
 use crate::Target;
@@ -43,6 +43,8 @@ pub const CLEAR_GAIN: f64 = 0.6;
 const SHARE_WITH_A_TAIL: f64 = 0.9;
 /// The same for a nest in another order, against the same estimate for Java's order.
 pub const SHARE_WHEN_REORDERED: f64 = 0.75;
+/// Under this share, it goes before the loops inside it.
+pub const SHARE_OF_A_WHOLE_NEST: f64 = 0.5;
 /// A call holds up safepoints, so it is kept to some tens of microseconds, also when its data comes from DRAM.
 const MAX_CYCLES_PER_CALL: f64 = 100_000.0;
 const MAX_BYTES_PER_CALL: u32 = 512 * 1024;
@@ -117,6 +119,13 @@ pub fn tail_could_pay(body: &Loop, plan: &Plan, kernel: &Kernel) -> bool {
 pub fn sweeps_could_pay(plan: &Plan) -> bool {
     plan.sweeps.iter().all(|sweep| sweep.obstacle.is_none())
         && plan.sweeps.iter().any(|sweep| sweep.typical_count.is_none_or(|count| count < LONG_SWEEP))
+}
+
+/// Only the other plans have narrow lanes and sums of integers in lanes, and prefetch the rows of one sum.
+pub fn outranks_reordered(nest: &Loop, other: &Plan, reordered: &Reordered) -> bool {
+    let is_one_sum = nest.loops.len() == 1 && !nest.loops[0].stores();
+    let is_whole = other.obstacle.is_none() && other.sweeps.iter().all(|sweep| sweep.obstacle.is_none());
+    is_whole && (!reordered.is_thorough || is_one_sum && reordered.has_unit_steps || reordered.only_sweeps)
 }
 
 fn latency(graph: &Graph, node: Node) -> f64 {

@@ -7,6 +7,8 @@ use hotstub_vectorize::{
     Choices, could_reorder, could_use_samples, steps_over_characters, unroll_by_period, vectorize,
 };
 
+use crate::cost::SHARE_OF_A_WHOLE_NEST;
+use crate::ranking::Ranking;
 use crate::{Target, compile};
 
 /// How likely samples are to give a stub.
@@ -20,6 +22,8 @@ pub enum Outlook {
     /// What is in the way is what samples settle: a receiver's class, a factor or a divisor.
     Open,
     Compiles,
+    /// It is a nest whose stub should leave nothing to gain in the loops inside it.
+    CompilesWhole,
 }
 
 /// Also gives the summary of the stub that needs no samples, or else the rejection. `is_rare` takes a branch of the
@@ -31,6 +35,13 @@ pub fn outlook(
     target: Target,
     is_rare: &dyn Fn(u32, bool) -> Option<bool>,
 ) -> (Outlook, Result<String, Rejection>) {
+    let ranking = Ranking { site, program, samples: None, target };
+    if let Some(Ok(Some((_, whole)))) = site.has_inner_loop.then(|| ranking.reordered())
+        && whole.is_thorough
+        && whole.share < SHARE_OF_A_WHOLE_NEST
+    {
+        return (if whole.only_drives { Outlook::Doubtful } else { Outlook::CompilesWhole }, Ok(whole.plan.summary(0)));
+    }
     let verdict = compile(site, program, None, target);
     // Samples give an affine nest the lengths of its loops, and show which of its accesses meet.
     let is_affine = || Translator::new(site, program, None).translate_in_order().is_ok_and(|it| could_reorder(it.body));

@@ -6,8 +6,8 @@ use hotstub_frontend::{LoopSite, Translation, Translator};
 use hotstub_ir::{BinaryOp, Loop, Rejection, Samples, verify};
 use hotstub_program::Program;
 use hotstub_vectorize::{
-    Choices, Plan, Registers, reorder, steps_over_characters, unroll_by_period, vectorize, vectorize_by_code_unit,
-    vectorize_set_bits,
+    Choices, Plan, Registers, Reordered, reorder, steps_over_characters, unroll_by_period, vectorize,
+    vectorize_by_code_unit, vectorize_set_bits,
 };
 
 use crate::candidate::{Candidate, Trace};
@@ -33,11 +33,14 @@ impl Ranking<'_> {
             return single;
         }
         // Without its inner loops, a body is unrolled, or leaves the iterations that run them to Java.
-        let (nests, has_own_loop) = (self.nests(trace), self.site.has_inner_loop);
+        let reordered = self.reordered()?;
+        let (is_affine, nests, has_own_loop) =
+            (reordered.is_some(), self.nests(reordered, trace), self.site.has_inner_loop);
         let is_idle =
             |it: &Candidate| it.translation.skips_loop && !it.keeps_running(self.samples, prune::CONVINCING_RUN);
-        let unrolled =
-            single.as_ref().map_or(true, |it| is_idle(&it[0])).then(|| self.with_loops_run_to_their_ends()).flatten();
+        let unrolled = (!is_affine && single.as_ref().map_or(true, |it| is_idle(&it[0])))
+            .then(|| self.with_loops_run_to_their_ends())
+            .flatten();
         match (unrolled.map_or(single, Ok), nests) {
             (Ok(single), nests) if !is_idle(&single[0]) => {
                 Ok([single, nests.ok().flatten().unwrap_or_default()].concat())
@@ -156,43 +159,47 @@ impl Ranking<'_> {
     }
 
     /// `None` if no inner loop is left to keep.
-    fn nests(&self, trace: Trace<'_>) -> Result<Option<Vec<Candidate>>, Rejection> {
+    fn nests(
+        &self,
+        reordered: Option<(Translation, Reordered)>,
+        trace: Trace<'_>,
+    ) -> Result<Option<Vec<Candidate>>, Rejection> {
         let translator = Translator::new(self.site, self.program, self.samples);
         let Some(whole) = translator.translate_nest()?.map(Rc::new) else { return Ok(None) };
         verify(&whole.body)?;
         if let Some((body, plan)) = vectorize_set_bits(&whole.body, self.samples) {
             return Ok(Some(vec![self.candidate(whole.with_body(body), plan, false)]));
         }
-        let reordered = self.reordered(&translator)?;
         let ranked = self.lanes_along_each_level(&whole).or_else(|rejection| {
-            reordered.is_none().then_some(()).ok_or_else(|| rejection.clone())?;
             let plan = |body: &Loop| vectorize(body.clone(), self.samples, Choices::default()).ok();
-            let usual = prune::without_rare_paths(&translator, &whole, self.samples, false, &plan);
-            usual.map(|(pruned, plan)| vec![self.candidate(pruned, plan, true)]).ok_or(rejection)
+            let usual =
+                reordered.is_none().then(|| prune::without_rare_paths(&translator, &whole, self.samples, false, &plan));
+            usual.flatten().map(|(pruned, plan)| vec![self.candidate(pruned, plan, true)]).ok_or(rejection)
         });
-        let ranked = match (reordered, ranked) {
-            (Some((reordered, only_sweeps)), Ok(mut ranked)) => {
-                // Lanes along the outer loop have prefetches, and narrow lanes; so have sweeps.
-                let only_reads = whole.body.loops.len() == 1 && !whole.body.loops[0].stores();
-                let is_known =
-                    only_sweeps || only_reads && ranked[0].plan.obstacle.is_none() && ranked[0].plan.sweeps.is_empty();
-                ranked.insert(if is_known { ranked.len() } else { 0 }, reordered);
-                Ok(ranked)
-            }
-            (Some((reordered, _)), Err(_)) => Ok(vec![reordered]),
-            (None, ranked) => ranked,
+        let Some((translation, reordered)) = reordered else {
+            return ranked.map(Some).inspect_err(|_| trace("ssa", &whole.body));
         };
-        ranked.map(Some).inspect_err(|_| trace("ssa", &whole.body))
+        let mut ranked = ranked.unwrap_or_default();
+        let goes_last =
+            ranked.first().is_some_and(|first| cost::outranks_reordered(&whole.body, &first.plan, &reordered));
+        ranked.insert(if goes_last { ranked.len() } else { 0 }, self.candidate(translation, reordered.plan, false));
+        Ok(Some(ranked))
     }
 
-    /// Also says whether it only puts the innermost loops in lanes.
-    fn reordered(&self, translator: &Translator<'_>) -> Result<Option<(Candidate, bool)>, Rejection> {
-        let Ok(translation) = translator.translate_in_order() else { return Ok(None) };
-        let isa = self.target.isa.for_rows();
+    /// `None` unless the loop is an affine nest that another order would make faster.
+    pub fn reordered(&self) -> Result<Option<(Translation, Reordered)>, Rejection> {
+        let translator = Translator::new(self.site, self.program, self.samples);
+        let (Ok(translation), isa) = (translator.translate_in_order(), self.target.isa.for_rows()) else {
+            return Ok(None);
+        };
         let registers = Registers { count: isa.vector_registers(), bytes: isa.vector_bytes() };
         let reordered = reorder(&translation.body, self.samples, registers, self.target.eager)?;
-        let paying = reordered.filter(|it| self.target.eager || it.share < cost::SHARE_WHEN_REORDERED);
-        Ok(paying.map(|it| (self.candidate(translation, it.plan, false), it.only_sweeps)))
+        Ok(reordered
+            .filter(|it| {
+                self.target.eager
+                    || it.share < cost::SHARE_WHEN_REORDERED && !(it.only_drives && self.samples.is_some())
+            })
+            .map(|it| (translation, it)))
     }
 
     fn lanes_along_each_level(&self, nest: &Rc<Translation>) -> Ranked {

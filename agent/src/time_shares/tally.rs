@@ -65,6 +65,7 @@ pub struct Hit {
     pub of: SampledLoop,
     /// The loops inside it that the sample was in.
     pub inner: Vec<SampledLoop>,
+    pub outer: Vec<LoopId>,
     pub millis: u32,
     /// The method whose compiled code has the loop in it.
     pub compiled_into: MethodId,
@@ -203,7 +204,8 @@ impl Tally {
                 time.inner_millis += millis;
             }
             if self.hits.len() < MOST_HITS {
-                self.hits.push(Hit { of, inner, millis: snapshot.millis, compiled_into, callee });
+                let outer = around[level + 1..].iter().map(|it| it.0.id).collect();
+                self.hits.push(Hit { of, inner, outer, millis: snapshot.millis, compiled_into, callee });
             }
         }
         if let Some(id) = kernel.or(around.first().map(|(of, ..)| of.id)) {

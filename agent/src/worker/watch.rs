@@ -35,6 +35,7 @@ pub struct Watched {
     millis: Millis,
     next_look: Millis,
     trip: Option<f64>,
+    passes: f64,
     price: Millis,
 }
 
@@ -49,6 +50,7 @@ impl Watched {
         let has_stub = |it: &SampledLoop| agent.time_shares.tally().with_stubs.contains(&it.id);
         if !has_stub(&self.of) && !self.inner.iter().any(has_stub) {
             let passes: f64 = self.inner.iter().filter_map(|inner| Some(inner.trips(env)?.mean_length)).product();
+            self.passes = passes;
             self.trip = self.of.trips(env).map(|trips| trips.mean_length * passes).or(self.trip);
         }
         self.price = price(agent, env, &self.of, self.of.number().is_none());
@@ -71,7 +73,7 @@ pub struct Watch {
 impl Watch {
     /// `is_settled` is for a loop whose price and trip no longer matter.
     pub fn add(&mut self, agent: &Agent, env: &Env, hit: Hit, is_settled: bool) -> Event<LoopId> {
-        let Hit { of, inner, millis, compiled_into, callee } = hit;
+        let Hit { of, inner, outer, millis, compiled_into, callee } = hit;
         let watched = self.loops.entry(of.id).or_insert_with(|| Watched {
             of: of.clone(),
             name: None,
@@ -81,6 +83,7 @@ impl Watch {
             millis: 0.0,
             next_look: FIRST_LOOK,
             trip: None,
+            passes: 1.0,
             price: MILLIS_TO_LINK,
         });
         let mut group = DefaultHasher::new();
@@ -101,6 +104,8 @@ impl Watch {
         }
         let facts = Facts {
             trip: watched.trip,
+            passes: watched.passes,
+            outer,
             price: watched.price,
             group: group.finish() as usize,
             inner: watched.inner.iter().map(|inner| inner.id).collect(),

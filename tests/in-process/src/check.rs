@@ -181,13 +181,7 @@ fn build(source: &Loop, sample: &Inputs, isa: Isa, arenas: &mut Arenas, random: 
     let rank = Rank::Nth(pick(random, &[0, 0, 0, 1, 1, 2, 3]));
     let compile =
         |trace: &mut dyn FnMut(&str, &dyn Display)| compile_ranked(&site, &program, Some(samples), target, rank, trace);
-    let t0 = std::time::Instant::now();
-    let stub = compile(&mut |s, t| {
-        if std::env::var("DBG").is_ok() {
-            println!("{s}:\n{t}")
-        }
-    })
-    .map_err(|rejection| match rejection {
+    let stub = compile(&mut |_, _| {}).map_err(|rejection| match rejection {
         Rejection::Internal { .. } | Rejection::Malformed { .. } => {
             let mut stages = Vec::new();
             _ = compile(&mut |stage, text| stages.push(format!("{stage}:\n{text}")));
@@ -195,15 +189,6 @@ fn build(source: &Loop, sample: &Inputs, isa: Isa, arenas: &mut Arenas, random: 
         }
         _ => Outcome::Rejected(rejection.name()),
     })?;
-    if t0.elapsed().as_millis() > 45 {
-        println!(
-            "COMPILE {:?} {} {} {}",
-            t0.elapsed(),
-            stub.summary,
-            stub.code_length,
-            source.to_string().split_whitespace().collect::<String>()
-        );
-    }
     let mut hasher = DefaultHasher::new();
     (&file, isa).hash(&mut hasher);
     Ok(Compiled { program, inputs, outputs, stub, fingerprint: hasher.finish() })

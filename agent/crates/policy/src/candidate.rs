@@ -9,6 +9,8 @@ use crate::{Millis, Verdict};
 const EVEN_TRIP: f64 = 32.0;
 const SHORTEST_TRIP: f64 = 4.0;
 
+/// A call of a stub can afford a few outer iterations with so many inner ones.
+const MOST_PASSES: f64 = 150_000.0;
 /// The part of a loop's time that a stub which wins is taken to save.
 const LIKELY_SAVING: f64 = 0.75;
 
@@ -23,6 +25,10 @@ pub struct Facts<Id> {
     pub group: usize,
     /// The loops inside it that have its time.
     pub inner: Vec<Id>,
+    /// The loops around it.
+    pub outer: Vec<Id>,
+    /// The iterations of the loops inside it, for each of its own.
+    pub passes: f64,
     /// Whether its time is spread over several methods that HotSpot did not inline, as for a loop over an iterator.
     pub drives_callees: bool,
 }
@@ -80,6 +86,12 @@ impl<Id> Candidate<Id> {
         }
     }
 
+    pub fn takes_whole_nest(&self) -> bool {
+        let is_promising =
+            self.losses == 0 && self.facts.passes < MOST_PASSES && self.chance() >= crate::policy::PROMISING;
+        self.outlook == Outlook::CompilesWhole && is_promising
+    }
+
     pub fn is_postponed(&self, now: Millis) -> bool {
         self.postponed.is_some_and(|(_, until)| now < until)
     }
@@ -87,7 +99,7 @@ impl<Id> Candidate<Id> {
     /// That a try ends in a stub which wins.
     pub fn chance(&self) -> f64 {
         let compiles = match self.outlook {
-            Outlook::Compiles => 0.95,
+            Outlook::Compiles | Outlook::CompilesWhole => 0.95,
             Outlook::Open if !self.facts.drives_callees => 0.8,
             Outlook::Doubtful if !self.facts.drives_callees => 0.25,
             Outlook::None => 0.0,

@@ -39,7 +39,7 @@ const BACK_OFF: f64 = 100.0;
 const PATIENCE: (f64, f64) = (0.05, 0.5);
 
 /// From this chance on, a loop goes before the loop around it, and from the second it joins the try of a neighbour.
-const PROMISING: f64 = 0.75;
+pub(crate) const PROMISING: f64 = 0.75;
 const FAIR: f64 = 0.25;
 
 /// A neighbour is screened for a try if it has had this part of the hot loop's time.
@@ -164,7 +164,7 @@ impl<Id: Copy + Ord> Policy<Id> {
         let unscreened = self.best(|id, it| {
             let is_paid_for = self.budget > 0.0 || it.heat >= HEAT_IN_DEBT;
             let is_hot = it.heat >= LEAST_HEAT && self.most_price(id) >= LEAST_HEAT;
-            it.state == State::Unscreened && is_hot && is_paid_for && !it.is_postponed(self.now)
+            it.state == State::Unscreened && is_hot && is_paid_for && !it.is_postponed(self.now) && !self.is_covered(it)
         });
         unscreened.map(Action::Screen).or_else(|| {
             let id = self.best(|id, it| self.is_due(it) && it.facts.price <= self.most_price(id))?;
@@ -172,7 +172,9 @@ impl<Id: Copy + Ord> Policy<Id> {
             // A second retransformation would cost the whole price again, so a lesser neighbour need not be hot.
             let least_heat = NEIGHBOUR_SHARE * self.loops[&id].heat;
             let is_neighbour = |it: &Candidate<Id>| it.facts.group == group && it.heat >= least_heat;
-            let is_unscreened = |it: &Candidate<Id>| it.state == State::Unscreened && !it.is_postponed(self.now);
+            let is_unscreened = |it: &Candidate<Id>| {
+                it.state == State::Unscreened && !it.is_postponed(self.now) && !self.is_covered(it)
+            };
             if let Some(neighbour) = self.best(|_, it| is_neighbour(it) && is_unscreened(it)) {
                 return Some(Action::Screen(neighbour));
             }
@@ -210,6 +212,11 @@ impl<Id: Copy + Ord> Policy<Id> {
             it.regret = 0.0;
             if let State::OnTrial { price, stake } = it.state {
                 (it.state, self.budget) = (State::Winning { price }, self.budget + stake);
+                let covers = it.takes_whole_nest();
+                self.loops
+                    .values_mut()
+                    .filter(|it| covers && it.facts.outer.contains(&id))
+                    .for_each(|it| it.heat = 0.0);
             }
         }
     }
@@ -238,7 +245,18 @@ impl<Id: Copy + Ord> Policy<Id> {
         outer.facts.inner.iter().filter_map(|inner| self.loops.get(inner))
     }
 
-    /// The levels of a nest are tried from the inside out.
+    /// Whether a loop around it is about to get a stub for the whole nest, or has one that takes most of its trips.
+    fn is_covered(&self, it: &Candidate<Id>) -> bool {
+        let outer = it.facts.outer.iter().filter_map(|outer| self.loops.get(outer));
+        outer.filter(|outer| outer.takes_whole_nest()).any(|outer| match outer.state {
+            State::Waiting => outer.postponed.is_none(),
+            State::OnTrial { .. } => true,
+            State::Winning { .. } => it.heat < outer.heat / 2.0 + HEAT_IN_DEBT,
+            State::Unscreened | State::Ended => false,
+        })
+    }
+
+    /// The levels of any other nest are tried from the inside out.
     fn is_due(&self, it: &Candidate<Id>) -> bool {
         let goes_first = |inner: &Candidate<Id>| match inner.state {
             State::OnTrial { .. } => true,
@@ -251,7 +269,10 @@ impl<Id: Copy + Ord> Policy<Id> {
             _ => false,
         };
         let has_waited = it.heat >= it.not_before && !it.is_postponed(self.now);
-        it.state == State::Waiting && has_waited && !self.inner(it).any(goes_first)
+        it.state == State::Waiting
+            && has_waited
+            && !self.is_covered(it)
+            && (it.takes_whole_nest() || !self.inner(it).any(goes_first))
     }
 
     /// The price at which a try is likely to save as much as it loses, and the budget covers the loss.

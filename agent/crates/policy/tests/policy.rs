@@ -32,11 +32,12 @@ fn run(loops: &[Loop], millis: Millis) -> Outcome {
     for tick in 0..(millis / TICK) as usize {
         let (now, id) = (tick as f64 * TICK, tick % loops.len());
         let Loop { trip, price, speed_up, inner, .. } = loops[id].clone();
+        let outer = Vec::from_iter((0..loops.len()).filter(|&outer| loops[outer].inner.contains(&id)));
         policy.apply(Event::Ran(TICK));
         policy.apply(Event::Sampled(
             id,
             TICK,
-            Facts { trip: Some(trip), price, group: id, inner, drives_callees: false },
+            Facts { trip: Some(trip), price, group: id, inner, outer, passes: 1.0, drives_callees: false },
         ));
         if let Some(State::OnTrial { .. } | State::Winning { .. }) = policy.state(id) {
             let verdict = Verdict {
@@ -112,6 +113,15 @@ fn a_stub_goes_when_its_phase_ends_and_comes_back_with_the_next() {
     let phases = Loop { speed_up: |now| if (300.0..3000.0).contains(&now) { 0.5 } else { 4.0 }, ..WINNER };
     assert_eq!(run(std::slice::from_ref(&phases), 2000.0).policy.state(0), Some(State::Waiting));
     assert!(is_winning(&run(&[phases], 10_000.0), 0));
+}
+
+#[test]
+fn a_nest_that_compiles_whole_is_tried_first_and_its_inner_loop_only_if_it_loses() {
+    let whole = Loop { inner: vec![1], outlook: Outlook::CompilesWhole, ..WINNER };
+    let tried = |outer: Loop| Vec::from_iter(run(&[outer, WINNER], 200.0).tries.iter().map(|(_, id)| *id));
+    assert_eq!(tried(whole.clone())[0], 0);
+    let outcome = run(&[Loop { speed_up: |_| 1.0, ..whole }, WINNER], 4000.0);
+    assert!(outcome.tries[0].1 == 0 && is_winning(&outcome, 1) && !is_winning(&outcome, 0));
 }
 
 #[test]

@@ -100,6 +100,8 @@ impl<'a> HookPlan<'a> {
                     {
                         0
                     }
+                    // Its code is too large for C2 to inline anyway.
+                    Choice::Harmless { .. } if nests(&found) > 1 && has_main(&class) => u32::MAX,
                     Choice::Harmless { has_c2, .. } if size <= COLD_INLINE_LIMIT && !(has_c2 && has_main(&class)) => {
                         COLD_INLINE_LIMIT
                     }

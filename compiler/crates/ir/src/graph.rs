@@ -13,6 +13,7 @@ struct NodeData {
     ty: Ty,
     stamp: Stamp,
     varies: bool,
+    needs_load: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -153,7 +154,8 @@ impl Graph {
         let node = node.unwrap_or_else(|| {
             let varies = matches!(op, Op::Phi(_) | Op::Iteration | Op::Result(_) | Op::Load(_) | Op::Checked(..))
                 || op.operands().any(|operand| self.varies(operand));
-            self.nodes.push(NodeData { op, ty, stamp, varies });
+            let needs_load = matches!(op, Op::Load(_)) || op.operands().any(|operand| self.needs_load(operand));
+            self.nodes.push(NodeData { op, ty, stamp, varies, needs_load });
             Node(self.nodes.len() as u32 - 1)
         });
         self.numbering.insert((ty, op), node);
@@ -276,7 +278,7 @@ impl Graph {
 
     /// Whether the node is computed from memory that the loop reads.
     pub fn needs_load(&self, node: Node) -> bool {
-        self.reachable([node]).into_iter().any(|node| matches!(self.op(node), Op::Load(_)))
+        self.nodes[node.index()].needs_load
     }
 
     pub fn depends_on(&self, node: Node, source: Node) -> bool {

@@ -101,6 +101,8 @@ pub enum Step<V> {
     Fetch(Transfer<V>),
     /// Stores lanes, if there is no condition or it holds. In lanes, that is an integer as wide as the element.
     Put(Transfer<V>, Option<V>),
+    /// Asks for a line that a later loop will read. A wrong address does no harm.
+    Prefetch(Stream),
     /// Computes a value now, which frees the registers of its operands.
     Compute(V),
 }
@@ -154,7 +156,7 @@ impl<V: Copy> Step<V> {
     pub fn scalars(&self) -> Vec<Node> {
         match self {
             Step::Spend(only) | Step::Let(_, only) => vec![*only],
-            Step::Read(_, from) => vec![from.base, from.index],
+            Step::Read(_, from) | Step::Prefetch(from) => vec![from.base, from.index],
             Step::Write { to, value, when } => vec![to.base, to.index, *value, *when],
             Step::Loop(repeat) => Vec::from_iter(repeat.limit),
             Step::Sweep(sweep) => [&sweep.arrays[..], &sweep.scalars, &[sweep.count]].concat(),
@@ -191,6 +193,7 @@ impl Step<Node> {
         let steps = steps.iter().map(|step| match *step {
             Step::Stop(condition) => Step::Stop(map(condition, condition)),
             Step::Spend(work) => Step::Spend(work),
+            Step::Prefetch(from) => Step::Prefetch(from),
             Step::Widen(numbers, lanes) => Step::Widen(map(numbers, numbers), lanes),
             Step::Fetch(ref it) => Step::Fetch(it.map(map)),
             Step::Put(ref it, when) => Step::Put(it.map(map), when.map(|when| map(when, when))),

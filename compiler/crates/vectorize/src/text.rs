@@ -50,6 +50,7 @@ impl<V: Copy> Names<'_, V> {
                     format!("put {} = {}{when}", self.places(it), self.values(it.values.clone()))
                 }
                 Step::Compute(value) => format!("compute {}", self.values([value])),
+                Step::Prefetch(from) => format!("prefetch {}", from.text(self.graph)),
                 Step::Spend(work) => format!("spend {}", name(work)),
                 Step::Read(node, from) => format!("{} = read {}", name(node), from.text(self.graph)),
                 Step::Let(node, value) => format!("{} = {}", name(node), name(value)),

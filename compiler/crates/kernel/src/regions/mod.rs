@@ -60,6 +60,10 @@ impl Writer<'_> {
             Step::Widen(numbers, lanes) => self.number_lanes(numbers, lanes),
             Step::Fetch(ref transfer) => self.fetch(transfer),
             Step::Put(ref transfer, when) => self.put(transfer, when),
+            Step::Prefetch(from) => {
+                let place = self.address(from);
+                self.machine.prefetch(place);
+            }
             Step::Compute(value) => _ = self.registers([value].into_iter()),
             Step::Loop(ref repeat) => self.repeat(repeat),
             Step::Sweep(ref sweep) => {

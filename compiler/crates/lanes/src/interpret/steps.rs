@@ -143,7 +143,7 @@ impl Run<'_> {
                 }
                 Step::Fetch(ref transfer) => self.fetch(transfer),
                 Step::Put(ref transfer, when) => self.put(transfer, when),
-                Step::Stop(_) | Step::Leave(..) | Step::Write { .. } | Step::Compute(_) => {}
+                Step::Stop(_) | Step::Leave(..) | Step::Write { .. } | Step::Compute(_) | Step::Prefetch(_) => {}
             }
         }
         Ok(None)

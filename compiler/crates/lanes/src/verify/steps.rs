@@ -180,7 +180,7 @@ impl Known<'_> {
                 Step::Widen(numbers, _) => self.define([numbers].into_iter()),
                 Step::Fetch(ref it) => self.define(it.values.iter().copied()),
                 Step::Put(..) | Step::Compute(_) => step.values().into_iter().try_for_each(|it| self.operand(it))?,
-                Step::Spend(_) | Step::Write { .. } => {}
+                Step::Spend(_) | Step::Write { .. } | Step::Prefetch(_) => {}
             }
         }
         Ok(())

@@ -16,10 +16,13 @@ const MASKED_STORE: f64 = 6.0;
 /// A vector load of what earlier stores have just written in pieces.
 const STALL: f64 = 12.0;
 /// A chain through the copies of one pass runs beside those of so many passes.
-const OVERLAPPING_PASSES: f64 = 3.0;
+const OVERLAPPING_PASSES: f64 = 2.5;
 const THROUGH_MEMORY: f64 = 6.0;
 const ADDRESS_REGISTERS: f64 = 12.0;
 const TEMPORARY_REGISTERS: f64 = 2.0;
+/// A walk down more rows than this finds neither its pages nor its lines at hand.
+const PAGES_IN_REACH: f64 = 512.0;
+const PAGE_MISS: f64 = 4.0;
 const LINE_BYTES: f64 = 64.0;
 /// For data that is used again after so many bytes of its own kind, the cycles for each byte.
 const CACHES: [(f64, f64); 3] = [(16e3, 0.0), (400e3, 1.0 / 32.0), (f64::INFINITY, 1.0 / 14.0)];
@@ -55,6 +58,8 @@ pub struct Pass<'a> {
     pub levels: &'a [Around],
     pub live: &'a [Dependence],
     pub is_innermost: bool,
+    /// Whether it is C2's code, which checks each row and keeps no element in a register.
+    pub is_java: bool,
     pub registers: u32,
 }
 
@@ -84,7 +89,7 @@ impl Pass<'_> {
         let is_other = |id| self.touch(id).is_none_or(|it| it.cell != touch.cell || it.is_conditional);
         let meets_other =
             |it: &Dependence| it.from == touch.id && is_other(it.to) || it.to == touch.id && is_other(it.from);
-        self.is_innermost && touch.moves & self.own().bit == 0 && !self.live.iter().any(meets_other)
+        !self.is_java && self.is_innermost && touch.moves & self.own().bit == 0 && !self.live.iter().any(meets_other)
     }
 
     /// Also gives the cycles that it adds to each start of the loop. `None` if lanes cannot make its stores.
@@ -135,6 +140,11 @@ impl Pass<'_> {
         }
         if !touch.follows {
             *if touch.changes_row & own.bit != 0 { &mut counts.loads } else { &mut counts.addresses } += rows;
+            if self.is_java && touch.changes_row & own.bit != 0 {
+                (counts.loads, counts.operations) = (counts.loads + 1.0, counts.operations + 3.0);
+            }
+        }
+        if !touch.is_fetched {
             counts.traffic += self.traffic(touch, copies * lanes.map_or(1.0, |it| it.group.lanes.into()));
         }
     }
@@ -154,7 +164,9 @@ impl Pass<'_> {
             }
             footprint *= level.passes.max(1.0);
         }
-        useful * rate(footprint) + wasted * waste_rate.unwrap_or(rate(footprint))
+        let misses_pages = !streams && touch.moves & own.bit != 0 && own.passes * useful / run > PAGES_IN_REACH;
+        let pages = if misses_pages { useful / run * PAGE_MISS } else { 0.0 };
+        pages + useful * rate(footprint) + wasted * waste_rate.unwrap_or(rate(footprint))
     }
 
     fn count_dependences(&self, counts: &mut Counts) {
@@ -166,7 +178,7 @@ impl Pass<'_> {
             if from.writes && !to.writes && self.lanes(dependence.forward).is_some() {
                 counts.latency = counts.latency.max((STALL + cycles) * self.copies(to.moves));
             } else if dependence.forward == own.bit && chain.is_some() {
-                let is_forwarded = self.is_innermost && !from.is_conditional && from.moves == to.moves;
+                let is_forwarded = !self.is_java && self.is_innermost && !from.is_conditional && from.moves == to.moves;
                 let links = self.copies(own.bit | !from.moves);
                 counts.latency = counts.latency.max(links * (cycles + if is_forwarded { 0.0 } else { THROUGH_MEMORY }));
                 counts.carried += if from.moves & own.bit != 0 { self.copies(from.moves & !own.bit) } else { 0.0 };
@@ -180,8 +192,8 @@ impl Pass<'_> {
         let free = f64::from(self.registers) - TEMPORARY_REGISTERS - self.shared_in_a_pass();
         let spilled = (counts.carried - free).max(0.0);
         let reloaded = (counts.held - (free - counts.carried).max(0.0)).max(0.0);
-        counts.loads += 2.0 * spilled + 1.5 * reloaded + (counts.addresses - ADDRESS_REGISTERS).max(0.0);
-        counts.stores += 2.0 * spilled;
+        counts.loads += 4.0 * spilled + 1.5 * reloaded + (counts.addresses - ADDRESS_REGISTERS).max(0.0);
+        counts.stores += 4.0 * spilled;
         let issued = (counts.operations + counts.loads + counts.stores + 3.0) / ISSUED_PER_CYCLE;
         let units = [counts.operations / OPERATIONS_PER_CYCLE, counts.loads / LOADS_PER_CYCLE, counts.stores, issued];
         let limits = units.into_iter().chain([counts.divider, counts.traffic, counts.latency]);

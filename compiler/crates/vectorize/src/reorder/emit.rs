@@ -16,7 +16,10 @@ use crate::{Repeat, Step, Stream, Transfer};
 
 /// Displacements and scales up to so many elements fit an instruction.
 const LARGEST_OFFSET: i64 = 1 << 20;
-const MAX_SCRATCH_BYTES: i64 = TABLES_END + 2048;
+const LONG_WALK: u32 = 256;
+const VECTOR_BYTES: i32 = 32;
+const LINE_BYTES: i32 = 64;
+const MAX_SCRATCH_BYTES: i64 = TABLES_END + 4096;
 
 pub struct Emitter<'a, 'b> {
     pub nest: &'a mut Nest<'b>,
@@ -116,6 +119,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
             }
             ready[position].iter().for_each(|&value| self.push(Step::Compute(value)));
         }
+        self.prefetch_next_columns(flat);
         let repeat = Repeat {
             counter: flat.counter,
             position: self.nest.graph.convert(Ty::I64, flat.counter),
@@ -127,6 +131,36 @@ impl<'a, 'b> Emitter<'a, 'b> {
             at_end: flat.phis.iter().map(|phi| phi.node).collect(),
         };
         Some(self.push(Step::Loop(Box::new(repeat))))
+    }
+
+    /// No processor foresees a walk down many rows. The next walk mostly takes the columns beside these.
+    fn prefetch_next_columns(&mut self, flat: &Flat) {
+        let is_long = flat.typical_passes >= LONG_WALK && flat.lanes.is_some_and(|it| it.bit != flat.bit);
+        let Some(scope) = self.open.last_mut().filter(|_| is_long) else { return };
+        let (graph, position) = (&self.nest.graph, flat.counter);
+        let walks = scope.steps.iter().filter_map(|step| match step {
+            Step::Fetch(Transfer { places, .. })
+                if let [only] = places[..]
+                    && only.stride > 0 =>
+            {
+                Some(only)
+            }
+            _ => None,
+        });
+        let is_far = |it: &Stream| {
+            scope.rows.values().any(|&row| graph.depends_on(it.base, row))
+                || graph.depends_on(it.index, position) && !matches!(graph.op(it.index), Op::Unary(..))
+        };
+        let walks = Vec::from_iter(walks.filter(is_far));
+        for walk in &walks {
+            let is_beside = |it: &&Stream| (it.base, it.index) == (walk.base, walk.index);
+            let bytes = walks.iter().filter(is_beside).count() as i32 * VECTOR_BYTES;
+            let ahead = Stream { displacement: walk.displacement + bytes + LINE_BYTES - 1, ..*walk };
+            scope.steps.extend(
+                (walks.iter().filter(is_beside).position(|it| it == walk).is_some_and(|it| it % 2 == 0))
+                    .then_some(Step::Prefetch(ahead)),
+            );
+        }
     }
 
     /// The sums, and what is stored or carried, each after the last read that it needs. Left until they are used, their

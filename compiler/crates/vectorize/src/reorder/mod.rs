@@ -9,6 +9,7 @@ mod cost;
 mod dependence;
 mod emit;
 mod expand;
+mod hits;
 mod hull;
 mod memory;
 mod nest;
@@ -31,7 +32,7 @@ use self::emit::Emitter;
 use self::expand::Expander;
 use self::nest::Nest;
 use self::search::{Choice, Search};
-use self::tree::Level;
+use self::tree::{Item, Level};
 use self::work::Work;
 use crate::assemble::{Results, entry_of, finish};
 use crate::finals::Finals;
@@ -45,8 +46,8 @@ const CYCLES_FOR_A_ROW: f64 = 12.0;
 /// iterations.
 const HOPED_GAIN: f64 = 12.0;
 const USUAL_GROUPS: f64 = 12.0;
-/// A plan with guards on the samples' dependences must leave less than this share of the cycles.
-const SHARE_WITH_GUARDS: f64 = 0.8;
+/// Beside this, a few calls of stubs cost little.
+const LONG_ITERATION_CYCLES: f64 = 10_000.0;
 
 /// The vector registers of a target.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +62,12 @@ pub struct Reordered {
     pub share: f64,
     /// Whether it only puts innermost loops in lanes, as they stand.
     pub only_sweeps: bool,
+    /// Whether it only runs long nests one after the other, which their own stubs would do as well.
+    pub only_drives: bool,
+    /// Whether no loop inside it would do better by itself, with narrow lanes or with a sum of integers in lanes.
+    pub is_thorough: bool,
+    /// Whether every access stays, or goes to its neighbour, in each pass of its own loop.
+    pub has_unit_steps: bool,
 }
 
 /// Whether the nest is affine. `body` has its accesses in Java's order.
@@ -94,22 +101,40 @@ fn plan(body: &Loop, samples: Option<Samples<'_>>, registers: Registers, is_eage
     let plain = search.as_it_is(&top, &found)?.cycles / iterations;
     let affordable = HOPED_GAIN * Frame::WORK_TO_GIVE_UP as f64 / plain;
     iterations = iterations.min((affordable / USUAL_GROUPS).floor().max(1.0) * USUAL_GROUPS);
-    search.values.insert(count, iterations);
-    let mut choice = search.cheapest(&top, &found)?;
-    if std::mem::replace(&mut search.trusts_samples, true) != search.has_unseen {
-        choice =
-            search.cheapest(&top, &found).filter(|it| it.cycles < SHARE_WITH_GUARDS * choice.cycles).unwrap_or(choice);
-    }
-
-    let (cycles, group) = (choice.cycles / iterations, outer_group(&choice.levels, &top));
+    let (choice, cycles, group) = loop {
+        search.values.insert(count, iterations);
+        let choice = search.cheapest(&top, &found)?;
+        let (cycles, group) = (choice.cycles / iterations, outer_group(&choice.levels, &top));
+        let affordable = (work::MOST_FOR_A_GROUP / cycles).floor();
+        if group as f64 <= affordable || affordable < 1.0 || iterations <= affordable {
+            break (choice, cycles, group);
+        }
+        iterations = affordable;
+    };
     let first_checks = work.checks(&mut nest, [plain, cycles], group, is_eager);
     let (order, only_sweeps) = describe(&choice.levels);
+    let is_untouched = matches!(&choice.levels[..], [only] if only.range.counter == top.range.counter && group == 1);
+    let only_drives = is_untouched && cycles > LONG_ITERATION_CYCLES;
+    let levels = main_levels(std::slice::from_ref(&top));
+    let has_floats = |level: &&Level| level.body.phis.iter().all(|phi| nest.graph.ty(phi.node).is_float());
+    let is_thorough = nest.memories.iter().all(|it| it.elem.size() >= 4) && levels.iter().all(has_floats);
+    let has_unit_steps = levels.iter().all(|level| {
+        let mut accesses = level.body.items.iter().filter_map(Item::access);
+        accesses.all(|(it, _)| it.element().slope(level.range.counter).as_constant().is_none_or(|step| step.abs() <= 1))
+    });
     let (mut plan, rows) = assemble(&mut nest, body, &top, choice, finals)?;
     plan.entry.checks.splice(..0, first_checks);
     (plan.entry.max_iterations, plan.order) = (max_iterations, Some(order));
     (is_eager || work::could_progress(&nest, &plan.entry.checks)).then_some(())?;
     let rows = rows_in_a_call(&nest, rows, iterations).filter(|_| !is_eager).unwrap_or(0.0);
-    Some(Reordered { plan, share: (cycles + CYCLES_FOR_A_ROW * rows / iterations) / plain, only_sweeps })
+    Some(Reordered {
+        plan,
+        share: (cycles + CYCLES_FOR_A_ROW * rows / iterations) / plain,
+        only_sweeps,
+        only_drives,
+        is_thorough,
+        has_unit_steps,
+    })
 }
 
 fn rows_in_a_call(nest: &Nest<'_>, rows: hotstub_ir::Node, iterations: f64) -> Option<f64> {
@@ -144,7 +169,7 @@ fn describe(levels: &[Level]) -> (String, bool) {
         (Rule::Interchange, "interchanged"),
         (Rule::Tiled, "in tiles"),
         (Rule::SplitRange, "split where it meets a fixed element"),
-        (Rule::Staged, "in strips of uneven rows"),
+        (Rule::Staged, "in stages"),
         (Rule::Skewed, "skewed"),
         (Rule::RareHit, "searching for hits"),
     ];
@@ -175,6 +200,7 @@ fn assemble(
         nest.graph.record(Rule::AssumedIndependent);
         nest.require_natural(&guard.scaled(-1).plus(-1), GuardKind::Shape)?;
     }
+    hits::list_hits(nest, &mut items);
     registers::keep_in_registers(nest, &mut items);
     let mut emitter = Emitter::new(nest);
     let rows = emitter.lay_out()?;

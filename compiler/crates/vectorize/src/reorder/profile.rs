@@ -33,6 +33,8 @@ pub struct Touch {
     /// Whether an earlier access is in the same row, a constant way off; and how many are within 16 bytes.
     pub follows: bool,
     pub neighbours: u32,
+    /// Whether an earlier one is a constant way off in each subscript, and so brings its lines into the cache.
+    pub is_fetched: bool,
 }
 
 /// The levels that each variable changes in.
@@ -139,6 +141,10 @@ impl Variance {
                 steps: levels(&|counter| access.unit_step(counter).is_some()),
                 changes_row: levels(&|counter| access.rows().iter().any(|it| it.has(counter))),
                 follows: distances[..position].iter().any(Option::is_some),
+                is_fetched: accesses[..position].iter().any(|(other, _)| {
+                    other.memory == access.memory
+                        && other.at.iter().zip(&access.at).all(|(x, y)| x.distance_to(y).is_some())
+                }),
                 neighbours: near.len() as u32,
             });
             if let (Item::Read(variable, _), true) = (item, nest.memories[access.memory].is_written) {

@@ -26,13 +26,17 @@ const MAX_COPIES: u32 = 16;
 const MAX_COPIED_ITEMS: usize = 320;
 /// To start a loop, and to leave it.
 const LOOP_CYCLES: f64 = 8.0;
+/// The least for a pass with a loop in it that needs what the pass before has stored.
+const DEPENDENT_PASS_CYCLES: f64 = 72.0;
 const HIT_SHARE: f64 = 1.0 / 16.0;
-const MISPREDICTION_CYCLES: f64 = 16.0;
 /// Another shape is taken only if it leaves less than this share of the cycles.
 const CLEAR_GAIN: f64 = 0.9;
+/// The same for a plan with guards on the samples' dependences.
+const SHARE_WITH_GUARDS: f64 = 0.8;
 const TILE: i64 = 48;
-const STRIP_OF_HITS: i64 = 64;
+const STRIP_OF_HITS: i64 = 128;
 const ROWS_IN_STAGES: i64 = 8;
+const EVEN_ROWS: i64 = 32;
 const MAX_LAG: i64 = 3;
 
 /// The loops that take a level's place.
@@ -48,11 +52,12 @@ pub struct Search<'a, 'b> {
     /// The typical value of each invariant.
     pub values: HashMap<Node, f64>,
     /// Whether to leave out, under guards, the dependences that no sample has.
-    pub trusts_samples: bool,
-    pub has_unseen: bool,
+    trusts_samples: bool,
+    has_unseen: bool,
     around: Vec<Around>,
     variance: Variance,
     may_cut: bool,
+    is_java: bool,
     effort: isize,
     systems: isize,
 }
@@ -95,6 +100,7 @@ impl<'a, 'b> Search<'a, 'b> {
             around,
             variance,
             may_cut: true,
+            is_java: false,
             effort: 0,
             systems: SYSTEMS,
         }
@@ -108,15 +114,18 @@ impl<'a, 'b> Search<'a, 'b> {
         Some(found)
     }
 
-    /// Java's own order, in scalar code.
+    /// Java's own order, as C2 compiles it without lanes.
     pub fn as_it_is(&mut self, level: &Level, found: &Dependences) -> Option<Choice> {
-        self.effort = 0;
+        (self.effort, self.is_java) = (0, true);
         self.under(level, found)
     }
 
     pub fn cheapest(&mut self, level: &Level, found: &Dependences) -> Option<Choice> {
-        self.effort = ESTIMATES;
-        self.under(level, found)
+        (self.effort, self.is_java, self.trusts_samples) = (ESTIMATES, false, false);
+        let safe = self.under(level, found)?;
+        (self.effort, self.trusts_samples) = (ESTIMATES, true);
+        let guarded = self.has_unseen.then(|| self.under(level, found)).flatten();
+        Some(guarded.filter(|it| it.cycles < SHARE_WITH_GUARDS * safe.cycles).unwrap_or(safe))
     }
 
     fn under(&mut self, level: &Level, found: &Dependences) -> Option<Choice> {
@@ -136,7 +145,8 @@ impl<'a, 'b> Search<'a, 'b> {
     /// The typical start and number of iterations.
     fn extent(&self, range: &Range) -> (f64, f64) {
         let start = range.starts.iter().map(|it| self.value(it)).fold(f64::MIN, f64::max);
-        (start, (range.ends.iter().map(|it| self.value(it)).fold(f64::MAX, f64::min) - start).max(1.0))
+        let end = range.ends.iter().map(|it| self.value(it)).fold(f64::MAX, f64::min);
+        (start, range.typical_trips.unwrap_or(end - start).max(1.0))
     }
 
     fn inside<T>(&mut self, range: &Rc<Range>, bit: Bits, group: Group, run: impl FnOnce(&mut Self) -> T) -> T {
@@ -270,7 +280,14 @@ impl<'a, 'b> Search<'a, 'b> {
             it.keeps_order(body, &inside).then_some(())?;
             let counters = it.around.iter().filter(|it| it.range.step == 1).map(|it| (it.range.counter, it.bit));
             let profile = body.profile.get_or_init(|| it.variance.profile(it.nest, body, &Vec::from_iter(counters)));
-            let estimate = Pass { profile, levels: &it.around, live, is_innermost, registers: it.registers.count };
+            let estimate = Pass {
+                profile,
+                levels: &it.around,
+                live,
+                is_innermost,
+                is_java: it.is_java,
+                registers: it.registers.count,
+            };
             let ((mut pass, start), mut items) = (estimate.cycles()?, Vec::new());
             for item in body.items.iter().filter(|_| !is_innermost) {
                 let Item::Loop(inner) = item else {
@@ -279,8 +296,11 @@ impl<'a, 'b> Search<'a, 'b> {
                 };
                 let choice = it.best(inner, &inside)?;
                 let is_hit = it.nest.graph.varies(inner.entered) && inner.range.constant_trips() == Some(1);
-                pass += if is_hit { HIT_SHARE * (choice.cycles + MISPREDICTION_CYCLES) } else { choice.cycles };
+                pass += if is_hit { HIT_SHARE * choice.cycles } else { choice.cycles };
                 items.extend(choice.levels.into_iter().map(Level::into_item));
+            }
+            if !is_innermost && inside.len() < live.len() {
+                pass = pass.max(DEPENDENT_PASS_CYCLES);
             }
             let typical_passes = it.around[it.around.len() - 1].passes as u32;
             let order = Order { group, live: live.clone(), typical_passes, ..Order::default() };
@@ -308,7 +328,7 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     fn split_at_meeting(&mut self, level: &Level, live: &[Dependence]) -> Option<Choice> {
-        let pieces = stage::split_at_meeting(self.nest, level, live)?;
+        let pieces = stage::split_at_meeting(self.nest, level, live, self.extent(&level.range).1)?;
         Choice::in_sequence(pieces.iter().map(|piece| self.anew(piece))).map(|it| it.by(Rule::SplitRange))
     }
 
@@ -351,31 +371,46 @@ impl<'a, 'b> Search<'a, 'b> {
             .map(|it| it.by(Rule::Tiled))
     }
 
-    /// For rows of uneven lengths, and for rows that need the row before and are each a chain.
+    /// For rows of uneven lengths, rows that need the row before and are each a chain, and rows with a phi between them.
     fn in_stages(&mut self, level: &Level, live: &[Dependence]) -> Option<Choice> {
-        let (inner, (_, trips)) = (level.body.loops().next()?, self.extent(&level.range));
-        let is_chain = !inner.body.phis.is_empty() || inner.body.own(live).iter().any(|it| it.forward == inner.bit);
-        let needs_row = inner.body.own(live).iter().any(|it| it.forward & level.bit != 0) && inner.body.is_innermost();
-        let is_uneven = inner.range.has(level.range.counter);
-        (trips >= ROWS_IN_STAGES as f64 && (is_uneven || is_chain && needs_row)).then_some(())?;
-        let rest = self.grouped(level, &live.into(), Group::default())?;
-        let lags = i64::from(!is_uneven)..=if is_chain && needs_row { MAX_LAG } else { 0 };
-        let mut choice = lags.into_iter().find_map(|lag| {
-            let (stage::Strips { range, phis, inside }, common) =
-                stage::in_stages(self.nest, level, ROWS_IN_STAGES, lag)?;
-            let choice = self.in_strips(level, range, phis, |it| {
-                let found = it.analyze(&inside)?;
-                // A row that waited for the one before in the same pass would make one long chain of all.
-                let writes = |id| common.place_of(id).is_some_and(|it| matches!(common.items[it], Item::Write { .. }));
-                let waits =
-                    |it: &Dependence| it.forward & level.bit != 0 && it.forward & inner.bit == 0 && writes(it.from);
-                (lag == 0 || !common.own(&found.certain).iter().any(waits)).then(|| it.under(&inside, &found))?
-            });
-            choice.map(|it| it.by(if lag == 0 { Rule::Staged } else { Rule::Skewed }))
+        let (inner, (_, trips)) =
+            (level.body.items[stage::deepest_loop(&level.body)?].as_loop()?, self.extent(&level.range));
+        let within = inner.body.own(live);
+        let is_chain = !inner.body.phis.is_empty() || within.iter().any(|it| it.forward == inner.bit);
+        let is_wave = is_chain && within.iter().any(|it| it.forward & level.bit != 0) && inner.body.is_innermost();
+        let slope = inner.range.ends[0].slope(level.range.counter).as_constant()?;
+        (trips >= ROWS_IN_STAGES as f64).then_some(())?;
+        match slope {
+            // A lag of 1 lines up rows that begin one later each.
+            -1 => [0, 1]
+                .into_iter()
+                .filter_map(|lag| self.lagging(level, live, lag, false))
+                .min_by(|x, y| x.cycles.total_cmp(&y.cycles)),
+            0 if is_wave => (1..=MAX_LAG).find_map(|lag| self.lagging(level, live, lag, true)),
+            0 if level.body.phis.is_empty() => None,
+            0 => {
+                let (stage::Strips { range, phis, inside }, _) = stage::in_stages(self.nest, level, EVEN_ROWS, 0)?;
+                self.in_strips(level, range, phis, |it| it.anew(&inside)).map(|it| it.by(Rule::Staged))
+            }
+            _ => self.lagging(level, live, 0, false),
+        }
+    }
+
+    /// In full strips, after which the level makes the rest of its iterations as it is.
+    fn lagging(&mut self, level: &Level, live: &[Dependence], lag: i64, is_wave: bool) -> Option<Choice> {
+        let (stage::Strips { range, phis, inside }, common) = stage::in_stages(self.nest, level, ROWS_IN_STAGES, lag)?;
+        let mut choice = self.in_strips(level, range, phis, |it| {
+            let found = it.analyze(&inside)?;
+            // A row that waited for the one before in the same pass would make one long chain of all.
+            let writes = |id| common.place_of(id).is_some_and(|it| matches!(common.items[it], Item::Write { .. }));
+            let waits = |it: &Dependence| it.forward == level.bit && it.backward == 0 && writes(it.from);
+            let is_behind = |it: &Dependence| it.backward != 0;
+            (!is_wave || !common.own(&found.certain).iter().any(|it| waits(it) || is_behind(it)))
+                .then(|| it.under(&inside, &found))?
         })?;
-        let left = (ROWS_IN_STAGES - 1) as f64 / 2.0;
-        choice.cycles = choice.cycles * (1.0 - left / trips) + left * rest.pass;
+        let (rest, left) = (self.grouped(level, &live.into(), Group::default())?, (ROWS_IN_STAGES - 1) as f64 / 2.0);
+        choice.cycles = choice.cycles * (1.0 - left / self.extent(&level.range).1) + left * rest.pass;
         choice.levels[0].order.rest = Some(Rc::new(rest.level));
-        Some(choice)
+        Some(choice.by(if lag == 0 { Rule::Staged } else { Rule::Skewed }))
     }
 }

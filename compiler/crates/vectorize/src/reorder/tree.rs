@@ -40,6 +40,8 @@ pub struct Range {
     pub ends: Vec<Polynomial>,
     pub step: i64,
     pub span: i64,
+    /// Where the bounds of one sample would say little of the others.
+    pub typical_trips: Option<f64>,
 }
 
 /// Neighbouring iterations that go through their body together: `copies` of it, each with so many lanes.
@@ -177,7 +179,7 @@ impl Item {
 impl Range {
     /// From 0, by 1.
     pub fn up_to(counter: Node, ends: Vec<Polynomial>) -> Range {
-        Range { counter, starts: vec![Polynomial::constant(0)], ends, step: 1, span: 1 }
+        Range { counter, starts: vec![Polynomial::constant(0)], ends, step: 1, span: 1, typical_trips: None }
     }
 
     pub fn has(&self, counter: Node) -> bool {

@@ -5,6 +5,7 @@ use hotstub_ir::{Check, Condition, Evaluator, GuardKind, Node};
 use rustc_hash::FxHashMap as HashMap;
 
 use super::hull::Extent;
+use super::memory::Owner;
 use super::nest::Nest;
 use super::tree::{Item, Level, long};
 use crate::Frame;
@@ -12,6 +13,9 @@ use crate::polynomial::Polynomial;
 
 /// Without samples, each loop is taken to be about so long.
 const USUAL_END: f64 = 100.0;
+const USUAL_END_OF_A_CUBE: f64 = 32.0;
+/// A call runs one group of outer iterations even if that takes so many cycles.
+pub const MOST_FOR_A_GROUP: f64 = 1.5 * Frame::WORK_TO_GIVE_UP as f64;
 /// More work than this is too much for any call, and a product of two such numbers fits a `long`.
 const TOO_MUCH: i64 = 1 << 30;
 /// The cycles of scalar code that a call must replace to be worth its checks.
@@ -29,10 +33,12 @@ pub fn typical_values(nest: &Nest<'_>, top: &Level, uses_samples: bool) -> HashM
     let mut samples = Vec::from_iter((0..nest.sample_count()).filter(|_| uses_samples));
     samples.sort_by_cached_key(|&sample| nest.value_in(sample, &nest.trips).map_or(i64::MIN, |it| it as i64));
     let (sample, mut values) = (samples.get(samples.len() * 2 / 3).copied(), HashMap::default());
+    let has_cube = nest.tables.iter().any(|it| it.field.is_none() && matches!(it.owner, Owner::Table(_)));
+    let usual_end = if has_cube { USUAL_END_OF_A_CUBE } else { USUAL_END };
     let mut note = |end: &Polynomial| {
         for (factors, coefficient) in end.each_term() {
             for &factor in factors.iter().filter(|&&it| !nest.graph.varies(it)) {
-                let guess = if coefficient > 0 { USUAL_END } else { 0.0 };
+                let guess = if coefficient > 0 { usual_end } else { 0.0 };
                 let value = sample.and_then(|it| nest.sampled(factor)[it]).map_or(guess, |it| it as f64);
                 values.entry(factor).or_insert(value);
             }
@@ -89,9 +95,9 @@ impl Work {
         Some((most, typical))
     }
 
-    /// How many iterations fit a call, if a typical one takes so many cycles.
-    fn affordable(&self, nest: &mut Nest<'_>, cycles: f64) -> Node {
-        let units = (Frame::WORK_TO_GIVE_UP as f64 * self.typical / cycles).clamp(1.0, (TOO_MUCH - 1) as f64);
+    /// How many iterations fit a budget of cycles, if a typical one takes so many cycles.
+    fn affordable(&self, nest: &mut Nest<'_>, cycles: f64, budget: f64) -> Node {
+        let units = (budget * self.typical / cycles).clamp(1.0, (TOO_MUCH - 1) as f64);
         let units = nest.graph.long(units as i64);
         nest.graph.binary(Div, units, self.most)
     }
@@ -99,8 +105,10 @@ impl Work {
     /// The checks that go first. A call that is cut short keeps to whole groups. One that cannot afford a group runs
     /// at the speed of `plain`, the cycles of an iteration in scalar code.
     pub fn checks(&self, nest: &mut Nest<'_>, [plain, reordered]: [f64; 2], group: i64, is_eager: bool) -> Vec<Check> {
-        let (slowly, quickly) = (self.affordable(nest, plain), self.affordable(nest, reordered));
-        let graph = &mut nest.graph;
+        let [slowly, quickly] = [plain, reordered].map(|it| self.affordable(nest, it, Frame::WORK_TO_GIVE_UP as f64));
+        let (at_most, graph) = (self.affordable(nest, reordered, MOST_FOR_A_GROUP), &mut nest.graph);
+        let one_group = graph.binary_with(Min, at_most, group);
+        let quickly = graph.binary(Max, quickly, one_group);
         let over = graph.binary_with(Rem, quickly, group);
         let in_groups = graph.binary(Sub, quickly, over);
         let slowly = graph.binary_with(Min, slowly, group - 1);
