@@ -707,6 +707,54 @@
       </dependencies>
     </profile>
     <profile>
+      <id>job-numerics</id>
+      <properties>
+        <jars.direct.only>false</jars.direct.only>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>gov.nist.math</groupId>
+          <artifactId>jama</artifactId>
+          <version>1.0.3</version>
+        </dependency>
+        <dependency>
+          <groupId>colt</groupId>
+          <artifactId>colt</artifactId>
+          <version>1.2.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.la4j</groupId>
+          <artifactId>la4j</artifactId>
+          <version>0.6.0</version>
+        </dependency>
+        <dependency>
+          <groupId>net.sourceforge.f2j</groupId>
+          <artifactId>arpack_combined_all</artifactId>
+          <version>0.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-math3</artifactId>
+          <version>3.6.1</version>
+        </dependency>
+        <dependency>
+          <groupId>com.github.wendykierp</groupId>
+          <artifactId>JTransforms</artifactId>
+          <version>3.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.jgrapht</groupId>
+          <artifactId>jgrapht-core</artifactId>
+          <version>1.5.2</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.mahout</groupId>
+          <artifactId>mahout-math</artifactId>
+          <version>0.13.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>job-ojalgo</id>
       <properties>
         <jars.direct.only>false</jars.direct.only>

@@ -33,6 +33,11 @@ public final class Callees {
         return sum;
     }
 
+    static int totalOfHalves(int[] values, int from, int count) {
+        if (count == 1) return values[from];
+        return totalOfHalves(values, from, count / 2) + totalOfHalves(values, from + count / 2, count - count / 2);
+    }
+
     static int totalOrZero(int[] values, int count) {
         try {
             int sum = 0;
@@ -85,7 +90,7 @@ public final class Callees {
     }
 
     static void readsWhatItWrites(int[] values) {
-        for (int i = 0; i < values.length; i++) values[i] = total(values, 50) & 15;
+        for (int i = 0; i < values.length; i++) values[i] = totalOfHalves(values, 0, 50) & 15;
     }
 
     static String classes(char[] text) {

@@ -7,6 +7,7 @@ use hotstub_classfile::{AccessFlags, Constant, Element, Instruction, Kind, Stack
 use crate::jdk;
 use crate::language::library::FUNCTIONS;
 use crate::language::{Condition, Expression, Form, Holder, Loop, Operator, Role, Statement, Type, Value, promoted};
+use crate::oracle::is_live;
 
 pub const CLASS: &str = "Generated";
 
@@ -49,9 +50,9 @@ pub fn class_file(source: &Loop) -> hotstub_classfile::Result<Vec<u8>> {
     }
     let mut code = class.code();
     let (header, end) = (code.label(), code.label());
-    let mut writer = Writer { source, locals: locals(source), code, end };
+    let mut writer = Writer { source, locals: locals(source), code, end, uses_cells: false };
     writer.code.mark(header);
-    writer.block(&source.body);
+    writer.iteration();
     writer.code.goto(header).mark(end);
     writer.keep_variables_alive();
     writer.code.emit(Instruction::Return(None));
@@ -81,11 +82,50 @@ struct Writer<'a> {
     locals: Vec<Local>,
     code: Assembler<'a>,
     end: Label,
+    uses_cells: bool,
 }
 
 impl Writer<'_> {
     fn slot(&self, local: Local) -> u16 {
         self.locals.iter().position(|&known| known == local).expect("every local is declared") as u16
+    }
+
+    /// The slot of a variable's array, after all parameters.
+    fn cell_slot(&self, number: usize) -> u16 {
+        (self.locals.len() + number) as u16
+    }
+
+    fn is_in_cell(&self, number: usize) -> bool {
+        self.uses_cells && self.source.variables[number].is_in_cell
+    }
+
+    /// A variable is the second element of its array, and is copied there and back if it lives through the header.
+    fn iteration(&mut self) {
+        let source = self.source;
+        let in_cells = Vec::from_iter(source.variables.iter().enumerate().filter(|(_, it)| it.is_in_cell));
+        for &(number, variable) in &in_cells {
+            const ARRAY_TYPES: [u8; 8] = [4, 8, 5, 9, 10, 11, 6, 7];
+            let slot = self.cell_slot(number);
+            self.code
+                .int(2)
+                .emit(Instruction::NewArray(ARRAY_TYPES[variable.ty as usize]))
+                .store(Kind::Reference, slot);
+            if is_live(source, number) {
+                self.assign_cell(number, &Form::Variable(number).of([]));
+            }
+        }
+        self.uses_cells = true;
+        self.block(&source.body);
+        for (number, variable) in in_cells.into_iter().filter(|&(number, _)| is_live(source, number)) {
+            self.push(&Form::Variable(number).of([]));
+            self.code.store(kind(variable.ty), self.slot(Local::Variable(number)));
+        }
+    }
+
+    fn assign_cell(&mut self, number: usize, value: &Expression) {
+        self.code.load(Kind::Reference, self.cell_slot(number)).int(1);
+        self.push(value);
+        self.code.emit(Instruction::ArrayStore(element(self.source.variables[number].ty)));
     }
 
     fn keep_variables_alive(&mut self) {
@@ -136,6 +176,9 @@ impl Writer<'_> {
 
     fn assign(&mut self, number: usize, value: &Expression) {
         let variable = self.source.variables[number];
+        if self.is_in_cell(number) {
+            return self.assign_cell(number, value);
+        }
         if variable.is_field {
             self.push(value);
             self.code.put_static(CLASS, &field_name(number), &variable.ty.descriptor().to_string());
@@ -205,6 +248,10 @@ impl Writer<'_> {
             Form::Variable(number) if self.source.variables[number].is_field => {
                 let descriptor = self.source.variables[number].ty.descriptor().to_string();
                 self.code.get_static(CLASS, &field_name(number), &descriptor);
+            }
+            Form::Variable(number) if self.is_in_cell(number) => {
+                let load = Instruction::ArrayLoad(element(self.source.variables[number].ty));
+                self.code.load(Kind::Reference, self.cell_slot(number)).int(1).emit(load);
             }
             Form::Variable(number) => _ = self.code.load(kind, self.slot(Local::Variable(number))),
             Form::Length(sequence) => self.length(sequence),

@@ -10,6 +10,7 @@
 //! | `B C S I J F D` | A variable of the type with that descriptor, which starts as anything |
 //! | `Ismall`, `Iflag`, `Istep`, `Ibias` | One that usually starts from 0 to 64, as 0 or 1, as 1, 2 or 4, or as what takes `i` to the ends of `int` |
 //! | `j k m`, `Dacc` | In a nest: the inner counters, and a variable that is set before it is read |
+//! | `Dcell` | The same as `Dacc`, kept in a small array that each iteration makes |
 //! | `passes`, `pitch` | An inner loop's trip, and the length of a row in a flat array |
 //! | `dBig`, `dBigBuffer`, `dBigUnsafe`, `dRow` | Elements that are enough for a nest, and a row, which `pick dRow[i];` takes from an array of arrays |
 //!
@@ -25,6 +26,8 @@ use crate::machine::Arenas;
 
 /// Each gives other samples, and so other speculation.
 const SEEDS: u64 = 3;
+/// A seed also draws the candidate, and a rule may be in only one.
+const SEEDS_FOR_EVERY_RANK: u64 = 12;
 const CALLS: usize = 24;
 
 /// Enough for some long call to have all its elements at the end of their range.
@@ -37,7 +40,7 @@ struct Declarations {
 
 impl Declarations {
     fn variable(&mut self, ty: Type, role: Role) -> Form {
-        self.written.variables.push(Variable { ty, role, is_field: false });
+        self.written.variables.push(Variable { ty, role, is_field: false, is_in_cell: false });
         Form::Variable(self.written.variables.len() - 1)
     }
 
@@ -47,14 +50,16 @@ impl Declarations {
         if let Some(ty) = Type::from_descriptor(letter) {
             let roles = [
                 ("acc", Role::Temporary),
+                ("cell", Role::Temporary),
                 ("", Role::Number),
                 ("small", Role::Offset),
                 ("flag", Role::Flag),
                 ("step", Role::Step),
                 ("bias", Role::Bias),
             ];
-            return self
-                .variable(ty, roles.into_iter().find(|&(known, _)| known == kind).expect("a kind of variable").1);
+            let (_, role) = roles.into_iter().find(|&(known, _)| known == kind).expect("a kind of variable");
+            self.written.variables.push(Variable { ty, role, is_field: false, is_in_cell: kind == "cell" });
+            return Form::Variable(self.written.variables.len() - 1);
         }
         let (holder, size) = match (name, kind) {
             ("first", _) => return self.variable(Type::Int, Role::First),
@@ -138,7 +143,11 @@ fn run(case: &str, seeds: u64, calls: usize, longest_call_every: u32) -> Seen {
 
 /// Fails on a stub that differs from the oracle, and lists the cases of which `holds` is false.
 fn assert_each(cases: &[&str], claim: String, holds: impl Fn(&Seen) -> bool) {
-    let seen = cases.iter().map(|case| (case, run(case, SEEDS, CALLS, u32::MAX)));
+    assert_with_seeds(cases, SEEDS, claim, holds);
+}
+
+fn assert_with_seeds(cases: &[&str], seeds: u64, claim: String, holds: impl Fn(&Seen) -> bool) {
+    let seen = cases.iter().map(|case| (case, run(case, seeds, CALLS, u32::MAX)));
     let others = seen.filter(|(_, seen)| !holds(seen));
     let others: String =
         others.map(|(case, seen)| format!("\n{case}\n  {:?} {:?}", seen.rejections, seen.ran)).collect();
@@ -147,7 +156,10 @@ fn assert_each(cases: &[&str], claim: String, holds: impl Fn(&Seen) -> bool) {
 
 /// Each case has stubs that the rule helped to make, which run and agree with the oracle.
 pub fn applies(rule: Rule, cases: &[&str]) {
-    assert_each(cases, format!("run with {rule:?}"), |seen| seen.ran.contains(rule));
+    let others = cases.iter().copied().filter(|case| !rules_that_ran(case).contains(rule));
+    assert_with_seeds(&Vec::from_iter(others), SEEDS_FOR_EVERY_RANK, format!("run with {rule:?}"), |seen| {
+        seen.ran.contains(rule)
+    });
 }
 
 /// Near misses. Each has stubs that agree with the oracle, and the rule had no part in them.

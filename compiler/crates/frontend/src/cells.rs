@@ -30,20 +30,24 @@ fn cells_under(state: &State, depth: usize) -> Option<Cells> {
 impl Pass<'_> {
     /// Says whether the instruction makes or uses such an array.
     pub fn run_on_cells(&mut self, instruction: &Instruction, state: &mut State) -> Result<bool, Rejection> {
-        match *instruction {
-            Instruction::NewArray(code @ 4..=11) => self.make_cells(ARRAY_TYPES[usize::from(code) - 4], state)?,
-            Instruction::ArrayLength if let Some(cells) = cells_under(state, 0) => {
+        let cells = match *instruction {
+            Instruction::ArrayLength => cells_under(state, 0),
+            Instruction::ArrayLoad(_) => cells_under(state, 1),
+            Instruction::ArrayStore(element) => cells_under(state, 1 + slot_count(ty_of(element.kind()))),
+            _ => None,
+        };
+        match (instruction, cells) {
+            (&Instruction::NewArray(code @ 4..=11), _) => self.make_cells(ARRAY_TYPES[usize::from(code) - 4], state)?,
+            (Instruction::ArrayLength, Some(cells)) => {
                 state.stack.pop();
                 let length = self.graph.int(cells.length as i32);
                 state.push(self.graph, length);
             }
-            Instruction::ArrayLoad(_) if let Some(cells) = cells_under(state, 1) => {
+            (Instruction::ArrayLoad(_), Some(cells)) => {
                 let number = self.pop_cell(cells, state)?;
                 state.push(self.graph, state.cells[&number]);
             }
-            Instruction::ArrayStore(element)
-                if let Some(cells) = cells_under(state, 1 + slot_count(ty_of(element.kind()))) =>
-            {
+            (_, Some(cells)) => {
                 let (value, number) = (self.pop(state, cells.elem.ty())?, self.pop_cell(cells, state)?);
                 state.cells.insert(number, self.graph.narrow(cells.elem, value));
             }

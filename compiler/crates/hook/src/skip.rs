@@ -1,7 +1,7 @@
 /// Why a loop gets no hook. The text continues "the loop is left alone, because ...".
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Skip {
-    #[error("it has more than two levels of loops inside it")]
+    #[error("it has more than three levels of loops inside it")]
     Outer,
     #[error("it can be entered in the middle")]
     Irreducible,

@@ -103,7 +103,7 @@ fn a_loop_that_stores_is_swept() {
     applies(Sweep, &[into_one_row, into_each_row]);
     applies(JammedSweeps, &[into_one_row]);
     avoids(JammedSweeps, &[into_each_row]);
-    rejects("inner-loop", &["for (j = 0; j < 50; j += 1;) for (k = 0; k < j; k += 1;) dBig3[i + j] /= k;"]);
+    rejects("inner-loop", &["for (j = 0; j < 50; j += 1;) for (k = 0; k < j; k += 1;) dBig3[i + j * j] /= k;"]);
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn loads_are_kept_apart_from_the_stores_of_earlier_lanes() {
 
 #[test]
 fn a_sum_that_runs_through_all_outer_iterations_is_left_alone() {
-    rejects("ordered-float", &["for (j = 0; j < passes; j += 1;) D += dBig[i + j];"]);
+    rejects("ordered-float", &["for (j = 0; j < i % 8; j += 1;) D += dBig[i + j];"]);
 }
 
 #[test]

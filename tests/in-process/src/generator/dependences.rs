@@ -80,6 +80,15 @@ pub const STATEMENTS: Templates = &[
          big3[at * pitch + j] += big[at * pitch + k] * big2[`k*pitch+j j*pitch+k`];",
     ),
     (
+        1,
+        "for (k = 0; k < passes2 + 400; k += 1;) for (j = 0; j < passes; j += 1;) \
+         big3[at * pitch + j + `0 0 1`] += big[at + k] * `big2 big2 big3`[k + j + shift];",
+    ),
+    (
+        2,
+        "for (j = 0; j < passes; j += 1;) if (big2[at * pitch + j * `1 step`] > fixed) big[at * pitch + j * `1 step`] = big3[j];",
+    ),
+    (
         3,
         "big3[at] = 0; for (j = 0; j < passes; j += 1;) { big4[j] += big[at * pitch + j]; big3[at + `0 0 0 1`] += big[at * pitch + j] * big2[j]; }",
     ),

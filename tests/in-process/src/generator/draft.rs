@@ -100,7 +100,8 @@ impl Draft<'_> {
 
     fn variable(&mut self, ty: Type, role: Role) -> Expression {
         let is_field = role != Role::Temporary && one_in(self.random, 12);
-        self.written.variables.push(Variable { ty, role, is_field });
+        let is_in_cell = role == Role::Temporary && one_in(self.random, 24);
+        self.written.variables.push(Variable { ty, role, is_field, is_in_cell });
         Form::Variable(self.written.variables.len() - 1).of([])
     }
 

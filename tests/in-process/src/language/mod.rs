@@ -25,6 +25,8 @@ pub struct Variable {
     pub role: Role,
     /// A static field, or else a local.
     pub is_field: bool,
+    /// Whether each iteration keeps it in a small array that it makes.
+    pub is_in_cell: bool,
 }
 
 /// What a variable usually starts as.

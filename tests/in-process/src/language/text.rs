@@ -71,7 +71,14 @@ fn write_block(out: &mut Formatter, block: &[Statement], indent: usize) -> fmt::
 impl Display for Loop {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         for (number, variable) in self.variables.iter().enumerate() {
-            write!(out, "{}{} v{number}; ", if variable.is_field { "static " } else { "" }, variable.ty.name())?;
+            let place = if variable.is_field {
+                "static "
+            } else if variable.is_in_cell {
+                "cell "
+            } else {
+                ""
+            };
+            write!(out, "{place}{} v{number}; ", variable.ty.name())?;
         }
         for (number, sequence) in self.sequences.iter().enumerate() {
             let length = if let Size::Table(length) = sequence.size { length.to_string() } else { String::new() };

@@ -8,7 +8,7 @@ use hotstub_tests::jvm::Jdk;
 use crate::support::{explain, explain_json};
 
 /// Each is named for what it shows, and is the body of a class.
-const CASES: [(&str, &str); 17] = [
+const CASES: [(&str, &str); 18] = [
     (
         "a_sum_over_two_levels_has_its_inner_loop_in_the_lanes",
         "static int total(byte[] image, int stride, int width, int height) {
@@ -19,8 +19,17 @@ const CASES: [(&str, &str); 17] = [
     ),
     (
         "an_inner_loop_that_stores_is_a_sweep",
-        "static void update(float[] matrix, float[] x, float[] y) {
-            for (int i = 0; i < x.length; i++) for (int j = 0; j < y.length; j++) matrix[i * y.length + j] += x[i] * y[j];
+        "static void update(float[] matrix, int[] starts, float[] x, float[] y) {
+            for (int i = 0; i < x.length; i++) {
+                int start = starts[i];
+                for (int j = 0; j < y.length; j++) matrix[start + j] += x[i] * y[j];
+            }
+        }",
+    ),
+    (
+        "an_affine_nest_is_checked_whole_and_reordered",
+        "static void sumDown(double[] a, int rows) {
+            for (int i = 0; i < 4; i++) for (int j = 1; j < rows; j++) a[4 * j + i] += a[4 * j + i - 4];
         }",
     ),
     (

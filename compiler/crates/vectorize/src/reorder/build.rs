@@ -188,9 +188,10 @@ impl Builder<'_, '_> {
     fn exit(&mut self, condition: Node) -> Option<()> {
         let graph = &mut self.nest.graph;
         let parts = flatten(graph, BinaryOp::And, condition);
-        let range = parts.iter().rev().find_map(|&part| match graph.without_not(part) {
-            (test, true) if let Op::Compare(Condition::Below, value, limit) = graph.op(test) => Some((value, limit)),
-            _ => None,
+        let range = parts.iter().rev().find_map(|&part| {
+            let (test, is_negated) = graph.without_not(part);
+            let Op::Compare(Condition::Below, value, limit) = graph.op(test) else { return None };
+            is_negated.then_some((value, limit))
         });
         match range {
             Some((value, limit)) if !graph.varies(limit) => {
@@ -200,7 +201,10 @@ impl Builder<'_, '_> {
             Some(_) => None,
             None => exits::as_ranges(graph, *parts.last()?)?.into_iter().try_for_each(|range| match range {
                 Statement::Exit(exit) if self.nest.graph.varies(exit.condition) => self.exit(exit.condition),
-                Statement::Exit(exit) => Some(self.nest.stop_if(exit.condition, exit.kind)),
+                Statement::Exit(exit) => {
+                    self.nest.stop_if(exit.condition, exit.kind);
+                    Some(())
+                }
                 _ => None,
             }),
         }

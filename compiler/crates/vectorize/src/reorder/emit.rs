@@ -130,7 +130,8 @@ impl<'a, 'b> Emitter<'a, 'b> {
             results: flat.results.clone(),
             at_end: flat.phis.iter().map(|phi| phi.node).collect(),
         };
-        Some(self.push(Step::Loop(Box::new(repeat))))
+        self.push(Step::Loop(Box::new(repeat)));
+        Some(())
     }
 
     /// No processor foresees a walk down many rows. The next walk mostly takes the columns beside these.
@@ -194,11 +195,12 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let (lowest, _) = items[0].access()?;
         let Some(lanes) = lanes.filter(|it| lowest.has(it.numbers)) else {
             let place = self.stream(lowest)?;
-            return Some(self.push(match *items[0] {
+            self.push(match *items[0] {
                 Item::Write { value, when, .. } => Step::Write { to: place, value, when },
                 Item::Read(variable, _) => Step::Read(variable, place),
                 Item::Loop(_) => return None,
-            }));
+            });
+            return Some(());
         };
         let mut of_lane = |lane: u32| self.stream(&lowest.with(lanes.numbers, &Polynomial::constant(lane.into())));
         let places = match lowest.unit_step(lanes.numbers) {
@@ -219,7 +221,8 @@ impl<'a, 'b> Emitter<'a, 'b> {
             Item::Write { when, .. } => Step::Put(transfer, Some(when).filter(|&it| graph.as_constant(it) != Some(1))),
             _ => Step::Fetch(transfer),
         };
-        Some(self.push(step))
+        self.push(step);
+        Some(())
     }
 
     fn stream(&mut self, access: &Access) -> Option<Stream> {
