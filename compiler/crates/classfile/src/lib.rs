@@ -42,3 +42,6 @@ pub const NEWEST_VERSION: u16 = 71;
 
 /// How the dotted names of the JDK's classes begin.
 pub const JDK_PACKAGES: [&str; 5] = ["java.", "javax.", "jdk.", "sun.", "com.sun."];
+
+/// The longest new array that a stub may keep in variables.
+pub const MAX_CELLS: i32 = 16;

@@ -3,14 +3,13 @@
 //! Exact, since its slot has no value that any other instruction could use. So nothing else gets to see the array, or
 //! whether it was made.
 
-use hotstub_classfile::Instruction;
+use hotstub_classfile::{Instruction, MAX_CELLS};
 use hotstub_ir::{Elem, Rejection, Rule};
 
 use crate::operands::{ty_of, unsupported};
 use crate::pass::Pass;
 use crate::state::{Slot, State, slot_count};
 
-const MAX_CELLS: i64 = 16;
 /// As `newarray` numbers them, from 4.
 const ARRAY_TYPES: [Elem; 8] =
     [Elem::Boolean, Elem::Char, Elem::Float, Elem::Double, Elem::Byte, Elem::Short, Elem::Int, Elem::Long];
@@ -63,7 +62,7 @@ impl Pass<'_> {
     }
 
     fn make_cells(&mut self, elem: Elem, state: &mut State) -> Result<(), Rejection> {
-        let (first, length) = (self.findings.tree.cell_count, self.pop_constant(state, 1..MAX_CELLS + 1)?);
+        let (first, length) = (self.findings.tree.cell_count, self.pop_constant(state, 1..i64::from(MAX_CELLS) + 1)?);
         self.findings.tree.cell_count += length;
         let zero = self.graph.constant(elem.ty(), 0);
         state.cells.extend((first..first + length).map(|number| (number, zero)));

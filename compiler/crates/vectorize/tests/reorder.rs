@@ -32,15 +32,15 @@ fn a_long_middle_level_goes_in_tiles() {
             over_j(0, "dBig3[i * pitch + j] += dBig[i + k] * dBig2[k + j];")
         )
     };
-    applies(Tiled, &[&product("passes2 + 400")]);
+    applies(Tiled, &[&product("passes2 + 290")]);
     avoids(Tiled, &[&product("passes2")]);
 }
 
 #[test]
 fn levels_keep_their_order_where_a_dependence_would_run_backward() {
-    let down_a_column = |read| over_j(1, &format!("dBig[j * pitch + i + 1] = dBig[{read}] * 3;"));
-    applies(LevelInLanes, &[&down_a_column("(j - 1) * pitch + i + 1")]);
-    avoids(Interchange, &[&down_a_column("(j + 1) * pitch + i")]);
+    let down_a_column = |read| over_j(1, &format!("dBig[j * 64 + i + 1] = dBig[{read}] * 3;"));
+    applies(LevelInLanes, &[&down_a_column("(j - 1) * 64 + i + 1")]);
+    avoids(Interchange, &[&down_a_column("(j + 1) * 64 + i")]);
 }
 
 #[test]
@@ -63,12 +63,16 @@ fn chains_along_rows_run_side_by_side() {
 fn statements_with_different_best_orders_are_taken_apart() {
     let both = over_j(0, "dBig3[j] += dBig[i * pitch + j]; dBig4[i] += dBig[i * pitch + j] * dBig2[j];");
     applies(Reordered, &[&both]);
-    let scaled_product = format!(
-        "{} {}",
-        over_j(0, "dBig3[i * pitch + j] *= 3;"),
-        over_k_and_j("dBig3[i * pitch + j] += dBig[i * pitch + k] * dBig2[k * pitch + j];")
-    );
-    applies(Fission, &[&format!("dBig4[i] = 0; {}", over_j(0, "dBig4[i] += dBig[j * pitch + i];")), &scaled_product]);
+    let chain =
+        over_j(1, "dBig3[i * pitch + j] = dBig[i * pitch + j] / 3; dBig4[j] = dBig4[j - 1] + dBig3[i * pitch + j];");
+    applies(Fission, &[&chain]);
+}
+
+#[test]
+fn lanes_never_share_a_store_even_in_a_loop_without_a_pass() {
+    let split_before_its_start =
+        "for (k = 0; k < passes2 % 5; k += 1;) for (j = 0; j < passes; j += 1;) fBig[i] = fBig[i + j + k];";
+    applies(Reordered, &[split_before_its_start]);
 }
 
 #[test]

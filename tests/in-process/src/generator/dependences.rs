@@ -81,7 +81,7 @@ pub const STATEMENTS: Templates = &[
     ),
     (
         1,
-        "for (k = 0; k < passes2 + 400; k += 1;) for (j = 0; j < passes; j += 1;) \
+        "for (k = 0; k < passes2 + 290; k += 1;) for (j = 0; j < passes; j += 1;) \
          big3[at * pitch + j + `0 0 1`] += big[at + k] * `big2 big2 big3`[k + j + shift];",
     ),
     (

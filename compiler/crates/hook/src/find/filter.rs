@@ -3,7 +3,7 @@
 //! Paths that look like work on primitive arrays go first, by the names that they call. If a loop has none, the
 //! compiler is given every path that neither allocates, locks nor stores a reference.
 
-use hotstub_classfile::{BlockId, ControlFlow, Element, Instruction, Kind};
+use hotstub_classfile::{BlockId, Constant, ControlFlow, Element, Instruction, Kind, MAX_CELLS};
 
 use super::bound::constant_bound;
 use super::calls::{gives_rows, is_opaque};
@@ -141,7 +141,14 @@ fn plain_paths<E: From<Skip>>(
     blocks: &[BlockId],
     check: impl Fn(&Instruction) -> Result<(), E>,
 ) -> Result<Vec<BlockId>, E> {
-    paths_through(graph, blocks, |block| graph.instructions(block).try_for_each(&check))
+    paths_through(graph, blocks, |block| {
+        let mut is_after_small_length = false;
+        graph.instructions(block).try_for_each(|instruction| {
+            let makes_cells = is_after_small_length && matches!(instruction, Instruction::NewArray(_));
+            is_after_small_length = matches!(instruction, Instruction::Const(Constant::Int(1..=MAX_CELLS)));
+            if makes_cells { Ok(()) } else { check(instruction) }
+        })
+    })
 }
 
 /// Those of `blocks` that lie on a path from the header back to it on which every block passes `check`.

@@ -108,6 +108,8 @@ impl Pass<'_> {
         for touch in &profile.touches {
             let is_plain = |lanes: &Around| touch.steps & lanes.bit != 0 && touch.bytes >= 4.0;
             (!touch.is_conditional || self.lanes(Bits::MAX).is_none_or(is_plain)).then_some(())?;
+            // A dependence rules out one element for all lanes, except in a loop that can have no pass.
+            (!touch.writes || self.lanes(!touch.moves).is_none()).then_some(())?;
             if self.is_promoted(touch) {
                 let kept = if touch.writes { self.copies(touch.moves) } else { 0.0 };
                 (counts.carried, counts.held) = (counts.carried + kept, counts.held - kept);

@@ -96,7 +96,7 @@ fn plan(body: &Loop, samples: Option<Samples<'_>>, registers: Registers, is_eage
     iterations = iterations.clamp(1.0, max_iterations.into());
     values.insert(count, iterations);
 
-    let mut search = Search::new(&mut nest, registers, values);
+    let mut search = Search::new(&mut nest, registers, values, is_eager);
     let found = search.analyze(&top)?;
     let plain = search.as_it_is(&top, &found)?.cycles / iterations;
     let affordable = HOPED_GAIN * Frame::WORK_TO_GIVE_UP as f64 / plain;

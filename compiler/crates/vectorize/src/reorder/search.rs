@@ -34,6 +34,8 @@ const CLEAR_GAIN: f64 = 0.9;
 /// The same for a plan with guards on the samples' dependences.
 const SHARE_WITH_GUARDS: f64 = 0.8;
 const TILE: i64 = 48;
+/// An eager search takes the data of a long level to outgrow the caches, so that tests of small arrays reach tiles.
+const EAGER_SHARE_IN_TILES: f64 = 0.5;
 const STRIP_OF_HITS: i64 = 128;
 const ROWS_IN_STAGES: i64 = 8;
 const EVEN_ROWS: i64 = 32;
@@ -58,6 +60,7 @@ pub struct Search<'a, 'b> {
     variance: Variance,
     may_cut: bool,
     is_java: bool,
+    is_eager: bool,
     effort: isize,
     systems: isize,
 }
@@ -89,7 +92,7 @@ impl Choice {
 }
 
 impl<'a, 'b> Search<'a, 'b> {
-    pub fn new(nest: &'a mut Nest<'b>, registers: Registers, values: HashMap<Node, f64>) -> Self {
+    pub fn new(nest: &'a mut Nest<'b>, registers: Registers, values: HashMap<Node, f64>, is_eager: bool) -> Self {
         let (around, variance) = Default::default();
         Search {
             nest,
@@ -101,6 +104,7 @@ impl<'a, 'b> Search<'a, 'b> {
             variance,
             may_cut: true,
             is_java: false,
+            is_eager,
             effort: 0,
             systems: SYSTEMS,
         }
@@ -367,8 +371,9 @@ impl<'a, 'b> Search<'a, 'b> {
         })?;
         let (range, tile) = reshape::tiled(&mut self.nest.graph, &chain, member, TILE);
         let outside = Level { bit: chain[member].bit, ..level.clone() };
-        self.in_strips(&outside, range, Vec::new(), |it| it.in_any_order(&tile, &live.into()))
-            .map(|it| it.by(Rule::Tiled))
+        let mut choice = self.in_strips(&outside, range, Vec::new(), |it| it.in_any_order(&tile, &live.into()))?;
+        choice.cycles *= if self.is_eager { EAGER_SHARE_IN_TILES } else { 1.0 };
+        Some(choice.by(Rule::Tiled))
     }
 
     /// For rows of uneven lengths, rows that need the row before and are each a chain, and rows with a phi between them.
