@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hotstub_ir::{BinaryOp, Check, Condition, Graph, GuardKind, Loop, Node, Op, Rejection, Ty, UnaryOp};
+use hotstub_ir::{BinaryOp, Check, Condition, Graph, GuardKind, Loop, Node, Op, Rejection, Rule, Ty, UnaryOp};
 use hotstub_kernel::Kernel;
 use hotstub_vectorize::{Carried, Load, Plan, Reordered, Step, Store};
 use hotstub_x64::Linkage;
@@ -57,6 +57,8 @@ const LEAST_NEST_COUNT: u32 = 2;
 /// Each row costs a head and a tail, which a trip with fewer passes in all does not earn back. The judge cannot see
 /// that, because C2 compiles the Java beside a stub as cold code.
 const LEAST_PASSES_OVER_ROWS: i64 = 128;
+/// For one element, as much as the wait for a floating-point sum.
+const CYCLES_TO_GATHER: f64 = 3.0;
 /// Beside so many iterations, a call costs next to nothing.
 const LONG_SWEEP: u32 = 4096;
 /// What an object that is not in the cache counts as: its line, which nothing has asked for in advance.
@@ -119,6 +121,17 @@ pub fn tail_could_pay(body: &Loop, plan: &Plan, kernel: &Kernel) -> bool {
 pub fn sweeps_could_pay(plan: &Plan) -> bool {
     plan.sweeps.iter().all(|sweep| sweep.obstacle.is_none())
         && plan.sweeps.iter().any(|sweep| sweep.typical_count.is_none_or(|count| count < LONG_SWEEP))
+}
+
+/// For a nest that gathers: rows of uneven lengths with no more arithmetic than loads, as in a sparse product. Each
+/// element is still loaded by itself, and the best form by hand gains a fifth.
+pub fn only_moves_elements(plan: &Plan) -> bool {
+    let (graph, nodes) = (plan.graph(), plan.lane_nodes());
+    let loads = nodes.iter().filter_map(|node| plan.loads.get(node));
+    let scattered = loads.filter(|it| matches!(it, Load::Gather { .. } | Load::Rows { .. })).count();
+    let computes = |node: Node| graph.ty(node).is_float() && matches!(graph.op(node), Op::Binary(..) | Op::Unary(..));
+    let cycles: f64 = nodes.into_iter().filter(|&node| computes(node)).map(|node| latency(graph, node)).sum();
+    graph.rules().contains(Rule::UnevenTrips) && cycles <= CYCLES_TO_GATHER * scattered as f64
 }
 
 /// Only the other plans have narrow lanes and sums of integers in lanes, and prefetch the rows of one sum.

@@ -206,6 +206,7 @@ impl Ranking<'_> {
         let plan = |has_inner_lanes, is_cautious| {
             let mut plan = vectorize(nest.body.clone(), self.samples, Choices { has_inner_lanes, is_cautious })?;
             if plan.has_rows() && !self.target.eager {
+                plan.blame_gather().filter(|_| cost::only_moves_elements(&plan)).map_or(Ok(()), Err)?;
                 cost::require_enough_passes(&mut plan);
             }
             Ok(self.candidate(nest.clone(), plan, false))

@@ -56,6 +56,12 @@ pub fn screen(agent: &Agent, active: &Active, env: &Env, sampled: &SampledLoop) 
         hotstub_compiler::outlook(&own, site.looks_numeric, &program, target(agent, active), &is_rare);
     let (status, reason) = match (outlook, verdict) {
         (Outlook::None, Err(rejection)) => return Err(rejection.into()),
+        // Java runs up to three times slower beside such a hook, so the judge would see a gain where there is none.
+        _ if site.has_private_cells && outlook != Outlook::CompilesWhole => {
+            return Err(Error::NoHook(
+                "a hook would keep C2 from holding its small arrays in registers; use variables in their place",
+            ));
+        }
         (_, Ok(summary)) => (Status::NotTried, format!("it compiles ({summary}), and has yet to pay for a try")),
         (Outlook::Open, Err(rejection)) => {
             (Status::NotTried, format!("it has yet to pay for a try; without the samples of one, {rejection}"))

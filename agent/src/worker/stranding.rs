@@ -92,6 +92,8 @@ fn of_frame(agent: &Agent, env: &Env, method: &Arc<SampledMethod>, bci: u32, hot
         return Some(by_profile.max(SLOWDOWN * longest as f64 * own_millis / millis) / 2.0);
     }
 
+    // It would never get to the hook.
+    (hot.method != method.id).then_some(())?;
     // Nothing is known of a loop that has yet to run.
     ahead.iter().all(|it| is_around(it) || trips(it).is_some()).then_some(())?;
     let by_counts =
@@ -100,9 +102,6 @@ fn of_frame(agent: &Agent, env: &Env, method: &Arc<SampledMethod>, bci: u32, hot
     // Each of its iterations makes a call, in which the hot loop makes a trip, at no less than a cycle for an iteration.
     let only_drives =
         ahead.iter().all(is_around) && method.tree.is_in_every_iteration(bci) && millis > hot.millis / 2.0;
-    let by_trip = hot
-        .trip
-        .filter(|_| hot.method != method.id && only_drives && own_millis < millis / 10.0)
-        .map(|trip| 4.0 * SLOWDOWN / trip);
+    let by_trip = hot.trip.filter(|_| only_drives && own_millis < millis / 10.0).map(|trip| 4.0 * SLOWDOWN / trip);
     [by_counts, Some(by_samples), by_trip].into_iter().flatten().any(|share| share <= HARMLESS).then_some(0.0)
 }

@@ -47,6 +47,7 @@ fn site() -> Site {
         reenters: false,
         hides_stores: false,
         looks_numeric: true,
+        has_private_cells: false,
     }
 }
 

@@ -101,7 +101,8 @@ impl<Id> Candidate<Id> {
         let compiles = match self.outlook {
             Outlook::Compiles | Outlook::CompilesWhole => 0.95,
             Outlook::Open if !self.facts.drives_callees => 0.8,
-            Outlook::Doubtful if !self.facts.drives_callees => 0.25,
+            // For a nest it means that the loops inside must seldom run.
+            Outlook::Doubtful if !self.facts.drives_callees && self.facts.inner.is_empty() => 0.25,
             Outlook::None => 0.0,
             _ => 0.02,
         };

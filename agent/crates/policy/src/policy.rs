@@ -22,6 +22,8 @@ const HOT_SHARE: f64 = 0.005;
 
 /// While the budget is in debt, a loop is screened only from this time on, of which screening takes a few percent.
 const HEAT_IN_DEBT: Millis = 40.0;
+/// Large loops take far longer to screen, so the next needs this much more for the part of the debt that looking has made.
+const HEAT_FOR_LOOKING: f64 = 4.0;
 
 /// A try that could not begin is put off by this part of the time since that first happened.
 const POSTPONEMENT: f64 = 1.0 / 16.0;
@@ -41,6 +43,9 @@ const PATIENCE: (f64, f64) = (0.05, 0.5);
 /// From this chance on, a loop goes before the loop around it, and from the second it joins the try of a neighbour.
 pub(crate) const PROMISING: f64 = 0.75;
 const FAIR: f64 = 0.25;
+
+/// What a stub inside a nest leaves of its chance: if it compiles whole, and if not.
+const CHANCE_OVER_A_WINNER: (f64, f64) = (0.7, 0.2);
 
 /// A neighbour is screened for a try if it has had this part of the hot loop's time.
 const NEIGHBOUR_SHARE: f64 = 0.05;
@@ -82,13 +87,15 @@ pub enum Action<Id> {
 pub struct Policy<Id> {
     loops: BTreeMap<Id, Candidate<Id>>,
     budget: Millis,
+    /// All that has gone on looking.
+    spent: Millis,
     /// The program's time.
     now: Millis,
 }
 
 impl<Id> Default for Policy<Id> {
     fn default() -> Self {
-        Self { loops: BTreeMap::new(), budget: ALLOWANCE, now: 0.0 }
+        Self { loops: BTreeMap::new(), budget: ALLOWANCE, spent: 0.0, now: 0.0 }
     }
 }
 
@@ -114,7 +121,7 @@ impl<Id: Copy + Ord> Policy<Id> {
         match event {
             Event::Ran(millis) => (self.now, self.budget) = (self.now + millis, self.budget + PART_OF_TIME * millis),
             Event::Sampled(id, millis, facts) => self.add_time(id, millis, facts),
-            Event::Spent(millis) => self.budget -= millis,
+            Event::Spent(millis) => (self.budget, self.spent) = (self.budget - millis, self.spent + millis),
             Event::Screened(id, outlook) => self.change(id, |it| {
                 (it.outlook, it.state) =
                     (outlook, if outlook == Outlook::None { State::Ended } else { State::Waiting });
@@ -162,7 +169,8 @@ impl<Id: Copy + Ord> Policy<Id> {
         }
         // Screening comes first, so that loops which are recompiled together can be tried together.
         let unscreened = self.best(|id, it| {
-            let is_paid_for = self.budget > 0.0 || it.heat >= HEAT_IN_DEBT;
+            let is_paid_for =
+                self.budget > 0.0 || it.heat >= HEAT_IN_DEBT + HEAT_FOR_LOOKING * self.spent.min(-self.budget);
             let is_hot = it.heat >= LEAST_HEAT && self.most_price(id) >= LEAST_HEAT;
             it.state == State::Unscreened && is_hot && is_paid_for && !it.is_postponed(self.now) && !self.is_covered(it)
         });
@@ -238,7 +246,8 @@ impl<Id: Copy + Ord> Policy<Id> {
     fn chance(&self, id: Id) -> f64 {
         let Some(it) = self.loops.get(&id) else { return 0.0 };
         let has_winner = self.inner(it).any(|inner| matches!(inner.state, State::Winning { .. }));
-        it.chance() * if has_winner { 0.7 } else { 1.0 }
+        let left = if it.outlook == Outlook::CompilesWhole { CHANCE_OVER_A_WINNER.0 } else { CHANCE_OVER_A_WINNER.1 };
+        it.chance() * if has_winner { left } else { 1.0 }
     }
 
     fn inner<'a>(&'a self, outer: &'a Candidate<Id>) -> impl Iterator<Item = &'a Candidate<Id>> {

@@ -40,7 +40,10 @@ impl Tries<'_> {
                     break;
                 }
                 Ok(cost) if is_bearable(cost) => drop(self.builder()?),
-                Ok(_) => return Ok(None),
+                Ok(_) => {
+                    self.record_wait(id, "it waits for a moment when no long call of its class is running".to_owned());
+                    return Ok(None);
+                }
                 Err(method) => {
                     let why = format!("a hook would leave a running frame of `{method}` in the interpreter");
                     self.record_wait(id, format!("{why}; move the loop to a method of another class"));

@@ -33,6 +33,8 @@ pub struct Site {
     pub hides_stores: bool,
     /// Whether its bytecode looks like work on primitive arrays, strings or buffers.
     pub looks_numeric: bool,
+    /// Whether an input is a small array that C2 may keep in registers, but only as long as no hook is given it.
+    pub has_private_cells: bool,
 }
 
 /// A local variable. A slot that holds values of two kinds at different times is two variables.

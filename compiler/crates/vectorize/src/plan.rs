@@ -258,7 +258,7 @@ impl Plan {
     }
 
     /// Names the first array that it gathers from.
-    pub(crate) fn blame_gather(&self) -> Option<Rejection> {
+    pub fn blame_gather(&self) -> Option<Rejection> {
         self.lane_nodes().into_iter().find_map(|node| match (self.graph().op(node), self.loads.get(&node)) {
             (Op::Load(address), Some(Load::Gather { .. })) => Some(only_gathers(self.graph(), address)),
             _ => None,

@@ -100,18 +100,18 @@ pub fn carry_stored_element(body: &mut Loop) -> bool {
 fn stored_element(body: &mut Loop) -> Option<(Address, Node, Node)> {
     let graph = &mut body.graph;
     let (iteration, zero) = (graph.iteration(), graph.int(0));
-    for store in body.statements.accesses() {
+    let (stores, loads): (Vec<&ElementAccess>, Vec<_>) =
+        body.statements.accesses().partition(|access| access.stored.is_some());
+    let is_only_read = |address: &Address| stores.iter().all(|store| store.address != *address);
+    let loads = loads.iter().map(|load| load.address).filter(|it| it.is_whole_element() && !it.region.varies());
+    let mut loads = Vec::from_iter(loads.filter(is_only_read).map(|address| (address, None)));
+    for store in &stores {
         let Some(stored) = store.stored.filter(|_| graph.as_constant(store.when) == Some(1)) else { continue };
         let Some(to) = Affine::of(graph, store.address.index).filter(|to| to.stride != 0) else { continue };
-        let is_only_read = |address: Address| {
-            body.statements.accesses().all(|access| access.address != address || access.stored.is_none())
-        };
-        let behind = body.statements.accesses().map(|load| load.address).find(|&address| {
-            Address { index: store.address.index, ..address } == store.address
-                && is_only_read(address)
-                && address.is_whole_element()
-                && !address.region.varies()
-                && Affine::of(graph, address.index).is_some_and(|from| from.follows(&to))
+        let behind = loads.iter_mut().find_map(|(address, from)| {
+            (Address { index: store.address.index, ..*address } == store.address).then_some(())?;
+            let from = from.get_or_insert_with(|| Affine::of(graph, address.index)).as_ref()?;
+            from.follows(&to).then_some(*address)
         });
         if let Some(address) = behind {
             let first_index = Rewriter::replacing([(iteration, zero)]).substitute(graph, address.index);

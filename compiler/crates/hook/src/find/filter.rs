@@ -3,10 +3,11 @@
 //! Paths that look like work on primitive arrays go first, by the names that they call. If a loop has none, the
 //! compiler is given every path that neither allocates, locks nor stores a reference.
 
-use hotstub_classfile::{BlockId, Constant, ControlFlow, Element, Instruction, Kind, MAX_CELLS};
+use hotstub_classfile::{BlockId, ControlFlow, Element, Instruction, Kind};
 
 use super::bound::constant_bound;
 use super::calls::{gives_rows, is_opaque};
+use super::cells::is_small_length;
 use super::liveness::Written;
 use super::loops::NaturalLoop;
 use super::values::{State, holds_reference};
@@ -145,7 +146,7 @@ fn plain_paths<E: From<Skip>>(
         let mut is_after_small_length = false;
         graph.instructions(block).try_for_each(|instruction| {
             let makes_cells = is_after_small_length && matches!(instruction, Instruction::NewArray(_));
-            is_after_small_length = matches!(instruction, Instruction::Const(Constant::Int(1..=MAX_CELLS)));
+            is_after_small_length = is_small_length(instruction);
             if makes_cells { Ok(()) } else { check(instruction) }
         })
     })

@@ -2,6 +2,7 @@
 
 mod bound;
 mod calls;
+mod cells;
 mod declared;
 mod filter;
 mod liveness;
@@ -154,6 +155,7 @@ fn bare_site(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -
         reenters: natural.children.is_empty() && paths::rejoins(graph, pool, natural, &body.blocks),
         has_inner_loop: !natural.children.is_empty(),
         looks_numeric: body.looks_numeric,
+        has_private_cells: body.inputs.iter().any(|&input| cells::is_private(graph, input)),
         inputs: body.inputs,
         outputs: body.outputs,
         ..Site::default()

@@ -58,7 +58,7 @@ pub struct Pass<'a> {
     pub levels: &'a [Around],
     pub live: &'a [Dependence],
     pub is_innermost: bool,
-    /// Whether it is C2's code, which checks each row and keeps no element in a register.
+    /// Whether it is C2's code, which checks each row. It may have small arrays in registers, but no other element.
     pub is_java: bool,
     pub registers: u32,
 }
@@ -89,7 +89,10 @@ impl Pass<'_> {
         let is_other = |id| self.touch(id).is_none_or(|it| it.cell != touch.cell || it.is_conditional);
         let meets_other =
             |it: &Dependence| it.from == touch.id && is_other(it.to) || it.to == touch.id && is_other(it.from);
-        !self.is_java && self.is_innermost && touch.moves & self.own().bit == 0 && !self.live.iter().any(meets_other)
+        if self.is_java {
+            return touch.has_constant_index;
+        }
+        self.is_innermost && touch.moves & self.own().bit == 0 && !self.live.iter().any(meets_other)
     }
 
     /// Also gives the cycles that it adds to each start of the loop. `None` if lanes cannot make its stores.
@@ -180,7 +183,11 @@ impl Pass<'_> {
             if from.writes && !to.writes && self.lanes(dependence.forward).is_some() {
                 counts.latency = counts.latency.max((STALL + cycles) * self.copies(to.moves));
             } else if dependence.forward == own.bit && chain.is_some() {
-                let is_forwarded = !self.is_java && self.is_innermost && !from.is_conditional && from.moves == to.moves;
+                let is_forwarded = if self.is_java {
+                    from.has_constant_index
+                } else {
+                    self.is_innermost && !from.is_conditional && from.moves == to.moves
+                };
                 let links = self.copies(own.bit | !from.moves);
                 counts.latency = counts.latency.max(links * (cycles + if is_forwarded { 0.0 } else { THROUGH_MEMORY }));
                 counts.carried += if from.moves & own.bit != 0 { self.copies(from.moves & !own.bit) } else { 0.0 };

@@ -26,6 +26,7 @@ pub struct Touch {
     pub bytes: f64,
     pub writes: bool,
     pub is_conditional: bool,
+    pub has_constant_index: bool,
     /// The levels that move it, those that move it to a neighbour, and those that move it to another row.
     pub moves: Bits,
     pub steps: Bits,
@@ -137,6 +138,7 @@ impl Variance {
                 bytes: bytes.into(),
                 writes,
                 is_conditional: matches!(item, Item::Write { when, .. } if graph.varies(*when)),
+                has_constant_index: access.at.iter().all(|it| it.as_constant().is_some()),
                 moves: levels(&|counter| access.has(counter)),
                 steps: levels(&|counter| access.unit_step(counter).is_some()),
                 changes_row: levels(&|counter| access.rows().iter().any(|it| it.has(counter))),
