@@ -5,7 +5,16 @@ from dataclasses import dataclass
 
 from .contenders import AGENT, BASELINE, CEILING
 from .results import Row
-from .workloads import COLUMN_GROUP, DEFAULT_SIZE, LOOP_GROUPS, MIXED_GROUP, NEST_GROUP, SMALL_GROUP, SOLVER_GROUPS, group_of
+from .workloads import (
+    COLUMN_GROUP,
+    DEFAULT_SIZE,
+    LOOP_GROUPS,
+    MIXED_GROUP,
+    NEST_GROUP,
+    SMALL_GROUP,
+    SOLVER_GROUPS,
+    group_of,
+)
 
 SIZES = (DEFAULT_SIZE, 8, 256, 4_000_000)
 COMPILE_MICROS_LIMIT = 5_000

@@ -118,7 +118,9 @@ def job_program(name: str) -> Program:
     libraries = jars(header["Jars"]) if "Jars" in header else ()
     # Gradle does not lint these, as it would have to fetch every library. Two checks would be about the libraries.
     flags = ["-Xlint:all,-path,-classfile", "-Werror", "-cp", search_path(libraries)]
-    shared = [SOURCES / path for path in ("jobs/Job.java", "common/Matrices.java", "common/Photo.java", "common/Prose.java")]
+    shared = [
+        SOURCES / path for path in ("jobs/Job.java", "common/Matrices.java", "common/Photo.java", "common/Prose.java")
+    ]
     classes = _compiled([*shared, source], flags)
     return Program("Job", (classes, *libraries), tuple(header.get("Flags", "").split()))
 

@@ -64,7 +64,9 @@ impl Calls {
         }
         (call.callers, call.collections, call.last_seen) = (hasher.finish(), snapshot.collections, now);
         let own = (frame.start..callers).step_by(WORD).filter_map(|address| snapshot.word_at(address));
-        call.step(snapshot.registers.into_iter().chain(own));
+        // So this call's own is in its callee's frame, if it has one.
+        let frame_pointer = snapshot.word_at(frame.start.wrapping_sub(2 * WORD)).unwrap_or(snapshot.fp);
+        call.step(snapshot.registers.into_iter().chain([frame_pointer]).chain(own));
     }
 
     /// HotSpot has inlined the method, which it does only for calls that it has seen come and go.
@@ -121,6 +123,15 @@ mod tests {
         assert_eq!(longest(false, |number| [number, 0, 0]), Some(0));
         assert_eq!(longest(false, |number| [number / 5, 0, 0]), Some(16));
         assert_eq!(longest(false, |number| [number.min(9), 0, 0]), None);
+    }
+
+    #[test]
+    fn a_counter_is_seen_in_the_frame_pointer_that_a_callee_has_saved() {
+        let mut calls = Calls::default();
+        for number in 0..40 {
+            calls.add(&Snapshot::new(4, [0, 784, 0], &[number]), 800..832, 4 * number as u64);
+        }
+        assert_eq!(calls.longest(160, true), None);
     }
 
     #[test]
