@@ -12,7 +12,7 @@ mod superword;
 use std::fmt::Display;
 
 pub use candidate::Approach;
-pub use hotstub_frontend::LoopSite;
+pub use hotstub_frontend::{LoopSite, is_exact};
 pub use hotstub_ir::{Rejection, Rule, Rules, Samples};
 pub use hotstub_program::Program;
 pub use hotstub_x64::{Isa, Linkage, warm_up};

@@ -74,6 +74,8 @@ pub fn outlook(
         (Some((_, Ok(_))), _) => Outlook::Open,
         (_, Err(Rejection::NoStream)) => Outlook::Unlikely,
         _ if !looks_numeric => Outlook::Unlikely,
+        (_, Err(Rejection::UnknownCallee { .. })) if site.calls_back => Outlook::Doubtful,
+        (_, Err(Rejection::TooManyCases)) => Outlook::Open,
         // Samples give a nest its strides and the lengths of its short loops, but no order to indices from memory.
         (_, Err(Rejection::OnlyGathers { is_indirect, .. })) if site.has_inner_loop => {
             if *is_indirect {

@@ -47,7 +47,9 @@ impl Ranking<'_> {
             }
             (_, Ok(Some(nests))) => Ok(nests),
             (Ok(single), _) if !has_own_loop => Ok(single),
-            (Err(rejection), Err(Rejection::Call { .. } | Rejection::SameInnerLoops)) if !has_own_loop => {
+            (Err(rejection), Err(Rejection::Call { .. } | Rejection::SameInnerLoops))
+                if !has_own_loop && rejection != Rejection::Unprofitable =>
+            {
                 Err(rejection)
             }
             (_, Err(rejection)) | (Err(rejection), _) => Err(rejection),
@@ -117,6 +119,7 @@ impl Ranking<'_> {
         }
         let first = &ranked[0];
         if !target.eager
+            && !site.calls_back
             && !first.translation.skips_loop
             && superword::is_sure(&first.translation.body, &first.plan, target)
         {

@@ -20,5 +20,6 @@ pub fn loop_site(class: ClassId, bytecode: &[u8], site: &Site) -> LoopSite {
         outputs: site.outputs.iter().map(|output| output.slot).collect(),
         reenters: site.reenters,
         has_inner_loop: site.has_inner_loop,
+        calls_back: site.calls_back,
     }
 }

@@ -27,7 +27,7 @@ def _parse_arguments() -> argparse.Namespace:
         "filters",
         nargs="*",
         metavar="CASE",
-        help="part of a case's name, 'library', 'profile' or 'job' (default: every case but the jobs)",
+        help="part of a case's name, 'library', 'profile', 'job' or 'spark' (default: all but the last two)",
     )
     add("--jdk", type=int, action="append", help="a JDK version; may be repeated (default: 17 and 25)")
     add("--size", type=int, action="append", help="elements in each input; may be repeated (default: 16384)")

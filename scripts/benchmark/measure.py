@@ -7,10 +7,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import spark_jobs
 from .contenders import AGENT, BASELINE, OTHER, Setup, agent_setup, peer_setup
 from .results import Row
-from .tools import BenchError, jdk_home, search_path
-from .workloads import is_job, program_of
+from .tools import ROOT, BenchError, jdk_home, output_of, search_path
+from .workloads import SPARK_GROUP, group_of, is_job, program_of
 
 
 @dataclass(frozen=True)
@@ -70,10 +71,9 @@ def _run_round(row: Row, peers: list[str], number: int, settings: Settings, repo
         _take_report(row, report)
 
 
-def _run_jvm(row: Row, name: str, setup: Setup, settings: Settings) -> list[str]:
-    """The words that it printed: the case, its time, its checksum, and for a job its early time."""
+def _java_command(row: Row, setup: Setup, settings: Settings) -> list[str]:
     program = program_of(row.case)
-    command = [
+    return [
         *settings.launcher,
         str(jdk_home(row.jdk) / "bin/java"),
         *settings.jvm_flags,
@@ -82,6 +82,17 @@ def _run_jvm(row: Row, name: str, setup: Setup, settings: Settings) -> list[str]
         *("-cp", search_path(setup.class_path_prefix + program.class_path), program.main_class),
         *(row.case, str(max(settings.effort(row).seconds, setup.least_seconds)), str(row.size)),
     ]
+
+
+def _spark_command(row: Row, setup: Setup, settings: Settings) -> list[str]:
+    environment = [f"JAVA_HOME={jdk_home(row.jdk)}", f"PYTHONPATH={output_of([ROOT / 'scripts/fetch-spark'])}"]
+    arguments = [row.case, str(ROOT / ".cache/spark/data"), *settings.jvm_flags, *setup.jvm_flags]
+    return [*settings.launcher, "env", *environment, sys.executable, spark_jobs.__file__, *arguments]
+
+
+def _run_jvm(row: Row, name: str, setup: Setup, settings: Settings) -> list[str]:
+    """The words that it printed: the case, its time, its checksum, and for a job its early time."""
+    command = (_spark_command if group_of(row.case) == SPARK_GROUP else _java_command)(row, setup, settings)
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     # A library may log before that line.
     words = done.stdout.strip().rpartition("\n")[2].split()

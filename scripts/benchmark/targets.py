@@ -74,6 +74,7 @@ def targets(jdk: int) -> list[Target]:
         Target("columns", _groups(COLUMN_GROUP), 11, least_mean=5.5, least_each=0.97),
         Target("mixed", _groups(MIXED_GROUP), 10, least_mean=3, least_each=1.3),
         Target("solvers", _groups(*SOLVER_GROUPS), 13, least_mean=4, least_each=0.97),
+        Target("everyday", _groups("small-objects", "stream", "image"), 6, least_mean=4, least_each=2),
         Target("control", _groups("control"), 5, least_each=0.95),
         Target("size 8", _groups(*LOOP_GROUPS), 35, size=8, least_each=0.9),
         Target("size 256", gaining, 30, size=256, least_mean=mean_at_256),

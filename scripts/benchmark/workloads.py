@@ -6,9 +6,10 @@ import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
+from . import spark_jobs
 from .tools import ROOT, jars, jdk_home, output_of, search_path
 
 SOURCES = ROOT / "tests/benchmarks"
@@ -22,7 +23,9 @@ SMALL_GROUP = "small"
 COLUMN_GROUP = "column"
 MIXED_GROUP = "mixed"
 SOLVER_GROUPS = ("wave", "lines", "sparse", "complex", "objects", "cells")
+EVERYDAY_GROUPS = ("small-objects", "stream", "image", "math", "block")
 JOB_GROUP = "job"
+SPARK_GROUP = "spark"
 PROFILE_VARIANTS = ("plain", "profiled", "literal")
 
 
@@ -30,8 +33,7 @@ def group_of(case: str) -> str:
     family, _, name = case.partition("/")
     if name in PROFILE_VARIANTS:
         return "profile"
-    own_groups = (*LOOP_GROUPS, NEST_GROUP, SMALL_GROUP, COLUMN_GROUP, MIXED_GROUP, *SOLVER_GROUPS, JOB_GROUP)
-    return family if family in own_groups else "library"
+    return family if family in _programs() or family in (JOB_GROUP, SPARK_GROUP) else "library"
 
 
 @dataclass(frozen=True)
@@ -75,28 +77,8 @@ def _compiled(sources: Sequence[Path], flags: Sequence[str], jdk: int = OLDEST_J
 
 
 @cache
-def loop_program() -> Program:
-    return Program("LoopCases", (_classes(["common", "loops"]),))
-
-
-@cache
-def nest_program() -> Program:
-    return Program("NestCases", (_classes(["common", "nests"]),))
-
-
-@cache
-def column_program() -> Program:
-    return Program("ColumnCases", (_classes(["common", "columns"]),))
-
-
-@cache
-def mixed_program() -> Program:
-    return Program("MixedCases", (_classes(["common", "mixed"]),))
-
-
-@cache
-def solver_program() -> Program:
-    return Program("SolverCases", (_classes(["common", "solvers"]),))
+def _own_program(main_class: str, folder: str) -> Program:
+    return Program(main_class, (_classes(["common", folder]),))
 
 
 @cache
@@ -113,7 +95,7 @@ def profile_program() -> Program:
 @cache
 def job_program(name: str) -> Program:
     """A job's first lines name its set in tests/jars.xml, and any flags that it needs."""
-    source = SOURCES / f"jobs/{name}.java"
+    (source,) = SOURCES.glob(f"jobs/{name}.*")
     header = dict(re.findall(r"^// (Jars|Flags): (.*)$", source.read_text(encoding="utf-8"), re.MULTILINE))
     libraries = jars(header["Jars"]) if "Jars" in header else ()
     # Gradle does not lint these, as it would have to fetch every library. Two checks would be about the libraries.
@@ -121,34 +103,45 @@ def job_program(name: str) -> Program:
     shared = [
         SOURCES / path for path in ("jobs/Job.java", "common/Matrices.java", "common/Photo.java", "common/Prose.java")
     ]
-    classes = _compiled([*shared, source], flags)
-    return Program("Job", (classes, *libraries), tuple(header.get("Flags", "").split()))
+    classes = [_compiled([*shared, source] if source.suffix == ".java" else shared, flags)]
+    if source.suffix != ".java":
+        command = [ROOT / "scripts/compile-jvm", source, search_path(libraries)]
+        classes.append(_built([source], str(libraries), lambda output: output_of([*command, output])))
+    return Program("Job", (*classes, *libraries), tuple(header.get("Flags", "").split()))
 
 
-def all_cases() -> list[str]:
-    programs = (loop_program, nest_program, column_program, mixed_program, solver_program, library_program)
-    cases = [case for program in (*programs, profile_program) for case in program().cases()]
-    jobs = sorted(source.stem for source in SOURCES.glob("jobs/*.java") if source.stem != "Job")
-    return cases + [f"{JOB_GROUP}/{name}" for name in jobs]
+@cache
+def _programs() -> dict[str, Callable[[], Program]]:
+    """By group, for all but the jobs."""
 
+    def own(groups: Sequence[str], main_class: str, folder: str) -> dict[str, Callable[[], Program]]:
+        return dict.fromkeys(groups, partial(_own_program, main_class, folder))
 
-def is_job(case: str) -> bool:
-    return group_of(case) == JOB_GROUP
-
-
-def program_of(case: str) -> Program:
-    if is_job(case):
-        return job_program(case.partition("/")[2])
-    programs = {
-        NEST_GROUP: nest_program,
-        SMALL_GROUP: nest_program,
-        COLUMN_GROUP: column_program,
-        MIXED_GROUP: mixed_program,
-        **dict.fromkeys(SOLVER_GROUPS, solver_program),
+    return {
+        **own(LOOP_GROUPS, "LoopCases", "loops"),
+        **own([NEST_GROUP, SMALL_GROUP], "NestCases", "nests"),
+        **own([COLUMN_GROUP], "ColumnCases", "columns"),
+        **own([MIXED_GROUP], "MixedCases", "mixed"),
+        **own(SOLVER_GROUPS, "SolverCases", "solvers"),
+        **own(EVERYDAY_GROUPS, "EverydayCases", "everyday"),
         "library": library_program,
         "profile": profile_program,
     }
-    return programs.get(group_of(case), loop_program)()
+
+
+def all_cases() -> list[str]:
+    programs = dict.fromkeys(build() for build in _programs().values())
+    jobs = sorted(source.stem for source in SOURCES.glob("jobs/*") if source.stem != "Job")
+    whole = [f"{JOB_GROUP}/{name}" for name in jobs] + [f"{SPARK_GROUP}/{name}" for name in spark_jobs.NAMES]
+    return [case for program in programs for case in program.cases()] + whole
+
+
+def is_job(case: str) -> bool:
+    return group_of(case) in (JOB_GROUP, SPARK_GROUP)
+
+
+def program_of(case: str) -> Program:
+    return job_program(case.partition("/")[2]) if is_job(case) else _programs()[group_of(case)]()
 
 
 @cache

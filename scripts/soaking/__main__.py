@@ -23,6 +23,7 @@ CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
     "install": installing.cargo_install,
     "fuzz": fuzzing.fuzz_targets,
     "loops": fuzzing.generated_loops,
+    "everyday": fuzzing.everyday_loops,
     "stubs": fuzzing.stubs_in_process,
     "nests": fuzzing.generated_nests,
 }

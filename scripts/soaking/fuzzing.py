@@ -43,6 +43,7 @@ class Kind:
 LOOPS = Kind("loops", (), 2500, 0.7, 0.7)
 # Under ZGC, a nest over rows gets no stub.
 NESTS = Kind("nests", ("--nests",), 1000, 0.6, 0.25)
+EVERYDAY = Kind("everyday-loops", ("--everyday",), 1000, 0.6, 0.6)
 
 
 def _seed_corpora() -> None:
@@ -142,6 +143,10 @@ def _in_process(kind: Kind, total: int, firings: int) -> Iterator[Finding]:
 
 def generated_loops(settings: Settings) -> Iterator[Finding]:
     return _in_jvms(LOOPS, settings.loops)
+
+
+def everyday_loops(settings: Settings) -> Iterator[Finding]:
+    return _in_jvms(EVERYDAY, settings.loops)
 
 
 def stubs_in_process(settings: Settings) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use hotstub_tests::differential::{Batch, Compiler};
-use hotstub_tests::generator::{Generator, generate, generate_nest};
+use hotstub_tests::generator::{Generator, generate, generate_everyday, generate_nest};
 use hotstub_tests::jvm::Jdk;
 use hotstub_tests::project::{self, Build};
 use hotstub_tests::tally::Tally;
@@ -29,6 +29,9 @@ struct Arguments {
     /// Write nests
     #[arg(long)]
     nests: bool,
+    /// Write loops over small objects, lambdas, pipelines and images
+    #[arg(long, conflicts_with = "nests")]
+    everyday: bool,
     /// Inputs for each loop
     #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u16).range(1..))]
     trials: u16,
@@ -66,7 +69,11 @@ struct Arguments {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let (seed, end) = (arguments.seed, arguments.first.saturating_add(arguments.loops));
-    let generate: Generator = if arguments.nests { generate_nest } else { generate };
+    let (generate, per_jvm): (Generator, _) = match (arguments.nests, arguments.everyday) {
+        (true, _) => (generate_nest, NESTS_PER_JVM),
+        (_, true) => (generate_everyday, NESTS_PER_JVM),
+        _ => (generate, LOOPS_PER_JVM),
+    };
     if arguments.print {
         (arguments.first..end).for_each(|number| println!("{}", generate(seed, number).source));
         return ExitCode::SUCCESS;
@@ -74,7 +81,6 @@ fn main() -> ExitCode {
 
     let folder = arguments.folder.unwrap_or_else(|| project::root().join(format!("target/loop-fuzz/{seed}")));
     let jdks: Vec<Jdk> = arguments.jdk.iter().map(|&version| Jdk::find(version)).collect();
-    let per_jvm = if arguments.nests { NESTS_PER_JVM } else { LOOPS_PER_JVM };
     let (mut tally, mut failed, mut shown) = (Tally::default(), 0, Vec::new());
     for first in (arguments.first..end).step_by(per_jvm as usize) {
         let numbers = first..end.min(first.saturating_add(per_jvm));

@@ -1,5 +1,10 @@
 package harness;
 
+import java.awt.image.BufferedImage;
+import java.awt.image.DataBuffer;
+import java.awt.image.DataBufferByte;
+import java.awt.image.DataBufferInt;
+import java.awt.image.DataBufferUShort;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.LinkedList;
@@ -68,6 +73,17 @@ public final class Grid {
         }
         given.add(rows);
         return rows;
+    }
+
+    /** Three rows of {@link #count} pixels, unless it is flawed. Half of a loop's trials have one type. */
+    public BufferedImage image() {
+        int type = 1 + trial.variant(BufferedImage.TYPE_BYTE_INDEXED);
+        BufferedImage image = new BufferedImage(count + 3, 4, type);
+        DataBuffer buffer = image.getRaster().getDataBuffer();
+        for (int at = 0; at < buffer.getSize(); at++) buffer.setElem(at, random.nextInt());
+        trial.watch(buffer instanceof DataBufferByte bytes ? bytes.getData()
+                : buffer instanceof DataBufferInt ints ? ints.getData() : ((DataBufferUShort) buffer).getData());
+        return rarely(3) ? image.getSubimage(2, 1, Math.max(1, count - random.nextInt(2)), 3) : image;
     }
 
     public <E> List<E> list(E[] elements) {

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use hotstub_classfile::jdk::INTRINSIC_CANDIDATE;
-use hotstub_classfile::{self as classfile, AccessFlags, Code, ConstantPool, Line, annotations, own_line};
+use hotstub_classfile::{self as classfile, AccessFlags, Bootstrap, Code, ConstantPool, Line, annotations, own_line};
 use hotstub_compiler::Program;
 use hotstub_ir::{ClassId, FieldRef};
-use hotstub_jvm::{Class, Env, Object};
+use hotstub_jvm::{Class, Env, MethodId, Object};
+use hotstub_profiler::{Place, Trace};
 use hotstub_program::FoundMethod;
 use memchr::memmem;
 
@@ -57,11 +58,14 @@ pub struct LiveProgram<'a> {
     resolved: RefCell<HashMap<(ClassId, String), Option<ClassId>>>,
     /// By class and position, whether a method is an intrinsic candidate.
     candidates: RefCell<HashMap<(ClassId, usize), bool>>,
+    /// What stands in for samples of a loop's arguments, with the most trusted first.
+    pub traces: Vec<Trace<MethodId>>,
 }
 
 impl<'a> LiveProgram<'a> {
     pub fn new(env: &'a Env, runtime: &'a HookRuntime) -> Self {
-        Self { env, runtime, classes: RefCell::default(), resolved: RefCell::default(), candidates: RefCell::default() }
+        let (classes, resolved, candidates) = Default::default();
+        Self { env, runtime, classes, resolved, candidates, traces: Vec::new() }
     }
 
     pub fn id_of(&self, class: Class) -> Option<ClassId> {
@@ -251,6 +255,22 @@ impl Program for LiveProgram<'_> {
             } else {
                 self.share_package(from, holder) || member.has(AccessFlags::PROTECTED) && inherits()
             }
+    }
+
+    fn bootstrap(&self, class: ClassId, number: u16) -> Option<Bootstrap> {
+        self.env.bootstrap(&self.get(class).class, number).map(|(method, arguments)| Bootstrap { method, arguments })
+    }
+
+    fn likely_receiver(&self, declared: ClassId, calls: &[(&FoundMethod, u32)]) -> Option<ClassId> {
+        self.traces.first()?;
+        // A class's model lists its methods as JVMTI does.
+        let place = |&(found, bci): &(&FoundMethod, u32)| {
+            let method = *self.env.method_ids(&self.get(found.holder).class).ok()?.get(found.index)?;
+            Some(Place { method, bci: bci as u16 })
+        };
+        let calls = calls.iter().map(place).collect::<Option<Vec<_>>>()?;
+        let (_, callee) = self.traces.iter().rev().filter_map(|trace| trace.callee(&calls)).max_by_key(|it| it.0)?;
+        self.id_of(self.env.declaring_class(callee)?).filter(|&holder| self.is_subtype(holder, declared))
     }
 
     fn share_package(&self, first: ClassId, second: ClassId) -> bool {

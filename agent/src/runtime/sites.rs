@@ -57,6 +57,11 @@ impl Sites {
         self.install(env, number, &self.dormant(env, eager)?, false)
     }
 
+    /// A loop that `is_shared` is sampled by time, and timed only where a stub fits.
+    pub fn share(&self, env: &Env, number: i32, is_shared: bool) -> Result<()> {
+        env.call_static(&self.agent, "share", &[Int(number), Boolean(is_shared)])
+    }
+
     /// The hook's call is new to the JVM.
     pub fn expect_linking(&self, env: &Env, number: i32) -> Result<()> {
         env.call_static(&self.agent, "expectLinking", &[Int(number)])

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use hotstub_jvm::{Env, MethodId};
-use hotstub_profiler::{Activation, Calls, Clusters, Compiled, Place, Snapshot};
+use hotstub_profiler::{Activation, Calls, Clusters, Compiled, Place, Snapshot, Trace};
 
 use super::{SampledLoop, SampledMethod, Shares};
 use crate::loops::{LoopId, Loops};
@@ -71,6 +71,8 @@ pub struct Hit {
     pub compiled_into: MethodId,
     /// A compiled method below it that the sample was in, outside any loop of that method.
     pub callee: Option<MethodId>,
+    /// From the top to the loop's frame.
+    pub trace: Trace<MethodId>,
 }
 
 impl LoopTime {
@@ -188,7 +190,7 @@ impl Tally {
             }
             let found = self.loops_at(&frame.code, pc, env, loops);
             callee = callee.or(found.is_empty().then_some(frame.code.method));
-            around.extend(found.into_iter().map(|of| (of, frame.code.method, callee)));
+            around.extend(found.into_iter().map(|of| (of, position, callee)));
         }
         // In a recursion, loops are inside each other or themselves, and only the newest is taken to be running.
         let is_recursive = |method| depths.get(&method).is_some_and(|&depth| depth > 1);
@@ -196,7 +198,7 @@ impl Tally {
             around.iter().position(|(of, ..)| is_recursive(of.id.method)).map_or(LEVELS, |at| LEVELS.min(at + 1));
         around.truncate(levels);
 
-        for (level, (of, compiled_into, callee)) in around.iter().cloned().enumerate() {
+        for (level, (of, position, callee)) in around.iter().cloned().enumerate() {
             let inner = Vec::from_iter(around[..level].iter().map(|it| it.0.clone()));
             let (place, time) = self.loops.entry(of.id).or_default();
             *place = Some(of.clone());
@@ -205,7 +207,8 @@ impl Tally {
             }
             if self.hits.len() < MOST_HITS {
                 let outer = around[level + 1..].iter().map(|it| it.0.id).collect();
-                self.hits.push(Hit { of, inner, outer, millis: snapshot.millis, compiled_into, callee });
+                let (compiled_into, trace) = (frames[position].code.method, Trace::new(&frames[..=position]));
+                self.hits.push(Hit { of, inner, outer, millis: snapshot.millis, compiled_into, callee, trace });
             }
         }
         if let Some(id) = kernel.or(around.first().map(|(of, ..)| of.id)) {

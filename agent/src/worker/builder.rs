@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use hotstub_adapter::{
@@ -31,8 +32,9 @@ pub struct Hook {
 }
 
 /// A stub that is ready to be installed.
+#[derive(Clone)]
 pub struct Variant {
-    pub enter: Object,
+    pub enter: Rc<Object>,
     fingerprint: u64,
     pub break_even: u32,
     pub resumption: Resumption,
@@ -96,6 +98,7 @@ impl<'env> StubBuilder<'env> {
         hotstub_compiler::warm_up();
         let class = self.define(&hotstub_adapter::sampler(&hooked.site().0, hooked.number)?, &[])?;
         let (sampler, site) = (self.entry_handle(&class, SAMPLE_METHOD)?, self.sites.open(self.env, hooked.number)?);
+        self.sites.share(self.env, hooked.number, hooked.site().0.calls_back && !self.is_eager())?;
         self.sites.expect_linking(self.env, hooked.number)?;
         Ok(Hook { site, sampler })
     }
@@ -119,7 +122,7 @@ impl<'env> StubBuilder<'env> {
         let program = LiveProgram::new(self.env, &self.active.runtime);
         let stub = self.compile(&program, hooked, earlier, request, &changing)?;
         let compile_time = processor_time() - started;
-        let fallback = earlier.last().map_or(&hook.sampler, |variant| &variant.enter);
+        let fallback = earlier.last().map_or(&hook.sampler, |variant| &*variant.enter);
         let enter = self.link(&program, (id, hooked), &stub, hook, fallback)?;
         let inlined = stub.inlined.iter().map(|&class| self.env.downgrade(&program.get(class).class));
         let classes = inlined.collect::<hotstub_jvm::Result<_>>()?;
@@ -129,7 +132,7 @@ impl<'env> StubBuilder<'env> {
         let fingerprint = stub.fingerprint(&program);
         let Stub { break_even, resumption, approach, has_runner_up, summary, .. } = stub;
         Ok((
-            Variant { enter, fingerprint, break_even, resumption, approach, has_runner_up, summary },
+            Variant { enter: Rc::new(enter), fingerprint, break_even, resumption, approach, has_runner_up, summary },
             Sources { classes, redefinitions },
         ))
     }
@@ -166,7 +169,7 @@ impl<'env> StubBuilder<'env> {
             inputs.reverse();
             let depends_on_objects = error.may_pass_later()
                 || matches!(error, Error::Rejected(Rejection::Call { .. } | Rejection::UnknownCallee { .. }));
-            if depends_on_objects && inputs.len() > 1 { compile(&inputs) } else { Err(error) }
+            if depends_on_objects && inputs.len() > 1 && !site.calls_back { compile(&inputs) } else { Err(error) }
         })?;
         let is_changing =
             |&&class: &&ClassId| changing.iter().any(|other| self.env.is_same(&program.get(class).class, other));

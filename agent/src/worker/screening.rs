@@ -1,8 +1,11 @@
 //! Asks the compiler about a hot loop as it is, which costs the program no recompilation.
 
-use hotstub_compiler::{Outlook, Program};
+use std::cmp::max_by_key;
+
+use hotstub_compiler::{LoopSite, Outlook, Program, is_exact};
 use hotstub_hook::{LoopName, Site, Skip, code_hash};
-use hotstub_jvm::{Class, Env};
+use hotstub_jvm::{Class, Env, MethodId};
+use hotstub_profiler::Trace;
 use hotstub_program::FoundMethod;
 use hotstub_report::Status;
 
@@ -19,15 +22,17 @@ const RARE_SHARE: f64 = 1.0 / 16.0;
 pub struct Screened {
     pub name: LoopName,
     pub outlook: Outlook,
+    pub calls_back: bool,
     /// For the report, until it is tried.
     pub status: Status,
     pub reason: String,
 }
 
 /// Fails if the loop can never have a stub.
-pub fn screen(agent: &Agent, active: &Active, env: &Env, sampled: &SampledLoop) -> Result<Screened> {
+pub fn screen(agent: &Agent, active: &Active, env: &Env, sampled: &SampledLoop, traces: Vec<Trace<MethodId>>) -> Result<Screened> {
     active.runtime.require_room(env)?;
-    let (program, method) = (LiveProgram::new(env, &active.runtime), &sampled.method);
+    let (mut program, method) = (LiveProgram::new(env, &active.runtime), &sampled.method);
+    program.traces = traces;
     let class = method.class(env).ok_or(Error::Unloaded)?;
     if sampled.number().is_none() {
         require_hookable(agent, active, env, &class, &method.class_name)?;
@@ -35,7 +40,7 @@ pub fn screen(agent: &Agent, active: &Active, env: &Env, sampled: &SampledLoop) 
     let class = program.id_of(class).ok_or(Error::Unloaded)?;
     let found =
         FoundMethod::declared_in(&program, class, &method.name, &method.descriptor).ok_or(Error::CodeChanged)?;
-    if program.is_intrinsic_candidate(&found) {
+    if program.is_intrinsic_candidate(&found) && !is_exact(&method.class_name, &method.name) {
         return Err(Error::NoHook("HotSpot has code of its own for its method"));
     }
     let (code, pool) = (found.method().code.as_ref().ok_or(Error::CodeChanged)?, &found.class.pool);
@@ -52,10 +57,20 @@ pub fn screen(agent: &Agent, active: &Active, env: &Env, sampled: &SampledLoop) 
         sampled.jump_shares(env),
     );
     let is_rare = |bci, taken| shares.get(&bci).map(|&share| if taken { share } else { 1.0 - share } < RARE_SHARE);
-    let (outlook, verdict) =
-        hotstub_compiler::outlook(&own, site.looks_numeric, &program, target(agent, active), &is_rare);
+    let look = |program: &LiveProgram| {
+        let own = LoopSite { calls_back: own.calls_back && !program.traces.iter().all(Trace::is_one_frame), ..own.clone() };
+        let looks_numeric = site.looks_numeric || site.calls_back;
+        hotstub_compiler::outlook(&own, looks_numeric, program, target(agent, active), &is_rare)
+    };
+    let mut best = look(&program);
+    // Each sample may have been in another function.
+    for _ in 1..if site.calls_back { program.traces.len() } else { 0 } {
+        program.traces.rotate_left(1);
+        best = if best.0 < Outlook::Open { max_by_key(look(&program), best, |it| it.0) } else { best };
+    }
+    let (outlook, verdict) = best;
     let (status, reason) = match (outlook, verdict) {
-        (Outlook::None, Err(rejection)) => return Err(rejection.into()),
+        (Outlook::None, Err(rejection)) if !site.calls_back => return Err(rejection.into()),
         // Java runs up to three times slower beside such a hook, so the judge would see a gain where there is none.
         _ if site.has_private_cells && outlook != Outlook::CompilesWhole => {
             return Err(Error::NoHook(
@@ -70,7 +85,7 @@ pub fn screen(agent: &Agent, active: &Active, env: &Env, sampled: &SampledLoop) 
     };
     let code_hash = method.hooked.as_ref().map_or(hash, |it| it.plain_hash);
     let name = LoopName { method: site.method, descriptor: site.descriptor, code_hash, header: sampled.id.header };
-    Ok(Screened { name, outlook, status, reason })
+    Ok(Screened { name, outlook, calls_back: site.calls_back, status, reason })
 }
 
 fn require_hookable(agent: &Agent, active: &Active, env: &Env, class: &Class, name: &str) -> Result<()> {

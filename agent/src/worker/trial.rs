@@ -15,15 +15,24 @@ use crate::live::Sample;
 use crate::loops::{HookedLoop, LoopId};
 use crate::stalls::Stalls;
 
-const SAMPLES: usize = 8;
+/// How many samples a compilation asks for, how long the first waits for the others, and how many stubs a loop may have.
+/// Samples keep the program's objects alive.
+struct Appetite {
+    samples: usize,
+    patience: Duration,
+    variants: usize,
+}
 
-/// How long the first sample waits for the others. Samples keep the program's objects alive.
-const SAMPLING_TIME: Duration = Duration::from_millis(20);
+const USUAL: Appetite = Appetite { samples: 8, patience: Duration::from_millis(20), variants: 3 };
+
+/// A loop that calls back serves many functions, and each that takes much of its time may get a variant.
+const SHARED: Appetite = Appetite { samples: 16, patience: Duration::from_millis(50), variants: 12 };
+
+/// Its trips are sampled again after this time, and twice as long after each round that has found nothing.
+const FIRST_PAUSE: Duration = Duration::from_millis(40);
 
 /// How often guards must fail before their loop is compiled again.
 const MISSES_BEFORE_SAMPLING: i32 = 64;
-
-const MAX_VARIANTS: usize = 3;
 
 /// How many compilations may fail: before the first stub, after it, and under `eager`, where a test may well begin with a
 /// run of bad arguments. The gaps between them grow sixteenfold.
@@ -76,10 +85,16 @@ pub struct Trial {
     variants: Vec<Variant>,
     /// `None` once no further variant is to be made.
     sampling: Option<Sampling>,
+    /// For a loop that calls back, when to look for further functions.
+    next_round: Option<Instant>,
     speculate: bool,
     /// The compiler's candidates that have lost.
     lost: Vec<Approach>,
     failures: u32,
+}
+
+fn resumption_of(variants: &[Variant]) -> Resumption {
+    variants.iter().map(|variant| variant.resumption).max().unwrap_or(Resumption::Never)
 }
 
 impl Trial {
@@ -95,6 +110,7 @@ impl Trial {
             comparison: None,
             variants: Vec::new(),
             sampling: None,
+            next_round: None,
             speculate: true,
             lost: Vec::new(),
             failures: 0,
@@ -108,11 +124,19 @@ impl Trial {
             Stage::Catching(_) => Some(now + CATCHING_TIME.0),
             _ => self.hooked.judging.lock().as_ref().map(|judging| judging.0.deadline(now)),
         };
-        self.sampling_ends().into_iter().chain(stub).min()
+        self.sampling_ends().into_iter().chain(stub).chain(self.next_round).min()
+    }
+
+    fn calls_back(&self) -> bool {
+        self.hooked.site().0.calls_back
+    }
+
+    fn appetite(&self) -> Appetite {
+        if self.calls_back() { SHARED } else { USUAL }
     }
 
     fn sampling_ends(&self) -> Option<Instant> {
-        Some(self.sampling.as_ref()?.samples.first()?.taken + SAMPLING_TIME)
+        Some(self.sampling.as_ref()?.samples.first()?.taken + self.appetite().patience)
     }
 
     fn start_sampling(&mut self, builder: &StubBuilder) -> Result<()> {
@@ -132,6 +156,9 @@ impl Trial {
         let (env, number, now) = (builder.env, self.hooked.number, Instant::now());
         if self.sampling_ends().is_some_and(|end| end <= now) {
             self.compile(builder)?;
+        }
+        if self.next_round.take_if(|due| *due <= now).is_some() {
+            self.request_samples(builder, 1)?;
         }
         if let Stage::Catching(since) = self.stage {
             let has_run = || builder.sites.statistics(env, number).is_some_and(|it| it.calls > 0);
@@ -171,7 +198,7 @@ impl Trial {
     }
 
     fn resumption(&self) -> Resumption {
-        self.variants.iter().map(|variant| variant.resumption).max().unwrap_or(Resumption::Never)
+        resumption_of(&self.variants)
     }
 
     fn is_measuring(&self) -> bool {
@@ -194,18 +221,16 @@ impl Trial {
         let enough_misses = if builder.is_eager() { 1 } else { MISSES_BEFORE_SAMPLING / 2 };
         let values_vary = builder.sites.value_misses(builder.env, self.hooked.number)? >= enough_misses;
         self.speculate &= !values_vary;
-        if !values_vary && self.variants.len() >= MAX_VARIANTS {
+        // Every variant may have the guard that fails, and each is built into the next, so they all go.
+        let mut variants = if values_vary { Vec::new() } else { self.variants.clone() };
+        if variants.len() >= self.appetite().variants {
             return self.count_failure(builder);
         }
-        // Every variant may have the guard that fails, and each is built into the next, so they all go.
-        let earlier = if values_vary { &[] } else { self.variants.as_slice() };
-        let request = Request { samples: &samples, speculate: self.speculate, rank: Rank::BestBesides(&self.lost) };
-        let built = builder.build((self.id, &self.hooked), &self.hook, earlier, request, &mut self.row);
-        match built.and_then(|(variant, sources)| {
-            self.install(builder, variant, sources, values_vary, (samples.len(), wanted))
-        }) {
+        let counts = (samples.len(), wanted);
+        match self.add_variants(builder, samples, &mut variants).and_then(|it| self.install(builder, variants, it, counts)) {
+            Ok(()) if self.calls_back() => self.pause(builder, 0),
             Ok(()) => self.request_samples(builder, MISSES_BEFORE_SAMPLING),
-            Err(error) if self.variants.is_empty() && (!error.may_pass_later() || self.is_out_of_tries(builder)) => {
+            Err(error) if self.variants.is_empty() && (!error.may_pass_later() && !self.calls_back() || self.is_out_of_tries(builder)) => {
                 Err(error)
             }
             Err(error) => {
@@ -218,18 +243,44 @@ impl Trial {
         }
     }
 
+    /// The first sample decides what a variant is for. In a loop that calls back, each has its turn at that.
+    fn add_variants(&mut self, builder: &mut StubBuilder, mut samples: Vec<Sample>, variants: &mut Vec<Variant>) -> Result<Sources> {
+        let mut outcome: Option<Result<Sources>> = None;
+        for _ in 0..if self.calls_back() { samples.len() } else { 1 } {
+            let request = Request { samples: &samples, speculate: self.speculate, rank: Rank::BestBesides(&self.lost) };
+            let built = builder.build((self.id, &self.hooked), &self.hook, variants, request, &mut self.row);
+            let built = built.map(|(variant, sources)| {
+                variants.push(variant);
+                sources
+            });
+            outcome = Some(match (outcome, built) {
+                (Some(Ok(mut all)), Ok(more)) => {
+                    all.classes.extend(more.classes);
+                    Ok(all)
+                }
+                (Some(Ok(all)), Err(_)) => Ok(all),
+                (_, built) => built,
+            });
+            if variants.len() >= self.appetite().variants {
+                break;
+            }
+            samples.rotate_left(1);
+        }
+        outcome.expect("there was a sample")
+    }
+
     /// If fewer samples came than were wanted, the trips are taken to be long.
     fn install(
         &mut self,
         builder: &StubBuilder,
-        variant: Variant,
+        variants: Vec<Variant>,
         Sources { classes, redefinitions }: Sources,
-        replaces_all: bool,
         (samples, wanted): (usize, usize),
     ) -> Result<()> {
         let (env, number, now, is_eager) = (builder.env, self.hooked.number, Instant::now(), builder.is_eager());
-        let resumption = variant.resumption.max(if replaces_all { Resumption::Never } else { self.resumption() });
-        let has_long_trips = samples < wanted;
+        let (variant, resumption) = (variants.last().expect("one is new"), resumption_of(&variants));
+        // A loop that calls back is sampled by time, so only the lack of a second trip says that the first goes on.
+        let has_long_trips = samples < if self.calls_back() { wanted.min(2) } else { wanted };
         if resumption != Resumption::Never && self.comparison.is_none() {
             let can_wait = samples >= SAMPLES_FOR_BASELINE;
             self.comparison =
@@ -253,10 +304,7 @@ impl Trial {
         if self.row.status != Status::Retired || is_eager {
             self.record(builder, Status::Accelerated, variant.summary.clone());
         }
-        if replaces_all {
-            self.variants.clear();
-        }
-        self.variants.push(variant);
+        self.variants = variants;
         self.start_judging(builder, now, None);
         Ok(())
     }
@@ -286,6 +334,8 @@ impl Trial {
 
     fn drop_stubs(&mut self, builder: &StubBuilder) -> Result<()> {
         (self.stage, self.sampling, self.comparison) = (Stage::WithoutStub, None, None);
+        self.next_round = None;
+        builder.sites.request_samples(builder.env, self.hooked.number, 0, 0, false)?;
         self.variants.clear();
         *self.hooked.judging.lock() = None;
         builder.agent.redefinitions.release(self.hooked.number);
@@ -295,6 +345,7 @@ impl Trial {
 
     fn is_out_of_tries(&self, builder: &StubBuilder) -> bool {
         let most = if self.variants.is_empty() { MAX_FAILURES.0 } else { MAX_FAILURES.1 };
+        let most = if self.calls_back() { 2 * most } else { most };
         self.failures >= if builder.is_eager() { MAX_FAILURES.2 } else { most }
     }
 
@@ -302,13 +353,25 @@ impl Trial {
         if self.is_out_of_tries(builder) {
             return Ok(builder.sites.request_samples(builder.env, self.hooked.number, 0, 0, false)?);
         }
+        if self.calls_back() {
+            return self.pause(builder, self.failures + 1);
+        }
         self.failures += 1;
         self.request_samples(builder, 1 << (4 * self.failures.min(MAX_FAILURES.1)))
     }
 
+    fn pause(&mut self, builder: &StubBuilder, failures: u32) -> Result<()> {
+        self.failures = failures;
+        if builder.is_eager() {
+            return self.request_samples(builder, 0);
+        }
+        self.next_round = Some(Instant::now() + FIRST_PAUSE * (1 << failures));
+        Ok(builder.sites.request_samples(builder.env, self.hooked.number, 0, 0, false)?)
+    }
+
     fn request_samples(&mut self, builder: &StubBuilder, after_misses: i32) -> Result<()> {
         let is_first = after_misses == 0 && !builder.is_eager();
-        let (wanted, after_misses) = if builder.is_eager() { (1, 0) } else { (SAMPLES, after_misses) };
+        let (wanted, after_misses) = if builder.is_eager() { (1, 0) } else { (self.appetite().samples, after_misses) };
         self.sampling = Some(Sampling { wanted, since: Instant::now(), samples: Vec::new() });
         Ok(builder.sites.request_samples(builder.env, self.hooked.number, wanted, after_misses, is_first)?)
     }

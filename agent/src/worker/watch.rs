@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use hotstub_hook::LoopName;
 use hotstub_jvm::{Env, MethodId};
 use hotstub_policy::{Event, Facts, Millis};
+use hotstub_profiler::Trace;
 
 use super::stranding::HotLoop;
 use crate::agent::Agent;
@@ -32,6 +33,9 @@ pub struct Watched {
     samples_since_inner: usize,
     /// [`Hit::callee`] of its latest samples.
     callees: VecDeque<Option<MethodId>>,
+    /// Of its latest samples that were in different code, the newest first.
+    pub traces: VecDeque<Trace<MethodId>>,
+    pub calls_back: bool,
     millis: Millis,
     next_look: Millis,
     trip: Option<f64>,
@@ -73,13 +77,15 @@ pub struct Watch {
 impl Watch {
     /// `is_settled` is for a loop whose price and trip no longer matter.
     pub fn add(&mut self, agent: &Agent, env: &Env, hit: Hit, is_settled: bool) -> Event<LoopId> {
-        let Hit { of, inner, outer, millis, compiled_into, callee } = hit;
+        let Hit { of, inner, outer, millis, compiled_into, callee, trace } = hit;
         let watched = self.loops.entry(of.id).or_insert_with(|| Watched {
             of: of.clone(),
             name: None,
             inner: Vec::new(),
             samples_since_inner: 0,
             callees: VecDeque::new(),
+            traces: VecDeque::new(),
+            calls_back: false,
             millis: 0.0,
             next_look: FIRST_LOOK,
             trip: None,
@@ -94,6 +100,9 @@ impl Watch {
         watched.of = of;
         watched.callees.push_front(callee);
         watched.callees.truncate(REMEMBERED_SAMPLES);
+        watched.traces.retain(|known| !known.has_same_code(&trace));
+        watched.traces.push_front(trace);
+        watched.traces.truncate(if is_settled { 0 } else { REMEMBERED_SAMPLES });
         watched.samples_since_inner = if inner.is_empty() { watched.samples_since_inner + 1 } else { 0 };
         if !inner.is_empty() || watched.samples_since_inner > REMEMBERED_SAMPLES {
             watched.inner = inner;
@@ -109,7 +118,7 @@ impl Watch {
             price: watched.price,
             group: group.finish() as usize,
             inner: watched.inner.iter().map(|inner| inner.id).collect(),
-            drives_callees: BTreeSet::from_iter(watched.callees.iter().flatten()).len() > 1,
+            drives_callees: !watched.calls_back && BTreeSet::from_iter(watched.callees.iter().flatten()).len() > 1,
         };
         Event::Sampled(watched.of.id, millis.into(), facts)
     }

@@ -5,6 +5,7 @@
 //! Every fourth loop is the one before it with a small change (`mutate`), if that one should compile.
 
 mod draft;
+mod everyday;
 mod exits;
 mod expression;
 mod library;
@@ -15,11 +16,13 @@ mod reductions;
 mod sequence;
 mod shape;
 mod stores;
+mod template;
 pub(crate) mod types;
 
 use std::collections::BTreeSet;
 
 use draft::Draft;
+pub use everyday::generate_everyday;
 pub use nests::generate_nest;
 use shape::Outline;
 

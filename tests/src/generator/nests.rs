@@ -1,12 +1,8 @@
 //! Writes random nests and loops over objects, with what needs a JVM: callees, lists, iterators, getters, fields and the collector's references.
 
-use std::collections::BTreeSet;
-
-use fastrand::Rng;
-
 use super::GeneratedLoop;
+use super::template::Template;
 
-/// Words between backticks are alternatives, with `~` for a space. `T` is the type of elements, and `S` that of sums.
 const CLASS: &str = "import harness.*;
 import java.util.*;
 
@@ -168,50 +164,8 @@ const PARTS: [(&str, &str); 8] = [
     ),
 ];
 
-const TYPES: [(&str, &str); 8] = [
-    ("float", "float"),
-    ("double", "double"),
-    ("double", "double"),
-    ("float", "double"),
-    ("int", "int"),
-    ("byte", "int"),
-    ("char", "int"),
-    ("long", "long"),
-];
-
-fn settle(template: &str, random: &mut Rng) -> String {
-    let parts = template.split('`').enumerate().map(|(position, part)| match position % 2 {
-        0 => part,
-        _ => random.choice(Vec::from_iter(part.split(' '))).expect("a choice"),
-    });
-    parts.collect::<String>().replace('~', " ")
-}
-
-/// Replaces whole words.
-fn fill(text: &str, words: &[(&str, &str)]) -> String {
-    let pieces = text.split_inclusive(|c: char| !c.is_alphanumeric()).map(|piece| {
-        let (word, rest) = piece.split_at(piece.trim_end_matches(|c: char| !c.is_alphanumeric()).len());
-        format!("{}{rest}", words.iter().find(|(known, _)| *known == word).map_or(word, |&(_, meaning)| meaning))
-    });
-    pieces.collect()
-}
-
 pub fn generate_nest(seed: u64, number: u32) -> GeneratedLoop {
-    let random = &mut Rng::with_seed(Rng::with_seed(seed).u64(..).wrapping_add(number.into())).fork();
-    let position = random.usize(..KINDS.len() + SINGLE_KINDS.len());
-    let ((kind, template), (element, sum)) =
-        ([KINDS, SINGLE_KINDS].concat()[position], TYPES[random.usize(..TYPES.len())]);
-    let statements = settle(&fill(&settle(template, random), &PARTS), random);
-    let (class, own_seed) = (format!("Nest{number}"), format!("{}L", random.i64(..)));
-    let text = fill(&settle(CLASS, random), &[("STATEMENTS", &statements)]);
-    let square = statements.contains("square").to_string();
-    let source =
-        fill(&text, &[("NAME", &class), ("NUMBERL", &own_seed), ("SQUARE", &square), ("T", element), ("S", sum)]);
-    GeneratedLoop {
-        class,
-        source,
-        features: BTreeSet::from([kind]),
-        should_compile: true,
-        is_nest: position < KINDS.len(),
-    }
+    let template = Template { prefix: "Nest", class: CLASS, kinds: &[KINDS, SINGLE_KINDS].concat(), parts: &PARTS };
+    let (generated, position) = template.generate(seed, number);
+    GeneratedLoop { is_nest: position < KINDS.len(), ..generated }
 }

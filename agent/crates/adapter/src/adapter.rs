@@ -45,7 +45,7 @@ pub fn adapter(site: &Site, entry: &Entry, kernel: i64, minimum: u32, layout: &d
     }
     let kernel_descriptor = KernelShape::of(entry).descriptor(|elem| layout.array_offset(elem));
     let minimum = minimum.clamp(1, entry.max_iterations).into();
-    let adapter = Adapter { call: &call, entry, kernel, kernel_descriptor, minimum };
+    let adapter = Adapter { call: &call, entry, kernel, kernel_descriptor, minimum, calls_back: site.calls_back };
     let mut class = HiddenClass::new(ADAPTER);
     class.method(ENTER_METHOD, &call.descriptor, &[FORCE_INLINE], |code, constants| {
         adapter.enter(&mut Values::new(code, constants, &entry.graph, layout, &call))
@@ -62,6 +62,7 @@ struct Adapter<'a> {
     kernel: i64,
     kernel_descriptor: String,
     minimum: i64,
+    calls_back: bool,
 }
 
 /// Where a method goes when a guard fails that another compilation could get past.
@@ -87,10 +88,23 @@ impl Misses {
 impl Adapter<'_> {
     fn enter(&self, values: &mut Values) -> Result<()> {
         let (misses, unchanged) = (Misses::new(values), values.bail_out);
+        // The trips of other functions pass on at once, and are not timed.
+        let checks = &self.entry.checks;
+        let last_shape = checks.iter().rposition(|check| matches!(check, Check::Guard(_, GuardKind::Shape)));
+        let early = last_shape.filter(|_| self.calls_back).map_or(0, |last| last + 1);
+        for &check in &checks[..early] {
+            let Check::Guard(condition, guard) = check else { continue };
+            values.require(condition, true, misses.target(guard, values))?;
+        }
         values.push_constant(Constant::Site);
-        values.code.invoke_virtual(SITE, "skipsStub", "()Z").if_zero(Condition::Ne, unchanged);
-        for &check in &self.entry.checks {
+        match self.calls_back {
+            true => values.code.int(0).invoke_virtual(SITE, "skipsFittingStub", "(I)Z"),
+            false => values.code.invoke_virtual(SITE, "skipsStub", "()Z"),
+        };
+        values.code.if_zero(Condition::Ne, unchanged);
+        for (position, &check) in checks.iter().enumerate() {
             match check {
+                Check::Guard(..) if position < early => {}
                 Check::Guard(condition, guard) => values.require(condition, true, misses.target(guard, values))?,
                 Check::Bound(bound) => {
                     values.evaluate(bound)?.load(values.code);

@@ -248,12 +248,17 @@ impl Env {
         }
     }
 
+    /// `None` if it has been unloaded.
+    pub fn declaring_class(&self, id: MethodId) -> Option<Class> {
+        // SAFETY: JVMTI checks an id that it gave out.
+        unsafe { self.adopt_class(self.jvmti().get_method_declaring_class(id.raw()).ok()?).ok() }
+    }
+
     /// A method with its class, if it is still loaded and its bytecode is wanted.
     pub fn method_if(&self, id: MethodId, is_wanted: impl FnOnce(&[u8]) -> bool) -> Option<(Class, Method)> {
-        let jvmti = self.jvmti();
-        // SAFETY: JVMTI checks an id that it gave out, and from then on the class keeps it valid.
+        let (jvmti, class) = (self.jvmti(), self.declaring_class(id)?);
+        // SAFETY: the class keeps the id valid.
         unsafe {
-            let class = self.adopt_class(jvmti.get_method_declaring_class(id.raw()).ok()?).ok()?;
             is_wanted(&jvmti.get_bytecodes(id.raw()).ok()?)
                 .then(|| self.copy_method(id.raw()).ok())?
                 .map(|it| (class, it))

@@ -6,6 +6,7 @@
 
 mod archived;
 mod array;
+mod bootstraps;
 mod branches;
 mod call;
 mod class;

@@ -59,7 +59,7 @@ pub(crate) struct Candidate<Id> {
     pub heat: Millis,
     /// The program's time when that began.
     pub warming_since: Millis,
-    /// The heat before which it is not tried.
+    /// The heat before which it is neither screened nor tried.
     pub not_before: Millis,
     /// The program's time when a try first had to wait, and when it comes next.
     pub postponed: Option<(Millis, Millis)>,

@@ -59,6 +59,8 @@ pub enum Event<Id> {
     /// The agent has used this much on looking.
     Spent(Millis),
     Screened(Id, Outlook),
+    /// What it runs now has no chance, but it may be given other code. It is screened again at twice its time.
+    Deferred(Id),
     /// A loop's hook has opened, at this price.
     Began(Id, Millis),
     /// A try could not begin now.
@@ -76,7 +78,7 @@ pub enum Event<Id> {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action<Id> {
-    /// To be answered by `Screened` or `Ended`.
+    /// To be answered by `Screened`, `Deferred` or `Ended`.
     Screen(Id),
     /// By `Began`, unless the price turns out to be over `most`. The companions are recompiled with it anyway.
     Try { id: Id, most: Millis, companions: Vec<Id> },
@@ -123,9 +125,11 @@ impl<Id: Copy + Ord> Policy<Id> {
             Event::Sampled(id, millis, facts) => self.add_time(id, millis, facts),
             Event::Spent(millis) => (self.budget, self.spent) = (self.budget - millis, self.spent + millis),
             Event::Screened(id, outlook) => self.change(id, |it| {
+                it.not_before = 0.0;
                 (it.outlook, it.state) =
                     (outlook, if outlook == Outlook::None { State::Ended } else { State::Waiting });
             }),
+            Event::Deferred(id) => self.change(id, |it| it.not_before = 2.0 * it.heat.max(LEAST_HEAT)),
             Event::Began(id, price) => {
                 let stake = price * (1.0 - self.chance(id));
                 self.settle(id, State::OnTrial { price, stake });
@@ -172,7 +176,7 @@ impl<Id: Copy + Ord> Policy<Id> {
             let is_paid_for =
                 self.budget > 0.0 || it.heat >= HEAT_IN_DEBT + HEAT_FOR_LOOKING * self.spent.min(-self.budget);
             let is_hot = it.heat >= LEAST_HEAT && self.most_price(id) >= LEAST_HEAT;
-            it.state == State::Unscreened && is_hot && is_paid_for && !it.is_postponed(self.now) && !self.is_covered(it)
+            is_hot && is_paid_for && self.may_screen(it)
         });
         unscreened.map(Action::Screen).or_else(|| {
             let id = self.best(|id, it| self.is_due(it) && it.facts.price <= self.most_price(id))?;
@@ -180,10 +184,7 @@ impl<Id: Copy + Ord> Policy<Id> {
             // A second retransformation would cost the whole price again, so a lesser neighbour need not be hot.
             let least_heat = NEIGHBOUR_SHARE * self.loops[&id].heat;
             let is_neighbour = |it: &Candidate<Id>| it.facts.group == group && it.heat >= least_heat;
-            let is_unscreened = |it: &Candidate<Id>| {
-                it.state == State::Unscreened && !it.is_postponed(self.now) && !self.is_covered(it)
-            };
-            if let Some(neighbour) = self.best(|_, it| is_neighbour(it) && is_unscreened(it)) {
+            if let Some(neighbour) = self.best(|_, it| is_neighbour(it) && self.may_screen(it)) {
                 return Some(Action::Screen(neighbour));
             }
             let joins = |(&other, it): (&Id, &Candidate<Id>)| {
@@ -263,6 +264,10 @@ impl<Id: Copy + Ord> Policy<Id> {
             State::Winning { .. } => it.heat < outer.heat / 2.0 + HEAT_IN_DEBT,
             State::Unscreened | State::Ended => false,
         })
+    }
+
+    fn may_screen(&self, it: &Candidate<Id>) -> bool {
+        it.state == State::Unscreened && it.heat >= it.not_before && !it.is_postponed(self.now) && !self.is_covered(it)
     }
 
     /// The levels of any other nest are tried from the inside out.

@@ -94,10 +94,19 @@ impl<M: Copy + Eq> Compiled<M> {
     /// for an interrupt the instruction that the processor was waiting for.
     pub fn places(&self, pc: usize) -> impl Iterator<Item = Place<M>> {
         let run = self.runs.partition_point(|&(end, _)| (end as usize) < pc - self.start);
+        self.places_from(self.runs.get(run).map_or(NO_SCOPE, |&(_, index)| index))
+    }
+
+    fn places_from(&self, innermost: u16) -> impl Iterator<Item = Place<M>> {
         let scope = |index: u16| self.scopes.get(usize::from(index));
-        let innermost = self.runs.get(run).and_then(|&(_, index)| scope(index));
-        successors(innermost, move |inner| scope(inner.caller))
+        successors(scope(innermost), move |inner| scope(inner.caller))
             .map(|scope| Place { method: self.methods[usize::from(scope.method)], bci: scope.bci })
+    }
+
+    /// Each inlined method with the calls that lead to it, innermost first.
+    pub(crate) fn inlined_calls(&self) -> impl Iterator<Item = (M, impl Iterator<Item = Place<M>>)> {
+        let inlined = self.scopes.iter().filter(|scope| scope.caller != NO_SCOPE);
+        inlined.map(|scope| (self.methods[usize::from(scope.method)], self.places_from(scope.caller)))
     }
 
     /// An address in each run of instructions before `pc`, and in each after it, nearest first.

@@ -10,6 +10,7 @@ mod code_map;
 mod compiled;
 mod threads;
 mod timers;
+mod trace;
 
 pub use calls::Calls;
 pub use clusters::Clusters;
@@ -17,3 +18,4 @@ pub use code_map::{Activation, CodeMap};
 pub use compiled::{Compiled, Place};
 pub use threads::Threads;
 pub use timers::{Snapshot, ThreadId, Timers, this_thread};
+pub use trace::Trace;

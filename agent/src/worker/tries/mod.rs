@@ -7,13 +7,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
-use hotstub_compiler::Rejection;
+use hotstub_compiler::{Outlook, Rejection};
 use hotstub_jvm::Env;
 use hotstub_policy::{Action, Event, Millis, Policy, State};
 use hotstub_report::{Loop, Status};
 
 use super::builder::StubBuilder;
-use super::screening;
+use super::screening::{self, Screened};
 use super::trial::Trial;
 use super::watch::Watch;
 use crate::agent::{Active, Agent};
@@ -123,11 +123,14 @@ impl<'env> Tries<'env> {
     }
 
     pub fn screen(&mut self, id: LoopId) {
-        match guarded(|| screening::screen(self.agent, self.active, self.env, &self.current(id)?)) {
+        let traces = Vec::from_iter(self.watch.loops.get(&id).into_iter().flat_map(|it| it.traces.iter().cloned()));
+        match guarded(|| screening::screen(self.agent, self.active, self.env, &self.current(id)?, traces)) {
             Ok(screened) => {
                 self.record(id, screened.status, screened.reason);
-                self.watch.loops.entry(id).and_modify(|watched| watched.name = Some(screened.name));
-                self.policy.apply(Event::Screened(id, screened.outlook));
+                let Screened { name, outlook, calls_back, .. } = screened;
+                self.watch.loops.entry(id).and_modify(|it| (it.name, it.calls_back) = (Some(name), calls_back));
+                let may_improve = calls_back && outlook < Outlook::Doubtful;
+                self.policy.apply(if may_improve { Event::Deferred(id) } else { Event::Screened(id, outlook) });
             }
             Err(error @ Error::Jvm(hotstub_jvm::Error::FullHeap)) => self.postpone(id, error.to_string()),
             Err(error) => {
@@ -218,7 +221,8 @@ impl<'env> Tries<'env> {
             _ => self.record(id, error.status(), error.to_string()),
         }
         let was_open = matches!(self.policy.state(id), Some(State::OnTrial { .. } | State::Winning { .. }));
-        self.policy.apply(if error.may_pass_later() && was_open { Event::Lost(id) } else { Event::Ended(id) });
+        let may_pass_later = error.may_pass_later() || self.watch.loops.get(&id).is_some_and(|it| it.calls_back);
+        self.policy.apply(if may_pass_later && was_open { Event::Lost(id) } else { Event::Ended(id) });
         self.close(id, false);
         if was_open {
             self.take_hook_out(id, Instant::now());

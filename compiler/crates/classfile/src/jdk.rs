@@ -11,12 +11,17 @@ pub fn holds_operators(class: &str) -> bool {
     )
 }
 
-/// The primitive that a class of boxes holds, unless that is `boolean`.
-pub fn boxed_descriptor(class: &str) -> Option<&'static str> {
-    let boxes = ["Byte", "Character", "Short", "Integer", "Long", "Float", "Double"];
-    let position = boxes.iter().position(|&name| class.strip_prefix("java/lang/") == Some(name))?;
-    Some(&"BCSIJFD"[position..=position])
-}
+/// Each class of boxes, and the descriptor of the primitive that it holds.
+pub const BOXES: [(&str, &str); 8] = [
+    ("java/lang/Boolean", "Z"),
+    ("java/lang/Byte", "B"),
+    ("java/lang/Character", "C"),
+    ("java/lang/Short", "S"),
+    ("java/lang/Integer", "I"),
+    ("java/lang/Long", "J"),
+    ("java/lang/Float", "F"),
+    ("java/lang/Double", "D"),
+];
 
 /// Whether a method of `MemorySegment` reads or writes one element, or says how many there are.
 pub fn accesses_segment(name: &str) -> bool {

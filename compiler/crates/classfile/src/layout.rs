@@ -133,8 +133,11 @@ impl<'a> ClassLayout<'a> {
 
     /// Empty for most classes.
     pub fn source_map(&self) -> Cow<'a, str> {
-        self.attribute(&self.attributes, "SourceDebugExtension")
-            .map_or("".into(), |it| String::from_utf8_lossy(it.data))
+        self.own_attribute("SourceDebugExtension").map_or("".into(), |it| String::from_utf8_lossy(it.data))
+    }
+
+    pub(crate) fn own_attribute(&self, name: &str) -> Option<Attribute<'a>> {
+        self.attribute(&self.attributes, name)
     }
 
     /// The source name of a local at a bytecode index.

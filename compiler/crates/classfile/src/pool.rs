@@ -170,6 +170,23 @@ impl<B: AsRef<[u8]>> Pool<B> {
         self.raw_utf8(second_operand(self.tagged(name_and_type, &[tag::NAME_AND_TYPE])?)?)
     }
 
+    /// The number of its bootstrap method, its name and its descriptor.
+    pub(crate) fn call_site(&self, index: u16) -> Result<(u16, Cow<'_, str>, Cow<'_, str>)> {
+        let mut site = self.tagged(index, &[tag::INVOKE_DYNAMIC])?;
+        let (number, mut signature) = (site.u16()?, self.tagged(site.u16()?, &[tag::NAME_AND_TYPE])?);
+        Ok((number, self.utf8(signature.u16()?)?, self.utf8(signature.u16()?)?))
+    }
+
+    /// Its kind, and its member.
+    pub(crate) fn method_handle(&self, index: u16) -> Result<(u8, MemberRef<'_>)> {
+        let mut handle = self.tagged(index, &[tag::METHOD_HANDLE])?;
+        Ok((handle.u8()?, self.member(handle.u16()?)?))
+    }
+
+    pub(crate) fn method_type(&self, index: u16) -> Result<Cow<'_, str>> {
+        self.utf8(self.tagged(index, &[tag::METHOD_TYPE])?.u16()?)
+    }
+
     pub fn literal(&self, index: u16) -> Result<Literal<'_>> {
         let (tag, mut reader) = self.entry(index)?;
         Ok(match tag {

@@ -64,16 +64,12 @@ impl Pass<'_> {
                 (ordered(self.graph, cond, x, y, Unordered::Less), target)
             }
             Instruction::IfSame { same, target } => {
-                let (y, x) = (self.pop(state, Ty::Ref)?, self.pop(state, Ty::Ref)?);
-                let equal = self.graph.compare(Condition::Equal, x, y);
+                let both = state.pop_slots(2)?;
+                let equal = self.is_same(state, both[0], both[1])?;
                 (holds_if(self.graph, equal, same), target)
             }
             Instruction::IfNull { null, target } => {
-                let object = match state.pop_slots(1)?[0] {
-                    Slot::Entry(reference) => reference,
-                    slot => value_of(self.graph, slot, Ty::Ref)?,
-                };
-                let equal = self.graph.compare_with(Condition::Equal, object, 0);
+                let equal = self.is_null(state.pop_slots(1)?[0])?;
                 (holds_if(self.graph, equal, null), target)
             }
             Instruction::Switch(ref switch) => {
@@ -93,7 +89,7 @@ impl Pass<'_> {
             let leaves = [self.leaves_loop(target), is_last && self.leaves_loop(cases.otherwise)];
             // A trip has too many possible lengths for a variant each, so one that changes ends the speculation.
             let ends_trip = frame.leaves_inner_loop(target) || is_last && frame.leaves_inner_loop(cases.otherwise);
-            let guard = if ends_trip { GuardKind::Value } else { GuardKind::Shape };
+            let guard = if ends_trip && !self.assumed.follows_first_sample { GuardKind::Value } else { GuardKind::Shape };
             let [taken, not_taken] = self.fork(state, condition, edges, leaves, guard);
             if let Some(taken) = taken {
                 self.go_to(frame, target, taken);
@@ -150,10 +146,13 @@ impl Pass<'_> {
             Op::Compare(_, x, _) => self.graph.ty(x) == Ty::Ref,
             op => matches!(op, Op::IsInstance(..)),
         };
-        if tests_object && self.samples.is_some() {
+        if (tests_object || self.assumed.follows_first_sample) && self.samples.is_some() {
             return self.sampled(condition).map(|outcome| outcome == 1);
         }
         self.findings.saw_invariant_branch = true;
+        if !self.calls.is_empty() {
+            self.context.note_cases();
+        }
         let samples = self.samples.filter(|_| self.assumed.specialize_branches)?;
         samples.only_value(self.graph, condition).map(|outcome| outcome == 1)
     }

@@ -7,11 +7,18 @@ use hotstub_ir::{ClassId, Elem, GuardKind, Node, Op, Rejection, Ty};
 use hotstub_program::{FoundMethod, HOOK_CLASS, find_method, is_subtype, select_method};
 
 use crate::library::{self, Call};
-use crate::operands::{ty_of, value_of};
+use crate::made::Sort;
+use crate::operands::{ty_of, unsupported, value_of};
 use crate::pass::{Frame, Pass};
 use crate::state::{Slot, State, malformed};
 
-const MAX_DEPTH: usize = 12;
+const MAX_DEPTH: usize = 24;
+
+/// Of one method among the calls that lead to an instruction.
+const MAX_REPEATS: usize = 4;
+
+/// Their constructors do nothing, and are needed even where the JDK's classes are only names.
+const EMPTY_CONSTRUCTORS: [&str; 3] = ["java/lang/Object", "java/lang/Record", "java/lang/Number"];
 
 fn name_of(member: &MemberRef<'_>) -> String {
     format!("{}.{}", dotted(&member.class), member.name)
@@ -45,18 +52,39 @@ impl Pass<'_> {
         index: u16,
         state: &mut State,
     ) -> Result<bool, Rejection> {
-        let member = caller.class.pool.member(index).map_err(malformed)?;
+        self.call(caller, bci, kind, &caller.class.pool.member(index).map_err(malformed)?, state)
+    }
+
+    pub fn call(
+        &mut self,
+        caller: &FoundMethod,
+        bci: u32,
+        kind: InvokeKind,
+        member: &MemberRef<'_>,
+        state: &mut State,
+    ) -> Result<bool, Rejection> {
         if member.class == HOOK_CLASS {
             return self.call_hook(caller, &member.name, state).map(|()| true);
         }
         let signature = MethodType::parse(&member.descriptor).map_err(malformed)?;
         let has_receiver = kind != InvokeKind::Static;
+        let made = state.made_under(signature.parameter_slots()).filter(|_| has_receiver);
+        let made = made.map(|made| state.object(made)).transpose()?;
+        if let Some(object) = &made
+            && let Sort::Lambda(lambda) = &object.sort
+            && lambda.implements(member)
+        {
+            return self.call_lambda((lambda, object), &signature, bci, state);
+        }
         let slots = state.pop_slots(signature.parameter_slots() + usize::from(has_receiver))?;
-        if let Some(result) = self.call_on_slots(caller, &member, &slots)? {
+        if made.is_some() && member.name == "<init>" && EMPTY_CONSTRUCTORS.contains(&&*member.class) {
+            return Ok(true);
+        }
+        if let Some(result) = self.call_on_slots(caller, member, &slots, state)? {
             state.push_slot(self.graph, result);
             return Ok(true);
         }
-        let receiver = has_receiver.then(|| value_of(self.graph, slots[0], Ty::Ref)).transpose()?;
+        let receiver = (has_receiver && made.is_none()).then(|| value_of(self.graph, slots[0], Ty::Ref)).transpose()?;
         let arguments = &slots[usize::from(has_receiver)..];
         let mut call = Call { class: &member.class, name: &member.name, signature: &signature, receiver, arguments };
         if !has_receiver && self.call_library(caller.holder, &call, state)? {
@@ -70,36 +98,33 @@ impl Pass<'_> {
             access.is_static() != has_receiver && self.program.may_access(caller.holder, named, found.holder, access)
         };
         if resolved.as_ref().is_some_and(|found| !links(found)) {
-            return Err(Rejection::Call { callee: name_of(&member), why: "it may not access".to_owned() });
+            return Err(Rejection::Call { callee: name_of(member), why: "it may not access".to_owned() });
         }
-        let callee = match receiver {
-            None => resolved,
-            Some(receiver) => {
-                self.require_non_null(receiver);
-                let is_bound = resolved.as_ref().is_some_and(FoundMethod::is_final) && !library::models(&member.class);
-                if kind == InvokeKind::Special {
-                    self.select_special(caller, named, resolved)
-                } else if is_bound {
-                    resolved
-                } else {
-                    let class = self.guard_receiver(receiver, named, &member)?;
-                    let class_name = self.program.name(class);
-                    call.class = &class_name;
-                    if self.call_library(class, &call, state)? {
-                        return Ok(true);
-                    }
-                    match resolved {
-                        Some(resolved) => select_method(self.program, class, &resolved),
-                        // Without a JVM the JDK's interfaces are only names.
-                        None if self.samples.is_none() => {
-                            find_method(self.program, class, &member.name, &member.descriptor)
-                        }
-                        None => None,
-                    }
+        receiver.into_iter().for_each(|receiver| self.require_non_null(receiver));
+        let is_bound = resolved.as_ref().is_some_and(FoundMethod::is_final) && !library::models(&member.class);
+        let callee = match (receiver, made.as_ref().map(|object| &object.sort)) {
+            _ if member.name == "<init>" => resolved.filter(|found| found.holder == named),
+            _ if kind == InvokeKind::Special => self.select_special(caller, named, resolved),
+            (Some(receiver), _) if !is_bound => {
+                let class = self.guard_receiver(receiver, named, member, bci)?;
+                let class_name = self.program.name(class);
+                call.class = &class_name;
+                if self.call_library(class, &call, state)? {
+                    return Ok(true);
                 }
+                self.select(class, resolved, member)
             }
+            (_, Some(&Sort::Instance(class, _))) if is_subtype(self.program, class, named) => {
+                self.select(class, resolved, member)
+            }
+            (_, Some(Sort::Lambda(lambda))) if is_subtype(self.program, lambda.interface, named) => {
+                let is_default = |found: &FoundMethod| found.class.access.has(AccessFlags::INTERFACE);
+                self.select(lambda.interface, resolved.filter(is_default), member)
+            }
+            (_, Some(_)) => return unsupported(&format!("calls {} of a new array, box or lambda", member.name)),
+            (_, None) => resolved,
         };
-        let callee = callee.ok_or_else(|| Rejection::UnknownCallee { callee: name_of(&member), is_abstract: false })?;
+        let callee = callee.ok_or_else(|| Rejection::UnknownCallee { callee: name_of(member), is_abstract: false })?;
         self.inline(&callee, bci, slots, state)
     }
 
@@ -116,23 +141,57 @@ impl Pass<'_> {
         resolved.filter(|_| is_direct)
     }
 
-    fn guard_receiver(&mut self, receiver: Node, named: ClassId, member: &MemberRef<'_>) -> Result<ClassId, Rejection> {
+    fn select(&self, class: ClassId, resolved: Option<FoundMethod>, member: &MemberRef<'_>) -> Option<FoundMethod> {
+        match resolved {
+            Some(resolved) => select_method(self.program, class, &resolved),
+            // Without a JVM the JDK's interfaces are only names.
+            None => self.samples.is_none().then(|| find_method(self.program, class, &member.name, &member.descriptor))?,
+        }
+    }
+
+    fn guard_receiver(
+        &mut self,
+        receiver: Node,
+        named: ClassId,
+        member: &MemberRef<'_>,
+        bci: u32,
+    ) -> Result<ClassId, Rejection> {
         let class = match self.samples {
-            Some(samples) => self
-                .sampled(receiver)
-                .and_then(|object| samples.heap.class_of(object))
+            Some(_) => self
+                .sampled_class(receiver)
                 .filter(|&class| is_subtype(self.program, class, named))
                 .ok_or_else(|| Rejection::NothingSampled { what: format!("the receiver of {}", member.name) })?,
-            None => library::usual_receiver(member)
-                .and_then(|name| self.program.resolve(named, &name))
-                .or_else(|| self.program.likely_receiver(named))
-                .unwrap_or(named),
+            None => {
+                let calls = self.methods.iter().map(|it| &it.0).zip(self.calls.iter().copied().chain([bci]));
+                library::usual_receiver(member)
+                    .and_then(|name| self.program.resolve(named, &name))
+                    .or_else(|| self.program.likely_receiver(named, &Vec::from_iter(calls)))
+                    .unwrap_or(named)
+            }
         };
-        if !self.graph.varies(receiver) {
-            let is_exactly = self.graph.make(Ty::Bool, Op::IsExactly(receiver, class));
+        self.require_class(receiver, class);
+        Ok(class)
+    }
+
+    pub fn sampled_class(&self, object: Node) -> Option<ClassId> {
+        self.samples?.heap.class_of(self.sampled(object)?)
+    }
+
+    /// An object that varies has been checked as it was followed.
+    pub fn require_class(&mut self, object: Node, class: ClassId) {
+        if !self.graph.varies(object) {
+            let is_exactly = self.graph.make(Ty::Bool, Op::IsExactly(object, class));
             self.require(is_exactly, GuardKind::Shape);
         }
-        Ok(class)
+    }
+
+    /// The arguments that are objects. A method that calls itself on others, as the stages of a pipeline do, may well end.
+    fn objects_in(&self, arguments: &[Slot]) -> Vec<Slot> {
+        let is_object = |slot: &Slot| match *slot {
+            Slot::Value(node) => self.graph.ty(node) == Ty::Ref && !self.graph.varies(node),
+            slot => matches!(slot, Slot::Made(_)),
+        };
+        arguments.iter().copied().filter(is_object).collect()
     }
 
     fn inline(
@@ -158,7 +217,8 @@ impl Pass<'_> {
         if method.access.is_static() {
             self.require_initialized(callee.holder)?;
         }
-        if self.callees.contains(&(callee.holder, callee.index)) {
+        let (objects, earlier) = (self.objects_in(&arguments), self.methods[1..].iter().filter(|it| it.0 == *callee));
+        if earlier.clone().count() >= MAX_REPEATS || earlier.clone().any(|it| it.1 == objects) {
             return Err(self.repeats(callee, "is recursive"));
         }
         let invariant = self.invariant_call(callee, &arguments).filter(|_| !self.assumed.keeps_loops);
@@ -198,12 +258,12 @@ impl Pass<'_> {
         state: &mut State,
     ) -> Result<bool, Rejection> {
         self.findings.inlined.insert(callee.holder);
+        self.methods.push((callee.clone(), self.objects_in(&arguments)));
         let (locals, mut stack) = (mem::replace(&mut state.locals, arguments), mem::take(&mut state.stack));
         self.calls.push(bci);
-        self.callees.push((callee.holder, callee.index));
         let returned = self.run_callee(callee, state.clone());
         self.calls.pop();
-        self.callees.pop();
+        self.methods.pop();
         let Some(mut returned) = returned? else { return Ok(false) };
         stack.append(&mut returned.stack);
         *state = State { locals, stack, ..returned };

@@ -1,13 +1,16 @@
 //! What the passes over one loop share.
 
 use std::cell::{Cell, RefCell};
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use hotstub_classfile::Code;
 use hotstub_effects::{Analysis, Effects};
 use hotstub_ir::{Address, ClassId, Rejection, Samples};
 use hotstub_program::{FoundMethod, Program};
 
+use crate::flow::Flow;
 use crate::state::FieldKey;
 use crate::{Edge, LoopSite};
 
@@ -22,6 +25,8 @@ pub struct Assumptions {
     pub carried_fields: Vec<FieldKey>,
     /// Off until the carried fields are known, since a branch on one of them only looks invariant.
     pub specialize_branches: bool,
+    /// Whether each invariant branch goes as in the first sample, because following both sides took too long.
+    pub follows_first_sample: bool,
     /// Elements at invariant indices that the loop stores to.
     pub changing_elements: Vec<Address>,
     /// Whether an entry of a table of objects is used as an object, and not only tested against null.
@@ -49,8 +54,10 @@ pub struct Context<'a> {
     pub samples: Option<Samples<'a>>,
     places: RefCell<BTreeMap<Vec<u32>, usize>>,
     effects: RefCell<BTreeMap<(ClassId, usize), Rc<Analyzed>>>,
+    flows: RefCell<BTreeMap<(ClassId, usize), Rc<Flow>>>,
     work: Cell<usize>,
     met_loop: Cell<bool>,
+    met_cases: Cell<bool>,
 }
 
 impl<'a> Context<'a> {
@@ -61,8 +68,10 @@ impl<'a> Context<'a> {
             samples,
             places: RefCell::default(),
             effects: RefCell::default(),
+            flows: RefCell::default(),
             work: Cell::new(0),
             met_loop: Cell::new(false),
+            met_cases: Cell::new(false),
         }
     }
 
@@ -72,6 +81,15 @@ impl<'a> Context<'a> {
 
     pub fn note_loop(&self) {
         self.met_loop.set(true);
+    }
+
+    /// Whether a callee has branched on an invariant.
+    pub fn has_met_cases(&self) -> bool {
+        self.met_cases.get()
+    }
+
+    pub fn note_cases(&self) {
+        self.met_cases.set(true);
     }
 
     pub fn branch_of(&self, edge: Edge) -> Option<(u32, bool)> {
@@ -86,6 +104,17 @@ impl<'a> Context<'a> {
             return Err(Rejection::TooLarge { what: "steps of translation, with calls inlined", limit: MAX_WORK });
         }
         Ok(())
+    }
+
+    pub fn forget_work(&self) {
+        self.work.set(0);
+    }
+
+    pub fn flow(&self, callee: &FoundMethod, code: &Code) -> Result<Rc<Flow>, Rejection> {
+        Ok(match self.flows.borrow_mut().entry((callee.holder, callee.index)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => place.insert(Rc::new(Flow::new(&code.bytes, 0, |_| true)?)).clone(),
+        })
     }
 
     pub fn analyze(&self, method: &FoundMethod) -> Rc<Analyzed> {

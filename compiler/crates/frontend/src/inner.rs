@@ -4,6 +4,7 @@ use hotstub_ir::{
     Address, Condition, ElementAccess, Graph, InnerLoop, InnerPhi, Node, Op, Rejection, Rule, Statement, Ty,
 };
 
+use crate::made::{Made, MadeObject};
 use crate::pass::{Frame, Pass, RoundEnd};
 use crate::path::Path;
 use crate::state::{Slot, State, Store, malformed};
@@ -22,7 +23,7 @@ enum Held {
     Local(usize),
     Stack(usize),
     Field(usize),
-    Cell(u32),
+    Part(Made, usize),
     Element(Address),
     /// Whether the element has been stored to, as an `int`.
     IsStored(Address),
@@ -33,9 +34,11 @@ impl Held {
         let stores =
             state.stores.iter().flat_map(|store| [Held::Element(store.address), Held::IsStored(store.address)]);
         let variables = (0..state.locals.len()).map(Held::Local).chain((0..state.stack.len()).map(Held::Stack));
+        let objects = state.made.iter().enumerate().filter_map(|(at, it)| Some((Made(at), it.as_ref()?.parts.len())));
+        let parts = objects.flat_map(|(made, count)| (0..count).map(move |position| Held::Part(made, position)));
         variables
             .chain((0..state.fields.len()).map(Held::Field))
-            .chain(state.cells.keys().copied().map(Held::Cell))
+            .chain(parts)
             .chain(stores)
             .collect()
     }
@@ -46,7 +49,7 @@ impl Held {
             Held::Local(slot) => return state.local(slot as u16),
             Held::Stack(slot) => return state.stack.get(slot).copied().unwrap_or(Slot::Unusable),
             Held::Field(position) => Some(state.fields[position]),
-            Held::Cell(number) => state.cells.get(&number).copied(),
+            Held::Part(made, position) => return state.object(made).map_or(Slot::Unusable, |it| it.parts[position]),
             Held::Element(address) => store(address).map(|store| store.value),
             Held::IsStored(address) => store(address).map(|store| {
                 let (one, zero) = (graph.int(1), graph.int(0));
@@ -62,7 +65,7 @@ impl Held {
             (Held::Local(position), _) => state.locals[position] = slot,
             (Held::Stack(position), _) => state.stack[position] = slot,
             (Held::Field(position), Slot::Value(value)) => state.fields[position] = value,
-            (Held::Cell(number), Slot::Value(value)) => _ = state.cells.insert(number, value),
+            (Held::Part(made, position), _) => state.object_mut(made).into_iter().for_each(|it| it.parts[position] = slot),
             (Held::Element(address), Slot::Value(value)) => {
                 stores.filter(|store| store.address == address).for_each(|store| store.value = value);
             }
@@ -85,8 +88,44 @@ struct Changes {
     carried: Vec<Held>,
     /// Those that change their type or hold objects, which the loop therefore cannot read before it sets them.
     lost: Vec<Held>,
+    /// Those that get another made object of the same sort, as in `z = z.times(z)`. Each has a copy, whose parts are carried.
+    replaced: Vec<Held>,
+    /// The objects from before the loop of which it makes a copy.
+    frozen: Vec<Made>,
     /// Elements that the loop stores to in every pass alike. Exact, since no other access may overlap a store.
     in_registers: Vec<Address>,
+}
+
+impl Changes {
+    fn count(&self) -> [usize; 4] {
+        [self.carried.len(), self.lost.len(), self.replaced.len(), self.frozen.len()]
+    }
+
+    fn copy_objects(&self, graph: &mut Graph, header: &mut State) {
+        self.frozen.iter().for_each(|&made| header.freeze(made));
+        for held in &self.replaced {
+            let Slot::Made(source) = held.get(graph, header) else { unreachable!("it held an object before") };
+            let object = header.object(source).expect("it had a sort");
+            let copy = header.copy(&[source], object.sort.clone(), object.parts.clone());
+            held.set(graph, header, Slot::Made(copy));
+        }
+    }
+
+    /// Gives each copy the parts of the object that has taken its place.
+    fn update_copies(&self, graph: &mut Graph, header: &State, latch: &mut State) {
+        let before = latch.clone();
+        for held in &self.replaced {
+            let (Slot::Made(copy), Slot::Made(source)) = (held.get(graph, header), held.get(graph, &before)) else { continue };
+            let Some(object) = before.object(source).ok().filter(|it| is_replacement(header, Slot::Made(copy), it)) else { continue };
+            latch.freeze(source);
+            latch.object_mut(copy).into_iter().for_each(|copy| copy.parts.clone_from(&object.parts));
+            held.set(graph, latch, Slot::Made(copy));
+        }
+    }
+}
+
+fn is_replacement(header: &State, old: Slot, new: &MadeObject) -> bool {
+    header.object_in(old).is_some_and(|old| old.sort == new.sort && old.parts.len() == new.parts.len())
 }
 
 fn number_in(graph: &Graph, slot: Slot) -> Option<Node> {
@@ -154,6 +193,7 @@ impl Pass<'_> {
         for _ in 0..MAX_ATTEMPTS {
             self.findings = before.clone();
             let mut header = entry.clone();
+            changes.copy_objects(self.graph, &mut header);
             changes.in_registers.iter().for_each(|&address| self.load_into_register(&mut header, address));
             self.findings.tree.open_loop();
             let counter = self.new_variable(Ty::I32);
@@ -168,7 +208,8 @@ impl Pass<'_> {
             changes.lost.iter().for_each(|held| held.set(self.graph, &mut header, Slot::Unusable));
             header.path = Path::always();
 
-            let RoundEnd { latch, left } = self.run_round(frame, header.clone(), true)?;
+            let RoundEnd { mut latch, left } = self.run_round(frame, header.clone(), true)?;
+            latch.iter_mut().for_each(|latch| changes.update_copies(self.graph, &header, latch));
             let is_plain = |state: &State| state.stores.len() == header.stores.len();
             if let Some(latch) = &latch
                 && self.learn(&mut changes, counter, &header, latch)
@@ -224,7 +265,9 @@ impl Pass<'_> {
     /// Says whether the pass changed something that it was not known to. Addresses come last, since one only looks
     /// fixed until its variables are carried.
     fn learn(&mut self, changes: &mut Changes, counter: Node, header: &State, latch: &State) -> bool {
-        let known = (changes.carried.len(), changes.lost.len());
+        let known = changes.count();
+        let is_frozen = |state: &State, made| state.object(made).is_ok_and(|object| object.is_frozen);
+        changes.frozen.extend((0..header.made.len()).map(Made).filter(|&it| is_frozen(latch, it) && !is_frozen(header, it)));
         for held in Held::all_in(header) {
             let (first, next) = (held.get(self.graph, header), held.get(self.graph, latch));
             let is_loaded = |address| changes.in_registers.contains(&address);
@@ -235,7 +278,10 @@ impl Pass<'_> {
                 continue;
             }
             let ty = |slot| number_in(self.graph, slot).map(|node| self.graph.ty(node));
-            if ty(first).is_none() || ty(first) != ty(next) {
+            let is_replaced = latch.object_in(next).is_some_and(|new| is_replacement(header, first, &new));
+            if is_replaced && matches!(held, Held::Local(_)) && !changes.replaced.contains(&held) {
+                changes.replaced.push(held);
+            } else if ty(first).is_none() || ty(first) != ty(next) {
                 debug_assert!(!held.is_memory());
                 changes.carried.retain(|&carried| carried != held);
                 changes.lost.push(held);
@@ -243,7 +289,7 @@ impl Pass<'_> {
                 changes.carried.push(held);
             }
         }
-        if known != (changes.carried.len(), changes.lost.len()) {
+        if known != changes.count() {
             return true;
         }
         let known = changes.in_registers.len();
@@ -275,7 +321,7 @@ impl Pass<'_> {
             for held in Held::all_in(state) {
                 match held.get(self.graph, state) {
                     Slot::Value(value) if !self.is_of_loop(inner.counter, value) => {}
-                    Slot::Cells(_) => {}
+                    Slot::Made(_) | Slot::Text | Slot::Class(_) => {}
                     Slot::Value(value) if self.graph.ty(value) != Ty::Ref => {
                         let ty = self.graph.ty(value);
                         let known =

@@ -1,10 +1,9 @@
 //! Instructions that neither branch nor call.
 
 use hotstub_classfile::{Constant, Element, Instruction, Kind, Literal, Operator};
-use hotstub_ir::{BinaryOp, Condition, Graph, GuardKind, Node, Op, Rejection, Ty, UnaryOp};
+use hotstub_ir::{BinaryOp, Condition, Graph, Node, Rejection, Ty, UnaryOp};
 use hotstub_program::FoundMethod;
 
-use crate::library::is_box_of;
 use crate::operands::{elem_of, ty_of, unsupported, value_of};
 use crate::pass::Pass;
 use crate::state::{Slot, State, malformed, slot_count};
@@ -35,12 +34,6 @@ fn binary_op(operator: Operator) -> BinaryOp {
     }
 }
 
-/// Whether the top of the stack is a box of the class at `index`.
-fn is_boxed_as(method: &FoundMethod, index: u16, state: &State) -> bool {
-    let Some(&Slot::Boxed(_, elem)) = state.stack.last() else { return false };
-    method.class.pool.class_name(index).is_ok_and(|class| is_box_of(elem, &class))
-}
-
 impl Pass<'_> {
     pub fn pop(&mut self, state: &mut State, ty: Ty) -> Result<Node, Rejection> {
         value_of(self.graph, state.pop_slots(slot_count(ty))?[0], ty)
@@ -54,7 +47,7 @@ impl Pass<'_> {
     ) -> Result<(), Rejection> {
         match *instruction {
             Instruction::Nop => {}
-            _ if self.run_on_cells(instruction, state)? => {}
+            _ if self.run_on_made_array(method, instruction, state)? => {}
             Instruction::Load { kind, slot } => {
                 state.stack.extend(&[state.local(slot), Slot::Unusable][..kind.slots().into()]);
             }
@@ -79,7 +72,20 @@ impl Pass<'_> {
                 let (y, x) = (self.pop(state, ty_of(kind))?, self.pop(state, ty_of(kind))?);
                 state.stack.push(Slot::Order(x, y, unordered));
             }
-            Instruction::CheckCast(index) if is_boxed_as(method, index, state) => {}
+            Instruction::CheckCast(index) => {
+                let object = state.stack.last().copied().unwrap_or(Slot::Unusable);
+                self.cast(state, object, self.class_at(method, index)?)?;
+            }
+            Instruction::New(index) => {
+                let made = self.make_instance(self.class_at(method, index)?, state)?;
+                state.stack.push(made);
+            }
+            Instruction::InvokeDynamic(index) => {
+                let made = self.make_lambda(method, index, state)?;
+                state.stack.push(made);
+            }
+            Instruction::GetField(index) => self.get_field(method, index, false, state)?,
+            Instruction::GetStatic(index) => self.get_field(method, index, true, state)?,
             Instruction::Ldc(index) => self.load_constant(method, index, state)?,
             Instruction::ArrayLoad(Element::Reference) if self.looks_up_an_object(state) => {
                 let entry = self.table_entry(state)?;
@@ -121,21 +127,14 @@ impl Pass<'_> {
             }
             Instruction::ArrayLength => self.array_length(state)?,
             Instruction::ArrayLoad(element) => self.array_load(element, state)?,
-            Instruction::GetField(index) => self.get_field(method, index, false, state)?,
-            Instruction::GetStatic(index) => self.get_field(method, index, true, state)?,
-            Instruction::CheckCast(index) => {
-                let (object, is_instance) = self.instance_test(method, index, state)?;
-                self.require(is_instance, GuardKind::Safety);
-                object
-            }
             Instruction::InstanceOf(index) => {
-                let (_, is_instance) = self.instance_test(method, index, state)?;
+                let object = state.pop_slots(1)?[0];
+                let is_instance = self.is_instance(state, object, self.class_at(method, index)?)?;
                 self.as_int(is_instance)
             }
             Instruction::MonitorEnter | Instruction::MonitorExit => return unsupported("takes a lock"),
-            Instruction::InvokeDynamic(_) => return unsupported("makes a lambda or joins strings"),
             Instruction::Ret(_) => return unsupported("calls a `jsr` subroutine"),
-            _ => return unsupported("allocates an object"),
+            _ => return unsupported("allocates an array of several dimensions"),
         })
     }
 
@@ -158,14 +157,12 @@ impl Pass<'_> {
             Literal::Long(value) => Constant::Long(value),
             Literal::Float(value) => Constant::Float(value),
             Literal::Double(value) => Constant::Double(value),
-            // Usually a message, which only a path that throws will use.
             Literal::String(_) => {
-                state.stack.push(Slot::Unusable);
+                state.stack.push(Slot::Text);
                 return Ok(());
             }
             Literal::Class(_) => {
-                let name = method.class.pool.class_name(index).map_err(malformed)?;
-                state.stack.push(Slot::Class(self.resolve_class(method.holder, &name)?));
+                state.stack.push(Slot::Class(self.class_at(method, index)?));
                 return Ok(());
             }
             Literal::Linked => return unsupported("loads a dynamic constant"),
@@ -173,20 +170,5 @@ impl Pass<'_> {
         let value = constant(self.graph, value);
         state.push(self.graph, value);
         Ok(())
-    }
-
-    fn instance_test(
-        &mut self,
-        method: &FoundMethod,
-        index: u16,
-        state: &mut State,
-    ) -> Result<(Node, Node), Rejection> {
-        let class = self.resolve_class(method.holder, &method.class.pool.class_name(index).map_err(malformed)?)?;
-        let object = self.pop(state, Ty::Ref)?;
-        if self.graph.varies(object) {
-            let is_instance = self.is_example_of(object, class);
-            return Ok((object, self.graph.boolean(is_instance)));
-        }
-        Ok((object, self.graph.make(Ty::Bool, Op::IsInstance(object, class))))
     }
 }

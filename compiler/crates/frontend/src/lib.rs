@@ -8,7 +8,6 @@
 
 mod branch;
 mod call;
-mod cells;
 mod context;
 mod edge;
 mod field;
@@ -17,6 +16,7 @@ mod hoist;
 mod inner;
 mod instruction;
 mod library;
+mod made;
 mod memory;
 mod objects;
 mod operands;
@@ -26,8 +26,10 @@ mod site;
 mod state;
 mod translator;
 mod tree;
+mod types;
 
 pub use edge::Edge;
+pub use library::is_exact;
 pub use operands::ty_of;
 pub use site::LoopSite;
 pub use translator::{Translation, Translator};

@@ -45,7 +45,7 @@ impl Pass<'_> {
         if let Some(samples) = self.samples {
             let example = self.examples.get(&reference).copied().or_else(|| find(samples.heap));
             let found = example.and_then(|example| Some((example, samples.heap.class_of(example)?)));
-            let found = found.ok_or_else(|| Rejection::NothingSampled { what: self.graph.source_name(reference) })?;
+            let found = found.ok_or_else(|| self.nothing_sampled(reference))?;
             self.examples.insert(reference, found.0);
             class = found.1;
         }

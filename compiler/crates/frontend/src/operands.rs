@@ -19,8 +19,8 @@ pub fn value_of(graph: &mut Graph, slot: Slot, ty: Ty) -> Result<Node, Rejection
     match slot {
         Slot::Value(node) if graph.ty(node) == ty => Ok(node),
         Slot::Order(x, y, unordered) if ty == Ty::I32 => Ok(order_value(graph, x, y, unordered)),
-        Slot::Boxed(..) if ty == Ty::Ref => unsupported("boxes a number, and does more than unbox it"),
-        Slot::Cells(_) if ty == Ty::Ref => unsupported("allocates an object"),
+        Slot::Made(_) if ty == Ty::Ref => unsupported("allocates an object or boxes a number, and lets that escape"),
+        Slot::Text if ty == Ty::Ref => unsupported("uses a string literal"),
         Slot::Class(_) if ty == Ty::Ref => unsupported("uses a class literal"),
         Slot::Unusable | Slot::Entry(_) if ty == Ty::Ref => Err(Rejection::VaryingObject),
         _ => Err(malformed("a value is missing or has another type")),

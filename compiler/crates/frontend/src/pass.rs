@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hotstub_classfile::{Code, Instruction, dotted};
-use hotstub_ir::{Address, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Phi, Rejection, Samples, Statement};
+use hotstub_ir::{Address, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Op, Phi, Rejection, Samples, Statement, Ty};
 use hotstub_program::{FoundMethod, Program};
 use rustc_hash::FxHashMap as HashMap;
 
@@ -39,6 +39,8 @@ pub struct Findings {
     pub ended_at_loop: bool,
     /// Elements at invariant indices that were taken to stay as they are.
     pub fixed_elements: Vec<Address>,
+    /// Invariants with the constants that guards hold them to.
+    pinned: Vec<(Node, Node)>,
     /// Why paths ended.
     obstacles: Vec<Obstacle>,
 }
@@ -80,8 +82,8 @@ pub struct Pass<'a> {
     pub findings: Findings,
     /// The offset of each call that is being inlined, outermost first.
     pub calls: Vec<u32>,
-    /// Their methods, by class and position.
-    pub callees: Vec<(ClassId, usize)>,
+    /// The loop's method and then theirs, each with the objects that it was given.
+    pub methods: Vec<(FoundMethod, Vec<Slot>)>,
     pub context: &'a Context<'a>,
     /// For a reference that varies, one object that it has stood for.
     pub examples: HashMap<Node, Bits>,
@@ -140,7 +142,7 @@ impl<'a> Pass<'a> {
             phis,
             findings,
             calls: Vec::new(),
-            callees: Vec::new(),
+            methods: Vec::new(),
             examples: HashMap::default(),
         }
     }
@@ -149,6 +151,7 @@ impl<'a> Pass<'a> {
     pub fn run_body(&mut self, method: &FoundMethod, header: State) -> Result<Option<State>, Rejection> {
         let follows = |bci| !self.is_back_edge(bci) && !self.leaves_loop(bci);
         let flow = Flow::new(&code_of(method)?.bytes, self.site.header, follows)?;
+        self.methods.push((method.clone(), Vec::new()));
         self.run(method, &flow, header)
     }
 
@@ -156,7 +159,7 @@ impl<'a> Pass<'a> {
     pub fn run_callee(&mut self, method: &FoundMethod, mut entry: State) -> Result<Option<State>, Rejection> {
         let code = code_of(method)?;
         entry.locals.resize(code.max_locals.into(), Slot::Unusable);
-        self.run(method, &Flow::new(&code.bytes, 0, |_| true)?, entry)
+        self.run(method, &*self.context.flow(method, code)?, entry)
     }
 
     fn run(&mut self, method: &FoundMethod, flow: &Flow, start: State) -> Result<Option<State>, Rejection> {
@@ -216,6 +219,8 @@ impl<'a> Pass<'a> {
                 Err(obstacle) => Err(obstacle),
             },
             Instruction::Return(_) | Instruction::Throw => Ok(None),
+            // This spares the work of following an exception's constructor.
+            Instruction::New(_) if frame.flow.only_throws(frame.position) => Ok(None),
             Instruction::Invoke { kind, index } => {
                 let known = self.findings.obstacles.len();
                 let returns = self.invoke(frame.method, step.bci, kind, index, &mut state);
@@ -256,7 +261,11 @@ impl<'a> Pass<'a> {
                 }
                 return round.left.push((target, state));
             }
-            None if self.is_back_edge(target) => return frame.finished.push(state),
+            None if self.is_back_edge(target) && self.keeps_its_objects(&state) => return frame.finished.push(state),
+            None if self.is_back_edge(target) => {
+                let what = "an object that the loop passes on to its next iteration".to_owned();
+                return self.give_up(frame, &state, Rejection::NothingSampled { what });
+            }
             _ => {}
         }
         match position {
@@ -264,6 +273,12 @@ impl<'a> Pass<'a> {
             Some(_) => self.give_up_at_loop(frame, &state),
             None => self.end_path(&state),
         }
+    }
+
+    /// A stub hands back only numbers.
+    fn keeps_its_objects(&mut self, state: &State) -> bool {
+        let mut objects = (0..).zip(&self.site.inputs).filter(|(_, input)| input.1 == Ty::Ref);
+        objects.all(|(position, &(slot, ty))| state.local(slot) == Slot::Value(self.graph.make(ty, Op::Input(position))))
     }
 
     pub fn give_up_at_loop(&mut self, frame: &Frame<'_>, state: &State) {
@@ -329,6 +344,30 @@ impl<'a> Pass<'a> {
             .as_constant(node)
             .or(self.examples.get(&node).copied())
             .or_else(|| self.samples?.first(self.graph, node))
+    }
+
+    pub fn nothing_sampled(&self, node: Node) -> Rejection {
+        Rejection::NothingSampled { what: self.graph.source_name(node) }
+    }
+
+    /// The value of a constant under `limit`, or of an invariant that a guard then holds to its first sample.
+    pub fn pin(&mut self, node: Node, limit: usize, what: &str) -> Result<Option<usize>, Rejection> {
+        if self.graph.varies(node) {
+            return Ok(None);
+        }
+        let value = self.sampled(node).ok_or_else(|| Rejection::NothingSampled { what: what.to_owned() })?;
+        let small = usize::try_from(value).ok().filter(|&it| it < limit);
+        if small.is_some() && self.graph.as_constant(node).is_none() {
+            let constant = self.graph.int(value as i32);
+            let is_same = self.graph.compare(Condition::Equal, node, constant);
+            self.require(is_same, GuardKind::Shape);
+            self.findings.pinned.push((node, constant));
+        }
+        Ok(small)
+    }
+
+    pub fn pinned(&self, node: Node) -> Node {
+        self.findings.pinned.iter().find(|it| it.0 == node).map_or(node, |it| it.1)
     }
 
     pub fn resolve_class(&self, from: ClassId, name: &str) -> Result<ClassId, Rejection> {

@@ -25,4 +25,6 @@ pub struct LoopSite {
     pub reenters: bool,
     /// Whether the body itself has one, whatever its callees have.
     pub has_inner_loop: bool,
+    /// Whether it calls a function that C2 may be unable to inline.
+    pub calls_back: bool,
 }

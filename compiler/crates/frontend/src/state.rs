@@ -1,12 +1,13 @@
 //! What is known at one point of an iteration, and how such states merge.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use hotstub_classfile::Unordered;
-use hotstub_ir::{Address, ClassId, Elem, FieldId, Graph, Node, Rejection, Ty};
+use hotstub_ir::{Address, ClassId, FieldId, Graph, Node, Rejection, Ty};
 
 use crate::Edge;
-use crate::cells::Cells;
+use crate::made::{Made, MadeObject, merge_as_copy, merge_made};
 use crate::path::Path;
 
 /// One local or stack slot.
@@ -15,12 +16,12 @@ pub enum Slot {
     Value(Node),
     /// The result of `lcmp` or its kin, kept apart so that the branch after it is one comparison.
     Order(Node, Node, Unordered),
-    /// A number in a box that nothing else has.
-    Boxed(Node, Elem),
     /// An entry of a table of objects, known only as an `int` that is zero just for null.
     Entry(Node),
-    /// A small array that the iteration has made, and that nothing else has.
-    Cells(Cells),
+    /// An object that the iteration has made, and that nothing outside it has.
+    Made(Made),
+    /// A string literal. It is usually a message, which only a path that throws will use.
+    Text,
     /// A class literal.
     Class(ClassId),
     /// The second half of a `long` or `double`, a dead local, or a reference that differs between paths.
@@ -50,8 +51,8 @@ pub struct State {
     /// The carried fields, in the translator's order.
     pub fields: Vec<Node>,
     pub stores: Vec<Store>,
-    /// The elements of each [`Slot::Cells`], by number.
-    pub cells: BTreeMap<u32, Node>,
+    /// `None` where the paths that lead here made objects of different sorts.
+    pub made: Vec<Option<Rc<MadeObject>>>,
 }
 
 pub fn malformed(detail: impl ToString) -> Rejection {
@@ -79,6 +80,11 @@ impl State {
         Ok(self.stack.split_off(rest))
     }
 
+    /// The made object that is so many slots under the top of the stack.
+    pub fn made_under(&self, depth: usize) -> Option<Made> {
+        if let Some(&Slot::Made(made)) = self.stack.iter().rev().nth(depth) { Some(made) } else { None }
+    }
+
     pub fn set_local(&mut self, slot: u16, slots: &[Slot]) -> Result<(), Rejection> {
         let range = usize::from(slot)..usize::from(slot) + slots.len();
         self.locals.get_mut(range).ok_or_else(|| malformed("a local is out of range"))?.copy_from_slice(slots);
@@ -93,8 +99,10 @@ impl State {
     pub fn merge_cost(states: &[State]) -> usize {
         let Some((first, others)) = states.split_first() else { return 0 };
         let differs = |&slot: &usize| others.iter().any(|other| other.locals.get(slot) != first.locals.get(slot));
+        let changed = (0..first.made.len()).filter(|&at| others.iter().any(|it| it.made.get(at) != first.made.get(at)));
         let values = (0..first.locals.len()).filter(differs).count()
-            + others.len().min(1) * (first.fields.len() + first.cells.len() + 2 * first.stores.len());
+            + changed.flat_map(|at| &first.made[at]).map(|object| object.parts.len()).sum::<usize>()
+            + others.len().min(1) * (first.fields.len() + 2 * first.stores.len());
         let decisions: usize = states.iter().map(|state| state.path.decision_count()).sum();
         1 + decisions * (1 + 4 * values) / 8
     }
@@ -104,23 +112,28 @@ impl State {
         if states.len() < 2 {
             return states.pop();
         }
-        let shortest = |length: fn(&State) -> usize| states.iter().map(length).min().unwrap_or(0);
-        let mut slots = |count: usize, get: fn(&State, usize) -> Slot| -> Vec<Slot> {
-            (0..count).map(|index| merge_slot(graph, &states, |state| get(state, index))).collect()
-        };
-        let locals = slots(shortest(|state| state.locals.len()), |state, index| state.locals[index]);
-        let stack = slots(shortest(|state| state.stack.len()), |state, index| state.stack[index]);
         let fields =
             (0..states[0].fields.len()).map(|index| merge_values(graph, &states, |state| Some(state.fields[index])));
-        Some(State {
+        let mut merged = State {
             fields: fields.collect::<Option<_>>()?,
             stores: merge_stores(graph, &states)?,
-            cells: merge_cells(graph, &states)?,
+            made: merge_made(graph, &states),
             path: Path::union(states.iter().map(|state| &state.path)),
             edges: states.iter().flat_map(|state| state.edges.iter().copied()).collect(),
-            locals,
-            stack,
-        })
+            locals: Vec::new(),
+            stack: Vec::new(),
+        };
+        let shared = merged.made.len();
+        let mut slots = |of: fn(&State) -> &[Slot]| -> Vec<Slot> {
+            let merge = |index: usize| match merge_slot(graph, &states, |state| of(state)[index]) {
+                Slot::Unusable => merge_as_copy(graph, (&mut merged, shared), &states, |state| of(state)[index]),
+                slot => Some(slot),
+            };
+            let count = states.iter().map(|state| of(state).len()).min().unwrap_or(0);
+            (0..count).map(merge).map(|slot| slot.unwrap_or(Slot::Unusable)).collect()
+        };
+        let (locals, stack) = (slots(|state| &state.locals), slots(|state| &state.stack));
+        Some(State { locals, stack, ..merged })
     }
 }
 
@@ -129,18 +142,10 @@ fn merge_values(graph: &mut Graph, states: &[State], get: impl Fn(&State) -> Opt
     Path::choose(graph, &values)
 }
 
-fn merge_slot(graph: &mut Graph, states: &[State], get: impl Fn(&State) -> Slot) -> Slot {
+pub fn merge_slot(graph: &mut Graph, states: &[State], get: impl Fn(&State) -> Slot) -> Slot {
     let first = get(&states[0]);
     if states.iter().all(|state| get(state) == first) {
         return first;
-    }
-    if let Slot::Boxed(_, elem) = first {
-        let boxed = |state: &State| match get(state) {
-            Slot::Boxed(node, same) if same == elem => Some(node),
-            _ => None,
-        };
-        let merged = states.iter().all(|state| boxed(state).is_some()).then(|| merge_values(graph, states, boxed));
-        return merged.flatten().map_or(Slot::Unusable, |node| Slot::Boxed(node, elem));
     }
     let value = |state: &State| if let Slot::Value(node) = get(state) { Some(node) } else { None };
     let ty = |state: &State| value(state).map(|node| graph.ty(node)).filter(|&ty| ty != Ty::Ref);
@@ -148,12 +153,6 @@ fn merge_slot(graph: &mut Graph, states: &[State], get: impl Fn(&State) -> Slot)
         return Slot::Unusable;
     }
     merge_values(graph, states, value).map_or(Slot::Unusable, Slot::Value)
-}
-
-/// An array that some path has not made is in no slot that is still usable.
-fn merge_cells(graph: &mut Graph, states: &[State]) -> Option<BTreeMap<u32, Node>> {
-    let shared = states[0].cells.keys().filter(|number| states.iter().all(|state| state.cells.contains_key(number)));
-    shared.map(|number| Some((*number, merge_values(graph, states, |state| Some(state.cells[number]))?))).collect()
 }
 
 fn merge_stores(graph: &mut Graph, states: &[State]) -> Option<Vec<Store>> {

@@ -89,7 +89,16 @@ impl<'a> Translator<'a> {
         let mut graph = Graph::default();
         graph.input_names = input_names(self.context.site);
         let carried_locals = self.context.site.outputs.clone();
-        self.settle(graph, Assumptions { carried_locals, ..assumed })
+        let assumed = Assumptions { carried_locals, ..assumed };
+        match self.settle(graph.clone(), assumed.clone()) {
+            // A general method has arms for many kinds of input, of which a program mostly uses one.
+            Err(Rejection::TooLarge { .. }) if self.context.has_met_cases() => {
+                self.context.samples.ok_or(Rejection::TooManyCases)?;
+                self.context.forget_work();
+                self.settle(graph, Assumptions { follows_first_sample: true, ..assumed })
+            }
+            settled => settled,
+        }
     }
 
     /// The same loop with one of its branches as an exit.
@@ -210,7 +219,7 @@ fn header_state(graph: &mut Graph, site: &LoopSite, method: &FoundMethod, phis: 
         stack: Vec::new(),
         fields: phis.iter().filter(|phi| phi.home != Home::Local).map(|phi| phi.node).collect(),
         stores: Vec::new(),
-        cells: Default::default(),
+        made: Vec::new(),
     };
     for (position, &(slot, ty)) in site.inputs.iter().enumerate() {
         let first = graph.make(ty, Op::Input(position as u16));

@@ -12,7 +12,6 @@ pub struct Tree {
     pub around: Vec<Statements>,
     pub loops: Vec<InnerLoop>,
     pub variable_count: u16,
-    pub cell_count: u32,
 }
 
 fn position_of_store(statements: &Statements, address: Address) -> Option<usize> {

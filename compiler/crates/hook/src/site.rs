@@ -15,8 +15,8 @@ pub struct Site {
     pub header: u32,
     /// Where the code in front of the header starts, to which back edges may lead; `header` in code without hooks.
     pub hook: u32,
-    /// The instructions on the paths that a stub may run, in order. They allocate,
-    /// throw and lock nothing. Leaving them ends the stub's run, whether or not Java rejoins the loop.
+    /// The instructions on the paths that a stub may run, in order. They throw and lock
+    /// nothing. Leaving them ends the stub's run, whether or not Java rejoins the loop.
     pub body: Vec<Range<u32>>,
     /// The hook's arguments, in order.
     pub inputs: Vec<Variable>,
@@ -33,6 +33,8 @@ pub struct Site {
     pub hides_stores: bool,
     /// Whether its bytecode looks like work on primitive arrays, strings or buffers.
     pub looks_numeric: bool,
+    /// Whether it calls a function that it was given, and so runs other code for each of its callers, as a stream's loop does.
+    pub calls_back: bool,
     /// Whether an input is a small array that C2 may keep in registers, but only as long as no hook is given it.
     pub has_private_cells: bool,
 }

@@ -7,12 +7,12 @@ pub enum Skip {
     Irreducible,
     #[error("it repeats only after catching an exception")]
     RepeatsAfterCatch,
-    #[error("it allocates an object or array; move the allocation out of the loop")]
+    #[error("it allocates an array of several dimensions; move the allocation out of the loop")]
     Allocates,
     #[error("it takes or releases a lock; lock around the loop instead")]
     Locks,
-    #[error("it makes a lambda or concatenates strings (invokedynamic)")]
-    InvokeDynamic,
+    #[error("it concatenates strings")]
+    JoinsStrings,
     #[error("it stores an object reference in a field or array")]
     StoresReference,
     #[error("it carries an object from one iteration to the next, and a stub can hand back only numbers")]
@@ -53,7 +53,7 @@ impl Skip {
             Self::RepeatsAfterCatch => "repeats-after-catch",
             Self::Allocates => "allocates",
             Self::Locks => "locks",
-            Self::InvokeDynamic => "invokedynamic",
+            Self::JoinsStrings => "invokedynamic",
             Self::StoresReference => "stores-reference",
             Self::ObjectPerIteration => "object-per-iteration",
             Self::FewIterations(_) => "few-iterations",

@@ -97,6 +97,8 @@ pub enum Rejection {
     Dependence { array: String },
     #[error("it is too large, with the methods that it calls: the limit is {limit} {what}")]
     TooLarge { what: &'static str, limit: usize },
+    #[error("the methods that it calls have arms for more kinds of input than can be followed without samples")]
+    TooManyCases,
     #[error("{variable} counts the bits of one word, so it ends after a few iterations")]
     FewIterations { variable: String },
     #[error("vector code would not be clearly faster than the scalar loop")]
@@ -136,7 +138,7 @@ impl Rejection {
             Rejection::ScatteredStore { .. } | Rejection::StoreInPlace { .. } => "scattered-store",
             Rejection::GappedStore { .. } => "gapped-store",
             Rejection::Dependence { .. } | Rejection::Unrepeatable { .. } => "dependence",
-            Rejection::TooLarge { .. } => "too-large",
+            Rejection::TooLarge { .. } | Rejection::TooManyCases => "too-large",
             Rejection::FewIterations { .. } => "few-iterations",
             Rejection::Unprofitable => "unprofitable",
             Rejection::LeftToC2 => "left-to-c2",

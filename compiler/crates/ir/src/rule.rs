@@ -89,7 +89,8 @@ rules! {
     // The front end's memory and inner loops.
     ForwardedLoad,
     UnrolledLoop,
-    ElementInRegister, CellsAsVariables,
+    ElementInRegister,
+    CellsAsVariables,
 
     // The vectoriser.
     UnrolledByPeriod,
@@ -100,6 +101,7 @@ rules! {
     NarrowedInvariant,
     ModularSum,
     FlagAsReduction,
+    FirstTermAsStart,
     DeferredNarrowing,
     BestElement,
     StoredElement,

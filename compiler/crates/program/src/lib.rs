@@ -5,9 +5,9 @@ mod offline;
 
 use std::rc::Rc;
 
-use hotstub_classfile::{AccessFlags, Class};
+use hotstub_classfile::{AccessFlags, Bootstrap, Class};
 pub use hotstub_ir::ClassId;
-pub use members::{FoundField, FoundMethod, find_field, find_method, is_subtype, select_method};
+pub use members::{FoundField, FoundMethod, find_field, find_method, is_subtype, select_method, superclasses, supertypes};
 pub use offline::OfflineProgram;
 
 /// What a hook calls first, in the code of a running program.
@@ -51,8 +51,10 @@ pub trait Program {
     /// Whether both have the same package name and the same loader.
     fn share_package(&self, first: ClassId, second: ClassId) -> bool;
 
-    /// Without samples, a concrete subtype to stand for an abstract class or an interface.
-    fn likely_receiver(&self, _declared: ClassId) -> Option<ClassId> {
-        None
-    }
+    /// A row of the class's `BootstrapMethods`.
+    fn bootstrap(&self, class: ClassId, number: u16) -> Option<Bootstrap>;
+
+    /// Without samples, a subtype of `declared` to stand for the receiver of the last of `calls`. Each of those is an
+    /// offset in a method, which the one before has called.
+    fn likely_receiver(&self, declared: ClassId, calls: &[(&FoundMethod, u32)]) -> Option<ClassId>;
 }

@@ -16,7 +16,7 @@ pub struct FoundField {
     pub access: AccessFlags,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct FoundMethod {
     pub holder: ClassId,
     pub class: Rc<Class>,
@@ -49,18 +49,25 @@ impl FoundMethod {
     }
 }
 
+impl PartialEq for FoundMethod {
+    fn eq(&self, other: &Self) -> bool {
+        (self.holder, self.index) == (other.holder, other.index)
+    }
+}
+
 impl fmt::Display for FoundMethod {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}.{}", dotted(&self.class.name), self.method().name)
     }
 }
 
-fn superclasses(program: &dyn Program, class: ClassId) -> impl Iterator<Item = ClassId> {
+/// The class itself comes first.
+pub fn superclasses(program: &dyn Program, class: ClassId) -> impl Iterator<Item = ClassId> {
     std::iter::successors(Some(class), |&class| program.superclass(class)).take(MAX_SUPERTYPES)
 }
 
 /// The class and all its supertypes, in the order in which fields are looked up.
-fn supertypes(program: &dyn Program, class: ClassId) -> Vec<ClassId> {
+pub fn supertypes(program: &dyn Program, class: ClassId) -> Vec<ClassId> {
     let (mut found, mut pending) = (Vec::new(), vec![class]);
     while let Some(class) = pending.pop().filter(|_| found.len() < MAX_SUPERTYPES) {
         if !found.contains(&class) {

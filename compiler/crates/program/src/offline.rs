@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use hotstub_classfile::jdk::INTRINSIC_CANDIDATE;
 use hotstub_classfile::layout::ClassLayout;
-use hotstub_classfile::{AccessFlags, Class, annotations};
+use hotstub_classfile::{AccessFlags, Bootstrap, Class, annotations};
 
 use crate::{ClassId, FoundMethod, Program};
 
@@ -141,8 +141,12 @@ impl Program for OfflineProgram {
         package(first) == package(second)
     }
 
+    fn bootstrap(&self, class: ClassId, number: u16) -> Option<Bootstrap> {
+        Bootstrap::read(&ClassLayout::parse(self.bytes(&self.name(class))?).ok()?, number)
+    }
+
     /// The nearest concrete subtype that is no wrapper, or else the nearest wrapper.
-    fn likely_receiver(&self, declared: ClassId) -> Option<ClassId> {
+    fn likely_receiver(&self, declared: ClassId, _calls: &[(&FoundMethod, u32)]) -> Option<ClassId> {
         if self.class(declared).is_some_and(|class| is_concrete(&class)) {
             return Some(declared);
         }

@@ -4,6 +4,7 @@ use hotstub_ir::{Graph, Loop, Rejection, Rule, Samples};
 
 use crate::checks::Checks;
 use crate::finals::Finals;
+use crate::first_term::start_from_identity;
 use crate::linear::counted;
 use crate::modular::defer_remainders;
 use crate::normalize::{defer_narrowing, flag_as_reduction};
@@ -26,6 +27,10 @@ pub fn remove_inductions(
     }
     defer_remainders(body, checks, &mut finals);
     verify_after("deferring remainders", body)?;
+    for position in 0..body.phis.len() {
+        start_from_identity(body, position, &mut finals);
+        verify_after("starting from the identity", body)?;
+    }
     for position in 0..body.phis.len() {
         flag_as_reduction(body, position, samples, checks);
         verify_after("rewriting a flag", body)?;

@@ -11,6 +11,7 @@ mod cursor;
 mod dependence;
 mod exits;
 mod finals;
+mod first_term;
 mod form;
 mod idioms;
 mod induction;

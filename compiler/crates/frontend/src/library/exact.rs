@@ -31,6 +31,8 @@ pub fn is_exact(class: &str, method: &str) -> bool {
         "java/lang/CharacterDataLatin1" => matches!(method, "isDigit" | "isLowerCase" | "isUpperCase" | "isWhitespace"),
         "java/lang/StringUTF16" => matches!(method, "getChar" | "putChar"),
         "java/nio/Buffer" | "jdk/internal/util/Preconditions" => method == "checkIndex",
+        // HotSpot marks it only so that C2 tries harder to vectorise its loop.
+        "java/util/stream/Streams$RangeIntSpliterator" => method == "forEachRemaining",
         _ => false,
     }
 }

@@ -16,7 +16,7 @@ mod segment;
 mod text;
 mod view;
 
-pub use boxes::is_box_of;
+pub use boxes::{boxed_type, is_box_of};
 pub use exact::is_exact;
 use hotstub_classfile::{MemberRef, MethodType};
 use hotstub_ir::{ClassId, Condition, FieldRef, GuardKind, Node, Rejection, Ty};

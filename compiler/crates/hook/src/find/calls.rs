@@ -6,10 +6,10 @@ use hotstub_classfile::jdk::{accesses_segment, checks_indices, holds_operators, 
 
 use crate::{HOOK_CLASS, PROFILES_CLASS};
 
-/// Whether a stub can hardly run the call: the JDK's collections, I/O and text building, and any constructor.
+/// Whether a stub can hardly run the call: the JDK's collections, I/O and text building.
 pub(super) fn is_opaque(callee: &MemberRef<'_>) -> bool {
     let (class, name) = (&*callee.class, &*callee.name);
-    if matches!(name, "<init>" | "iterator" | "toString" | "clone") {
+    if matches!(name, "iterator" | "toString" | "clone") {
         return true;
     }
     match class {
@@ -23,11 +23,23 @@ pub(super) fn is_opaque(callee: &MemberRef<'_>) -> bool {
         "java/lang/Number" => !name.ends_with("Value"),
         _ if is_arithmetic(class) => name == "random",
         _ if class.starts_with("java/nio/") => !class.ends_with("Buffer"),
-        _ if class.starts_with("java/util/function/") => false,
+        _ if class.starts_with("java/util/function/") || class.starts_with("java/awt/image/") => false,
         // Nested classes are mostly private helpers, which the JDK's own loops call.
         _ if class.contains('$') && !class.ends_with("$Entry") => false,
         _ => class.starts_with("java/") || class.starts_with("javax/"),
     }
+}
+
+/// Whether an interface's method is named like that of a function with arguments, in Java, Scala or Kotlin.
+pub(super) fn is_function(callee: &MemberRef<'_>) -> bool {
+    ["accept", "apply", "invoke", "test"].iter().any(|verb| callee.name.starts_with(verb))
+        && !callee.descriptor.starts_with("()")
+}
+
+/// Whether a method's last parameter may be a buffer that it fills and returns.
+pub(super) fn returns_its_buffer(callee: &MemberRef<'_>) -> bool {
+    let Some((parameters, result)) = callee.descriptor.split_once(')') else { return false };
+    (result.starts_with('[') || result == "Ljava/lang/Object;") && parameters.ends_with(result)
 }
 
 /// Whether a nest may get its rows so, which works if the collection is an `ArrayList`.

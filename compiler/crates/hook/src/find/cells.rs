@@ -4,7 +4,7 @@ use hotstub_classfile::{Constant, ControlFlow, Instruction, Kind, MAX_CELLS};
 
 use crate::Variable;
 
-pub(super) fn is_small_length(instruction: &Instruction) -> bool {
+fn is_small_length(instruction: &Instruction) -> bool {
     matches!(instruction, Instruction::Const(Constant::Int(1..=MAX_CELLS)))
 }
 

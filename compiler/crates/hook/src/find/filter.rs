@@ -1,13 +1,12 @@
 //! Which paths around a loop a stub may run, and the variables that they need.
 //!
 //! Paths that look like work on primitive arrays go first, by the names that they call. If a loop has none, the
-//! compiler is given every path that neither allocates, locks nor stores a reference.
+//! compiler is given every path that neither locks nor stores a reference.
 
 use hotstub_classfile::{BlockId, ControlFlow, Element, Instruction, Kind};
 
 use super::bound::constant_bound;
-use super::calls::{gives_rows, is_opaque};
-use super::cells::is_small_length;
+use super::calls::{gives_rows, is_opaque, returns_its_buffer};
 use super::liveness::Written;
 use super::loops::NaturalLoop;
 use super::values::{State, holds_reference};
@@ -55,8 +54,14 @@ impl Body {
     }
 
     fn of_any_kind(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -> Result<Self, Skip> {
-        let blocks = plain_paths(graph, &natural.blocks, |instruction| check_instruction(instruction, pool))?;
-        let body = Self::without_carried_objects(graph, natural, &blocks)?;
+        // The compiler can tell whether a reference is stored only in an object that the iteration has made.
+        let mut instructions = natural.blocks.iter().flat_map(|&block| graph.instructions(block));
+        let allocates = instructions.any(|it| matches!(it, Instruction::New(_) | Instruction::NewReferenceArray(_)));
+        let blocks = plain_paths(graph, &natural.blocks, |instruction| match check_instruction(instruction, pool) {
+            Err(Skip::StoresReference) if allocates => Ok(()),
+            checked => checked,
+        })?;
+        let body = Self::without_carried_objects(graph, pool, natural, &blocks)?;
         match constant_bound(graph, natural) {
             Some(bound @ ..=FEW_ITERATIONS) if natural.children.is_empty() => Err(Skip::FewIterations(bound)),
             _ => {
@@ -72,15 +77,15 @@ impl Body {
             _ => check_likely(instruction, pool),
         })?;
         nests::computes(graph, pool, natural, &blocks).then_some(()).ok_or(Unlikely)?;
-        let body = Self::without_carried_objects(graph, natural, &blocks)?;
+        let body = Self::without_carried_objects(graph, pool, natural, &blocks)?;
         nests::check_passes(graph, pool, natural, &body.blocks)?;
         nests::computes(graph, pool, natural, &body.blocks).then_some(body).ok_or(Unlikely)
     }
 
-    fn without_carried_objects(graph: &ControlFlow, natural: &NaturalLoop, blocks: &[BlockId]) -> Result<Self, Skip> {
+    fn without_carried_objects(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop, blocks: &[BlockId]) -> Result<Self, Skip> {
         let written = Written::in_loop(graph, natural)?;
         let carried = written.carried(graph, natural.header);
-        let blocks = plain_paths(graph, blocks, |instruction| check_carried(instruction, &carried))?;
+        let blocks = paths_through(graph, blocks, |block| check_carried(graph, pool, block, &carried))?;
         Ok(Self::with_variables(graph, blocks, &written, &carried))
     }
 
@@ -95,8 +100,8 @@ impl Body {
         let mut accesses = Vec::new();
         let blocks = paths_through(graph, &blocks, |block| {
             let mut state: State = states[block].take().ok_or(Unlikely)?;
+            check_carried(graph, pool, block, &carried)?;
             for instruction in graph.instructions(block) {
-                check_carried(instruction, &carried)?;
                 accesses.extend(state.step(instruction, pool, &written)?.then_some(block));
             }
             for &next in graph.successors(block) {
@@ -113,7 +118,8 @@ impl Body {
 
     fn with_variables(graph: &ControlFlow, blocks: Vec<BlockId>, written: &Written, carried: &[Variable]) -> Self {
         let instructions = || blocks.iter().flat_map(|&block| graph.instructions(block));
-        let outputs = sorted(instructions().filter_map(Variable::written_by).filter(|local| carried.contains(local)));
+        let is_output = |local: &Variable| carried.contains(local) && local.kind != Kind::Reference;
+        let outputs = sorted(instructions().filter_map(Variable::written_by).filter(is_output));
         let reads = instructions().filter_map(Variable::read_by);
         let reads = reads.filter(|local| written.position(*local).is_none() || carried.contains(local));
         let inputs = sorted(reads.chain(outputs.iter().copied()));
@@ -121,12 +127,24 @@ impl Body {
     }
 }
 
-/// A hook hands back only primitives.
-fn check_carried(instruction: &Instruction, carried: &[Variable]) -> Result<(), Skip> {
-    match Variable::written_by(instruction) {
-        Some(local) if local.kind == Kind::Reference && carried.contains(&local) => Err(Skip::ObjectPerIteration),
-        _ => Ok(()),
+/// A hook hands back only primitives. The compiler checks that a buffer which is passed to a method and taken back, as in
+/// `pixel = raster.getPixel(x, y, pixel)`, stays the same.
+fn check_carried(graph: &ControlFlow, pool: &ClassPool<'_>, block: BlockId, carried: &[Variable]) -> Result<(), Skip> {
+    let mut before: [Option<&Instruction>; 2] = [None; 2];
+    for instruction in graph.instructions(block).filter(|it| !matches!(it, Instruction::CheckCast(_))) {
+        let is_taken_back = |local| match before {
+            [Some(load), Some(&Instruction::Invoke { index, .. })] if Variable::read_by(load) == Some(local) => {
+                pool.member(index).is_ok_and(|callee| returns_its_buffer(&callee))
+            }
+            _ => false,
+        };
+        let object = Variable::written_by(instruction).filter(|local| local.kind == Kind::Reference);
+        if object.is_some_and(|local| carried.contains(&local) && !is_taken_back(local)) {
+            return Err(Skip::ObjectPerIteration);
+        }
+        before = [before[1], Some(instruction)];
     }
+    Ok(())
 }
 
 fn sorted(locals: impl Iterator<Item = Variable>) -> Vec<Variable> {
@@ -142,14 +160,7 @@ fn plain_paths<E: From<Skip>>(
     blocks: &[BlockId],
     check: impl Fn(&Instruction) -> Result<(), E>,
 ) -> Result<Vec<BlockId>, E> {
-    paths_through(graph, blocks, |block| {
-        let mut is_after_small_length = false;
-        graph.instructions(block).try_for_each(|instruction| {
-            let makes_cells = is_after_small_length && matches!(instruction, Instruction::NewArray(_));
-            is_after_small_length = is_small_length(instruction);
-            if makes_cells { Ok(()) } else { check(instruction) }
-        })
-    })
+    paths_through(graph, blocks, |block| graph.instructions(block).try_for_each(&check))
 }
 
 /// Those of `blocks` that lie on a path from the header back to it on which every block passes `check`.
@@ -201,9 +212,9 @@ fn check_likely(instruction: &Instruction, pool: &ClassPool<'_>) -> Result<(), U
 fn check_instruction(instruction: &Instruction, pool: &ClassPool<'_>) -> Result<(), Skip> {
     use Instruction::*;
     match *instruction {
-        New(_) | NewArray(_) | NewReferenceArray(_) | NewMultiArray { .. } => Err(Skip::Allocates),
+        NewMultiArray { .. } => Err(Skip::Allocates),
         MonitorEnter | MonitorExit => Err(Skip::Locks),
-        InvokeDynamic(_) => Err(Skip::InvokeDynamic),
+        InvokeDynamic(site) if pool.raw_descriptor(site)?.ends_with(b")Ljava/lang/String;") => Err(Skip::JoinsStrings),
         ArrayStore(Element::Reference) => Err(Skip::StoresReference),
         PutField(field) | PutStatic(field) if holds_reference(pool, field)? => Err(Skip::StoresReference),
         _ => Ok(()),

@@ -148,6 +148,10 @@ fn bare_site(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -
     if body.inputs.len() > MAX_INPUTS {
         return Err(Skip::TooManyVariables);
     }
+    let calls_function = |instruction: &Instruction| match *instruction {
+        Instruction::Invoke { kind: InvokeKind::Interface, index } => pool.member(index).is_ok_and(|it| calls::is_function(&it)),
+        _ => false,
+    };
     Ok(Site {
         header: graph.start(natural.header),
         hook: graph.start(natural.header),
@@ -155,6 +159,7 @@ fn bare_site(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -
         reenters: natural.children.is_empty() && paths::rejoins(graph, pool, natural, &body.blocks),
         has_inner_loop: !natural.children.is_empty(),
         looks_numeric: body.looks_numeric,
+        calls_back: natural.children.is_empty() && body.blocks.iter().flat_map(|&it| graph.instructions(it)).any(calls_function),
         has_private_cells: body.inputs.iter().any(|&input| cells::is_private(graph, input)),
         inputs: body.inputs,
         outputs: body.outputs,

@@ -39,6 +39,10 @@ final class HotstubAgent {
         return HotstubHook.BACK_EDGES[loop];
     }
 
+    static void share(int loop, boolean isShared) {
+        site(loop).isShared = isShared;
+    }
+
     static void expectLinking(int loop) {
         site(loop).expectLinking();
     }

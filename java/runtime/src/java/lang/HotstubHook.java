@@ -68,7 +68,7 @@ public final class HotstubHook {
     @ForceInline
     public static void left(int loop) {
         if (SITES[loop].getTarget() != OFF && HotstubJit.seldom(SITES[loop].needsAttention)) {
-            SITES[loop].stopClock(HotstubJit.isOptimized(loop));
+            SITES[loop].endTrip(HotstubJit.isOptimized(loop));
         }
     }
 

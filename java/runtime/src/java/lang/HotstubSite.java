@@ -25,7 +25,21 @@ final class HotstubSite extends MutableCallSite {
     /** A longer reading of the clock was interrupted. */
     private static final long MAX_CLOCK_COST = 100;
 
+    /** Between two samples of a shared loop. */
+    private static final long SAMPLING_NANOS = 2_000_000;
+
     private final int loop;
+
+    /** Whether the loop calls back, and so also runs functions that have no stub, and perhaps itself. */
+    boolean isShared;
+
+    /** How many of its trips are running inside the one that is being timed. */
+    private int innerTrips;
+
+    /** The arguments of its latest trip without a stub, which become a sample if that lasts until {@link #nextSample}. */
+    private Object[] latestTrip;
+
+    private long nextSample;
 
     @Stable
     HotstubCounters counters;
@@ -72,6 +86,15 @@ final class HotstubSite extends MutableCallSite {
         return HotstubJit.seldom(staysInJava);
     }
 
+    /** The same for a shared loop, once the guards have shown that the stub is for this function. */
+    @ForceInline
+    boolean skipsFittingStub(int literal) {
+        if (HotstubJit.seldom(timesNextTrip) && timedThread == 0) {
+            beginTrip(HotstubJit.isOptimized(literal), true);
+        }
+        return skipsStub();
+    }
+
     /** The last thing that an adapter does, if it came as far as the kernel. {@code literal} is in its bytecode. */
     @ForceInline
     void ran(long progress, int literal) {
@@ -103,8 +126,12 @@ final class HotstubSite extends MutableCallSite {
                 isResumed = false;
                 return true;
             }
+            if (isShared) {
+                innerTrips++;
+                return true;
+            }
         }
-        return beginTrip(HotstubJit.isOptimized(literal));
+        return isShared && !isUnlinked || beginTrip(HotstubJit.isOptimized(literal), !isShared);
     }
 
     void expectLinking() {
@@ -121,7 +148,7 @@ final class HotstubSite extends MutableCallSite {
     }
 
     @DontInline
-    private boolean beginTrip(boolean optimized) {
+    private boolean beginTrip(boolean optimized, boolean mayTime) {
         try {
             if (isUnlinked && !HotstubHook.hasRoom()) {
                 return false;
@@ -130,7 +157,7 @@ final class HotstubSite extends MutableCallSite {
             // A trip that is still being timed has ended in an exception.
             stopClock(optimized);
             needsAttention = timesNextTrip;
-            if (timesNextTrip) {
+            if (timesNextTrip && mayTime) {
                 startClock(optimized);
             }
             return true;
@@ -149,6 +176,7 @@ final class HotstubSite extends MutableCallSite {
         unoptimizedCalls = 0;
         callsBefore = counters.ownCalls();
         isResumed = false;
+        innerTrips = 0;
         timedThread = HotstubCounters.threadId();
         needsAttention = true;
         long before = System.nanoTime();
@@ -156,8 +184,17 @@ final class HotstubSite extends MutableCallSite {
         clockCost = Math.min(started - before, MAX_CLOCK_COST);
     }
 
+    @ForceInline
+    void endTrip(boolean optimized) {
+        if (innerTrips > 0 && timedThread == HotstubCounters.threadId()) {
+            innerTrips--;
+        } else if (timedThread != 0) {
+            stopClock(optimized);
+        }
+    }
+
     @DontInline
-    void stopClock(boolean optimized) {
+    private void stopClock(boolean optimized) {
         try {
             if (timedThread == HotstubCounters.threadId()) {
                 long nanos = System.nanoTime() - started - clockCost;
@@ -178,6 +215,7 @@ final class HotstubSite extends MutableCallSite {
         }
         missesToSkip = afterMisses;
         sampleSpacing = 0;
+        latestTrip = null;
         valueMisses = 0;
         samplesWanted = count;
     }
@@ -200,6 +238,10 @@ final class HotstubSite extends MutableCallSite {
 
     /** Returns a handle to try in place of the caller, if the agent installed one meanwhile. */
     MethodHandle sample(Object[] references, long[] primitives) {
+        if (isShared) {
+            sampleByTime(new Object[] {references, primitives});
+            return null;
+        }
         // Neighbouring entries tend to be alike, so samples get further and further apart.
         sampleSpacing = 2 * sampleSpacing + 1;
         missesToSkip = sampleSpacing;
@@ -208,5 +250,18 @@ final class HotstubSite extends MutableCallSite {
         HotstubAgent.sampled(loop, references, primitives);
         MethodHandle after = getTarget();
         return after == before ? null : HotstubHook.handleOrNull(after);
+    }
+
+    /** Counting entries would miss a function whose trips are few and long. */
+    private void sampleByTime(Object[] arguments) {
+        Object[] latest = latestTrip;
+        long now = System.nanoTime();
+        if (latest == null || now - nextSample >= 0) {
+            Object[] chosen = latest == null ? arguments : latest;
+            nextSample = now + SAMPLING_NANOS;
+            samplesWanted--;
+            HotstubAgent.sampled(loop, (Object[]) chosen[0], (long[]) chosen[1]);
+        }
+        latestTrip = samplesWanted > 0 ? arguments : null;
     }
 }
