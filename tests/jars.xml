@@ -859,6 +859,11 @@
           <version>1.0.0-alpha5</version>
         </dependency>
         <dependency>
+          <groupId>commons-io</groupId>
+          <artifactId>commons-io</artifactId>
+          <version>2.16.1</version>
+        </dependency>
+        <dependency>
           <groupId>dev.brachtendorf</groupId>
           <artifactId>JImageHash</artifactId>
           <version>1.0.0</version>
@@ -879,7 +884,7 @@
         <dependency>
           <groupId>tw.edu.ntu.csie</groupId>
           <artifactId>libsvm</artifactId>
-          <version>3.32</version>
+          <version>3.24</version>
         </dependency>
         <dependency>
           <groupId>org.tribuo</groupId>

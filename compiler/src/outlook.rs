@@ -75,6 +75,10 @@ pub fn outlook(
         (_, Err(Rejection::NoStream)) => Outlook::Unlikely,
         _ if !looks_numeric => Outlook::Unlikely,
         (_, Err(Rejection::UnknownCallee { .. })) if site.calls_back => Outlook::Doubtful,
+        // The step of a range mostly is 1.
+        (_, Err(Rejection::OnlyGathers { is_indirect: false, .. } | Rejection::ScatteredStore { .. })) if site.calls_back => {
+            Outlook::Open
+        }
         (_, Err(Rejection::TooManyCases)) => Outlook::Open,
         // Samples give a nest its strides and the lengths of its short loops, but no order to indices from memory.
         (_, Err(Rejection::OnlyGathers { is_indirect, .. })) if site.has_inner_loop => {

@@ -167,8 +167,23 @@ impl Ranking<'_> {
         reordered: Option<(Translation, Reordered)>,
         trace: Trace<'_>,
     ) -> Result<Option<Vec<Candidate>>, Rejection> {
-        let translator = Translator::new(self.site, self.program, self.samples);
-        let Some(whole) = translator.translate_nest()?.map(Rc::new) else { return Ok(None) };
+        let [kept, unrolled] = [(); 2].map(|()| Translator::new(self.site, self.program, self.samples));
+        let ranked = self.nests_of(&kept, false, reordered, trace);
+        let is_whole = matches!(&ranked, Ok(Some(ranked)) if !ranked[0].translation.skips_loop);
+        if is_whole || !kept.has_met_short_loop() {
+            return ranked;
+        }
+        self.nests_of(&unrolled, true, None, &mut |_, _| {}).ok().flatten().map_or(ranked, |it| Ok(Some(it)))
+    }
+
+    fn nests_of(
+        &self,
+        translator: &Translator<'_>,
+        unrolls_short_loops: bool,
+        reordered: Option<(Translation, Reordered)>,
+        trace: Trace<'_>,
+    ) -> Result<Option<Vec<Candidate>>, Rejection> {
+        let Some(whole) = translator.translate_nest(unrolls_short_loops)?.map(Rc::new) else { return Ok(None) };
         verify(&whole.body)?;
         if let Some((body, plan)) = vectorize_set_bits(&whole.body, self.samples) {
             return Ok(Some(vec![self.candidate(whole.with_body(body), plan, false)]));
@@ -176,7 +191,7 @@ impl Ranking<'_> {
         let ranked = self.lanes_along_each_level(&whole).or_else(|rejection| {
             let plan = |body: &Loop| vectorize(body.clone(), self.samples, Choices::default()).ok();
             let usual =
-                reordered.is_none().then(|| prune::without_rare_paths(&translator, &whole, self.samples, false, &plan));
+                reordered.is_none().then(|| prune::without_rare_paths(translator, &whole, self.samples, false, &plan));
             usual.flatten().map(|(pruned, plan)| vec![self.candidate(pruned, plan, true)]).ok_or(rejection)
         });
         let Some((translation, reordered)) = reordered else {

@@ -8,7 +8,7 @@ use hotstub_classfile::jdk::INTRINSIC_CANDIDATE;
 use hotstub_classfile::{self as classfile, AccessFlags, Bootstrap, Code, ConstantPool, Line, annotations, own_line};
 use hotstub_compiler::Program;
 use hotstub_ir::{ClassId, FieldRef};
-use hotstub_jvm::{Class, Env, MethodId, Object};
+use hotstub_jvm::{BranchProfile, Class, Env, MethodId, Object};
 use hotstub_profiler::{Place, Trace};
 use hotstub_program::FoundMethod;
 use memchr::memmem;
@@ -58,14 +58,15 @@ pub struct LiveProgram<'a> {
     resolved: RefCell<HashMap<(ClassId, String), Option<ClassId>>>,
     /// By class and position, whether a method is an intrinsic candidate.
     candidates: RefCell<HashMap<(ClassId, usize), bool>>,
+    profiles: RefCell<HashMap<(ClassId, usize), Option<BranchProfile>>>,
     /// What stands in for samples of a loop's arguments, with the most trusted first.
     pub traces: Vec<Trace<MethodId>>,
 }
 
 impl<'a> LiveProgram<'a> {
     pub fn new(env: &'a Env, runtime: &'a HookRuntime) -> Self {
-        let (classes, resolved, candidates) = Default::default();
-        Self { env, runtime, classes, resolved, candidates, traces: Vec::new() }
+        let (classes, resolved, candidates, profiles) = Default::default();
+        Self { env, runtime, classes, resolved, candidates, profiles, traces: Vec::new() }
     }
 
     pub fn id_of(&self, class: Class) -> Option<ClassId> {
@@ -167,6 +168,11 @@ impl<'a> LiveProgram<'a> {
         self.resolve(first, outermost).is_some() && self.runtime.are_nest_mates(self.env, &one.class, &other.class)
     }
 
+    /// A class's model lists its methods as JVMTI does.
+    fn method_id(&self, found: &FoundMethod) -> Option<MethodId> {
+        self.env.method_ids(&self.get(found.holder).class).ok()?.get(found.index).copied()
+    }
+
     fn is_subtype(&self, class: ClassId, of: ClassId) -> bool {
         self.env.is_subtype(&self.get(class).class, &self.get(of).class)
     }
@@ -257,17 +263,21 @@ impl Program for LiveProgram<'_> {
             }
     }
 
+    fn branch_counts(&self, found: &FoundMethod, bci: u32) -> Option<Vec<u64>> {
+        let (class, length) = (&self.get(found.holder).class, found.method().code.as_ref()?.bytes.len());
+        let mut profiles = self.profiles.borrow_mut();
+        let read = || self.env.branch_profile(class, self.method_id(found)?, length);
+        let profile = profiles.entry((found.holder, found.index)).or_insert_with(read).as_ref()?;
+        profile.at(bci).map(|it| vec![it.taken, it.not_taken]).or_else(|| profile.of_switch(bci))
+    }
+
     fn bootstrap(&self, class: ClassId, number: u16) -> Option<Bootstrap> {
         self.env.bootstrap(&self.get(class).class, number).map(|(method, arguments)| Bootstrap { method, arguments })
     }
 
     fn likely_receiver(&self, declared: ClassId, calls: &[(&FoundMethod, u32)]) -> Option<ClassId> {
         self.traces.first()?;
-        // A class's model lists its methods as JVMTI does.
-        let place = |&(found, bci): &(&FoundMethod, u32)| {
-            let method = *self.env.method_ids(&self.get(found.holder).class).ok()?.get(found.index)?;
-            Some(Place { method, bci: bci as u16 })
-        };
+        let place = |&(found, bci): &(&FoundMethod, u32)| Some(Place { method: self.method_id(found)?, bci: bci as u16 });
         let calls = calls.iter().map(place).collect::<Option<Vec<_>>>()?;
         let (_, callee) = self.traces.iter().rev().filter_map(|trace| trace.callee(&calls)).max_by_key(|it| it.0)?;
         self.id_of(self.env.declaring_class(callee)?).filter(|&holder| self.is_subtype(holder, declared))

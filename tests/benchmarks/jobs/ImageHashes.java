@@ -1,6 +1,6 @@
 // Jars: job-imaging
 // Flags: -Djava.awt.headless=true
-import dev.brachtendorf.jimagehash.hashAlgorithms.HogHash;
+import dev.brachtendorf.jimagehash.hashAlgorithms.experimental.HogHash;
 import dev.brachtendorf.jimagehash.hashAlgorithms.RotAverageHash;
 import java.awt.image.BufferedImage;
 import java.math.BigInteger;

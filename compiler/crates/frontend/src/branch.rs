@@ -82,6 +82,11 @@ impl Pass<'_> {
     }
 
     pub fn branch(&mut self, frame: &mut Frame<'_>, step: &Step, cases: &Cases, mut state: State) {
+        let is_open = |&(test, _): &(Node, u32)| !self.graph.varies(test) && self.graph.as_constant(test).is_none();
+        let is_invariant = cases.tests.iter().any(is_open);
+        if let Some(target) = is_invariant.then(|| self.usual_target(frame, step)).flatten() {
+            return self.go_to(frame, target, state);
+        }
         let place = self.context.place(&self.calls, step.bci);
         for (test, &(condition, target)) in cases.tests.iter().enumerate() {
             let edges = [true, false].map(|taken| Edge { place, test, taken });
@@ -90,6 +95,15 @@ impl Pass<'_> {
             // A trip has too many possible lengths for a variant each, so one that changes ends the speculation.
             let ends_trip = frame.leaves_inner_loop(target) || is_last && frame.leaves_inner_loop(cases.otherwise);
             let guard = if ends_trip && !self.assumed.follows_first_sample { GuardKind::Value } else { GuardKind::Shape };
+            let short = (ends_trip && is_invariant).then(|| self.short_loop_test(frame, step, condition)).flatten();
+            short.inspect(|_| self.context.note_short_loop());
+            let guesses = self.samples.is_none() && !self.assumed.keeps_loops && !self.calls.is_empty();
+            let condition = match short.filter(|_| self.assumed.unrolls_short_loops || guesses) {
+                Some(outcome) => self.assume(condition, outcome),
+                None => condition,
+            };
+            // A nest keeps a loop of any other length, so its first test is not worth a guard.
+            let guard = Some(guard).filter(|_| !(ends_trip && self.assumed.keeps_loops && self.assumed.is_bold()));
             let [taken, not_taken] = self.fork(state, condition, edges, leaves, guard);
             if let Some(taken) = taken {
                 self.go_to(frame, target, taken);
@@ -100,6 +114,13 @@ impl Pass<'_> {
         self.go_to(frame, cases.otherwise, state);
     }
 
+    /// Guards that an invariant condition has a constant outcome, and returns that.
+    fn assume(&mut self, condition: Node, outcome: Node) -> Node {
+        let as_assumed = holds_if(self.graph, condition, self.graph.as_constant(outcome) == Some(1));
+        self.require(as_assumed, GuardKind::Shape);
+        outcome
+    }
+
     /// The states in which `condition` holds and in which it does not. `guard` is for following only the sampled one.
     fn fork(
         &mut self,
@@ -107,7 +128,7 @@ impl Pass<'_> {
         condition: Node,
         edges: [Edge; 2],
         leaves: [bool; 2],
-        guard: GuardKind,
+        guard: Option<GuardKind>,
     ) -> [Option<State>; 2] {
         let only = |outcome: bool, state: State| if outcome { [Some(state), None] } else { [None, Some(state)] };
         if let Some(outcome) = self.graph.as_constant(condition) {
@@ -120,7 +141,7 @@ impl Pass<'_> {
             self.exit_as(&state, goes_there, kind);
             return only(side != 0, state);
         }
-        if let Some(outcome) = self.invariant_outcome(condition) {
+        if let Some((guard, outcome)) = guard.and_then(|it| Some((it, self.invariant_outcome(condition)?))) {
             let as_sampled = holds_if(self.graph, condition, outcome);
             self.require(as_sampled, guard);
             self.findings.followed_samples += 1;

@@ -35,11 +35,19 @@ pub struct Assumptions {
     pub completes_loops: bool,
     /// If not, an inner loop that is too long to unroll ends its path.
     pub keeps_loops: bool,
+    /// Whether a nest's loops that usually have a short trip are unrolled under a guard, whatever is inside them.
+    pub unrolls_short_loops: bool,
     /// Whether each access is a statement where Java makes it, and no stored value is passed on to a load.
     pub keeps_order: bool,
     /// What the first cuts were made for.
     pub obstacle: Option<Rejection>,
     pub has_cut_loop: bool,
+}
+
+impl Assumptions {
+    pub fn is_bold(&self) -> bool {
+        self.follows_first_sample || self.unrolls_short_loops
+    }
 }
 
 pub struct Analyzed {
@@ -58,6 +66,7 @@ pub struct Context<'a> {
     work: Cell<usize>,
     met_loop: Cell<bool>,
     met_cases: Cell<bool>,
+    met_short_loop: Cell<bool>,
 }
 
 impl<'a> Context<'a> {
@@ -72,6 +81,7 @@ impl<'a> Context<'a> {
             work: Cell::new(0),
             met_loop: Cell::new(false),
             met_cases: Cell::new(false),
+            met_short_loop: Cell::new(false),
         }
     }
 
@@ -90,6 +100,14 @@ impl<'a> Context<'a> {
 
     pub fn note_cases(&self) {
         self.met_cases.set(true);
+    }
+
+    pub fn has_met_short_loop(&self) -> bool {
+        self.met_short_loop.get()
+    }
+
+    pub fn note_short_loop(&self) {
+        self.met_short_loop.set(true);
     }
 
     pub fn branch_of(&self, edge: Edge) -> Option<(u32, bool)> {

@@ -152,6 +152,7 @@ impl Pass<'_> {
             if let Some(latch) = latch {
                 self.context.note_loop();
                 let is_short = match &before {
+                    Some(_) if self.assumed.unrolls_short_loops => passes < MAX_UNROLLED_IN_NEST,
                     Some(before) => {
                         passes < MAX_UNROLLED_IN_NEST
                             && before.followed_samples == self.findings.followed_samples

@@ -12,6 +12,7 @@ mod context;
 mod edge;
 mod field;
 mod flow;
+mod guess;
 mod hoist;
 mod inner;
 mod instruction;

@@ -6,6 +6,7 @@ use hotstub_ir::{
     Storage, Ty,
 };
 
+use crate::guess::SHORT_TRIP;
 use crate::operands::{elem_of, ty_of, unsupported};
 use crate::pass::Pass;
 use crate::state::{Slot, State, Store, malformed};
@@ -44,11 +45,13 @@ impl Pass<'_> {
         let (index, array, elem) = self.array_operands(element, state)?;
         let varies = self.graph.varies(index) || self.graph.varies(array);
         let address = elem.map(|elem| self.graph.element_address(array, index, elem));
+        let setting = (!varies && elem == Some(Elem::Int)).then(|| self.setting(array, index)).flatten();
+        let is_loaded_in_nest = self.assumed.keeps_order || self.assumed.keeps_loops && setting.is_none();
         match address {
             None if varies => return self.follow_element(array, index),
             // A nest may have too many such elements to pass them all, and its entry would read those of every path.
             Some(address)
-                if varies || self.assumed.keeps_loops || self.assumed.changing_elements.contains(&address) =>
+                if varies || is_loaded_in_nest || self.assumed.changing_elements.contains(&address) =>
             {
                 return Ok(self.load(state, address));
             }
@@ -62,7 +65,23 @@ impl Pass<'_> {
             self.record_load(state, address);
             self.findings.fixed_elements.push(address);
         }
-        Ok(self.graph.make(elem.map_or(Ty::Ref, Elem::ty), Op::Element(array, index, elem)))
+        let element = self.graph.make(elem.map_or(Ty::Ref, Elem::ty), Op::Element(array, index, elem));
+        let Some(constant) = setting else { return Ok(element) };
+        let is_same = self.graph.compare(Condition::Equal, element, constant);
+        self.require(is_same, GuardKind::Value);
+        Ok(constant)
+    }
+
+    /// The constant that samples show for a small number that a callee takes from a short table of its object, as an
+    /// image has for the places of its bands.
+    fn setting(&mut self, array: Node, index: Node) -> Option<Node> {
+        let is_own = !self.calls.is_empty() && matches!(self.graph.op(array), Op::Field(Some(_), _));
+        let samples = self.samples.filter(|_| is_own && self.graph.as_constant(index).is_some())?;
+        let [length, element] =
+            [Op::Length(array, Some(Elem::Int)), Op::Element(array, index, Some(Elem::Int))].map(|it| self.graph.make(Ty::I32, it));
+        samples.only_value(self.graph, length).filter(|&length| length <= SHORT_TRIP)?;
+        let value = samples.only_value(self.graph, element).filter(|value| (0..=SHORT_TRIP).contains(value))?;
+        Some(self.graph.int(value as i32))
     }
 
     /// Whether the operands on the stack index a table of objects by data, and lanes can read its references as `int`s.

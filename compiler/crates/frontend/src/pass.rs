@@ -351,17 +351,18 @@ impl<'a> Pass<'a> {
     }
 
     /// The value of a constant under `limit`, or of an invariant that a guard then holds to its first sample.
-    pub fn pin(&mut self, node: Node, limit: usize, what: &str) -> Result<Option<usize>, Rejection> {
+    pub fn pin(&mut self, node: Node, limit: usize) -> Result<Option<usize>, Rejection> {
         if self.graph.varies(node) {
             return Ok(None);
         }
-        let value = self.sampled(node).ok_or_else(|| Rejection::NothingSampled { what: what.to_owned() })?;
+        let guess = self.samples.is_none().then_some(limit as Bits - 1);
+        let value = self.sampled(node).or(guess).ok_or_else(|| self.nothing_sampled(node))?;
         let small = usize::try_from(value).ok().filter(|&it| it < limit);
         if small.is_some() && self.graph.as_constant(node).is_none() {
             let constant = self.graph.int(value as i32);
             let is_same = self.graph.compare(Condition::Equal, node, constant);
             self.require(is_same, GuardKind::Shape);
-            self.findings.pinned.push((node, constant));
+            self.findings.pinned.extend(guess.is_none().then_some((node, constant)));
         }
         Ok(small)
     }

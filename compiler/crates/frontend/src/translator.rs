@@ -55,6 +55,11 @@ impl<'a> Translator<'a> {
         self.context.has_met_loop()
     }
 
+    /// Whether one of those usually has a short trip, though not a constant one.
+    pub fn has_met_short_loop(&self) -> bool {
+        self.context.has_met_short_loop()
+    }
+
     /// The offset of a branch that is in the loop's own method, and whether the edge is its jump.
     pub fn branch_of(&self, edge: Edge) -> Option<(u32, bool)> {
         self.context.branch_of(edge)
@@ -71,8 +76,8 @@ impl<'a> Translator<'a> {
     }
 
     /// Keeps the inner loops. `None` if there is none to keep.
-    pub fn translate_nest(&self) -> Result<Option<Translation>, Rejection> {
-        let settled = self.settle_anew(Assumptions { keeps_loops: true, ..Assumptions::default() })?;
+    pub fn translate_nest(&self, unrolls_short_loops: bool) -> Result<Option<Translation>, Rejection> {
+        let settled = self.settle_anew(Assumptions { keeps_loops: true, unrolls_short_loops, ..Assumptions::default() })?;
         if settled.findings.tree.loops.is_empty() {
             return settled.assumed.obstacle.filter(|it| *it != Rejection::NeverRepeats).map_or(Ok(None), Err);
         }

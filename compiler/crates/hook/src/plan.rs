@@ -92,8 +92,9 @@ impl<'a> HookPlan<'a> {
                     header,
                 };
                 let is_crowded = matches!(choice, Choice::Harmless { .. }) && found.len() > MANY_LOOPS && own != "main";
+                let outer = outer_loops(&found, has_main(&class));
                 let harmless_size = match choice {
-                    _ if is_crowded && (!has_main(&class) || nests(&found) > MANY_NESTS) => 0,
+                    _ if is_crowded && outer.len() > if has_main(&class) { MANY_NESTS } else { MANY_LOOPS } => 0,
                     Choice::Harmless { only_nests: true, .. } if nests(&found) == 0 && !has_main(&class) => 0,
                     Choice::Harmless { .. }
                         if calls.get_or_insert_with(|| CallGraph::of(&class)).is_recursive(index) =>
@@ -110,7 +111,7 @@ impl<'a> HookPlan<'a> {
                 };
                 let is_wanted = |site: &Site| match choice {
                     Choice::Only(names) => names.contains(&name(site.header)),
-                    _ => (site.looks_numeric || !only_numeric) && (site.has_inner_loop || !is_crowded),
+                    _ => (site.looks_numeric || !only_numeric) && (!is_crowded || outer.contains(&site.header)),
                 };
                 choose(&mut found, is_wanted, &code, harmless_size, &mut pool_room)?;
                 names.extend(found.iter().filter_map(Loop::chosen).map(|candidate| name(candidate.site.header)));
@@ -156,6 +157,14 @@ impl<'a> HookPlan<'a> {
 
 fn nests(loops: &[Loop]) -> usize {
     loops.iter().filter(|found| found.site().is_ok_and(|site| site.has_inner_loop && site.looks_numeric)).count()
+}
+
+/// The headers of the nests that get a hook in a method with many loops. Outside a class with a `main`, they must be part of
+/// one with three levels, whose call may last too long for its class to be hooked later.
+fn outer_loops(loops: &[Loop], has_main: bool) -> Vec<u32> {
+    let nests = || loops.iter().filter_map(|found| found.site().ok()).filter(|it| it.has_inner_loop && it.looks_numeric);
+    let is_deep = |site: &Site| nests().any(|it| it.has_inner_nest && it.contains(site.header));
+    nests().filter(|site| has_main || is_deep(site)).map(|site| site.header).collect()
 }
 
 fn has_main(class: &ClassLayout<'_>) -> bool {

@@ -28,6 +28,7 @@ pub struct Site {
     /// Whether the loop is likely to go on after an iteration that a stub cannot run.
     pub reenters: bool,
     pub has_inner_loop: bool,
+    pub has_inner_nest: bool,
     /// Whether a plain store to an output could change a message: without a table of variables, that of a
     /// `NullPointerException` calls an index `<parameter3>` if no store to it comes first, and else `<local2>`.
     pub hides_stores: bool,

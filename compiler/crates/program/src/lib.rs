@@ -51,6 +51,11 @@ pub trait Program {
     /// Whether both have the same package name and the same loader.
     fn share_package(&self, first: ClassId, second: ClassId) -> bool;
 
+    /// How often the JIT's profile has seen a branch jump and not jump, or a switch take its default and each case.
+    fn branch_counts(&self, _method: &FoundMethod, _bci: u32) -> Option<Vec<u64>> {
+        None
+    }
+
     /// A row of the class's `BootstrapMethods`.
     fn bootstrap(&self, class: ClassId, number: u16) -> Option<Bootstrap>;
 

@@ -1,4 +1,4 @@
-//! Says which loop was running when a kernel faults, since that ends the process.
+//! Says which loop was running when a kernel faults or the emulator panics, since that ends the run.
 
 use std::cell::Cell;
 use std::io::{Cursor, Write};
@@ -13,6 +13,11 @@ pub fn blame(seed: u64, family: u64) {
 }
 
 pub fn report_faults() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        FAMILY.get().inspect(|(seed, family)| eprintln!("a panic; see it with --seed {seed} --family {family}"));
+        usual(panic);
+    }));
     for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE] {
         // SAFETY: zeros are a valid action, and the handler allocates nothing and takes no lock.
         unsafe {

@@ -62,7 +62,7 @@ impl Pass<'_> {
 
     fn pop_small(&mut self, state: &mut State, limit: usize) -> Result<usize, Rejection> {
         let value = self.pop(state, Ty::I32)?;
-        let small = self.pin(value, limit, "the length or an index of a new array")?;
+        let small = self.pin(value, limit)?;
         small.map_or_else(|| unsupported("allocates an array that is long, or is indexed by a variable"), Ok)
     }
 

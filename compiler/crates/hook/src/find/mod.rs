@@ -158,6 +158,7 @@ fn bare_site(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -
         body: ranges(graph, &body.blocks),
         reenters: natural.children.is_empty() && paths::rejoins(graph, pool, natural, &body.blocks),
         has_inner_loop: !natural.children.is_empty(),
+        has_inner_nest: natural.children.iter().any(|child| !child.children.is_empty()),
         looks_numeric: body.looks_numeric,
         calls_back: natural.children.is_empty() && body.blocks.iter().flat_map(|&it| graph.instructions(it)).any(calls_function),
         has_private_cells: body.inputs.iter().any(|&input| cells::is_private(graph, input)),
