@@ -26,3 +26,9 @@ fn a_remainder_of_a_sum_that_feeds_itself_twice_is_not_deferred() {
     assert!(agree("residue = (residue + (b & 1)) % 1000003;") > 0);
     agree("residue = (residue + residue + (b & 1)) % 1000003;");
 }
+
+#[test]
+fn what_is_computed_once_for_a_short_inner_loop_leaves_its_exits_alone() {
+    let nest = "for (j = 0; j < 9; j += 1;) if (big2[at] == 7) big[at] = big[at - 1] >>> big2[j];";
+    assert!(agree(nest) > 0);
+}

@@ -117,9 +117,11 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The next thing to emit must be a jump.
+    /// The outer scope ends in a jump, so that code which is added to it later parts no comparison from its branch.
     pub fn open_scope(&mut self) {
         self.around.push((std::mem::take(&mut self.emitted), *self.machine.current()));
+        let entered = self.machine.label(&[]);
+        self.machine.fall_into(entered, &[]);
     }
 
     pub fn close_scope(&mut self) {

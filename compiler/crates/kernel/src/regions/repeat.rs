@@ -110,8 +110,6 @@ impl Writer<'_> {
         });
         let ahead = rows.zip(limit).and_then(|(rows, limit)| self.next_rows(rows, limit));
         self.open_scope();
-        let entered = self.machine.label(&[]);
-        self.machine.fall_into(entered, &[]);
         if let Some(limit) = limit {
             // With its position a constant in each pass, a short loop around a sweep needs few addresses computed.
             let is_short = |&count: &i64| sum.is_some() && count <= MAX_UNROLLED_PASSES && self.has_short_sweep(repeat);

@@ -63,6 +63,8 @@ impl Planner<'_> {
             (false, _) => Relation::LaterStore,
             // The tail runs after all stores of the lanes.
             _ if is_repeated || other.is_serial => Relation::Unordered,
+            // No later block reads it again.
+            _ if self.is_read_on_entry(other.access.address) => Relation::Unordered,
             (_, true) => Relation::LaterLoad,
             (_, false) => Relation::EarlierLoad,
         };

@@ -57,7 +57,10 @@ impl Builder {
                 *mem = Mem { index: None, displacement, ..*mem };
             }
         }
-        self.function.blocks[self.current.0].insts.push(inst);
+        let block = self.block();
+        let is_vector = inst.defined().is_some_and(|def| def.class == Class::Vector);
+        assert!(is_vector || !matches!(block.terminator, Terminator::Branch(..)), "it may change the flags of a branch");
+        block.insts.push(inst);
     }
 
     /// A store or a comparison.
