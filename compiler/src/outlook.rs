@@ -76,7 +76,9 @@ pub fn outlook(
         _ if !looks_numeric => Outlook::Unlikely,
         (_, Err(Rejection::UnknownCallee { .. })) if site.calls_back => Outlook::Doubtful,
         // The step of a range mostly is 1.
-        (_, Err(Rejection::OnlyGathers { is_indirect: false, .. } | Rejection::ScatteredStore { .. })) if site.calls_back => {
+        (_, Err(Rejection::OnlyGathers { is_indirect: false, .. } | Rejection::ScatteredStore { .. }))
+            if site.calls_back =>
+        {
             Outlook::Open
         }
         (_, Err(Rejection::TooManyCases)) => Outlook::Open,

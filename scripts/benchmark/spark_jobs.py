@@ -1,8 +1,8 @@
 """Times one MLlib or SQL job on a Spark cluster with one executor, on loopback.
 
 `spark_jobs.py spark/NAME DATA_FOLDER [EXECUTOR_JAVA_OPTION ...]` prints `NAME STEADY CHECKSUM EARLY`. The figures are
-nanoseconds of the tasks' processor time: for the last of three steps, and the mean of all. The checksum covers every bit
-of the result. The first run writes its input as Parquet. All data is made in the JVM, so no Python worker runs.
+nanoseconds of the tasks' processor time: for the last of three steps, and the mean of all. The checksum covers every
+bit of the result. The first run writes its input as Parquet. All data is made in the JVM, so no Python worker runs.
 """
 
 import hashlib
@@ -31,7 +31,8 @@ def inputs(spark: Spark) -> dict[str, Callable[[], Frame]]:
     def points(rows: int, width: int) -> Frame:
         return spark.range(0, rows, 1, 1).selectExpr(
             "cast(id % 10 as double) label",
-            f"transform(sequence(1, {width}), j -> {uniform('id', 'j')} + 0.15 * {uniform('id % 10', 'j', 7)}) x")
+            f"transform(sequence(1, {width}), j -> {uniform('id', 'j')} + 0.15 * {uniform('id % 10', 'j', 7)}) x",
+        )
 
     vocabulary = "carefully final deposits special requests ironic packages slyly pending accounts bold express"
     words = ",".join(f"'{word}'" for word in vocabulary.split())
@@ -39,18 +40,23 @@ def inputs(spark: Spark) -> dict[str, Callable[[], Frame]]:
     return {
         "points": lambda: points(20_000, 256),
         "ratings": lambda: spark.range(0, 200_000, 1, 1).selectExpr(
-            "cast(id % 3000 as int) user", "cast(pmod(xxhash64(id), 1000) as int) item",
-            f"cast(1 + 4 * {uniform('id', 1)} as float) rating"),
+            "cast(id % 3000 as int) user",
+            "cast(pmod(xxhash64(id), 1000) as int) item",
+            f"cast(1 + 4 * {uniform('id', 1)} as float) rating",
+        ),
         "text": lambda: spark.range(0, 6_000, 1, 1).selectExpr(
-            f"transform(sequence(1, 30), j -> concat('w', cast(pow(5000, {uniform('id', 'j')}) as int))) words"),
+            f"transform(sequence(1, 30), j -> concat('w', cast(pow(5000, {uniform('id', 'j')}) as int))) words"
+        ),
         "lineitem": lambda: spark.range(0, 6_000_000, 1, 1).selectExpr(
             "cast(1 + pmod(xxhash64(id, 1), 50) as double) quantity",
             f"round(900 + 100000 * {uniform('id', 2)}, 2) price",
-            "pmod(xxhash64(id, 3), 11) / 100D discount", "pmod(xxhash64(id, 4), 9) / 100D tax",
+            "pmod(xxhash64(id, 3), 11) / 100D discount",
+            "pmod(xxhash64(id, 4), 9) / 100D tax",
             "elt(1 + cast(pmod(xxhash64(id, 5), 3) as int), 'A', 'N', 'R') flag",
             "elt(1 + cast(pmod(xxhash64(id, 6), 2) as int), 'F', 'O') status",
             "date_add(date'1992-01-01', cast(pmod(xxhash64(id, 7), 2526) as int)) shipped",
-            f"concat_ws(' ', {comment}) comment"),
+            f"concat_ws(' ', {comment}) comment",
+        ),
     }
 
 
@@ -69,16 +75,20 @@ def jobs(spark: Spark, table: Callable[..., Frame]) -> dict[str, Callable[[], St
     def points() -> Frame:
         return cached(table("points").select("label", array_to_vector("x").alias("features")))
 
-    def fit(estimator: Callable[[], Model], data: Callable[[], Frame], result: Callable[[Model], object]) -> Callable[[], Step]:
+    def fit(
+        estimator: Callable[[], Model], data: Callable[[], Frame], result: Callable[[Model], object]
+    ) -> Callable[[], Step]:
         def prepare() -> Step:
             frame = data()
             return lambda: result(estimator().fit(frame))
+
         return prepare
 
     def sql(query: str, copies: int) -> Callable[[], Step]:
         def prepare() -> Step:
             table("lineitem", copies).createOrReplaceTempView("lineitem")
             return lambda: spark.sql(query).collect()
+
         return prepare
 
     def digest_in_jvm(frame: Frame, *columns: str) -> object:
@@ -92,22 +102,45 @@ def jobs(spark: Spark, table: Callable[..., Frame]) -> dict[str, Callable[[], St
 
     return {
         "kmeans": fit(lambda: KMeans(k=64, maxIter=5, tol=0, seed=1, initMode="random"), points, centres),
-        "kmeans-block": fit(lambda: KMeans(k=64, maxIter=10, tol=0, seed=1, initMode="random", solver="block"), points, centres),
-        "logreg": fit(lambda: LogisticRegression(maxIter=20, tol=0, regParam=1e-4), points,
-                      lambda m: m.coefficientMatrix.toArray().tolist()),
-        "mlp": fit(lambda: MultilayerPerceptronClassifier(layers=[256, 128, 10], maxIter=3, tol=0, seed=1), points,
-                   lambda m: m.weights.toArray().tolist()),
-        "pca": fit(lambda: PCA(k=8, inputCol="features", outputCol="out"), lambda: cached(points().union(points()).union(points())),
-                   lambda m: m.pc.toArray().tolist()),
-        "als": fit(lambda: ALS(rank=64, maxIter=2, seed=1, numUserBlocks=1, numItemBlocks=1), lambda: cached(table("ratings")),
-                   lambda m: digest_in_jvm(m.itemFactors, "id", "features")),
-        "word2vec": fit(lambda: Word2Vec(vectorSize=200, minCount=1, seed=1, inputCol="words", outputCol="out"),
-                        lambda: cached(table("text")), word_vectors),
-        "q1": sql("""select flag, status, sum(quantity), sum(price), sum(price * (1 - discount)),
+        "kmeans-block": fit(
+            lambda: KMeans(k=64, maxIter=10, tol=0, seed=1, initMode="random", solver="block"), points, centres
+        ),
+        "logreg": fit(
+            lambda: LogisticRegression(maxIter=20, tol=0, regParam=1e-4),
+            points,
+            lambda m: m.coefficientMatrix.toArray().tolist(),
+        ),
+        "mlp": fit(
+            lambda: MultilayerPerceptronClassifier(layers=[256, 128, 10], maxIter=3, tol=0, seed=1),
+            points,
+            lambda m: m.weights.toArray().tolist(),
+        ),
+        "pca": fit(
+            lambda: PCA(k=8, inputCol="features", outputCol="out"),
+            lambda: cached(points().union(points()).union(points())),
+            lambda m: m.pc.toArray().tolist(),
+        ),
+        "als": fit(
+            lambda: ALS(rank=64, maxIter=2, seed=1, numUserBlocks=1, numItemBlocks=1),
+            lambda: cached(table("ratings")),
+            lambda m: digest_in_jvm(m.itemFactors, "id", "features"),
+        ),
+        "word2vec": fit(
+            lambda: Word2Vec(vectorSize=200, minCount=1, seed=1, inputCol="words", outputCol="out"),
+            lambda: cached(table("text")),
+            word_vectors,
+        ),
+        "q1": sql(
+            """select flag, status, sum(quantity), sum(price), sum(price * (1 - discount)),
                      sum(price * (1 - discount) * (1 + tax)), avg(discount), count(*) from lineitem
-                     where shipped <= date'1998-09-02' group by flag, status order by flag, status""", 3),
-        "q6": sql("""select sum(price * discount) from lineitem where shipped >= date'1994-01-01'
-                     and shipped < date'1995-01-01' and discount between 0.05 and 0.07 and quantity < 24""", 8),
+                     where shipped <= date'1998-09-02' group by flag, status order by flag, status""",
+            3,
+        ),
+        "q6": sql(
+            """select sum(price * discount) from lineitem where shipped >= date'1994-01-01'
+                     and shipped < date'1995-01-01' and discount between 0.05 and 0.07 and quantity < 24""",
+            8,
+        ),
         "like": sql("select count(*), sum(length(comment)) from lineitem where comment like '%special requests%'", 2),
     }
 

@@ -105,7 +105,7 @@ def job_program(name: str) -> Program:
     ]
     classes = [_compiled([*shared, source] if source.suffix == ".java" else shared, flags)]
     if source.suffix != ".java":
-        command = [ROOT / "scripts/compile-jvm", source, search_path(libraries)]
+        command: list[str | Path] = [ROOT / "scripts/compile-jvm", source, search_path(libraries)]
         classes.append(_built([source], str(libraries), lambda output: output_of([*command, output])))
     return Program("Job", (*classes, *libraries), tuple(header.get("Flags", "").split()))
 

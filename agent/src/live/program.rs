@@ -277,7 +277,8 @@ impl Program for LiveProgram<'_> {
 
     fn likely_receiver(&self, declared: ClassId, calls: &[(&FoundMethod, u32)]) -> Option<ClassId> {
         self.traces.first()?;
-        let place = |&(found, bci): &(&FoundMethod, u32)| Some(Place { method: self.method_id(found)?, bci: bci as u16 });
+        let place =
+            |&(found, bci): &(&FoundMethod, u32)| Some(Place { method: self.method_id(found)?, bci: bci as u16 });
         let calls = calls.iter().map(place).collect::<Option<Vec<_>>>()?;
         let (_, callee) = self.traces.iter().rev().filter_map(|trace| trace.callee(&calls)).max_by_key(|it| it.0)?;
         self.id_of(self.env.declaring_class(callee)?).filter(|&holder| self.is_subtype(holder, declared))

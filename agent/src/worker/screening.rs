@@ -29,7 +29,13 @@ pub struct Screened {
 }
 
 /// Fails if the loop can never have a stub.
-pub fn screen(agent: &Agent, active: &Active, env: &Env, sampled: &SampledLoop, traces: Vec<Trace<MethodId>>) -> Result<Screened> {
+pub fn screen(
+    agent: &Agent,
+    active: &Active,
+    env: &Env,
+    sampled: &SampledLoop,
+    traces: Vec<Trace<MethodId>>,
+) -> Result<Screened> {
     active.runtime.require_room(env)?;
     let (mut program, method) = (LiveProgram::new(env, &active.runtime), &sampled.method);
     program.traces = traces;
@@ -58,7 +64,8 @@ pub fn screen(agent: &Agent, active: &Active, env: &Env, sampled: &SampledLoop, 
     );
     let is_rare = |bci, taken| shares.get(&bci).map(|&share| if taken { share } else { 1.0 - share } < RARE_SHARE);
     let look = |program: &LiveProgram| {
-        let own = LoopSite { calls_back: own.calls_back && !program.traces.iter().all(Trace::is_one_frame), ..own.clone() };
+        let own =
+            LoopSite { calls_back: own.calls_back && !program.traces.iter().all(Trace::is_one_frame), ..own.clone() };
         let looks_numeric = site.looks_numeric || site.calls_back;
         hotstub_compiler::outlook(&own, looks_numeric, program, target(agent, active), &is_rare)
     };

@@ -227,10 +227,16 @@ impl Trial {
             return self.count_failure(builder);
         }
         let counts = (samples.len(), wanted);
-        match self.add_variants(builder, samples, &mut variants).and_then(|it| self.install(builder, variants, it, counts)) {
+        match self
+            .add_variants(builder, samples, &mut variants)
+            .and_then(|it| self.install(builder, variants, it, counts))
+        {
             Ok(()) if self.calls_back() => self.pause(builder, 0),
             Ok(()) => self.request_samples(builder, MISSES_BEFORE_SAMPLING),
-            Err(error) if self.variants.is_empty() && (!error.may_pass_later() && !self.calls_back() || self.is_out_of_tries(builder)) => {
+            Err(error)
+                if self.variants.is_empty()
+                    && (!error.may_pass_later() && !self.calls_back() || self.is_out_of_tries(builder)) =>
+            {
                 Err(error)
             }
             Err(error) => {
@@ -244,7 +250,12 @@ impl Trial {
     }
 
     /// The first sample decides what a variant is for. In a loop that calls back, each has its turn at that.
-    fn add_variants(&mut self, builder: &mut StubBuilder, mut samples: Vec<Sample>, variants: &mut Vec<Variant>) -> Result<Sources> {
+    fn add_variants(
+        &mut self,
+        builder: &mut StubBuilder,
+        mut samples: Vec<Sample>,
+        variants: &mut Vec<Variant>,
+    ) -> Result<Sources> {
         let mut outcome: Option<Result<Sources>> = None;
         for _ in 0..if self.calls_back() { samples.len() } else { 1 } {
             let request = Request { samples: &samples, speculate: self.speculate, rank: Rank::BestBesides(&self.lost) };

@@ -81,7 +81,10 @@ public class NAME {
 /// `LOOP` counts `i`, `X` is a number, and `END` uses `sum`.
 const KINDS: &[(&str, &str)] = &[
     ("record", "LOOP { S sum = new Vec(X, X).`plus times`(`new~Vec(X,X) Vec.ONE`).`norm() x() y()`; END }"),
-    ("chosen record", "LOOP { Vec v = new Vec(X, X), w = new Vec(X, 1); S sum = v.larger(w).`y() plus(v).y() times(w).x()`; END }"),
+    (
+        "chosen record",
+        "LOOP { Vec v = new Vec(X, X), w = new Vec(X, 1); S sum = v.larger(w).`y() plus(v).y() times(w).x()`; END }",
+    ),
     (
         "made on each path",
         "LOOP { Cell c; if (X > 60) { `new~Vec(1,2); ;` c = new Cell(); c.value = X; } else { c = new Cell(); c.narrow = (T) X; } \
@@ -96,8 +99,14 @@ const KINDS: &[(&str, &str)] = &[
         "tuple of boxes",
         "LOOP { Pair<Object, Number> p = new Pair<>(`a b`, X); S sum = ((T[]) p.first())[i] + (S) p.second().`intValue doubleValue longValue`(); END }",
     ),
-    ("flag in a box", "LOOP { Pair<Boolean, T[]> p = new Pair<>(X > 60, b); S sum = p.first() ? p.second()[i] : X; END }"),
-    ("lambda", "LOOP { S k = X; Op op = `x->x*k+a[0] NAME::twice x->x+total Math::abs`; S sum = op`.then(x->x-k) .then(op) ~`.of(X); END }"),
+    (
+        "flag in a box",
+        "LOOP { Pair<Boolean, T[]> p = new Pair<>(X > 60, b); S sum = p.first() ? p.second()[i] : X; END }",
+    ),
+    (
+        "lambda",
+        "LOOP { S k = X; Op op = `x->x*k+a[0] NAME::twice x->x+total Math::abs`; S sum = op`.then(x->x-k) .then(op) ~`.of(X); END }",
+    ),
     (
         "converting lambda",
         "LOOP { `Function<Integer,Long>~f=x->3L*x; Function<Integer,Integer>~f=Math::abs; Function<Integer,Double>~f=Math::sqrt; \
@@ -105,7 +114,10 @@ const KINDS: &[(&str, &str)] = &[
          S sum = (S) (f.apply((int) X) + g.apply(i, (int) X).norm()); END }",
     ),
     ("message", "LOOP { int at = i; require(X != `40 127`, () -> \"at \" + at); S sum = X; END }"),
-    ("iterator", "LOOP { S sum = 0; for (Cursor c = new Cursor(a, i, `3 passes few`); c.hasNext();) sum += c.next(); END }"),
+    (
+        "iterator",
+        "LOOP { S sum = 0; for (Cursor c = new Cursor(a, i, `3 passes few`); c.hasNext();) sum += c.next(); END }",
+    ),
     (
         "object in an inner loop",
         "LOOP { Vec c = new Vec(X, X), z = `c new~Vec(0,0)`, last = z; for (int j = 0; j < passes `&&z.norm()<9e5 ~`; j++) \
@@ -116,20 +128,41 @@ const KINDS: &[(&str, &str)] = &[
         "LOOP { Cell c = new Cell(), d = `c c new~Cell()`; for (int j = 0; j < passes; j++) { c.add(a[i + j]); `d.add(1); d=c; d=new~Cell(); ;` } \
          S sum = c.get() + 3 * d.get(); END }",
     ),
-    ("small array", "LOOP { T[] t = new T[`4 few`]; t[0] = (T) X; t[`1 few-1`] += X; S sum = t[0] * t[1] + t.length; END }"),
-    ("array of objects", "LOOP { Object[] t = new `Object Vec Record`[] {new Vec(X, X), null}; t[1] = t[0]; S sum = ((Vec) t[1]).norm(); END }"),
+    (
+        "small array",
+        "LOOP { T[] t = new T[`4 few`]; t[0] = (T) X; t[`1 few-1`] += X; S sum = t[0] * t[1] + t.length; END }",
+    ),
+    (
+        "array of objects",
+        "LOOP { Object[] t = new `Object Vec Record`[] {new Vec(X, X), null}; t[1] = t[0]; S sum = ((Vec) t[1]).norm(); END }",
+    ),
     ("scratch array", "LOOP { T[] t = pair(a, i, scratch); S sum = t[0] - t[1]; END }"),
     ("scratch that is taken back", "LOOP { scratch = pair(a, i, scratch); S sum = scratch[0] * scratch[1]; END }"),
     ("scratch object", "LOOP { outer.value = X; `outer.add(X); if(X>60)outer.narrow=(T)X;` S sum = outer.get(); END }"),
     ("same store", "LOOP { `touch(a); if(X>60)touch(a);` S sum = X; END }"),
     ("constructor that throws", "LOOP { `out[i]=1; made++; ;` S sum = new Checked(X).value; END }"),
     ("constructor that counts", "LOOP { S sum = new Counted(X).value; END }"),
-    ("rare escape", "LOOP { `S~sum=new~Leaking(X).value; Cell~c=new~Cell();if(X==40)kept=c;c.add(X);S~sum=c.get();` END }"),
+    (
+        "rare escape",
+        "LOOP { `S~sum=new~Leaking(X).value; Cell~c=new~Cell();if(X==40)kept=c;c.add(X);S~sum=c.get();` END }",
+    ),
     ("class that is initialised late", "LOOP { made++; S sum = X; if (sum == `40 77`) sum += new Late().value; END }"),
-    ("pipeline", "Best end = trial.watch(new Best()); feed(a, count, `end map(x->3*x,end) filter(60,end) filter(50,map(NAME::twice,map(x->x-b[0],end)))`);"),
-    ("loop that calls back", "each(0, count, k -> `out[k]=(T)(a[k]>60?b[k]:0) total+=a[k]*b[k] outer.add(a[k])`); each(1, count, k -> b[k] *= 3);"),
-    ("nest that calls back", "each(0, count, k -> { Cell c = new Cell(); each(0, passes, j -> c.add(a[k + j] * b[j])); out[k] = (T) c.get(); });"),
-    ("pixels read", "ROWS { S sum = `image.getRGB(i,y)>>8&0xffff image.getRGB(i,y)>>>24 image.getRaster().getSample(i,y,0)`; END }"),
+    (
+        "pipeline",
+        "Best end = trial.watch(new Best()); feed(a, count, `end map(x->3*x,end) filter(60,end) filter(50,map(NAME::twice,map(x->x-b[0],end)))`);",
+    ),
+    (
+        "loop that calls back",
+        "each(0, count, k -> `out[k]=(T)(a[k]>60?b[k]:0) total+=a[k]*b[k] outer.add(a[k])`); each(1, count, k -> b[k] *= 3);",
+    ),
+    (
+        "nest that calls back",
+        "each(0, count, k -> { Cell c = new Cell(); each(0, passes, j -> c.add(a[k + j] * b[j])); out[k] = (T) c.get(); });",
+    ),
+    (
+        "pixels read",
+        "ROWS { S sum = `image.getRGB(i,y)>>8&0xffff image.getRGB(i,y)>>>24 image.getRaster().getSample(i,y,0)`; END }",
+    ),
     (
         "pixels written",
         "ROWS `image.setRGB(i,y,(int)X*0x1030507); image.getRaster().setSample(i,y,0,(int)X); image.setRGB(i,y,~image.getRGB(i,y)^0xff00); \
@@ -149,14 +182,20 @@ const NEAR_MISSES: &[(&str, &str)] = &[
     ("identity of boxes", "LOOP { Integer x = (int) X * 2, y = (int) X * 2; S sum = x == y ? 1 : 0; END }"),
     ("other store", "LOOP { touch(X > 60 ? a : b); S sum = X; END }"),
     ("other buffer", "LOOP { scratch = pair(a, i, i % 9 == 0 ? null : scratch); S sum = scratch[0]; END }"),
-    ("failing cast", "LOOP { Object[] t = new Vec[1]; t[0] = X == 40 ? (Object) new Cell() : Vec.ONE; S sum = X; END }"),
+    (
+        "failing cast",
+        "LOOP { Object[] t = new Vec[1]; t[0] = X == 40 ? (Object) new Cell() : Vec.ONE; S sum = X; END }",
+    ),
 ];
 
 const PARTS: [(&str, &str); 4] = [
     ("LOOP", "for (i = `0 0 0 1`; i < count; i++)"),
     ("ROWS", "for (int y = 0; y < 3; y++) for (i = 0; i < count; i++)"),
     ("X", "((S) `a[i] a[i] b[i] b[i] a[i+1] (a[i]-b[i]+60)`)"),
-    ("END", "`out[i]=(T)sum; out[i]=(T)sum; out[i]+=sum; best+=sum; if(sum<best){best=sum;place=i;} if(sum>90)place++;`"),
+    (
+        "END",
+        "`out[i]=(T)sum; out[i]=(T)sum; out[i]+=sum; best+=sum; if(sum<best){best=sum;place=i;} if(sum>90)place++;`",
+    ),
 ];
 
 pub fn generate_everyday(seed: u64, number: u32) -> GeneratedLoop {

@@ -57,6 +57,9 @@ impl Template<'_> {
         let square = statements.contains("square").to_string();
         let source =
             fill(&text, &[("NAME", &class), ("NUMBERL", &own_seed), ("SQUARE", &square), ("T", element), ("S", sum)]);
-        (GeneratedLoop { class, source, features: BTreeSet::from([kind]), should_compile: true, is_nest: false }, position)
+        (
+            GeneratedLoop { class, source, features: BTreeSet::from([kind]), should_compile: true, is_nest: false },
+            position,
+        )
     }
 }

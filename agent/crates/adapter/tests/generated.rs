@@ -34,6 +34,8 @@ fn site() -> Site {
     let variable = |slot, kind| Variable { slot, kind };
     Site {
         has_inner_loop: false,
+        has_inner_nest: false,
+        calls_back: false,
         method_index: 0,
         method: "scan".into(),
         descriptor: "()V".into(),

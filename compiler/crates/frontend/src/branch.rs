@@ -94,7 +94,8 @@ impl Pass<'_> {
             let leaves = [self.leaves_loop(target), is_last && self.leaves_loop(cases.otherwise)];
             // A trip has too many possible lengths for a variant each, so one that changes ends the speculation.
             let ends_trip = frame.leaves_inner_loop(target) || is_last && frame.leaves_inner_loop(cases.otherwise);
-            let guard = if ends_trip && !self.assumed.follows_first_sample { GuardKind::Value } else { GuardKind::Shape };
+            let guard =
+                if ends_trip && !self.assumed.follows_first_sample { GuardKind::Value } else { GuardKind::Shape };
             let short = (ends_trip && is_invariant).then(|| self.short_loop_test(frame, step, condition)).flatten();
             short.inspect(|_| self.context.note_short_loop());
             let guesses = self.samples.is_none() && !self.assumed.keeps_loops && !self.calls.is_empty();

@@ -145,7 +145,9 @@ impl Pass<'_> {
         match resolved {
             Some(resolved) => select_method(self.program, class, &resolved),
             // Without a JVM the JDK's interfaces are only names.
-            None => self.samples.is_none().then(|| find_method(self.program, class, &member.name, &member.descriptor))?,
+            None => {
+                self.samples.is_none().then(|| find_method(self.program, class, &member.name, &member.descriptor))?
+            }
         }
     }
 

@@ -44,7 +44,11 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn field_in_heap(&mut self, FoundField { field, access }: FoundField, state: &mut State) -> Result<Node, Rejection> {
+    fn field_in_heap(
+        &mut self,
+        FoundField { field, access }: FoundField,
+        state: &mut State,
+    ) -> Result<Node, Rejection> {
         let is_static = access.is_static();
         let is_constant = is_static && access.has(AccessFlags::FINAL) && field.elem().is_some();
         if let Some(value) = self.samples.filter(|_| is_constant).and_then(|samples| samples.heap.field(None, &field)) {
@@ -107,7 +111,9 @@ impl Pass<'_> {
     /// since a stub changes no reference. To another thread, the stores that are left out came just after the entry's read.
     fn put_same_object(&mut self, field: FieldRef, is_static: bool, state: &mut State) -> Result<(), Rejection> {
         let refusal = unsupported(&format!("stores an object in `{}`", field.name));
-        let (Ok(value), Ok(object)) = (self.pop(state, Ty::Ref), self.pop_object(is_static, state)) else { return refusal };
+        let (Ok(value), Ok(object)) = (self.pop(state, Ty::Ref), self.pop_object(is_static, state)) else {
+            return refusal;
+        };
         if [value].into_iter().chain(object).any(|it| self.graph.varies(it)) {
             return refusal;
         }

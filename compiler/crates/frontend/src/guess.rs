@@ -14,7 +14,9 @@ impl Pass<'_> {
     fn counts(&self, frame: &Frame<'_>, step: &Step) -> Option<Vec<(u32, u64)>> {
         let counts = self.samples.is_none().then(|| self.program.branch_counts(frame.method, step.bci))??;
         let targets = match &step.instruction {
-            Instruction::Switch(switch) => [switch.default].into_iter().chain(switch.cases.iter().map(|it| it.1)).collect(),
+            Instruction::Switch(switch) => {
+                [switch.default].into_iter().chain(switch.cases.iter().map(|it| it.1)).collect()
+            }
             branch => Vec::from_iter(branch.targets().chain([step.next])),
         };
         (counts.len() == targets.len()).then(|| targets.into_iter().zip(counts).filter(|it| it.1 > 0).collect())

@@ -36,11 +36,7 @@ impl Held {
         let variables = (0..state.locals.len()).map(Held::Local).chain((0..state.stack.len()).map(Held::Stack));
         let objects = state.made.iter().enumerate().filter_map(|(at, it)| Some((Made(at), it.as_ref()?.parts.len())));
         let parts = objects.flat_map(|(made, count)| (0..count).map(move |position| Held::Part(made, position)));
-        variables
-            .chain((0..state.fields.len()).map(Held::Field))
-            .chain(parts)
-            .chain(stores)
-            .collect()
+        variables.chain((0..state.fields.len()).map(Held::Field)).chain(parts).chain(stores).collect()
     }
 
     fn get(self, graph: &mut Graph, state: &State) -> Slot {
@@ -65,7 +61,9 @@ impl Held {
             (Held::Local(position), _) => state.locals[position] = slot,
             (Held::Stack(position), _) => state.stack[position] = slot,
             (Held::Field(position), Slot::Value(value)) => state.fields[position] = value,
-            (Held::Part(made, position), _) => state.object_mut(made).into_iter().for_each(|it| it.parts[position] = slot),
+            (Held::Part(made, position), _) => {
+                state.object_mut(made).into_iter().for_each(|it| it.parts[position] = slot)
+            }
             (Held::Element(address), Slot::Value(value)) => {
                 stores.filter(|store| store.address == address).for_each(|store| store.value = value);
             }
@@ -115,8 +113,13 @@ impl Changes {
     fn update_copies(&self, graph: &mut Graph, header: &State, latch: &mut State) {
         let before = latch.clone();
         for held in &self.replaced {
-            let (Slot::Made(copy), Slot::Made(source)) = (held.get(graph, header), held.get(graph, &before)) else { continue };
-            let Some(object) = before.object(source).ok().filter(|it| is_replacement(header, Slot::Made(copy), it)) else { continue };
+            let (Slot::Made(copy), Slot::Made(source)) = (held.get(graph, header), held.get(graph, &before)) else {
+                continue;
+            };
+            let Some(object) = before.object(source).ok().filter(|it| is_replacement(header, Slot::Made(copy), it))
+            else {
+                continue;
+            };
             latch.freeze(source);
             latch.object_mut(copy).into_iter().for_each(|copy| copy.parts.clone_from(&object.parts));
             held.set(graph, latch, Slot::Made(copy));
@@ -268,7 +271,9 @@ impl Pass<'_> {
     fn learn(&mut self, changes: &mut Changes, counter: Node, header: &State, latch: &State) -> bool {
         let known = changes.count();
         let is_frozen = |state: &State, made| state.object(made).is_ok_and(|object| object.is_frozen);
-        changes.frozen.extend((0..header.made.len()).map(Made).filter(|&it| is_frozen(latch, it) && !is_frozen(header, it)));
+        changes
+            .frozen
+            .extend((0..header.made.len()).map(Made).filter(|&it| is_frozen(latch, it) && !is_frozen(header, it)));
         for held in Held::all_in(header) {
             let (first, next) = (held.get(self.graph, header), held.get(self.graph, latch));
             let is_loaded = |address| changes.in_registers.contains(&address);

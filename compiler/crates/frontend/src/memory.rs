@@ -50,9 +50,7 @@ impl Pass<'_> {
         match address {
             None if varies => return self.follow_element(array, index),
             // A nest may have too many such elements to pass them all, and its entry would read those of every path.
-            Some(address)
-                if varies || is_loaded_in_nest || self.assumed.changing_elements.contains(&address) =>
-            {
+            Some(address) if varies || is_loaded_in_nest || self.assumed.changing_elements.contains(&address) => {
                 return Ok(self.load(state, address));
             }
             _ => {}
@@ -77,8 +75,8 @@ impl Pass<'_> {
     fn setting(&mut self, array: Node, index: Node) -> Option<Node> {
         let is_own = !self.calls.is_empty() && matches!(self.graph.op(array), Op::Field(Some(_), _));
         let samples = self.samples.filter(|_| is_own && self.graph.as_constant(index).is_some())?;
-        let [length, element] =
-            [Op::Length(array, Some(Elem::Int)), Op::Element(array, index, Some(Elem::Int))].map(|it| self.graph.make(Ty::I32, it));
+        let [length, element] = [Op::Length(array, Some(Elem::Int)), Op::Element(array, index, Some(Elem::Int))]
+            .map(|it| self.graph.make(Ty::I32, it));
         samples.only_value(self.graph, length).filter(|&length| length <= SHORT_TRIP)?;
         let value = samples.only_value(self.graph, element).filter(|value| (0..=SHORT_TRIP).contains(value))?;
         Some(self.graph.int(value as i32))

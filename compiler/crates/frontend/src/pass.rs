@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hotstub_classfile::{Code, Instruction, dotted};
-use hotstub_ir::{Address, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Op, Phi, Rejection, Samples, Statement, Ty};
+use hotstub_ir::{
+    Address, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Op, Phi, Rejection, Samples, Statement, Ty,
+};
 use hotstub_program::{FoundMethod, Program};
 use rustc_hash::FxHashMap as HashMap;
 
@@ -278,7 +280,8 @@ impl<'a> Pass<'a> {
     /// A stub hands back only numbers.
     fn keeps_its_objects(&mut self, state: &State) -> bool {
         let mut objects = (0..).zip(&self.site.inputs).filter(|(_, input)| input.1 == Ty::Ref);
-        objects.all(|(position, &(slot, ty))| state.local(slot) == Slot::Value(self.graph.make(ty, Op::Input(position))))
+        objects
+            .all(|(position, &(slot, ty))| state.local(slot) == Slot::Value(self.graph.make(ty, Op::Input(position))))
     }
 
     pub fn give_up_at_loop(&mut self, frame: &Frame<'_>, state: &State) {

@@ -77,7 +77,8 @@ impl<'a> Translator<'a> {
 
     /// Keeps the inner loops. `None` if there is none to keep.
     pub fn translate_nest(&self, unrolls_short_loops: bool) -> Result<Option<Translation>, Rejection> {
-        let settled = self.settle_anew(Assumptions { keeps_loops: true, unrolls_short_loops, ..Assumptions::default() })?;
+        let settled =
+            self.settle_anew(Assumptions { keeps_loops: true, unrolls_short_loops, ..Assumptions::default() })?;
         if settled.findings.tree.loops.is_empty() {
             return settled.assumed.obstacle.filter(|it| *it != Rejection::NeverRepeats).map_or(Ok(None), Err);
         }

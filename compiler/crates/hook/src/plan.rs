@@ -162,7 +162,8 @@ fn nests(loops: &[Loop]) -> usize {
 /// The headers of the nests that get a hook in a method with many loops. Outside a class with a `main`, they must be part of
 /// one with three levels, whose call may last too long for its class to be hooked later.
 fn outer_loops(loops: &[Loop], has_main: bool) -> Vec<u32> {
-    let nests = || loops.iter().filter_map(|found| found.site().ok()).filter(|it| it.has_inner_loop && it.looks_numeric);
+    let nests =
+        || loops.iter().filter_map(|found| found.site().ok()).filter(|it| it.has_inner_loop && it.looks_numeric);
     let is_deep = |site: &Site| nests().any(|it| it.has_inner_nest && it.contains(site.header));
     nests().filter(|site| has_main || is_deep(site)).map(|site| site.header).collect()
 }

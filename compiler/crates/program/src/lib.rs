@@ -7,7 +7,9 @@ use std::rc::Rc;
 
 use hotstub_classfile::{AccessFlags, Bootstrap, Class};
 pub use hotstub_ir::ClassId;
-pub use members::{FoundField, FoundMethod, find_field, find_method, is_subtype, select_method, superclasses, supertypes};
+pub use members::{
+    FoundField, FoundMethod, find_field, find_method, is_subtype, select_method, superclasses, supertypes,
+};
 pub use offline::OfflineProgram;
 
 /// What a hook calls first, in the code of a running program.

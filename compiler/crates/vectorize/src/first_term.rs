@@ -34,7 +34,8 @@ fn rewritten(graph: &mut Graph, phi: &Phi, flag: &Phi) -> Option<(Phi, Node, Nod
     let is_test = |graph: &Graph, node| matches!(graph.op(node), Op::Compare(Condition::Equal, x, y) if x == flag.node && graph.as_constant(y).is_some());
     let test = dependents(graph, phi.next, flag.node).into_iter().find(|&node| is_test(graph, node))?;
     let once_set = Rewriter::replacing([(flag.node, set)]).substitute(graph, test);
-    let is_filled = graph.as_constant(once_set).filter(|_| flag.node != phi.node && graph.as_constant(set).is_some())? == 1;
+    let is_filled =
+        graph.as_constant(once_set).filter(|_| flag.node != phi.node && graph.as_constant(set).is_some())? == 1;
     let given = |graph: &mut Graph, outcome: bool, root: Node| {
         let outcome = graph.boolean(outcome);
         Rewriter::replacing([(test, outcome)]).substitute(graph, root)
@@ -47,6 +48,7 @@ fn rewritten(graph: &mut Graph, phi: &Phi, flag: &Phi) -> Option<(Phi, Node, Nod
         true => assignment(graph, first, phi.node)?,
         false => (graph.boolean(true), first),
     };
-    let fits = is_assigned == fills && graph.select(fills, value, identity) == term && !graph.depends_on(later, flag.node);
+    let fits =
+        is_assigned == fills && graph.select(fills, value, identity) == term && !graph.depends_on(later, flag.node);
     fits.then(|| (flag.clone(), if is_filled { graph.not(test) } else { test }, later, identity))
 }

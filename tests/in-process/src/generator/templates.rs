@@ -48,9 +48,15 @@ pub const STATEMENTS: Templates = &[
     (4, "if (value `< <= > >=` best) { best = value; place = `at at value2`; }"),
     (1, "if (test && value `< <= > >=` best) { best = value; place = at; }"),
     (1, "if (in[at] `< <= > >=` in[cursor]) cursor = at;"),
-    (2, "if (`flag flag !flag`) { flag = `0 0 0 1`; best = `value value value value2`; } else { best = `Math.min Math.max`(best, value); }"),
+    (
+        2,
+        "if (`flag flag !flag`) { flag = `0 0 0 1`; best = `value value value value2`; } else { best = `Math.min Math.max`(best, value); }",
+    ),
     (2, "if (test) { if (!flag) { flag = 1; sum = `value value fixed`; } else { sum `+= *= &= -=` value; } }"),
-    (1, "if (`test !flag` && !flag) { best = value; } else if (test) { best = Math.max(best, value); } if (`test test2`) flag = 1;"),
+    (
+        1,
+        "if (`test !flag` && !flag) { best = value; } else if (test) { best = Math.max(best, value); } if (`test test2`) flag = 1;",
+    ),
     (4, "sum `&= |= ^= *=` value;"),
     (1, "if (test) sum `&= |= ^=` value;"),
     (2, "flag = flag `&& ||` test;"),

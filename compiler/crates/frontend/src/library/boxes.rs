@@ -37,7 +37,11 @@ impl Pass<'_> {
 
     pub fn unbox(&self, state: &State, slot: Slot) -> Option<(Node, Elem)> {
         let object = state.object_in(slot)?;
-        if let (&Sort::Box(elem), &[Slot::Value(value)]) = (&object.sort, &object.parts[..]) { Some((value, elem)) } else { None }
+        if let (&Sort::Box(elem), &[Slot::Value(value)]) = (&object.sort, &object.parts[..]) {
+            Some((value, elem))
+        } else {
+            None
+        }
     }
 
     /// The result, if the call is one of these. `slots` start with any receiver.

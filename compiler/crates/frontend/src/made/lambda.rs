@@ -49,11 +49,13 @@ impl Pass<'_> {
         let program = self.program;
         let site = LambdaSite::read(&maker.class.pool, index, |number| program.bootstrap(maker.holder, number));
         let Some(site) = site else { return unsupported("joins strings, or has another use for invokedynamic") };
-        let lambda = Lambda { interface: self.resolve_class(maker.holder, &site.interface)?, maker: maker.clone(), site };
+        let lambda =
+            Lambda { interface: self.resolve_class(maker.holder, &site.interface)?, maker: maker.clone(), site };
         let (site, target) = (&lambda.site, lambda.target_type()?);
         let erased = site.descriptors.iter().map(|it| MethodType::parse(it).map_err(malformed));
         let erased = erased.collect::<Result<Vec<_>, _>>()?;
-        let types = erased.iter().chain([&target, &site.instantiated]).flat_map(|it| it.parameters.iter().chain(&it.result));
+        let types =
+            erased.iter().chain([&target, &site.instantiated]).flat_map(|it| it.parameters.iter().chain(&it.result));
         for ty in types.chain(&site.captured) {
             self.require_loaded(maker.holder, ty)?;
         }

@@ -102,7 +102,8 @@ fn merge_objects(graph: &mut Graph, states: &[State], chosen: impl Fn(&State) ->
         return Some(first.clone());
     }
     objects.iter().all(|object| object.sort == first.sort && object.parts.len() == first.parts.len()).then_some(())?;
-    let part = |state: &State, position: usize| state.object(chosen(state)).map_or(Slot::Unusable, |it| it.parts[position]);
+    let part =
+        |state: &State, position: usize| state.object(chosen(state)).map_or(Slot::Unusable, |it| it.parts[position]);
     Some(Rc::new(MadeObject {
         sort: first.sort.clone(),
         parts: (0..first.parts.len()).map(|position| merge_slot(graph, states, |it| part(it, position))).collect(),

@@ -82,7 +82,12 @@ impl Body {
         nests::computes(graph, pool, natural, &body.blocks).then_some(body).ok_or(Unlikely)
     }
 
-    fn without_carried_objects(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop, blocks: &[BlockId]) -> Result<Self, Skip> {
+    fn without_carried_objects(
+        graph: &ControlFlow,
+        pool: &ClassPool<'_>,
+        natural: &NaturalLoop,
+        blocks: &[BlockId],
+    ) -> Result<Self, Skip> {
         let written = Written::in_loop(graph, natural)?;
         let carried = written.carried(graph, natural.header);
         let blocks = paths_through(graph, blocks, |block| check_carried(graph, pool, block, &carried))?;

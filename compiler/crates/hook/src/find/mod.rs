@@ -149,7 +149,9 @@ fn bare_site(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -
         return Err(Skip::TooManyVariables);
     }
     let calls_function = |instruction: &Instruction| match *instruction {
-        Instruction::Invoke { kind: InvokeKind::Interface, index } => pool.member(index).is_ok_and(|it| calls::is_function(&it)),
+        Instruction::Invoke { kind: InvokeKind::Interface, index } => {
+            pool.member(index).is_ok_and(|it| calls::is_function(&it))
+        }
         _ => false,
     };
     Ok(Site {
@@ -160,7 +162,8 @@ fn bare_site(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -
         has_inner_loop: !natural.children.is_empty(),
         has_inner_nest: natural.children.iter().any(|child| !child.children.is_empty()),
         looks_numeric: body.looks_numeric,
-        calls_back: natural.children.is_empty() && body.blocks.iter().flat_map(|&it| graph.instructions(it)).any(calls_function),
+        calls_back: natural.children.is_empty()
+            && body.blocks.iter().flat_map(|&it| graph.instructions(it)).any(calls_function),
         has_private_cells: body.inputs.iter().any(|&input| cells::is_private(graph, input)),
         inputs: body.inputs,
         outputs: body.outputs,

@@ -59,7 +59,10 @@ impl Builder {
         }
         let block = self.block();
         let is_vector = inst.defined().is_some_and(|def| def.class == Class::Vector);
-        assert!(is_vector || !matches!(block.terminator, Terminator::Branch(..)), "it may change the flags of a branch");
+        assert!(
+            is_vector || !matches!(block.terminator, Terminator::Branch(..)),
+            "it may change the flags of a branch"
+        );
         block.insts.push(inst);
     }
 
