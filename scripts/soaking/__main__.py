@@ -17,6 +17,7 @@ CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
     "threads": cost.many_threads,
     "hopeless": judging.hopeless_loops,
     "pass": judging.one_pass,
+    "pipelines": judging.many_pipelines,
     "load": load.safepoints,
     "suites": suites.published_tests,
     "snippets": installing.snippets,

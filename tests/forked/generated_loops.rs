@@ -1,7 +1,7 @@
 //! Random loops do the same with the agent as without it, and most of them run a stub.
 
 use hotstub_tests::differential::{Batch, Compiler};
-use hotstub_tests::generator::{generate, generate_nest};
+use hotstub_tests::generator::{GeneratedLoop, generate, generate_everyday, generate_nest};
 use hotstub_tests::jvm::Jdk;
 use hotstub_tests::project::Build;
 use hotstub_tests::tally::Tally;
@@ -50,9 +50,16 @@ fn behave_as_without_the_agent_when_ecj_compiled_them() {
 }
 
 /// Each list of flags lays objects out in another way.
-fn compare_nests(seed: u64, compiler: Compiler, jdk: &Jdk, build: Build, layouts: &[&[&str]]) {
+fn compare_layouts(
+    generator: fn(u64, u32) -> GeneratedLoop,
+    seed: u64,
+    compiler: Compiler,
+    jdk: &Jdk,
+    build: Build,
+    layouts: &[&[&str]],
+) {
     let folder = TempDir::new().unwrap();
-    let batch = Batch::compile(generate_nest, seed, 0..NESTS, NEST_TRIALS, compiler, folder.path());
+    let batch = Batch::compile(generator, seed, 0..NESTS, NEST_TRIALS, compiler, folder.path());
     for flags in layouts {
         let baseline = batch.baseline(jdk, build, &Vec::from_iter(flags.iter().map(|flag| flag.to_string())));
         for options in BOTH_INSTRUCTION_SETS {
@@ -69,8 +76,9 @@ fn compare_nests(seed: u64, compiler: Compiler, jdk: &Jdk, build: Build, layouts
 #[test]
 fn nests_behave_as_without_the_agent_on_jdk_17() {
     let with_heap_base: &[&str] = &["-XX:+UseSerialGC", "-XX:HeapBaseMinAddress=40g", "-Xmx1g"];
-    compare_nests(5, Compiler::Ecj, &Jdk::find(17), Build::Debug, &[&["-XX:+UseG1GC"]]);
-    compare_nests(
+    compare_layouts(generate_nest, 5, Compiler::Ecj, &Jdk::find(17), Build::Debug, &[&["-XX:+UseG1GC"]]);
+    compare_layouts(
+        generate_nest,
         6,
         Compiler::JavacPlain,
         &Jdk::find(17),
@@ -82,7 +90,13 @@ fn nests_behave_as_without_the_agent_on_jdk_17() {
 #[test]
 fn nests_behave_as_without_the_agent_on_jdk_25() {
     let layouts: [&[&str]; 2] = [&["-XX:+UseG1GC", "-XX:+UseCompactObjectHeaders"], &["-XX:+UseParallelGC", "-Xmx8g"]];
-    compare_nests(7, Compiler::Javac, &Jdk::find(25), Build::Release, &layouts);
+    compare_layouts(generate_nest, 7, Compiler::Javac, &Jdk::find(25), Build::Release, &layouts);
+}
+
+#[test]
+fn objects_lambdas_and_images_behave_as_without_the_agent() {
+    compare_layouts(generate_everyday, 8, Compiler::Ecj, &Jdk::find(17), Build::Debug, &[&[]]);
+    compare_layouts(generate_everyday, 9, Compiler::Javac, &Jdk::find(27), Build::Release, &[&[]]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod class_files;
 mod class_loaders;
 mod configurations;
 mod cuda;
+mod everyday;
 mod exact_math;
 mod faults;
 mod generated_loops;

@@ -66,6 +66,14 @@ fn the_benchmark_loops_run_stubs_with_the_same_checksums() {
 }
 
 #[test]
+fn the_everyday_cases_run_stubs_with_the_same_checksums() {
+    let methods = ["Everyday.nearestCentre", "Everyday.shade", "Everyday.luminance", "Everyday.brightSamples"];
+    for report in run_benchmark("everyday", "EverydayCases", &[]) {
+        assert_stubs_ran(&report, &methods);
+    }
+}
+
+#[test]
 fn library_loops_run_stubs_with_the_same_checksums() {
     let methods = [
         "com.fasterxml.jackson.core.json.UTF8JsonGenerator._writeStringSegment",

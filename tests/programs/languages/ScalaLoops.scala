@@ -1,4 +1,4 @@
-/** Loops as Scala has them. Each phase has one, and runs until the file of its name exists. */
+/** Loops as Scala has them. */
 object ScalaLoops {
   final case class Point(x: Float, y: Float) {
     def -(other: Point): Point = Point(x - other.x, y - other.y)
@@ -33,14 +33,15 @@ object ScalaLoops {
     val random = new java.util.Random(1)
     val (a, b, ints) = (Array.fill(4000)(random.nextInt(99)), Array.fill(4000)(random.nextInt(99)), new Array[Int](4000))
     val (xs, ys, floats) = (Array.fill(4000)(random.nextFloat()), Array.fill(4000)(random.nextFloat()), new Array[Float](4000))
-    def phase(name: String)(step: => Int): Unit = {
-      val (first, cue) = (step, new java.io.File(name))
-      while (!cue.exists()) for (_ <- List.range(0, 200)) assert(step == first)
-      println(s"$name $first")
+    for (_ <- List.range(0, 3)) {
+      clip(xs, floats)
+      println(java.util.Arrays.hashCode(floats))
+      distances(xs, ys, Point(1, 2), floats)
+      println(java.util.Arrays.hashCode(floats))
+      order(a, b, ints)
+      println(s"${java.util.Arrays.hashCode(ints)} ${countBelow(a, 40)}")
     }
-    phase("clip") { clip(xs, floats); floats(77).hashCode }
-    phase("distances") { distances(xs, ys, Point(1, 2), floats); floats(3999).hashCode + floats(9).hashCode }
-    phase("count")(countBelow(a, 40))
-    phase("order") { order(a, b, ints); ints(5) + 100 * ints(3998) }
+    a(3000) = -1
+    println(scala.util.Try(order(a, b, ints)))
   }
 }

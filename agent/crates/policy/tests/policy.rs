@@ -129,3 +129,19 @@ fn a_nest_is_tried_after_its_inner_loop() {
     let outcome = run(&[Loop { inner: vec![1], ..WINNER }, WINNER], 4000.0);
     assert_eq!(Vec::from_iter(outcome.tries.iter().map(|(_, id)| *id)), [1, 0]);
 }
+
+#[test]
+fn a_deferred_loop_is_screened_again_each_time_that_its_time_has_doubled() {
+    let (mut policy, mut screenings) = (Policy::default(), Vec::new());
+    let facts =
+        Facts { trip: None, price: 50.0, group: 0, inner: vec![], outer: vec![], passes: 1.0, drives_callees: false };
+    for tick in 1..=250 {
+        policy.apply(Event::Ran(TICK));
+        policy.apply(Event::Sampled(0, TICK, facts.clone()));
+        while let Some(Action::Screen(id)) = policy.next_action() {
+            screenings.push(f64::from(tick) * TICK);
+            policy.apply(Event::Deferred(id));
+        }
+    }
+    assert_eq!(screenings, [12.0, 24.0, 48.0, 96.0, 192.0, 384.0, 768.0]);
+}
