@@ -75,9 +75,9 @@ pub fn outlook(
         (_, Err(Rejection::NoStream)) => Outlook::Unlikely,
         _ if !looks_numeric => Outlook::Unlikely,
         (_, Err(Rejection::UnknownCallee { .. })) if site.calls_back => Outlook::Doubtful,
-        // The step of a range mostly is 1.
+        // The step of a range mostly is 1, and that between pixels or points is the length of their short loop.
         (_, Err(Rejection::OnlyGathers { is_indirect: false, .. } | Rejection::ScatteredStore { .. }))
-            if site.calls_back =>
+            if site.calls_back || !site.has_inner_loop && calls_short_loop(site, program) =>
         {
             Outlook::Open
         }
@@ -99,6 +99,11 @@ pub fn outlook(
         _ => Outlook::Doubtful,
     };
     (outlook, verdict.map(|stub| stub.summary))
+}
+
+fn calls_short_loop(site: &LoopSite, program: &dyn Program) -> bool {
+    let translator = Translator::new(site, program, None);
+    translator.translate().is_ok() && translator.has_met_short_loop()
 }
 
 fn is_open_to_samples(body: &Loop) -> bool {

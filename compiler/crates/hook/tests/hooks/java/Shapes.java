@@ -156,7 +156,7 @@ final class Shapes {
         for (int i = 0; i < names.length; i++) values[i] = names[i].length(); //= names values i -> i
         for (int i = 0; cause != null; i++) cause = next(cause, values[i]); //= object-per-iteration
         for (int i = 0; i < out.length; i++) out[i] = names; //= stores-reference
-        for (int i = 0; i < values.length; i++) n += new int[values[i]].length; //= allocates
+        for (int i = 0; i < values.length; i++) n += new int[values[i]][2].length; //= allocates
         for (int i = 0; i < values.length; i++) synchronized (out) { values[i]++; } //= locks
         for (int i = 0; i < 1000; i++) n = Math.max(n, i * i); //= n i -> n i
         for (int i = 0; i < 8; i++) n += values[i]; //= few-iterations
