@@ -75,9 +75,15 @@ pub fn outlook(
         (_, Err(Rejection::NoStream)) => Outlook::Unlikely,
         _ if !looks_numeric => Outlook::Unlikely,
         (_, Err(Rejection::UnknownCallee { .. })) if site.calls_back => Outlook::Doubtful,
-        // The step of a range mostly is 1, and that between pixels or points is the length of their short loop.
+        // The step of a range mostly is 1.
         (_, Err(Rejection::OnlyGathers { is_indirect: false, .. } | Rejection::ScatteredStore { .. }))
-            if site.calls_back || !site.has_inner_loop && calls_short_loop(site, program) =>
+            if site.calls_back =>
+        {
+            Outlook::Open
+        }
+        // That between pixels or points is the length of their short loop.
+        (_, Err(Rejection::OnlyGathers { .. } | Rejection::ScatteredStore { .. }))
+            if !site.has_inner_loop && calls_short_loop(site, program) =>
         {
             Outlook::Open
         }

@@ -52,7 +52,7 @@ fn a_server_that_redeploys_never_runs_out_of_numbers() {
         let run =
             java.agent(EAGER_WITHOUT_THE_JDK).run(["Redeploying", class.to_str().unwrap(), "80"]).assert_success();
         let report = run.report();
-        assert_eq!((run.stdout.trim(), report.hooked_loops, &report.note), ("999", 81_000, &None));
+        assert_eq!((run.stdout.trim(), report.hooked_loops, &report.note), ("999", 81 * 1000 + 1, &None));
         assert_stubs_ran(&report, &["Many.count0"]);
     }
 }

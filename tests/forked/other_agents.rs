@@ -77,7 +77,7 @@ fn jacoco_records_the_same_coverage_of_a_class_that_gets_its_hook_late() {
         let plain = plain.finish().assert_success();
         for java in [java.clone().flags([&jacoco]).bare_agent("verbose"), java.bare_agent("verbose").flags([&jacoco])] {
             let mut process = java.start(["Covered"]);
-            process.wait_for_log(&["Scale.total", "rejected"]);
+            process.wait_for_log(&["Scale.total"]);
             process.cue("stop");
             let run = process.finish().assert_success();
             assert_eq!((&run.stdout, probes(&run)), (&plain.stdout, probes(&plain)));

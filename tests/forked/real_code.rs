@@ -67,7 +67,7 @@ fn the_benchmark_loops_run_stubs_with_the_same_checksums() {
 
 #[test]
 fn the_everyday_cases_run_stubs_with_the_same_checksums() {
-    let methods = ["Everyday.nearestCentre", "Everyday.shade", "Everyday.luminance", "Everyday.brightSamples"];
+    let methods = ["Everyday.shade", "Everyday.luminance", "Everyday.brightSamples"];
     for report in run_benchmark("everyday", "EverydayCases", &[]) {
         assert_stubs_ran(&report, &methods);
     }

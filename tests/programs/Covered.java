@@ -1,4 +1,4 @@
-/** A loop that only a try can rule out, in a class that loads with no hook. Some of that class runs only afterwards. */
+/** A loop that is worth a try, in a class that loads with no hook. Some of that class runs only afterwards. */
 public final class Covered {
     interface Weight {
         int of(int value);
@@ -8,7 +8,7 @@ public final class Covered {
         int[] data = new int[16_384];
         Cue stop = new Cue("stop");
         do {
-            if (Scale.total(data, value -> Integer.toString(value).length()) != data.length) throw new AssertionError();
+            if (Scale.total(data, value -> value + 1) != data.length) throw new AssertionError();
         } while (!stop.isGiven());
         System.out.println(Scale.sign(1));
     }

@@ -112,7 +112,12 @@ impl Pass<'_> {
                 if self.call_library(class, &call, state)? {
                     return Ok(true);
                 }
-                self.select(class, resolved, member)
+                let selected = self.select(class, resolved, member);
+                // Without samples, a method that is only there to be overridden is as good as abstract.
+                if let Some(callee) = selected.as_ref().filter(|it| self.samples.is_none() && self.only_throws(it)) {
+                    return Err(Rejection::UnknownCallee { callee: callee.to_string(), is_abstract: true });
+                }
+                selected
             }
             (_, Some(&Sort::Instance(class, _))) if is_subtype(self.program, class, named) => {
                 self.select(class, resolved, member)
@@ -149,6 +154,11 @@ impl Pass<'_> {
                 self.samples.is_none().then(|| find_method(self.program, class, &member.name, &member.descriptor))?
             }
         }
+    }
+
+    fn only_throws(&self, callee: &FoundMethod) -> bool {
+        let flow = callee.method().code.as_ref().and_then(|code| self.context.flow(callee, code).ok());
+        flow.is_some_and(|flow| flow.only_throws(0))
     }
 
     fn guard_receiver(

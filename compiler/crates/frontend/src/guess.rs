@@ -9,6 +9,9 @@ use crate::pass::{Frame, Pass};
 /// Of a loop over the bands of a pixel or the axes of a point.
 pub const SHORT_TRIP: Bits = 4;
 
+/// A branch that goes the other way once in a trip, as for a buffer that is made on first use, is still usual.
+const USUAL_ODDS: u64 = 32;
+
 impl Pass<'_> {
     /// Each place that the branch has gone to, with how often.
     fn counts(&self, frame: &Frame<'_>, step: &Step) -> Option<Vec<(u32, u64)>> {
@@ -22,10 +25,12 @@ impl Pass<'_> {
         (counts.len() == targets.len()).then(|| targets.into_iter().zip(counts).filter(|it| it.1 > 0).collect())
     }
 
-    /// The only place that a callee's branch has ever gone to.
+    /// The place that a callee's branch nearly always goes to.
     pub fn usual_target(&self, frame: &Frame<'_>, step: &Step) -> Option<u32> {
         let counts = (!self.calls.is_empty()).then(|| self.counts(frame, step))??;
-        counts.first().map(|it| it.0).filter(|&first| counts.iter().all(|it| it.0 == first))
+        let usual = counts.iter().max_by_key(|it| it.1)?.0;
+        let count = |is_usual| counts.iter().filter(|it| (it.0 == usual) == is_usual).map(|it| it.1).sum::<u64>();
+        (count(true) >= USUAL_ODDS * count(false)).then_some(usual)
     }
 
     /// For the test of an inner loop whose bound is an invariant that is usually small: its outcome with that bound.

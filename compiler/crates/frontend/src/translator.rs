@@ -98,10 +98,14 @@ impl<'a> Translator<'a> {
         let assumed = Assumptions { carried_locals, ..assumed };
         match self.settle(graph.clone(), assumed.clone()) {
             // A general method has arms for many kinds of input, of which a program mostly uses one.
-            Err(Rejection::TooLarge { .. }) if self.context.has_met_cases() => {
-                self.context.samples.ok_or(Rejection::TooManyCases)?;
+            Err(rejection) if self.context.has_met_cases() => {
+                let is_too_large = matches!(rejection, Rejection::TooLarge { .. });
+                if self.context.samples.is_none() {
+                    return Err(if is_too_large { Rejection::TooManyCases } else { rejection });
+                }
                 self.context.forget_work();
-                self.settle(graph, Assumptions { follows_first_sample: true, ..assumed })
+                let settled = self.settle(graph, Assumptions { follows_first_sample: true, ..assumed });
+                settled.map_err(|again| if is_too_large { again } else { rejection })
             }
             settled => settled,
         }

@@ -3,7 +3,7 @@
 use hotstub_classfile::{Element, Instruction, InvokeKind, Kind, MethodType, Type};
 
 use super::ClassPool;
-use super::calls::{is_arithmetic, moves_a_cursor};
+use super::calls::{is_arithmetic, moves_a_cursor, returns_its_buffer};
 use super::filter::Unlikely;
 use super::liveness::Written;
 use crate::{Skip, Variable};
@@ -119,6 +119,7 @@ fn evaluate(
                 }
                 // A method such as `ByteBuffer.put` returns its receiver.
                 Some(Type::Object(class)) if has_receiver && *class == callee.class => operands[0],
+                Some(_) if returns_its_buffer(&callee) => operands[operands.len() - 1],
                 Some(Type::Object(_) | Type::Array(_)) => object,
                 _ if accesses => Value::VaryingNumber,
                 _ => number,
