@@ -37,6 +37,9 @@ def one_pass(settings: Settings) -> Iterator[Finding]:
 def many_pipelines(settings: Settings) -> Iterator[Finding]:
     for jdk in settings.jdks:
         runs = race(java(jdk), ["ManyPipelines", SECONDS], settings.rounds, _checksum)
-        others, first = runs.ratio(lambda run: 1 / _figure(run)), runs.ratio(lambda run: 1 / float(run.output.split()[2]))
+        others, first = (
+            runs.ratio(lambda run: 1 / _figure(run)),
+            runs.ratio(lambda run: 1 / float(run.output.split()[2])),
+        )
         what = f"49 pipelines beside one that gains, for {SECONDS} s, JDK {jdk}"
         yield Finding(what, f"{others} times as fast; that one {first}", "0.97", others.mean >= 0.97)
