@@ -24,6 +24,10 @@ pub struct Ranking<'a> {
 /// Never empty.
 type Ranked = Result<Vec<Candidate>, Rejection>;
 
+fn only_sweeps(plan: &Plan) -> bool {
+    plan.order.is_none() && !plan.regions.are_heavy()
+}
+
 impl Ranking<'_> {
     /// `trace` sees the loop that could not be planned, if there is no candidate.
     pub fn candidates(&self, trace: Trace<'_>) -> Ranked {
@@ -44,6 +48,12 @@ impl Ranking<'_> {
         match (unrolled.map_or(single, Ok), nests) {
             (Ok(single), nests) if !is_idle(&single[0]) => {
                 Ok([single, nests.ok().flatten().unwrap_or_default()].concat())
+            }
+            // A callee's loop that is short, or that only some iterations run, is no reason to run all the rest in scalar code.
+            (single @ (Ok(_) | Err(Rejection::Dependence { .. })), Ok(Some(nests)))
+                if !has_own_loop && !self.target.eager && only_sweeps(&nests[0].plan) =>
+            {
+                single
             }
             (_, Ok(Some(nests))) => Ok(nests),
             (Ok(single), _) if !has_own_loop => Ok(single),

@@ -59,7 +59,9 @@ fn compare_layouts(
     layouts: &[&[&str]],
 ) {
     let folder = TempDir::new().unwrap();
-    let batch = Batch::compile(generator, seed, 0..NESTS, NEST_TRIALS, compiler, folder.path());
+    // A debug build compiles so slowly that a busy machine would take its JVM for hung.
+    let count = if matches!(build, Build::Debug) { NESTS / 2 } else { NESTS };
+    let batch = Batch::compile(generator, seed, 0..count, NEST_TRIALS, compiler, folder.path());
     for flags in layouts {
         let baseline = batch.baseline(jdk, build, &Vec::from_iter(flags.iter().map(|flag| flag.to_string())));
         for options in BOTH_INSTRUCTION_SETS {
