@@ -66,7 +66,10 @@ impl<'a> Translator<'a> {
     }
 
     pub fn translate(&self) -> Result<Translation, Rejection> {
-        assemble(self.context.site, self.settle_anew(Assumptions::default())?)
+        let settled = self.settle_anew(Assumptions::default())?;
+        // A costly rare path must leave enough steps to cut it.
+        self.context.forget_work();
+        assemble(self.context.site, settled)
     }
 
     /// Takes each inner loop to run to its constant end. `None` if one has none.
