@@ -1,7 +1,7 @@
 //! Random loops do the same with the agent as without it, and most of them run a stub.
 
 use hotstub_tests::differential::{Batch, Compiler};
-use hotstub_tests::generator::{GeneratedLoop, generate, generate_everyday, generate_nest};
+use hotstub_tests::generator::{Generator, generate, generate_everyday, generate_nest};
 use hotstub_tests::jvm::Jdk;
 use hotstub_tests::project::Build;
 use hotstub_tests::tally::Tally;
@@ -50,14 +50,7 @@ fn behave_as_without_the_agent_when_ecj_compiled_them() {
 }
 
 /// Each list of flags lays objects out in another way.
-fn compare_layouts(
-    generator: fn(u64, u32) -> GeneratedLoop,
-    seed: u64,
-    compiler: Compiler,
-    jdk: &Jdk,
-    build: Build,
-    layouts: &[&[&str]],
-) {
+fn compare_layouts(generator: Generator, seed: u64, compiler: Compiler, jdk: &Jdk, build: Build, layouts: &[&[&str]]) {
     let folder = TempDir::new().unwrap();
     // A debug build compiles so slowly that a busy machine would take its JVM for hung.
     let count = if matches!(build, Build::Debug) { NESTS / 2 } else { NESTS };
