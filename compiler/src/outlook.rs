@@ -39,13 +39,14 @@ pub fn outlook(
     if let Some(Ok(Some((_, whole)))) = site.has_inner_loop.then(|| ranking.reordered())
         && whole.is_thorough
         && whole.share < SHARE_OF_A_WHOLE_NEST
+        && !ranking.leaves_nest_to_c2()
     {
         return (if whole.only_drives { Outlook::Doubtful } else { Outlook::CompilesWhole }, Ok(whole.plan.summary(0)));
     }
     let verdict = compile(site, program, None, target);
     // Samples give an affine nest the lengths of its loops, and show which of its accesses meet.
     let is_affine = || Translator::new(site, program, None).translate_in_order().is_ok_and(|it| could_reorder(it.body));
-    if verdict.is_err() && site.has_inner_loop && is_affine() {
+    if verdict.as_ref().is_err_and(|it| *it != Rejection::LeftToC2) && site.has_inner_loop && is_affine() {
         return (Outlook::Open, verdict.map(|stub| stub.summary));
     }
     if let Err(rejection) = &verdict

@@ -24,10 +24,6 @@ pub struct Ranking<'a> {
 /// Never empty.
 type Ranked = Result<Vec<Candidate>, Rejection>;
 
-fn only_sweeps(plan: &Plan) -> bool {
-    plan.order.is_none() && !plan.regions.are_heavy()
-}
-
 impl Ranking<'_> {
     /// `trace` sees the loop that could not be planned, if there is no candidate.
     pub fn candidates(&self, trace: Trace<'_>) -> Ranked {
@@ -35,6 +31,9 @@ impl Ranking<'_> {
         let single = translator.translate().and_then(|whole| self.without_inner_loops(&translator, whole, trace));
         if !translator.has_met_loop() {
             return single;
+        }
+        if self.leaves_nest_to_c2() {
+            return Err(Rejection::LeftToC2);
         }
         // Without its inner loops, a body is unrolled, or leaves the iterations that run them to Java.
         let reordered = self.reordered()?;
@@ -51,7 +50,7 @@ impl Ranking<'_> {
             }
             // A callee's loop that is short, or that only some iterations run, is no reason to run all the rest in scalar code.
             (single @ (Ok(_) | Err(Rejection::Dependence { .. })), Ok(Some(nests)))
-                if !has_own_loop && !self.target.eager && only_sweeps(&nests[0].plan) =>
+                if !has_own_loop && !self.target.eager && nests[0].plan.only_sweeps() =>
             {
                 single
             }
@@ -212,6 +211,14 @@ impl Ranking<'_> {
             ranked.first().is_some_and(|first| cost::outranks_reordered(&whole.body, &first.plan, &reordered));
         ranked.insert(if goes_last { ranked.len() } else { 0 }, self.candidate(translation, reordered.plan, false));
         Ok(Some(ranked))
+    }
+
+    /// A callee's loop does not count, since C2 may not inline the way to it.
+    pub fn leaves_nest_to_c2(&self) -> bool {
+        let nest = || Translator::new(self.site, self.program, self.samples).translate_nest(false).ok().flatten();
+        self.site.has_inner_loop
+            && !self.target.eager
+            && nest().is_some_and(|it| superword::is_sure_of_nest(&it.body, self.samples, self.target))
     }
 
     /// `None` unless the loop is an affine nest that another order would make faster.

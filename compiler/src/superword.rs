@@ -1,7 +1,7 @@
 //! Foresees which loops C2's SuperWord pass vectorises by itself, which spares them a try.
 
-use hotstub_ir::{BinaryOp, Loop, Node, Op, UnaryOp};
-use hotstub_vectorize::{Carried, Plan, Store};
+use hotstub_ir::{BinaryOp, ElementAccess, Loop, Node, Op, Samples, Statements, UnaryOp};
+use hotstub_vectorize::{Carried, Choices, Plan, Store, vectorize};
 
 use crate::cost::nodes_from_loads;
 use crate::{Isa, Target};
@@ -9,18 +9,33 @@ use crate::{Isa, Target};
 /// From here on C2 no longer reduces across lanes inside the loop (JDK-8302652).
 const FIRST_ABLE_JDK: u32 = 21;
 
-/// It takes straight-line code over whole elements of one size, all at the same index. Where it depends on the
-/// release, or on how the source was written, the answer is no.
+/// Where it depends on the release, or on how the source was written, the answer is no.
 pub fn is_sure(body: &Loop, plan: &Plan, target: Target) -> bool {
+    takes(body, &body.statements, plan, target)
+}
+
+/// Whether C2 takes the one inner loop, and no element serves two of its trips. Another order then saves nothing.
+pub fn is_sure_of_nest(nest: &Loop, samples: Option<Samples<'_>>, target: Target) -> bool {
+    let [inner] = &nest.loops[..] else { return false };
+    let moves_on = |access: &ElementAccess| {
+        let sources = nest.graph.reachable([access.address.region.base, access.address.index]);
+        nest.phis.iter().any(|phi| sources.contains(&phi.node))
+    };
+    let takes_sweep = |plan: Plan| plan.sweeps.first().is_some_and(|it| takes(nest, &inner.statements, it, target));
+    let choices = Choices { has_inner_lanes: true, is_cautious: true };
+    inner.stores()
+        && inner.statements.accesses().all(moves_on)
+        && vectorize(nest.clone(), samples, choices).is_ok_and(takes_sweep)
+}
+
+/// It takes straight-line code over whole elements of one size, all at the same index.
+fn takes(body: &Loop, statements: &Statements, plan: &Plan, target: Target) -> bool {
     let (graph, streams) = (&body.graph, plan.streams());
     let is_in_step = plan.regions.are_empty()
         && streams.iter().all(|stream| stream.stride == stream.elem.size() as i32)
-        && body.all_accesses().all(|access| access.address.is_whole_element());
-    let has_one_index = body
-        .all_accesses()
-        .filter(|access| graph.varies(access.address.index))
-        .map(|access| access.address.index)
-        .is_sorted_by(PartialEq::eq);
+        && statements.accesses().all(|access| access.address.is_whole_element());
+    let indices = statements.accesses().map(|access| access.address.index);
+    let has_one_index = indices.filter(|&index| graph.varies(index)).is_sorted_by(PartialEq::eq);
     let stores_always = plan.stores.iter().all(|store| matches!(store, Store::Stream { when: None, .. }));
     let uses_counter = plan.lane_nodes().into_iter().any(|node| plan.graph().op(node) == Op::Iteration);
     if !is_in_step

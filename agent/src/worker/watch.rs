@@ -15,6 +15,8 @@ use crate::time_shares::{Hit, SampledLoop};
 
 /// Few enough that the calls which C1 left soon drop out, once C2 has inlined them.
 const REMEMBERED_SAMPLES: usize = 16;
+/// A loop that calls in each iteration has most of its time there, and seldom so many samples in a row outside.
+const SAMPLES_WITHOUT_CALLS: usize = 6;
 
 /// HotSpot's profile and the code map are read at this heat, and again each time that it has grown by half.
 const FIRST_LOOK: Millis = 8.0;
@@ -46,6 +48,16 @@ pub struct Watched {
 impl Watched {
     pub fn hot_loop(&self) -> HotLoop {
         HotLoop { method: self.of.id.method, millis: self.millis, trip: self.trip }
+    }
+
+    /// Drops the traces of calls that C2 has inlined since, and says whether there were any.
+    pub fn forget_inlined_calls(&mut self) -> bool {
+        let known = self.traces.len();
+        let is_without_calls = self.callees.iter().take(SAMPLES_WITHOUT_CALLS).all(Option::is_none);
+        if is_without_calls && self.traces.front().is_some_and(Trace::is_one_frame) {
+            self.traces.retain(Trace::is_one_frame);
+        }
+        self.traces.len() < known
     }
 
     /// HotSpot's profile is of Java's iterations, so it is read only while no stub takes them.

@@ -129,7 +129,9 @@ impl<Id: Copy + Ord> Policy<Id> {
                 (it.outlook, it.state) =
                     (outlook, if outlook == Outlook::None { State::Ended } else { State::Waiting });
             }),
-            Event::Deferred(id) => self.change(id, |it| it.not_before = 2.0 * it.heat.max(LEAST_HEAT)),
+            Event::Deferred(id) => {
+                self.change(id, |it| (it.state, it.not_before) = (State::Unscreened, 2.0 * it.heat.max(LEAST_HEAT)));
+            }
             Event::Began(id, price) => {
                 let stake = price * (1.0 - self.chance(id));
                 self.settle(id, State::OnTrial { price, stake });

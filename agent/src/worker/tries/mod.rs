@@ -158,6 +158,10 @@ impl<'env> Tries<'env> {
             );
             return self.policy.apply(Event::Ended(id));
         }
+        // C2 may vectorise the loop, now that it has its function inside it.
+        if self.watch.loops.get_mut(&id).is_some_and(|it| it.calls_back && it.forget_inlined_calls()) {
+            return self.charged(|it| it.screen(id));
+        }
         let price = match guarded(|| self.hook(id, most, &companions)) {
             Ok(Some(price)) => price,
             Ok(None) => return self.policy.apply(Event::Postponed(id)),

@@ -253,6 +253,11 @@ impl Plan {
         self.differs[node.index()]
     }
 
+    /// For a nest: whether its own iterations stay in scalar code, around inner loops that have the lanes.
+    pub fn only_sweeps(&self) -> bool {
+        self.order.is_none() && !self.regions.are_heavy()
+    }
+
     pub fn has_rows(&self) -> bool {
         self.loads.values().any(|load| matches!(load, Load::Rows { .. }))
     }
