@@ -22,7 +22,8 @@ const HOT_SHARE: f64 = 0.005;
 
 /// While the budget is in debt, a loop is screened only from this time on, of which screening takes a few percent.
 const HEAT_IN_DEBT: Millis = 40.0;
-/// Large loops take far longer to screen, so the next needs this much more for the part of the debt that looking has made.
+/// Nests and large loops take far longer to screen, so the next needs this much more for the part of the debt that
+/// looking has made. An innermost loop with long trips does not wait for that, since its stub is what pays the debt.
 const HEAT_FOR_LOOKING: f64 = 4.0;
 
 /// A try that could not begin is put off by this part of the time since that first happened.
@@ -175,8 +176,9 @@ impl<Id: Copy + Ord> Policy<Id> {
         }
         // Screening comes first, so that loops which are recompiled together can be tried together.
         let unscreened = self.best(|id, it| {
-            let is_paid_for =
-                self.budget > 0.0 || it.heat >= HEAT_IN_DEBT + HEAT_FOR_LOOKING * self.spent.min(-self.budget);
+            let is_large = !it.facts.inner.is_empty() || it.facts.drives_callees || it.chance() < PROMISING;
+            let debt = if is_large { self.spent.min(-self.budget) } else { 0.0 };
+            let is_paid_for = self.budget > 0.0 || it.heat >= HEAT_IN_DEBT + HEAT_FOR_LOOKING * debt;
             let is_hot = it.heat >= LEAST_HEAT && self.most_price(id) >= LEAST_HEAT;
             is_hot && is_paid_for && self.may_screen(it)
         });

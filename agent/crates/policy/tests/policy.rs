@@ -145,3 +145,23 @@ fn a_deferred_loop_is_screened_again_each_time_that_its_time_has_doubled() {
     }
     assert!(screenings.len() > 4 && screenings.windows(2).all(|pair| pair[1] == 2.0 * pair[0]), "{screenings:?}");
 }
+
+#[test]
+fn a_nest_that_was_slow_to_screen_does_not_keep_a_plain_loop_waiting() {
+    let mut policy = Policy::default();
+    policy.apply(Event::Spent(200.0));
+    let facts = |inner| Facts {
+        trip: Some(1000.0),
+        price: 50.0,
+        group: 0,
+        inner,
+        outer: vec![],
+        passes: 1.0,
+        drives_callees: false,
+    };
+    policy.apply(Event::Ran(200.0));
+    policy.apply(Event::Sampled(0, 100.0, facts(vec![2])));
+    assert_eq!(policy.next_action(), None);
+    policy.apply(Event::Sampled(1, 100.0, facts(vec![])));
+    assert_eq!(policy.next_action(), Some(Action::Screen(1)));
+}
