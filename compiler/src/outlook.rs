@@ -39,7 +39,11 @@ pub fn outlook(
     if let Some(Ok(Some((_, whole)))) = site.has_inner_loop.then(|| ranking.reordered())
         && whole.is_thorough
         && whole.share < SHARE_OF_A_WHOLE_NEST
-        && !ranking.leaves_nest_to_c2()
+        && !Translator::new(site, program, None)
+            .translate_nest(false)
+            .iter()
+            .flatten()
+            .any(|it| ranking.leaves_to_c2(&it.body))
     {
         return (if whole.only_drives { Outlook::Doubtful } else { Outlook::CompilesWhole }, Ok(whole.plan.summary(0)));
     }

@@ -32,13 +32,15 @@ impl Ranking<'_> {
         if !translator.has_met_loop() {
             return single;
         }
-        if self.leaves_nest_to_c2() {
+        let kept = Translator::new(self.site, self.program, self.samples);
+        let nest = kept.translate_nest(false);
+        if nest.iter().flatten().any(|it| self.leaves_to_c2(&it.body)) {
             return Err(Rejection::LeftToC2);
         }
         // Without its inner loops, a body is unrolled, or leaves the iterations that run them to Java.
         let reordered = self.reordered()?;
         let (is_affine, nests, has_own_loop) =
-            (reordered.is_some(), self.nests(reordered, trace), self.site.has_inner_loop);
+            (reordered.is_some(), self.nests(&kept, nest, reordered, trace), self.site.has_inner_loop);
         let is_idle =
             |it: &Candidate| it.translation.skips_loop && !it.keeps_running(self.samples, prune::CONVINCING_RUN);
         let unrolled = (!is_affine && single.as_ref().map_or(true, |it| is_idle(&it[0])))
@@ -173,29 +175,32 @@ impl Ranking<'_> {
     /// `None` if no inner loop is left to keep.
     fn nests(
         &self,
+        kept: &Translator<'_>,
+        nest: Result<Option<Translation>, Rejection>,
         reordered: Option<(Translation, Reordered)>,
         trace: Trace<'_>,
     ) -> Result<Option<Vec<Candidate>>, Rejection> {
-        let [kept, unrolled] = [(); 2].map(|()| Translator::new(self.site, self.program, self.samples));
-        let ranked = self.nests_of(&kept, false, reordered, trace);
+        let ranked = nest.and_then(|nest| nest.map(|it| self.nests_of(kept, it, reordered, trace)).transpose());
         let is_whole = matches!(&ranked, Ok(Some(ranked)) if !ranked[0].translation.skips_loop);
         if is_whole || !kept.has_met_short_loop() {
             return ranked;
         }
-        self.nests_of(&unrolled, true, None, &mut |_, _| {}).ok().flatten().map_or(ranked, |it| Ok(Some(it)))
+        let unrolled = Translator::new(self.site, self.program, self.samples);
+        let nest = unrolled.translate_nest(true).ok().flatten();
+        nest.and_then(|it| self.nests_of(&unrolled, it, None, &mut |_, _| {}).ok()).map_or(ranked, |it| Ok(Some(it)))
     }
 
     fn nests_of(
         &self,
         translator: &Translator<'_>,
-        unrolls_short_loops: bool,
+        whole: Translation,
         reordered: Option<(Translation, Reordered)>,
         trace: Trace<'_>,
-    ) -> Result<Option<Vec<Candidate>>, Rejection> {
-        let Some(whole) = translator.translate_nest(unrolls_short_loops)?.map(Rc::new) else { return Ok(None) };
+    ) -> Ranked {
+        let whole = Rc::new(whole);
         verify(&whole.body)?;
         if let Some((body, plan)) = vectorize_set_bits(&whole.body, self.samples) {
-            return Ok(Some(vec![self.candidate(whole.with_body(body), plan, false)]));
+            return Ok(vec![self.candidate(whole.with_body(body), plan, false)]);
         }
         let ranked = self.lanes_along_each_level(&whole).or_else(|rejection| {
             let plan = |body: &Loop| vectorize(body.clone(), self.samples, Choices::default()).ok();
@@ -204,21 +209,18 @@ impl Ranking<'_> {
             usual.flatten().map(|(pruned, plan)| vec![self.candidate(pruned, plan, true)]).ok_or(rejection)
         });
         let Some((translation, reordered)) = reordered else {
-            return ranked.map(Some).inspect_err(|_| trace("ssa", &whole.body));
+            return ranked.inspect_err(|_| trace("ssa", &whole.body));
         };
         let mut ranked = ranked.unwrap_or_default();
         let goes_last =
             ranked.first().is_some_and(|first| cost::outranks_reordered(&whole.body, &first.plan, &reordered));
         ranked.insert(if goes_last { ranked.len() } else { 0 }, self.candidate(translation, reordered.plan, false));
-        Ok(Some(ranked))
+        Ok(ranked)
     }
 
     /// A callee's loop does not count, since C2 may not inline the way to it.
-    pub fn leaves_nest_to_c2(&self) -> bool {
-        let nest = || Translator::new(self.site, self.program, self.samples).translate_nest(false).ok().flatten();
-        self.site.has_inner_loop
-            && !self.target.eager
-            && nest().is_some_and(|it| superword::is_sure_of_nest(&it.body, self.samples, self.target))
+    pub fn leaves_to_c2(&self, nest: &Loop) -> bool {
+        self.site.has_inner_loop && !self.target.eager && superword::is_sure_of_nest(nest, self.samples, self.target)
     }
 
     /// `None` unless the loop is an affine nest that another order would make faster.

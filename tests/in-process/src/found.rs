@@ -32,3 +32,8 @@ fn what_is_computed_once_for_a_short_inner_loop_leaves_its_exits_alone() {
     let nest = "for (j = 0; j < 9; j += 1;) if (big2[at] == 7) big[at] = big[at - 1] >>> big2[j];";
     assert!(agree(nest) > 0);
 }
+
+#[test]
+fn a_table_of_an_outer_variable_is_an_argument_of_the_inner_loop() {
+    assert!(agree("for (j = 0; j < 40; j += 1;) bytes[j] = (int) (float) (w % 8) & 1;") > 0);
+}

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use hotstub_classfile::Code;
 use hotstub_effects::{Analysis, Effects};
 use hotstub_ir::{Address, ClassId, Rejection, Samples};
-use hotstub_program::{FoundMethod, Program};
+use hotstub_program::{FoundField, FoundMethod, Program};
 
 use crate::flow::Flow;
 use crate::state::FieldKey;
@@ -63,6 +63,8 @@ pub struct Context<'a> {
     places: RefCell<BTreeMap<Vec<u32>, usize>>,
     effects: RefCell<BTreeMap<(ClassId, usize), Rc<Analyzed>>>,
     flows: RefCell<BTreeMap<(ClassId, usize), Rc<Flow>>>,
+    /// By the class whose code names them, their place in its pool, and whether they are static.
+    pub fields: RefCell<BTreeMap<(ClassId, u16, bool), FoundField>>,
     work: Cell<usize>,
     met_loop: Cell<bool>,
     met_cases: Cell<bool>,
@@ -78,6 +80,7 @@ impl<'a> Context<'a> {
             places: RefCell::default(),
             effects: RefCell::default(),
             flows: RefCell::default(),
+            fields: RefCell::default(),
             work: Cell::new(0),
             met_loop: Cell::new(false),
             met_cases: Cell::new(false),

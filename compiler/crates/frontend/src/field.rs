@@ -10,6 +10,10 @@ use crate::state::{FieldKey, Slot, State, malformed, slot_count};
 
 impl Pass<'_> {
     fn link_field(&self, method: &FoundMethod, index: u16, is_static: bool) -> Result<FoundField, Rejection> {
+        let key = (method.holder, index, is_static);
+        if let Some(known) = self.context.fields.borrow().get(&key) {
+            return Ok(known.clone());
+        }
         let member = method.class.pool.member(index).map_err(malformed)?;
         let name = || format!("{}.{}", dotted(&member.class), member.name);
         let named = self.resolve_class(method.holder, &member.class)?;
@@ -20,6 +24,7 @@ impl Pass<'_> {
         if is_static {
             self.require_initialized(found.field.holder)?;
         }
+        self.context.fields.borrow_mut().insert(key, found.clone());
         Ok(found)
     }
 

@@ -11,6 +11,7 @@ use crate::{ClassId, Program};
 /// Class files from a jar may name each other as supertypes.
 const MAX_SUPERTYPES: usize = 256;
 
+#[derive(Clone)]
 pub struct FoundField {
     pub field: FieldRef,
     pub access: AccessFlags,

@@ -120,7 +120,8 @@ fn extract(nest: &Loop, inner: &InnerLoop, moves: &dyn Fn(&Graph, Node) -> bool)
     let (mut arguments, mut rewriter) = (Vec::new(), Rewriter::replacing([(inner.counter, graph.iteration())]));
     for node in graph.reachable(inner.nodes()) {
         let op = graph.op(node);
-        if matches!(op, Op::Phi(_) | Op::Iteration | Op::Load(_) | Op::Checked(..)) && !moves(&graph, node) {
+        let must_vary = matches!(op, Op::Phi(_) | Op::Iteration | Op::Load(_) | Op::Checked(..) | Op::Tabulated(..));
+        if must_vary && !moves(&graph, node) {
             let argument = graph.make(graph.ty(node), Op::Input(inputs.len() as u16));
             graph.input_names.resize(inputs.len(), String::new());
             graph.input_names.push(graph.source_name(node));
