@@ -1,20 +1,27 @@
 //! Statements that once gave another result, each in loops of many shapes and types.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 use hotstub_compiler::Isa;
 
 use crate::check::{Conditions, Outcome, check};
-use crate::generator::around;
+use crate::generator::{around, nest_around};
+use crate::language::Loop;
 use crate::machine::Arenas;
 
-/// Says how many of the loops ran a stub.
 fn agree(statements: &str) -> usize {
+    agree_in(around, 0..24, statements)
+}
+
+/// Says how many of the loops ran a stub.
+fn agree_in(write: fn(&[&str], &mut Rng) -> Loop, seeds: Range<u64>, statements: &str) -> usize {
     let mut arenas = Arenas::default();
-    let ran = (0..24).filter(|&seed| {
+    let ran = seeds.filter(|&seed| {
         let (source, isa) =
-            (around(&[statements], &mut Rng::with_seed(seed)), [Isa::Avx2, Isa::Avx512][seed as usize % 2]);
+            (write(&[statements], &mut Rng::with_seed(seed)), [Isa::Avx2, Isa::Avx512][seed as usize % 2]);
         match check(&source, Conditions { isa, seed, longest_call_every: 400 }, &mut arenas) {
-            Outcome::Failed(difference) => panic!("{source}{difference}"),
+            Outcome::Failed(difference) => panic!("seed {seed}: {source}{difference}"),
             outcome => matches!(outcome, Outcome::Agreed(_)),
         }
     });
@@ -36,4 +43,11 @@ fn what_is_computed_once_for_a_short_inner_loop_leaves_its_exits_alone() {
 #[test]
 fn a_table_of_an_outer_variable_is_an_argument_of_the_inner_loop() {
     assert!(agree("for (j = 0; j < 40; j += 1;) bytes[j] = (int) (float) (w % 8) & 1;") > 0);
+}
+
+#[test]
+fn an_order_keeps_its_guards_where_its_widest_stage_can_have_no_pass() {
+    let nest = "for (m = 0; m < passes2 % 4; m += 1;) for (k = 2; k < 16; k += 1;) for (j = 2; j < passes; j += 1;) \
+        big[j*pitch + j - 1 + m*pitch] = big2[j + k + m] * big[at*pitch + j];";
+    assert!(agree_in(nest_around, 30..50, nest) > 0);
 }

@@ -36,8 +36,13 @@ pub fn generate_nest(random: &mut Rng) -> Loop {
     let count = weighted(random, &[(8, 1), (1, 2)]);
     let templates = if random.bool() { nests::STATEMENTS } else { dependences::STATEMENTS };
     let statements: Vec<_> = (0..count).map(|_| weighted(random, templates)).collect();
+    nest_around(&statements, random)
+}
+
+/// The outer loop of a nest around these templates of statements.
+pub fn nest_around(statements: &[&str], random: &mut Rng) -> Loop {
     let indices = weighted(random, nests::INDICES);
-    draft::write(weighted(random, nests::SHAPES), &statements, Some(indices), random)
+    draft::write(weighted(random, nests::SHAPES), statements, Some(indices), random)
 }
 
 /// A loop of any shape around these templates of statements.

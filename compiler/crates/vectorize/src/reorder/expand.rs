@@ -87,6 +87,8 @@ impl<'a, 'b> Expander<'a, 'b> {
             .flat_map(|it| Vec::from_iter(level.body.phis.iter().map(|phi| it.renaming.value(graph, phi.first))));
         let (mut values, mut loops) = (Vec::from_iter(firsts), Vec::new());
         for stage in std::iter::successors(Some(level), |it| it.order.rest.as_deref()) {
+            // A stage that is left out has the guards for the later stages and levels too.
+            self.guards.extend(stage.order.guards.iter().cloned());
             let (graph, size) = (&mut self.nest.graph, i64::from(stage.order.group.size()));
             let (step, span) = (stage.range.step * size, stage.range.span * size);
             let room = long(graph, &(&end - &start).plus(step - span));
@@ -123,7 +125,6 @@ impl<'a, 'b> Expander<'a, 'b> {
         let is_jammed = group.copies > 1 && group.lanes == 1 && !body.is_innermost();
         let rules = own.map(|_| Rule::LevelInLanes).into_iter().chain(is_jammed.then_some(Rule::UnrolledAndJammed));
         rules.chain(order.rules.iter()).for_each(|rule| graph.record(rule));
-        self.guards.extend(order.guards.iter().cloned());
 
         let first = start + &Polynomial::factor(counter).scaled(step);
         let first = own.map_or(first.clone(), |own| &first + &Polynomial::factor(own.numbers));
