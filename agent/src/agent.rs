@@ -19,6 +19,7 @@ use crate::mailbox::{Mailbox, Message};
 use crate::perf_map::PerfMap;
 use crate::profiles::Profiles;
 use crate::redefinitions::Redefinitions;
+use crate::routines::Routines;
 use crate::runtime::HookRuntime;
 use crate::support::Platform;
 use crate::time_shares::TimeShares;
@@ -48,6 +49,7 @@ pub struct Agent {
 pub struct Active {
     pub platform: Platform,
     pub runtime: HookRuntime,
+    pub routines: Routines,
 }
 
 /// What class loaders have answered when they were asked for the classes of a hook.

@@ -23,6 +23,7 @@ mod preloaded;
 mod profiles;
 mod redefinitions;
 mod reporting;
+mod routines;
 mod runtime;
 mod stalls;
 mod support;

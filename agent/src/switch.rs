@@ -9,6 +9,7 @@ use hotstub_options::Options;
 
 use crate::agent::{Active, Agent};
 use crate::mailbox::Message;
+use crate::routines::Routines;
 use crate::runtime::HookRuntime;
 use crate::support::Platform;
 use crate::{log, reporting, worker};
@@ -53,7 +54,7 @@ impl Agent {
         }
         platform.probe_if_untested(env)?;
         let runtime = HookRuntime::define(env).map_err(failed)?;
-        self.active.get_or_init(|| Active { platform, runtime });
+        self.active.get_or_init(|| Active { platform, runtime, routines: Routines::new(self) });
         worker::start(self, env);
         self.sample_threads(env, true);
         if self.is_observed() {

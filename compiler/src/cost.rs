@@ -129,7 +129,9 @@ pub fn only_moves_elements(plan: &Plan) -> bool {
     let (graph, nodes) = (plan.graph(), plan.lane_nodes());
     let loads = nodes.iter().filter_map(|node| plan.loads.get(node));
     let scattered = loads.filter(|it| matches!(it, Load::Gather { .. } | Load::Rows { .. })).count();
-    let computes = |node: Node| graph.ty(node).is_float() && matches!(graph.op(node), Op::Binary(..) | Op::Unary(..));
+    let computes = |node: Node| {
+        graph.ty(node).is_float() && matches!(graph.op(node), Op::Binary(..) | Op::Unary(..) | Op::Math(..))
+    };
     let cycles: f64 = nodes.into_iter().filter(|&node| computes(node)).map(|node| latency(graph, node)).sum();
     graph.rules().contains(Rule::UnevenTrips) && cycles <= CYCLES_TO_GATHER * scattered as f64
 }
@@ -143,6 +145,7 @@ pub fn outranks_reordered(nest: &Loop, other: &Plan, reordered: &Reordered) -> b
 
 fn latency(graph: &Graph, node: Node) -> f64 {
     match graph.op(node) {
+        Op::Math(function, ..) => graph.routine(function).scalar_cycles,
         Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) | Op::Unary(UnaryOp::Sqrt, _) => 12.0,
         Op::Binary(BinaryOp::Mul, ..) => 3.0,
         _ if graph.ty(node).is_float() => 3.0,
@@ -257,6 +260,7 @@ fn scalar_cycles(body: &Loop, plan: &Plan) -> f64 {
 fn scalar_operations(graph: &Graph, node: Node) -> f64 {
     match graph.op(node) {
         Op::Unary(UnaryOp::Not, _) => 0.0,
+        Op::Math(function, ..) => graph.routine(function).scalar_cycles * SCALAR_OPERATIONS_PER_CYCLE,
         Op::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) if graph.as_constant(divisor).is_some() => 5.0,
         Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) | Op::Unary(UnaryOp::Sqrt, _) => 20.0,
         Op::Binary(BinaryOp::Min | BinaryOp::Max, ..) | Op::Unary(UnaryOp::Abs | UnaryOp::BitCount, _) => 2.0,

@@ -7,12 +7,14 @@ use std::rc::Rc;
 use hotstub_classfile::jdk::INTRINSIC_CANDIDATE;
 use hotstub_classfile::{self as classfile, AccessFlags, Bootstrap, Code, ConstantPool, Line, annotations, own_line};
 use hotstub_compiler::Program;
-use hotstub_ir::{ClassId, FieldRef};
+use hotstub_ir::{ClassId, FieldRef, MathFunction, Routine};
 use hotstub_jvm::{BranchProfile, Class, Env, MethodId, Object};
 use hotstub_profiler::{Place, Trace};
 use hotstub_program::FoundMethod;
 use memchr::memmem;
 
+use crate::agent::Active;
+use crate::routines::Routines;
 use crate::runtime::{HookRuntime, Linker};
 
 pub struct LiveClass {
@@ -54,6 +56,7 @@ impl LiveClass {
 pub struct LiveProgram<'a> {
     env: &'a Env,
     runtime: &'a HookRuntime,
+    routines: &'a Routines,
     classes: RefCell<Vec<Rc<LiveClass>>>,
     resolved: RefCell<HashMap<(ClassId, String), Option<ClassId>>>,
     /// By class and position, whether a method is an intrinsic candidate.
@@ -64,9 +67,9 @@ pub struct LiveProgram<'a> {
 }
 
 impl<'a> LiveProgram<'a> {
-    pub fn new(env: &'a Env, runtime: &'a HookRuntime) -> Self {
+    pub fn new(env: &'a Env, Active { runtime, routines, .. }: &'a Active) -> Self {
         let (classes, resolved, candidates, profiles) = Default::default();
-        Self { env, runtime, classes, resolved, candidates, profiles, traces: Vec::new() }
+        Self { env, runtime, routines, classes, resolved, candidates, profiles, traces: Vec::new() }
     }
 
     pub fn id_of(&self, class: Class) -> Option<ClassId> {
@@ -227,6 +230,10 @@ impl Program for LiveProgram<'_> {
     fn interfaces(&self, class: ClassId) -> Vec<ClassId> {
         let interfaces = self.env.interfaces(&self.get(class).class).unwrap_or_default();
         interfaces.into_iter().filter_map(|interface| self.id_of(interface)).collect()
+    }
+
+    fn routine(&self, function: MathFunction) -> Option<Routine> {
+        self.routines.get(self.env, function)
     }
 
     fn is_initialized(&self, class: ClassId) -> bool {

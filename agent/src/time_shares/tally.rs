@@ -162,8 +162,11 @@ impl Tally {
         loops: &Loops,
     ) {
         let millis = u64::from(snapshot.millis);
-        let kernel = self.kernels.range(..=snapshot.pc).next_back().filter(|(_, (end, _))| snapshot.pc < *end);
-        let kernel = kernel.map(|(_, &(_, id))| id);
+        let kernel_at = |pc| self.kernels.range(..=pc).next_back().filter(|(_, (end, _))| pc < *end).map(|it| it.1.1);
+        // A kernel may be in a routine for a batch, and that in the JVM's own.
+        let callers =
+            snapshot.return_addresses().take(if frames.first().is_some_and(|it| it.pc == snapshot.pc) { 0 } else { 2 });
+        let kernel = [snapshot.pc].into_iter().chain(callers).find_map(kernel_at);
         self.millis += millis;
         self.unmapped_millis += if is_unmapped && frames.is_empty() { millis } else { 0 };
         self.has_cluster |= self.clusters.add(is_unmapped.then_some(snapshot.pc));

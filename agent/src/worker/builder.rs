@@ -119,7 +119,7 @@ impl<'env> StubBuilder<'env> {
     ) -> Result<(Variant, Sources)> {
         self.active.runtime.require_room(self.env)?;
         let (started, (changing, redefinitions)) = (processor_time(), self.agent.redefinitions.unfinished(self.env));
-        let program = LiveProgram::new(self.env, &self.active.runtime);
+        let program = LiveProgram::new(self.env, self.active);
         let stub = self.compile(&program, hooked, earlier, request, &changing)?;
         let compile_time = processor_time() - started;
         let fallback = earlier.last().map_or(&hook.sampler, |variant| &*variant.enter);

@@ -73,7 +73,7 @@ impl StubBuilder<'_> {
 
     /// A callee that is not loaded yet may write to anything.
     fn writable_parameters(&self, method: &Method, signature: &MethodType) -> Result<Vec<bool>> {
-        let program = LiveProgram::new(self.env, &self.active.runtime);
+        let program = LiveProgram::new(self.env, self.active);
         let class = method.class.find(self.env).and_then(|class| program.id_of(class)).ok_or(Error::Unloaded)?;
         program.assume(class, (*method.original).clone());
         let found = FoundMethod::declared_in(&program, class, &method.declared.method, &method.declared.descriptor);

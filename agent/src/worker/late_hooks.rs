@@ -74,7 +74,7 @@ fn plain_hashes(
     env: &Env,
     class: &Class,
 ) -> Option<BTreeMap<[String; 2], Option<u64>>> {
-    let (program, loader) = (LiveProgram::new(env, &active.runtime), env.class_loader(class).ok()?);
+    let (program, loader) = (LiveProgram::new(env, active), env.class_loader(class).ok()?);
     let model = program.class(program.id_of(env.as_class(env.retain(class).ok()?).ok()?)?)?;
     let hashes = model.methods.iter().map(|method| {
         let hash = method.code.as_ref().and_then(|code| code_hash(&code.bytes, &model.pool).ok());

@@ -37,7 +37,7 @@ pub fn screen(
     traces: Vec<Trace<MethodId>>,
 ) -> Result<Screened> {
     active.runtime.require_room(env)?;
-    let (mut program, method) = (LiveProgram::new(env, &active.runtime), &sampled.method);
+    let (mut program, method) = (LiveProgram::new(env, active), &sampled.method);
     program.traces = traces;
     let class = method.class(env).ok_or(Error::Unloaded)?;
     if sampled.number().is_none() {

@@ -93,7 +93,7 @@ pub fn check_against(
         Ok(compiled) => compiled,
         Err(outcome) => return outcome,
     };
-    let Stub { rules, entry, kernel: bytes, code_length, isa, .. } = &compiled.stub;
+    let Stub { rules, entry, kernel: bytes, code_length, isa, lanes, .. } = &compiled.stub;
     let is_emulated =
         *isa == Isa::Avx512 && (Isa::detect() != Some(Isa::Avx512) || conditions.seed % EMULATED_EVERY == 1);
     let address = arenas.install(bytes);
@@ -121,18 +121,18 @@ pub fn check_against(
     for occasion in [None].into_iter().chain(occasions.map(Some)) {
         let inputs = occasion.map_or_else(|| sample.clone(), |occasion| Inputs::draw(source, occasion, habit, random));
         let is_interpreted = !matches!(occasion, Some(Occasion::Long(_))) && one_in(random, INTERPRETED_EVERY);
-        let interpreted = is_interpreted.then(|| Kernel::Interpreted(Box::new(compiled.stub.lanes.clone())));
+        let interpreted = is_interpreted.then(|| Kernel::Interpreted(Box::new(lanes.clone())));
         match compare(reference, &compiled, interpreted.as_ref().unwrap_or(&kernel), &inputs, arenas, random) {
             Ok(_) if interpreted.is_some() => {}
             Err(difference) if interpreted.is_some() => {
-                return Outcome::Failed(format!("in the vector IR, {difference}\n{inputs}\n{rules:?}"));
+                return Outcome::Failed(format!("in the vector IR, {difference}\n{inputs}\n{rules:?}\n{lanes}"));
             }
             Ok((progress, has_paused)) => {
                 agreement.calls += u64::from(progress > 0);
                 agreement.iterations += u64::from(progress);
                 agreement.longest_calls += u64::from(progress == entry.max_iterations || has_paused);
             }
-            Err(difference) => return Outcome::Failed(format!("{difference}\n{inputs}\n{rules:?}")),
+            Err(difference) => return Outcome::Failed(format!("{difference}\n{inputs}\n{rules:?}\n{lanes}")),
         }
     }
     if agreement.calls > 0 { Outcome::Agreed(agreement) } else { Outcome::Idle }
@@ -167,7 +167,8 @@ fn build(source: &Loop, sample: &Inputs, isa: Isa, arenas: &mut Arenas, random: 
     let uses_jdk = source.sequences.iter().any(|sequence| !matches!(sequence.holder, Holder::Array | Holder::Row));
     let mut files = if uses_jdk { jdk::CLASS_FILES.clone() } else { Default::default() };
     files.insert(bytecode::CLASS.into(), file.clone());
-    let program = OfflineProgram::new(files);
+    let mut program = OfflineProgram::new(files);
+    program.routines = machine::routine;
     let id = program.id(bytecode::CLASS);
     let class = program.class(id).expect("a well-formed class");
     let site = loop_site(id, &class.methods[0].code.as_ref().expect("the loop's method").bytes, site);

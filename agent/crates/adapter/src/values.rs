@@ -155,6 +155,10 @@ impl<'a, 'pool> Values<'a, 'pool> {
                     &format!("({0}{0}{0}){0}", operators::descriptor(kind)),
                 );
             }
+            Op::Math(function, ..) => {
+                op.operands().for_each(|operand| self.push(operand));
+                self.code.invoke_static("java/lang/Math", function.name(), &function.descriptor());
+            }
             Op::Unary(op, x) => {
                 let from = self.kind(x);
                 self.push(x);

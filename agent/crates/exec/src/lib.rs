@@ -1,5 +1,6 @@
 //! Executable memory. Each kernel has a mapping of its own, which is never writable and executable at once.
 
+mod batches;
 mod entries;
 mod faults;
 mod float_mode;
@@ -7,6 +8,7 @@ pub mod libraries;
 
 use std::io;
 
+pub use batches::BatchedCode;
 use dynasmrt::AssemblyOffset;
 use dynasmrt::mmap::{ExecutableBuffer, MutableBuffer};
 pub use entries::{entry_from_java, jump_to, with_float_check};

@@ -11,6 +11,7 @@ pub enum Argument<'a> {
     Boolean(bool),
     Int(i32),
     Long(i64),
+    Double(f64),
     Object(Option<&'a Object>),
 }
 
@@ -20,6 +21,7 @@ impl Argument<'_> {
             Self::Boolean(_) => "Z",
             Self::Int(_) => "I",
             Self::Long(_) => "J",
+            Self::Double(_) => "D",
             Self::Object(_) => "Ljava/lang/Object;",
         }
     }
@@ -29,6 +31,7 @@ impl Argument<'_> {
             Self::Boolean(value) => sys::jvalue { z: value.into() },
             Self::Int(value) => sys::jvalue { i: value },
             Self::Long(value) => sys::jvalue { j: value },
+            Self::Double(value) => sys::jvalue { d: value },
             Self::Object(object) => sys::jvalue { l: Object::raw_or_null(object) },
         }
     }
@@ -72,6 +75,7 @@ returned!((), "V", CallStaticVoidMethodA, |_, ()| ());
 returned!(bool, "Z", CallStaticBooleanMethodA, |_, raw| raw != 0);
 returned!(i32, "I", CallStaticIntMethodA, |_, raw| raw);
 returned!(i64, "J", CallStaticLongMethodA, |_, raw| raw);
+returned!(f64, "D", CallStaticDoubleMethodA, |_, raw| raw);
 returned!(Option<Object>, "Ljava/lang/Object;", CallStaticObjectMethodA, |env: &Env, raw| {
     // SAFETY: the call returned a fresh reference or null.
     unsafe { env.adopt(raw) }

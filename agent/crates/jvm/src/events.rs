@@ -12,7 +12,7 @@ use jvmti_bindings::sys::jvmti::{
     jvmtiEventCallbacks,
 };
 
-use crate::{CompiledCode, Env, Object, Result, Vm, critical, sys};
+use crate::{CompiledCode, Env, Object, Result, Vm, critical, math, sys};
 
 /// A class on its way into the JVM.
 pub struct ClassFile<'a> {
@@ -79,13 +79,14 @@ impl Vm {
         callbacks.GarbageCollectionFinish = Some(collected);
         callbacks.CompiledMethodLoad = Some(compiled);
         callbacks.CompiledMethodUnload = Some(discarded);
+        callbacks.DynamicCodeGenerated = Some(math::generated);
         callbacks.DataDumpRequest = Some(dump_requested);
         jvmti.set_event_callbacks(callbacks)?;
         self.hide_critical_twins()?;
         Ok(jvmti.enable_events_global(&[JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH])?)
     }
 
-    fn watch(&self, events: &[jvmtiEvent], is_on: bool) -> Result<()> {
+    pub(crate) fn watch(&self, events: &[jvmtiEvent], is_on: bool) -> Result<()> {
         Ok(if is_on { self.jvmti().enable_events_global(events) } else { self.jvmti().disable_events_global(events) }?)
     }
 

@@ -62,13 +62,19 @@ impl Vm {
 
     /// Whether the user has named an AOT cache or a class data archive. From JDK 24 on, both can hold linked classes.
     pub fn has_archive(&self) -> bool {
-        let is_set = |name| find_flag::<*const c_char>(name).is_some_and(|path| !path.get().is_null());
-        is_set(c"AOTCache") || is_set(c"SharedArchiveFile")
+        text(c"AOTCache").or(text(c"SharedArchiveFile")).is_some()
     }
 }
 
 pub(crate) fn is_on(flag: &CStr) -> bool {
     find_flag(flag).is_some_and(|flag| flag.get())
+}
+
+/// Of a flag that takes a string, unless that is empty.
+pub(crate) fn text(flag: &CStr) -> Option<String> {
+    let start = Some(find_flag::<*const c_char>(flag)?.get()).filter(|start| !start.is_null())?;
+    // SAFETY: these flags are not manageable, so their strings stay as long as the JVM does.
+    Some(unsafe { CStr::from_ptr(start) }.to_string_lossy().into_owned()).filter(|text| !text.is_empty())
 }
 
 pub(crate) fn is_off(flag: &CStr) -> bool {

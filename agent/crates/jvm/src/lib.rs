@@ -18,6 +18,7 @@ mod env;
 mod events;
 mod flags;
 mod libjvm;
+mod math;
 mod memory;
 mod object;
 mod parameters;

@@ -4,6 +4,7 @@
 
 use std::ffi::CStr;
 use std::fs::File;
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
 use crate::env::jni;
@@ -43,6 +44,11 @@ impl Memory {
         let mut bytes = vec![0; 8 * count.min(MOST_WORDS)];
         let length = self.0.read_at(&mut bytes, address).unwrap_or(0);
         bytes[..length].as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word)).collect()
+    }
+
+    pub(crate) fn bytes(&self, range: Range<u64>) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; usize::try_from(range.end.checked_sub(range.start)?).ok()?];
+        self.0.read_exact_at(&mut bytes, range.start).ok().map(|()| bytes)
     }
 
     pub(crate) fn field(&self, object: u64, class: &CStr, name: &CStr) -> Option<u64> {

@@ -90,8 +90,7 @@ impl<M> CodeMap<M> {
             }
             // The JVM's stubs and its C++ keep a chain of frame pointers.
             None => {
-                let frames = successors(Some(snapshot.fp), |&fp| snapshot.word_at(fp).filter(|&outer| outer > fp));
-                let by_chain = frames.into_iter().find_map(|fp| returning_at(fp.checked_add(WORD)?));
+                let by_chain = snapshot.frame_pointers().find_map(|fp| returning_at(fp.checked_add(WORD)?));
                 successors(returning_at(snapshot.sp).or(by_chain), caller).collect()
             }
         }

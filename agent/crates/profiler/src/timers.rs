@@ -56,6 +56,15 @@ impl Snapshot {
         Self { millis, collections: 0, pc, sp, fp, registers: [0; REGISTERS], stack }
     }
 
+    /// Where the calls on the chain of frame pointers return to, as far as the stack was copied.
+    pub fn return_addresses(&self) -> impl Iterator<Item = usize> {
+        self.frame_pointers().filter_map(|fp| self.word_at(fp.checked_add(size_of::<usize>())?))
+    }
+
+    pub(crate) fn frame_pointers(&self) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(self.fp), |&fp| self.word_at(fp).filter(|&outer| outer > fp))
+    }
+
     pub(crate) fn word_at(&self, address: usize) -> Option<usize> {
         self.stack.get(address.checked_sub(self.sp)? / size_of::<usize>()).copied()
     }

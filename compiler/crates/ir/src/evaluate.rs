@@ -46,6 +46,8 @@ impl<'a> Evaluator<'a> {
             Op::Phi(_) | Op::Load(_) | Op::Call(..) => return None,
             Op::Checked(object, class) => self.value(object).filter(|&it| heap.class_of(it) == Some(class))?,
             Op::Fma(x, y, z) => semantics::fma(ty, self.value(x)?, self.value(y)?, self.value(z)?),
+            Op::Math(function, x, None) => graph.routine(function).apply(self.value(x)?, None),
+            Op::Math(function, x, Some(y)) => graph.routine(function).apply(self.value(x)?, Some(self.value(y)?)),
             Op::Tabulated(table, x) => graph.tabulation(table).at(self.value(x)?),
             Op::Unary(op, x) => semantics::unary(op, graph.ty(x), ty, self.value(x)?),
             // A varying division by zero is on a path not taken, or an exit stops the iteration.

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap as HashMap;
 
 use crate::{
-    Address, BinaryOp, Bits, Condition, Elem, FieldId, FieldRef, MethodId, MethodRef, Node, Op, Region, Rule, Rules,
-    Stamp, Storage, Tabulation, TabulationId, Ty, UnaryOp,
+    Address, BinaryOp, Bits, Condition, Elem, FieldId, FieldRef, MathFunction, MethodId, MethodRef, Node, Op, Region,
+    Routine, Rule, Rules, Stamp, Storage, Tabulation, TabulationId, Ty, UnaryOp,
 };
 
 #[derive(Clone, Debug)]
@@ -26,6 +26,7 @@ pub struct Graph {
     /// Above the number of every [`Op::Phi`].
     variable_count: u16,
     tabulations: Vec<Tabulation>,
+    routines: Vec<Routine>,
     rules: Rules,
     /// How messages refer to each of the hook's arguments.
     pub input_names: Vec<String>,
@@ -131,6 +132,21 @@ impl Graph {
     pub fn tabulated(&mut self, table: Tabulation, index: Node) -> Node {
         let table = TabulationId(position_or_push(&mut self.tabulations, table) as u32);
         self.make(Ty::I32, Op::Tabulated(table, index))
+    }
+
+    pub fn routine(&self, function: MathFunction) -> Routine {
+        *self.routines.iter().find(|it| it.function == function).expect("it came with the function's first node")
+    }
+
+    /// Of a node that calls one.
+    pub fn routine_of(&self, node: Node) -> Option<Routine> {
+        if let Op::Math(function, ..) = self.op(node) { Some(self.routine(function)) } else { None }
+    }
+
+    pub fn call_routine(&mut self, routine: Routine, x: Node, y: Option<Node>) -> Node {
+        self.routines.retain(|known| known.function != routine.function);
+        self.routines.push(routine);
+        self.make(Ty::F64, Op::Math(routine.function, x, y))
     }
 
     /// The canonical node for `op`, which may be a simpler one.

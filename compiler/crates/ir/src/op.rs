@@ -1,6 +1,6 @@
 //! What a node computes. [`crate::semantics`] gives the arithmetic its meaning.
 
-use crate::{Bits, ClassId, Elem};
+use crate::{Bits, ClassId, Elem, MathFunction};
 
 /// A value in a [`Graph`](crate::Graph). Operands always have lower numbers than their users.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -189,6 +189,8 @@ pub enum Op {
     Select(Node, Node, Node),
     /// `x * y + z`, rounded once.
     Fma(Node, Node, Node),
+    /// Of `double`s, as the graph's [`Routine`](crate::Routine) for it computes it.
+    Math(MathFunction, Node, Option<Node>),
     /// The `int` entry for an `int`'s low byte. Kernels only.
     Tabulated(TabulationId, Node),
     /// A field's value when the stub is entered. No object means a static field.
@@ -224,6 +226,7 @@ impl Op {
             Op::Compare(condition, x, y) => Op::Compare(condition, map(x), map(y)),
             Op::Select(condition, x, y) => Op::Select(map(condition), map(x), map(y)),
             Op::Fma(x, y, z) => Op::Fma(map(x), map(y), map(z)),
+            Op::Math(function, x, y) => Op::Math(function, map(x), y.map(map)),
             Op::Tabulated(table, x) => Op::Tabulated(table, map(x)),
             Op::Checked(object, class) => Op::Checked(map(object), class),
             Op::Field(object, field) => Op::Field(object.map(map), field),

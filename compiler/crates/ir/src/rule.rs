@@ -85,6 +85,8 @@ rules! {
     UnsafeAccess,
     FusedMultiplyAdd,
     PowerAsSquare,
+    PowerAsRoot,
+    HarmlessArguments,
 
     // The front end's memory and inner loops.
     ForwardedLoad,
@@ -199,6 +201,8 @@ rules! {
     ShortMultiply,
     LongConvertedAsInt,
     LaneByLane,
+    BatchedRoutine,
+    ScalarRoutine,
     SelectAsMask,
     ByteField,
     WeightedByteFields,

@@ -79,6 +79,7 @@ impl Graph {
             Op::Select(..) => format!("select {operands}"),
             Op::Call(method, _) => format!("call {}({operands})", self.method(method).name),
             Op::Fma(..) => format!("fma {operands}"),
+            Op::Math(function, ..) => format!("{} {operands}", function.name()),
             Op::Tabulated(table, _) => format!("table{} at {operands}", table.0),
             Op::Element(..) => format!("element {operands}"),
             Op::Checked(_, class) => format!("checked {operands}, class {}", class.0),

@@ -83,6 +83,9 @@ pub fn is_well_typed(graph: &Graph, inputs: &[Ty], node: Node) -> bool {
             ty == Ty::Ref && matches!(graph.op(object), Op::Element(_, _, None) | Op::Field(Some(_), _))
         }
         Op::Tabulated(_, x) => ty == Ty::I32 && graph.ty(x) == ty && graph.varies(x),
+        op @ Op::Math(function, ..) => {
+            op.operands().count() == function.arity() && op.operands().chain([node]).all(|it| graph.ty(it) == Ty::F64)
+        }
         Op::Fma(x, y, z) => ty.is_float() && [x, y, z].iter().all(|&operand| graph.ty(operand) == ty),
         Op::IsExactly(x, _) | Op::IsInstance(x, _) | Op::IsPlainDirect(x) | Op::IsCurrentThread(x) => {
             ty == Ty::Bool && is_invariant(x, Ty::Ref)

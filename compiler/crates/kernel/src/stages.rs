@@ -21,6 +21,8 @@ const ROWS_THAT_GATHER: u32 = 32;
 const MAX_UNEVEN_LANES: u32 = 32;
 /// So many that the head's stores are done when the lanes load them.
 const LANES_FOR_OBJECTS: u32 = 32;
+/// So many that a routine has several vectors to work on at once, and its call counts for little.
+const LANES_FOR_ROUTINES: u32 = 32;
 
 /// A loop over blocks of one size.
 #[derive(Clone, Copy)]
@@ -61,6 +63,7 @@ impl Writer<'_> {
         }
         let (natural, weight) = (self.natural_lanes(), self.weight());
         let unrolled = natural * [4, 2].into_iter().find(|factor| factor * weight <= MAX_UNROLLED_WEIGHT).unwrap_or(1);
+        let unrolled = if program.calls_routines() { natural.max(LANES_FOR_ROUTINES) } else { unrolled };
         let searches_lanes = program.states.iter().any(|state| matches!(state, State::Pick(_)))
             || program.regions.tail.as_ref().is_some_and(|tail| tail.when.is_some());
         let mut sizes = vec![if searches_lanes { unrolled.min(MAX_SEARCHED_LANES) } else { unrolled }, natural];

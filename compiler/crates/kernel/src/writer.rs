@@ -73,6 +73,8 @@ pub struct Writer<'a> {
     give_up: Option<Label>,
     /// The work that the call can still afford.
     pub budget: Option<Mem>,
+    /// What all of its calls of routines pass.
+    pub batch: Option<Mem>,
 }
 
 impl<'a> Writer<'a> {
@@ -112,6 +114,7 @@ impl<'a> Writer<'a> {
             emitted,
             around: Vec::new(),
             exports: Vec::new(),
+            batch: None,
             turn: None,
             give_up: None,
         }

@@ -1,6 +1,6 @@
 //! What one value of a [`LaneProgram`](crate::LaneProgram) computes.
 
-use hotstub_ir::{BinaryOp, Condition, Elem, Node, Stamp, Ty, UnaryOp};
+use hotstub_ir::{BinaryOp, Condition, Elem, MathFunction, Node, Stamp, Ty, UnaryOp};
 
 use crate::Stream;
 
@@ -112,6 +112,7 @@ pub enum LaneOp {
     /// A shift's counts are less than the width. Of integers only `long`s are divided, and by zero give zero.
     Binary(BinaryOp, Order, Lane, Lane),
     Fma(Lane, Lane, Lane),
+    Math(MathFunction, Lane, Option<Lane>),
     /// A count past the width shifts everything out.
     Shift(BinaryOp, Lane, u32),
     /// A widening product: both factors lie in this range, which half of the width holds.
@@ -187,6 +188,7 @@ impl LaneOp {
             LookUp { contents: x, index: y, .. } | TestTable { outcomes: x, index: y, .. } => vec![x, y],
             Gather { last: x, index: y, .. } | Binary(.., x, y) | NarrowProduct(_, x, y) => vec![x, y],
             Saturating(.., x, y) | Keep(x, y) | Compare(.., x, y) | Logic(_, x, y) => vec![x, y],
+            Math(_, x, y) => [x].into_iter().chain(y).collect(),
             Fma(x, y, z) | Select(x, y, z) => vec![x, y, z],
         }
     }

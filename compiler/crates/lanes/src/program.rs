@@ -200,6 +200,10 @@ impl LaneProgram {
         !self.stores.is_empty() || self.regions.all_steps().into_iter().any(|step| matches!(step, Step::Write { .. }))
     }
 
+    pub fn calls_routines(&self) -> bool {
+        self.values.iter().any(|value| matches!(value.op, LaneOp::Math(..)))
+    }
+
     pub fn has_rows(&self) -> bool {
         self.values.iter().any(|value| matches!(value.op, LaneOp::Rows { .. }))
     }

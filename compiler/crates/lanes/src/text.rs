@@ -52,6 +52,7 @@ impl LaneProgram {
             Unary(op, order, _) => format!("{} {} {operands}", lower(order), lower(op)),
             Binary(op, order, ..) => format!("{} {} {operands}", lower(order), lower(op)),
             Fma(..) => format!("fma {operands}"),
+            Math(function, ..) => format!("{} {operands}", function.name()),
             Shift(op, _, count) => format!("{} {operands} by {count}", lower(op)),
             NarrowProduct(..) => format!("widening mul {operands}"),
             Saturating(op, order, ..) => format!("saturating {} {} {operands}", lower(order), lower(op)),

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use hotstub_classfile::{AccessFlags, Bootstrap, Class};
 pub use hotstub_ir::ClassId;
+use hotstub_ir::{MathFunction, Routine};
 pub use members::{
     FoundField, FoundMethod, find_field, find_method, is_subtype, select_method, superclasses, supertypes,
 };
@@ -46,6 +47,9 @@ pub trait Program {
 
     /// Whether HotSpot may run code of its own in place of the method's bytecode. In doubt, it may.
     fn is_intrinsic_candidate(&self, method: &FoundMethod) -> bool;
+
+    /// What the interpreter and the JIT compilers all run for the function. `None` if that is its bytecode, or unknown.
+    fn routine(&self, function: MathFunction) -> Option<Routine>;
 
     /// Whether the JVM would link a reference from `from`, through the class `named`, to a member of `holder`.
     fn may_access(&self, from: ClassId, named: ClassId, holder: ClassId, member: AccessFlags) -> bool;

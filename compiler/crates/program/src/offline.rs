@@ -7,6 +7,7 @@ use std::rc::Rc;
 use hotstub_classfile::jdk::INTRINSIC_CANDIDATE;
 use hotstub_classfile::layout::ClassLayout;
 use hotstub_classfile::{AccessFlags, Bootstrap, Class, annotations};
+use hotstub_ir::{MathFunction, Routine};
 
 use crate::{ClassId, FoundMethod, Program};
 
@@ -25,6 +26,7 @@ pub struct OfflineProgram {
     classes: RefCell<Vec<Rc<Entry>>>,
     ids: RefCell<HashMap<String, ClassId>>,
     direct_subtypes: OnceCell<HashMap<String, Vec<String>>>,
+    pub routines: fn(MathFunction) -> Option<Routine>,
 }
 
 struct Entry {
@@ -32,9 +34,18 @@ struct Entry {
     parsed: OnceCell<Option<Rc<Class>>>,
 }
 
+/// Without a JVM there is no code to call, so a stub that has this can be shown but not run.
+fn unknown_routine(function: MathFunction) -> Routine {
+    extern "C" fn unknown(_: f64, _: f64) -> f64 {
+        f64::NAN
+    }
+    Routine { function, scalar: unknown, batched: 0, batch_step: 4, scalar_cycles: 25.0, batched_cycles: 6.0 }
+}
+
 impl OfflineProgram {
     pub fn new(files: BTreeMap<String, Vec<u8>>) -> Self {
-        Self { files, classes: RefCell::default(), ids: RefCell::default(), direct_subtypes: OnceCell::new() }
+        let (classes, ids, direct_subtypes) = Default::default();
+        Self { files, classes, ids, direct_subtypes, routines: |function| Some(unknown_routine(function)) }
     }
 
     pub fn bytes(&self, name: &str) -> Option<&[u8]> {
@@ -117,6 +128,10 @@ impl Program for OfflineProgram {
 
     fn interfaces(&self, class: ClassId) -> Vec<ClassId> {
         self.class(class).map_or_else(Vec::new, |parsed| parsed.interfaces.iter().map(|name| self.id(name)).collect())
+    }
+
+    fn routine(&self, function: MathFunction) -> Option<Routine> {
+        (self.routines)(function)
     }
 
     fn is_initialized(&self, _class: ClassId) -> bool {

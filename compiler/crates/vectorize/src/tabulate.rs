@@ -59,12 +59,13 @@ fn source_of(graph: &Graph, node: Node, sources: &Sources) -> Option<Node> {
         let source = sources.get(&operand).copied().or(is_source.then_some(operand))?;
         (*found.get_or_insert(source) == source).then_some(())?;
     }
-    found.filter(|_| matches!(op, Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Select(..)))
+    found.filter(|_| matches!(op, Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Select(..) | Op::Math(..)))
 }
 
 fn operations(graph: &Graph, node: Node) -> usize {
     match graph.op(node) {
         Op::Unary(UnaryOp::Not, _) => 0,
+        Op::Math(..) => WIDE_OPERATIONS * WIDE_OPERATIONS,
         Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) => WIDE_OPERATIONS,
         _ if graph.ty(node).is_float() => WIDE_OPERATIONS,
         _ => 1,

@@ -3,6 +3,7 @@
 mod cost;
 mod listing;
 mod machine;
+mod routine;
 mod simd;
 mod target;
 
@@ -10,6 +11,7 @@ use hotstub_ir::{Entry, Rejection};
 use hotstub_kernel::{Kernel, Written};
 use hotstub_lanes::LaneProgram;
 pub use listing::disassemble;
+pub use routine::{BatchedRoutine, ReadMemory, derive_routine};
 pub use target::{Isa, Linkage};
 
 use crate::simd::Simd;

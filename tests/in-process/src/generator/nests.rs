@@ -24,10 +24,13 @@ pub const INDICES: Templates = &[
 pub const CHOICES: &[(&str, &str)] = &[
     ("limit", "`passes passes passes passes passes 3 5 9 passes+1 at%8 (at&15)+1 at-offset`"),
     ("start", "`0 0 0 fixed big2[at] at`"),
-    ("summand", "`x*same x*same x*same2 (x-same)*(x-same) Math.abs(x-same) value value value*x`"),
+    ("summand", "`x*same x*same x*same2 (x-same)*(x-same) Math.abs(x-same) Math.exp(x-same) value value value*x`"),
     ("cell", "`row[j] row[j] row[j] row[j]*big[j] row[j]-big[j] row[j]*row[j] row[j+1] row[j]*value`"),
     ("target", "`at at at at at+1 2*at at*pitch at+offset`"),
-    ("ending", "`acc acc acc acc acc*fixed acc+big2[at] Math.sqrt(acc) Math.max(0,Math.min(255,acc)) acc/passes`"),
+    (
+        "ending",
+        "`acc acc acc acc acc*fixed acc+big2[at] Math.sqrt(acc) Math.exp(acc) Math.max(0,Math.min(255,acc)) acc/passes`",
+    ),
 ];
 
 pub const STATEMENTS: Templates = &[

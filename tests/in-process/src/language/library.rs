@@ -2,7 +2,10 @@
 
 use std::cmp::Ordering;
 
+use hotstub_ir::MathFunction;
+
 use super::{Type, Value};
+use crate::machine::scalar_routine;
 
 pub struct Function {
     /// `Class.method`. The class `Box` is the wrapper of the overload's type.
@@ -52,8 +55,10 @@ pub const FUNCTIONS: &[Function] = &[
     overloaded("Box.min", "TTT", NUMBERS, |x, y| extreme(x, y, Ordering::Less)),
     overloaded("Box.max", "TTT", NUMBERS, |x, y| extreme(x, y, Ordering::Greater)),
     function("Math.sqrt", "DD", |x, _| Some(Value::double(x.real().sqrt()))),
-    // A stub must leave any other exponent to Java.
-    function("Math.pow", "DDD", |x, y| (y.real() == 2.0).then(|| Value::double(x.real() * x.real()))),
+    function("Math.pow", "DDD", |x, y| call(MathFunction::Pow, x, y)),
+    function("Math.exp", "DD", |x, y| call(MathFunction::Exp, x, y)),
+    function("Math.log", "DD", |x, y| call(MathFunction::Log, x, y)),
+    function("Math.sin", "DD", |x, y| call(MathFunction::Sin, x, y)),
     overloaded("Math.fma", "TTTT", REALS, |_, _| unreachable!("it has three arguments")),
     function("Math.floor", "DD", |x, _| Some(Value::double(x.real().floor()))),
     function("Math.ceil", "DD", |x, _| Some(Value::double(x.real().ceil()))),
@@ -139,6 +144,10 @@ pub fn fma(x: Value, y: Value, z: Value) -> Value {
     let [a, b, c] = [x, y, z].map(Value::real);
     let sum = if x.ty() == Type::Float { (a as f32).mul_add(b as f32, c as f32).into() } else { a.mul_add(b, c) };
     Value::double(sum).cast(x.ty())
+}
+
+fn call(function: MathFunction, x: Value, y: Value) -> Option<Value> {
+    Some(Value::double(scalar_routine(function)?(x.real(), y.real())))
 }
 
 fn count(x: Value) -> u32 {

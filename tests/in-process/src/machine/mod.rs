@@ -6,8 +6,10 @@ pub mod crash;
 mod emulator;
 mod guarded;
 mod heap;
+mod routines;
 
 pub use adapter::{Kernel, call};
 pub use emulator::Emulator;
 pub use guarded::Arenas;
 pub use heap::{Objects, header};
+pub use routines::{routine, scalar_routine};

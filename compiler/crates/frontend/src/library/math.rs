@@ -132,7 +132,10 @@ impl Pass<'_> {
             ("lang/Short", "reverseBytes", &[x]) => Some(reverse_two_bytes(graph, x, true)),
             ("lang/Character", "reverseBytes", &[x]) => Some(reverse_two_bytes(graph, x, false)),
             ("lang/Character", name, &[c]) => self.call_character(name, c, state),
-            ("lang/Math" | "lang/StrictMath", name, _) => math(graph, name, &arguments),
+            ("lang/Math", name, _) => {
+                math(graph, name, &arguments).or_else(|| self.call_routine(name, &arguments, state))
+            }
+            ("lang/StrictMath", name, _) => math(graph, name, &arguments),
             ("lang/Integer" | "lang/Long", name, _) => integer(graph, name, &arguments),
             ("lang/Float" | "lang/Double", name, _) => float(graph, name, &arguments),
             _ => None,

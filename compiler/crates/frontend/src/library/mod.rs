@@ -12,6 +12,7 @@ mod exact;
 mod foreign;
 mod math;
 mod raw;
+mod routines;
 mod segment;
 mod text;
 mod view;

@@ -8,6 +8,7 @@ mod gather;
 mod load;
 mod partial;
 mod pick;
+mod routine;
 mod rows;
 mod staged;
 mod state;

@@ -96,6 +96,7 @@ impl Writer<'_> {
                 let index = self.value(index, part);
                 self.machine.tabulated(&self.program.tabulations[table], index)
             }
+            LaneOp::Math(function, ..) => self.call_routine(lane, function, part),
             LaneOp::Before(state) => self.before(state, part),
             LaneOp::After(state) => self.scan(state, part).0,
             LaneOp::Extend { from, is_signed } => {

@@ -31,6 +31,10 @@ pub trait Control {
     fn end_constants(&mut self);
     /// An integer argument of the platform's C convention.
     fn argument(&mut self, position: usize) -> Reg;
+    /// Of a C function that takes integers, and may compute with floats. `cycles` are for the estimate.
+    fn call(&mut self, address: usize, arguments: &[Reg], cycles: f64);
+    /// The same for one that takes `double`s and gives one, each in a first lane.
+    fn call_with_doubles(&mut self, address: usize, arguments: &[Reg], cycles: f64) -> Reg;
     /// Stack space, aligned to 64 bytes.
     fn scratch(&mut self, bytes: u32) -> Mem;
     fn pooled(&mut self, bytes: &[u8]) -> Mem;

@@ -88,6 +88,10 @@ impl Writer<'_> {
                 let (x, y) = (self.sized(x), self.source(y));
                 self.machine.scalar(op, x, y)
             }
+            Op::Math(function, ..) => {
+                let arguments = Vec::from_iter(op.operands().map(|it| self.scalar(it)));
+                self.call_scalar_routine(function, &arguments)
+            }
             _ => self.compute_in_a_vector(op, ty),
         }
     }

@@ -77,6 +77,9 @@ impl Run<'_> {
                 let (start, position) = (self.scalar(pointer), self.scalar(first) + i64::from(self.iteration()));
                 self.memory.read(start + position / 8, 1) >> (position % 8) & 1
             }
+            LaneOp::Math(function, x, y) => {
+                program.graph.routine(function).apply(self.value(x), y.map(|y| self.value(y)))
+            }
             LaneOp::Before(position) => self.states[position][0],
             LaneOp::After(position) => {
                 let State::Scan { combiner, terms, .. } = program.states[position] else {

@@ -32,6 +32,7 @@ impl Run<'_> {
                 self.scalar(if holds { x } else { y })
             }
             Op::Fma(x, y, z) => semantics::fma(ty, self.scalar(x), self.scalar(y), self.scalar(z)),
+            Op::Math(function, x, y) => graph.routine(function).apply(self.scalar(x), y.map(|y| self.scalar(y))),
             Op::Tabulated(table, x) => graph.tabulation(table).at(self.scalar(x)),
             op => unreachable!("the verifier sees that {op:?} has a value"),
         };

@@ -86,6 +86,10 @@ impl Lowering<'_> {
                 let [x, y, z] = [x, y, z].map(|operand| self.value(operand, bits));
                 self.add(LaneOp::Fma(x, y, z), bits)
             }
+            Op::Math(function, x, y) => {
+                let op = LaneOp::Math(function, self.value(x, bits), y.map(|y| self.value(y, bits)));
+                self.add(op, bits)
+            }
             op => unreachable!("{op:?} does not vary, or is a condition"),
         }
     }

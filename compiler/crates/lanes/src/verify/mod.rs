@@ -126,6 +126,7 @@ impl Verifier<'_> {
             Unary(_, Order::Float, _) | Binary(_, Order::Float, ..) | Compare(_, Order::Float, ..) | Fma(..) => {
                 takes_numbers && bits >= 32
             }
+            Math(function, ..) => takes_numbers && bits == 64 && op.operands().len() == function.arity(),
             Unary(UnaryOp::LeadingZeros | UnaryOp::ReverseBytes, ..) => takes_numbers && bits >= 32,
             Binary(BinaryOp::Div | BinaryOp::Rem, ..) => takes_numbers && bits == 64,
             Binary(BinaryOp::Mul, ..) => takes_numbers && bits >= 16,

@@ -109,6 +109,7 @@ impl Known<'_> {
                 | Op::Compare(..)
                 | Op::Select(..)
                 | Op::Fma(..)
+                | Op::Math(..)
                 | Op::Tabulated(..)
         );
         require(is_computed, || self.program.graph.name(node), "has no value where it is used")?;

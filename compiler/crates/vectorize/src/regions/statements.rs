@@ -14,6 +14,8 @@ use crate::{Load, Plan};
 /// How many lanes' operations take a cycle, and how many operations a division or a root counts as.
 const LANES_PER_CYCLE: i64 = 8;
 const SLOW_OPERATIONS: i64 = 8;
+/// Enough for a routine that is called for each lane.
+const ROUTINE_OPERATIONS: i64 = 128;
 
 /// An inner loop that is being planned.
 #[derive(Default)]
@@ -24,6 +26,14 @@ pub struct Scope {
     pub shared_work: i64,
     pub lane_work: i64,
     inner_work: Vec<Node>,
+}
+
+fn operations(graph: &Graph, node: Node) -> i64 {
+    match graph.op(node) {
+        Op::Math(..) => ROUTINE_OPERATIONS,
+        Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) | Op::Unary(UnaryOp::Sqrt, _) => SLOW_OPERATIONS,
+        _ => 1,
+    }
 }
 
 impl<'a> Planner<'a> {
@@ -74,7 +84,8 @@ impl<'a> Planner<'a> {
     pub(super) fn run(mut self) -> Planned<Plan> {
         self.find_sites();
         if !self.body.loops.is_empty() {
-            let work = self.graph.binary_with(BinaryOp::Mul, self.frame.lanes, self.used.len() as i64);
+            let each = self.used.iter().map(|&node| operations(self.graph, node)).sum();
+            let work = self.graph.binary_with(BinaryOp::Mul, self.frame.lanes, each);
             let needs = self.needs(self.frame.iteration);
             self.push(if needs.has(Needs::ORDER) { needs } else { Needs::default() }, Step::Spend(work))?;
         }
@@ -191,11 +202,10 @@ impl<'a> Planner<'a> {
         let is_sweep = self.task.sweeps.iter().any(|it| it.number == scope.number);
         let (mut shared, mut in_lanes) = (0, 0);
         for node in self.graph.reachable(inner.nodes()) {
-            let (needs, op) = (self.needs(node), self.graph.op(node));
-            let is_slow = matches!(op, Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) | Op::Unary(UnaryOp::Sqrt, _));
+            let needs = self.needs(node);
             let is_vector = is_sweep || needs.has(Needs::LANE) && !needs.has(Needs::ORDER);
             *if is_vector { &mut in_lanes } else { &mut shared } +=
-                i64::from(needs.has(Needs::inside(scope.number))) * if is_slow { SLOW_OPERATIONS } else { 1 };
+                i64::from(needs.has(Needs::inside(scope.number))) * operations(self.graph, node);
         }
         let lanes = if is_sweep { self.graph.long(1) } else { self.frame.lanes };
         let work = self.graph.binary_with(BinaryOp::Mul, lanes, scope.lane_work + in_lanes / LANES_PER_CYCLE);

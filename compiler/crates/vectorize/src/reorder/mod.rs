@@ -64,7 +64,8 @@ pub struct Reordered {
     pub only_sweeps: bool,
     /// Whether it only runs long nests one after the other, which their own stubs would do as well.
     pub only_drives: bool,
-    /// Whether no loop inside it would do better by itself, with narrow lanes or with a sum of integers in lanes.
+    /// Whether no loop inside it would do better by itself, with narrow lanes, a sum of integers in lanes, or
+    /// whole blocks for a routine.
     pub is_thorough: bool,
     /// Whether every access stays, or goes to its neighbour, in each pass of its own loop.
     pub has_unit_steps: bool,
@@ -117,7 +118,8 @@ fn plan(body: &Loop, samples: Option<Samples<'_>>, registers: Registers, is_eage
     let only_drives = is_untouched && cycles > LONG_ITERATION_CYCLES;
     let levels = main_levels(std::slice::from_ref(&top));
     let has_floats = |level: &&Level| level.body.phis.iter().all(|phi| nest.graph.ty(phi.node).is_float());
-    let is_thorough = nest.memories.iter().all(|it| it.elem.size() >= 4) && levels.iter().all(has_floats);
+    let calls = body.graph.reachable(body.roots()).into_iter().any(|it| body.graph.routine_of(it).is_some());
+    let is_thorough = !calls && nest.memories.iter().all(|it| it.elem.size() >= 4) && levels.iter().all(has_floats);
     let has_unit_steps = levels.iter().all(|level| {
         let mut accesses = level.body.items.iter().filter_map(Item::access);
         accesses.all(|(it, _)| it.element().slope(level.range.counter).as_constant().is_none_or(|step| step.abs() <= 1))

@@ -45,6 +45,7 @@ pub struct Variance(HashMap<Node, Bits>);
 fn latency(graph: &Graph, node: Node) -> f64 {
     match graph.op(node) {
         Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) | Op::Unary(UnaryOp::Sqrt, _) => 13.0,
+        Op::Math(function, ..) => graph.routine(function).scalar_cycles,
         Op::Binary(BinaryOp::Mul, ..) => 3.5,
         _ if graph.ty(node).is_float() => 3.0,
         _ => 1.0,
@@ -105,6 +106,8 @@ impl Variance {
             let (plain, slow) = match graph.op(node) {
                 Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) => (1.0, 4.5),
                 Op::Unary(UnaryOp::Sqrt, _) => (1.0, 8.0),
+                // A call for one vector takes about twice as long as one for a scalar.
+                Op::Math(function, ..) => (1.0, 2.0 * graph.routine(function).scalar_cycles),
                 Op::Binary(BinaryOp::Min | BinaryOp::Max, ..) if graph.ty(node).is_float() => (4.0, 0.0),
                 _ => (1.0, 0.0),
             };

@@ -1,6 +1,9 @@
 //! Presents a function to `regalloc2`.
 
+use std::ops::Range;
+
 use hotstub_ir::Rejection;
+use iced_x86::Mnemonic;
 use regalloc2::{
     self as ra, InstRange, MachineEnv, Operand, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet, RegClass,
     VReg,
@@ -10,9 +13,10 @@ use super::{Arg, Class, Function, Inst, Reg, Terminator};
 use crate::Isa;
 
 /// By hardware number: rdi, rsi, rdx, rcx, r8 and r9.
-const ARGUMENT_REGISTERS: [usize; 6] = [7, 6, 2, 1, 8, 9];
+pub const ARGUMENT_REGISTERS: [usize; 6] = [7, 6, 2, 1, 8, 9];
 const CALLER_SAVED: [usize; 9] = [0, 1, 2, 6, 7, 8, 9, 10, 11];
 pub const CALLEE_SAVED: [usize; 5] = [3, 12, 13, 14, 15];
+const MASKS: Range<usize> = 1..8;
 
 /// Spill slots are counted in these.
 pub const SLOT_BYTES: usize = 8;
@@ -32,6 +36,7 @@ pub struct Problem<'a> {
     blocks: Vec<BlockInfo>,
     register_count: usize,
     vector_bytes: usize,
+    vector_registers: usize,
 }
 
 struct BlockInfo {
@@ -41,6 +46,10 @@ struct BlockInfo {
     successors: Vec<ra::Block>,
     predecessors: Vec<ra::Block>,
     is_cold: bool,
+}
+
+fn registers(class: RegClass, numbers: impl IntoIterator<Item = usize>) -> PRegSet {
+    numbers.into_iter().fold(PRegSet::empty(), |set, number| set.with(PReg::new(number, class)))
 }
 
 fn virtual_register(reg: Reg) -> VReg {
@@ -56,20 +65,26 @@ fn virtual_register(reg: Reg) -> VReg {
 fn operands_of(inst: &Inst) -> Vec<Operand> {
     let mut operands = Vec::new();
     for arg in inst.all_args() {
-        let fixed = |number| PReg::new(number, RegClass::Int);
+        let fixed = |reg, number| PReg::new(number, virtual_register(reg).class());
         operands.extend(arg.used().map(|reg| match arg {
-            Arg::FixedUse(_, number) => Operand::reg_fixed_use(virtual_register(reg), fixed(number)),
+            Arg::FixedUse(_, number) => Operand::reg_fixed_use(virtual_register(reg), fixed(reg, number)),
             _ => Operand::reg_use(virtual_register(reg)),
         }));
         operands.extend(match arg {
             Arg::Def(def) => Some(Operand::reg_def(virtual_register(def))),
-            Arg::FixedDef(def, number) => Some(Operand::reg_fixed_def(virtual_register(def), fixed(number))),
+            Arg::FixedDef(def, number) => Some(Operand::reg_fixed_def(virtual_register(def), fixed(def, number))),
             Arg::Update { def, .. } => Some(Operand::reg_reuse_def(virtual_register(def), operands.len() - 1)),
             Arg::Fresh(def, _) => {
                 Some(Operand::new(virtual_register(def), OperandConstraint::Reg, OperandKind::Def, OperandPos::Early))
             }
             _ => None,
         });
+    }
+    // It has no form in EVEX, and VEX names 16 registers.
+    if inst.mnemonic == Mnemonic::Vrcpps {
+        for it in operands.iter_mut().filter(|it| it.class() == RegClass::Vector) {
+            *it = Operand::new(it.vreg(), OperandConstraint::Limit(16), it.kind(), it.pos());
+        }
     }
     operands
 }
@@ -112,26 +127,19 @@ impl<'a> Problem<'a> {
             blocks,
             register_count: function.register_count as usize,
             vector_bytes: isa.vector_bytes() as usize,
+            vector_registers: isa.vector_registers() as usize,
         }
     }
 
     /// Builds with debug assertions, as tests are, also run the allocator's checker.
-    pub fn solve(&self, isa: Isa) -> Result<ra::Output, Rejection> {
-        let set = |class, numbers: &mut dyn Iterator<Item = usize>| {
-            numbers.fold(PRegSet::empty(), |set, number| set.with(PReg::new(number, class)))
-        };
-        let vectors = isa.vector_registers() as usize;
+    pub fn solve(&self) -> Result<ra::Output, Rejection> {
         let machine = MachineEnv {
             preferred_regs_by_class: [
-                set(RegClass::Int, &mut CALLER_SAVED.into_iter()),
-                set(RegClass::Float, &mut (1..8)),
-                set(RegClass::Vector, &mut (0..vectors)),
+                registers(RegClass::Int, CALLER_SAVED),
+                registers(RegClass::Float, MASKS),
+                registers(RegClass::Vector, 0..self.vector_registers),
             ],
-            non_preferred_regs_by_class: [
-                set(RegClass::Int, &mut CALLEE_SAVED.into_iter()),
-                PRegSet::empty(),
-                PRegSet::empty(),
-            ],
+            non_preferred_regs_by_class: [registers(RegClass::Int, CALLEE_SAVED), PRegSet::empty(), PRegSet::empty()],
             scratch_by_class: [None; 3],
             fixed_stack_slots: Vec::new(),
         };
@@ -193,8 +201,15 @@ impl ra::Function for Problem<'_> {
         &self.operands[inst.index()]
     }
 
-    fn inst_clobbers(&self, _: ra::Inst) -> PRegSet {
-        PRegSet::empty()
+    fn inst_clobbers(&self, inst: ra::Inst) -> PRegSet {
+        let Step::Inst(call @ Inst { mnemonic: Mnemonic::Call, .. }) = self.steps[inst.index()] else {
+            return PRegSet::empty();
+        };
+        // The allocator wants a result's register left out.
+        let mut lost = registers(RegClass::Vector, usize::from(call.defined().is_some())..self.vector_registers);
+        lost.union_from(registers(RegClass::Int, CALLER_SAVED));
+        lost.union_from(registers(RegClass::Float, MASKS));
+        lost
     }
 
     fn num_vregs(&self) -> usize {

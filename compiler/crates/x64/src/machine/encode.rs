@@ -37,7 +37,7 @@ fn plain(mnemonic: Mnemonic, args: &[Arg]) -> Inst {
 
 pub fn encode(function: &Function, isa: Isa) -> Result<Encoded, Rejection> {
     let problem = Problem::new(function, isa);
-    let output = problem.solve(isa)?;
+    let output = problem.solve()?;
     let frame_bytes = function.scratch_bytes as usize + output.num_spillslots * SLOT_BYTES;
     if frame_bytes > MAX_FRAME_BYTES {
         return Err(Rejection::TooLarge { what: "bytes of stack", limit: MAX_FRAME_BYTES });

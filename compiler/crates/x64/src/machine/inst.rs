@@ -20,7 +20,7 @@ pub enum Arg {
     },
     /// A register apart from all the other operands, filled first and then written, as a gather needs.
     Fresh(Reg, Fill),
-    /// Operands that an instruction has in the general register of this number, without naming it.
+    /// Operands that an instruction has in the register of this number, without naming it.
     FixedUse(Reg, usize),
     FixedDef(Reg, usize),
     Mem(Mem),
@@ -87,7 +87,7 @@ impl Inst {
     }
 
     pub fn writes_memory(&self) -> bool {
-        matches!(self.args.first(), Some(Arg::Mem(_)))
+        self.mnemonic == Mnemonic::Call || matches!(self.args.first(), Some(Arg::Mem(_)))
     }
 }
 

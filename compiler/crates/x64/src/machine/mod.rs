@@ -7,6 +7,7 @@ mod forms;
 mod inst;
 mod tidy;
 
+pub use allocate::ARGUMENT_REGISTERS;
 pub use builder::Builder;
 pub use encode::{Encoded, encode};
 pub use forms::load_tables;

@@ -6,7 +6,7 @@ use iced_x86::ConditionCode;
 use iced_x86::Mnemonic::{self, *};
 
 use super::{Hoisted, Simd};
-use crate::machine::{Arg, Base, Class, Label, Mem, Reg, Terminator};
+use crate::machine::{ARGUMENT_REGISTERS, Arg, Base, Class, Label, Mem, Reg, Terminator};
 
 const RAX: usize = 0;
 const RDX: usize = 2;
@@ -69,6 +69,18 @@ impl Control for Simd {
         self.code.argument(position)
     }
 
+    fn call(&mut self, address: usize, arguments: &[Reg], cycles: f64) {
+        let arguments = arguments.iter().zip(ARGUMENT_REGISTERS).map(|(&reg, number)| Arg::FixedUse(reg, number));
+        self.emit_call(address, arguments.collect(), cycles);
+    }
+
+    fn call_with_doubles(&mut self, address: usize, arguments: &[Reg], cycles: f64) -> Reg {
+        let result = self.code.register(Class::Vector, 16);
+        let arguments = (0..).zip(arguments).map(|(number, &reg)| Arg::FixedUse(reg, number));
+        self.emit_call(address, [Arg::FixedDef(result, 0)].into_iter().chain(arguments).collect(), cycles);
+        result
+    }
+
     fn scratch(&mut self, bytes: u32) -> Mem {
         self.code.scratch(bytes)
     }
@@ -79,6 +91,17 @@ impl Control for Simd {
 }
 
 impl Simd {
+    fn emit_call(&mut self, address: usize, mut args: Vec<Arg>, cycles: f64) {
+        self.follows_float_mode = true;
+        // Only a frame that has space of its own is aligned.
+        if self.code.function.scratch_bytes == 0 {
+            self.code.scratch(1);
+        }
+        args.push(self.immediate(address as i64).into());
+        self.code.effect(Call, &args);
+        self.code.block().extra_cycles += cycles as u32;
+    }
+
     fn known(&self, source: Source, ty: Ty) -> Option<i64> {
         match source {
             Source::Reg(reg) => self.code.constants.get(&reg.id).map(|&value| ty.wrap(value)),

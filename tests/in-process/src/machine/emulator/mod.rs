@@ -61,6 +61,8 @@ impl Emulator {
             next += 1;
             match it.flow_control() {
                 FlowControl::Next => state.execute(it),
+                // SAFETY: the caller vouches for what the kernel calls.
+                FlowControl::IndirectCall => unsafe { state.call(state.register(it.op0_register())) },
                 FlowControl::Return => return state.register(Register::RAX) as i64,
                 _ if state.holds(it.condition_code()) => {
                     let found = self.instructions.binary_search_by_key(&it.near_branch_target(), Instruction::ip);
@@ -83,6 +85,22 @@ impl State {
         let has_vector = (0..it.op_count()).any(|operand| it.op_register(operand).is_vector_register());
         let known = if has_vector { self.execute_vector(it) } else { self.execute_general(it) };
         assert!(known.is_some(), "the emulator lacks {:?}", it.code());
+    }
+
+    /// Runs a routine on the processor. It leaves junk in each register that a callee may change.
+    ///
+    /// # Safety
+    /// At the address is a C function that takes up to two integers and two `double`s.
+    unsafe fn call(&mut self, address: u64) {
+        assert_eq!(self.register(Register::RSP) % 16, 0, "the stack is aligned at a call");
+        let start = std::ptr::with_exposed_provenance::<()>(address as usize);
+        // SAFETY: the caller vouches for it, and the convention lets a callee ignore further arguments.
+        let function = unsafe { std::mem::transmute::<*const (), extern "C" fn(u64, u64, f64, f64) -> f64>(start) };
+        let [x, y] = [0, 1].map(|number| f64::from_bits(self.vectors[number].lane(64, 0)));
+        let result = function(self.register(Register::RDI), self.register(Register::RSI), x, y).to_bits();
+        [0, 1, 2, 6, 7, 8, 9, 10, 11].into_iter().for_each(|number| self.general[number] = JUNK);
+        (self.masks, self.vectors, self.flags) = ([JUNK; 8], [Vector::of(64, 8, |_| JUNK); 32], None);
+        self.vectors[0] = Vector::of(64, 8, |lane| if lane == 0 { result } else { JUNK });
     }
 
     fn holds(&self, condition: ConditionCode) -> bool {
