@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from benchmark.tools import BenchError, cpu_name
 
-from . import cost, fuzzing, installing, judging, load, suites
+from . import cost, fuzzing, installing, judging, load, routines, suites
 from .support import Finding, Settings
 
 CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
@@ -27,6 +27,7 @@ CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
     "everyday": fuzzing.everyday_loops,
     "stubs": fuzzing.stubs_in_process,
     "nests": fuzzing.generated_nests,
+    "math": routines.same_bits,
 }
 
 
@@ -42,12 +43,14 @@ def main() -> int:
     add("--loops", type=int, default=100_000, help="how many loops to generate (default: 100000)")
     add("--stubs", type=int, default=2_000_000, help="how many loops to run in process (default: 2000000)")
     add("--nests", type=int, default=200_000, help="how many nests to run in process; a tenth as many run in JVMs")
+    add("--arguments", type=int, default=1_000_000_000, help="for each function of Math (default: 1000000000)")
     add("--suite", default="", help="part of the name of a library whose tests to run (default: all)")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.checks if name not in CHECKS]:
         parser.error(f"there is no check {unknown[0]!r}")
-    if min(arguments.rounds, arguments.fuzz_seconds, arguments.loops, arguments.stubs, arguments.nests) < 1:
-        parser.error("--rounds, --fuzz-seconds, --loops, --stubs and --nests must be positive")
+    counts = ["rounds", "fuzz_seconds", "loops", "stubs", "nests", "arguments"]
+    if wrong := [name for name in counts if getattr(arguments, name) < 1]:
+        parser.error(f"--{wrong[0].replace('_', '-')} must be positive")
     settings = Settings(
         arguments.jdk or [17, 25],
         arguments.rounds,
@@ -55,6 +58,7 @@ def main() -> int:
         arguments.loops,
         arguments.stubs,
         arguments.nests,
+        arguments.arguments,
         arguments.suite,
     )
 

@@ -27,6 +27,7 @@ class Settings:
     loops: int
     stubs: int
     nests: int
+    arguments: int
     suite: str
 
 
@@ -60,7 +61,7 @@ def agent_flag(options: str = "") -> str:
 
 @cache
 def programs() -> Path:
-    sources = [*SOURCES.glob("*.java"), ROOT / "tests/programs/PlainLoops.java"]
+    sources = [*SOURCES.glob("*.java"), *(ROOT / f"tests/programs/{name}.java" for name in ["PlainLoops", "RoutineBits"])]
     output_of([jdk_home(17) / "bin/javac", "-d", BUILD / "classes", *sources])
     return BUILD / "classes"
 

@@ -5,7 +5,7 @@ use std::fs;
 use hotstub_tests::jvm::Jdk;
 use tempfile::TempDir;
 
-use crate::support::{assert_stubs_ran, programs, run_both_ways};
+use crate::support::{assert_stubs_ran, iterations, javas, programs, run_both_ways};
 
 #[test]
 fn every_numeric_function_gives_the_same_bits_on_every_jdk() {
@@ -17,5 +17,49 @@ fn every_numeric_function_gives_the_same_bits_on_every_jdk() {
         let run = run_both_ways(&jdk.java(&[programs(), folder.path()]), &["EveryFunction"]);
         assert!(run.stdout.contains("Math_log_double") && run.stdout.contains("StrictMath_cbrt_double"));
         assert_stubs_ran(&run.report(), &["EveryFunction.Math_sqrt_double", "EveryFunction.Integer_bitCount_int"]);
+    }
+}
+
+const ON_EVERY_JDK: [&str; 7] = ["exp", "log", "log10", "pow", "sin", "cos", "tan"];
+
+#[test]
+fn routines_run_in_lanes_with_the_same_bits_on_every_jdk() {
+    for (release, further) in [(17, 0), (21, 0), (25, 2), (27, 3)] {
+        let (java, arguments) = (Jdk::find(release).java(&[programs()]), ["RoutineBits", "600000"]);
+        let plain = java.run(arguments).assert_success();
+        for isa in ["", ",isa=avx2"] {
+            let run = java.clone().agent(&format!("eager,verbose,include=RoutineBits{isa}")).run(arguments);
+            let run = run.assert_success();
+            assert_eq!(run.stdout, plain.stdout, "{}", run.command);
+            for name in ON_EVERY_JDK.iter().chain(&["tanh", "cbrt", "sinh"][..further]) {
+                assert_stubs_ran(&run.report(), &[&format!("RoutineBits.{name}")]);
+                let paths = run.stderr.split(&format!("Math.{name} has ")).nth(1).and_then(|it| it.split(' ').next());
+                assert!(paths.is_some_and(|count| count != "0"), "{name}: {}", run.stderr);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_loop_stays_in_java_where_flags_change_what_a_function_runs() {
+    let cases = [
+        ("-XX:-UseLibmIntrinsic", false),
+        ("-XX:-InlineMathNatives", false),
+        ("-XX:CompileCommand=ControlIntrinsic,Other::method,-_dexp", false),
+        ("-XX:DisableIntrinsic=_dexp", true),
+        ("-XX:ControlIntrinsic=-_dexp", true),
+    ];
+    for java in javas() {
+        for (flag, keeps_others) in cases {
+            let java = java.clone().flags(["-XX:+UnlockDiagnosticVMOptions", flag]);
+            let run = java.agent("eager,include=RoutineBits").run(["RoutineBits", "20000"]).assert_success();
+            let has_run = |method| iterations(&run.report(), method) > 0;
+            assert_eq!(
+                [has_run("RoutineBits.exp"), has_run("RoutineBits.log")],
+                [false, keeps_others],
+                "{}",
+                run.command
+            );
+        }
     }
 }

@@ -18,7 +18,9 @@ impl Draft {
             _ => ("doubleToRawLongBits", "doubleToLongBits"),
         };
         match self.random.u32(..10) {
-            0..6 => format!("Math.{}({a})", self.pick(&["sqrt", "floor", "ceil", "rint"])),
+            0..4 => format!("Math.{}({a})", self.pick(&["sqrt", "floor", "ceil", "rint"])),
+            4 => format!("Math.{}({a})", self.pick(&["exp", "log", "log10", "sin", "cos", "tan"])),
+            5 => format!("Math.pow({a}, {})", self.pick(&["0.5", "1.7", "-3"])),
             6 => format!("({class}.{canonical}({a}) >> 20)"),
             // The raw bits of a NaN are not specified.
             7 => format!("({class}.isNaN({a}) ? 7 : {class}.{raw}({a}) >>> 3)"),

@@ -22,7 +22,8 @@ pub struct Entry {
     pub max_iterations: u32,
     /// Whether the kernel may set [`Entry::PAUSED`].
     pub pauses: bool,
-    /// Whether a bound takes a cursor to move in every iteration, so that a call which reaches it may go on.
+    /// Whether a call that reaches its bound may go on: that takes a cursor to move in every iteration, or is where an
+    /// index wraps around.
     pub has_loose_bound: bool,
     /// Whether the kernel must answer a fault by making no progress. Java can then repeat whatever it has stored.
     pub may_fault: bool,

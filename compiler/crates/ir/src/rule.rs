@@ -111,6 +111,8 @@ rules! {
     OldBitsDropped,
     TropicalScan,
     Induction,
+    CyclicCounter,
+    StraightRun,
     Tabulated,
     BitTestAsShift,
     QuotientAsCounter,

@@ -45,7 +45,7 @@ impl Planner<'_> {
         let results = Results { types: classified.results, finals };
         let entry = Entry {
             max_iterations: classified.max_iterations,
-            has_loose_bound: self.has_cursor || body.may_fault(),
+            has_loose_bound: self.has_cursor || body.may_fault() || self.task.checks.has_loose_bound,
             ..entry_of(self.graph, body, checks, results, &self.passed, self.classes.clone())
         };
         let mut plan = Plan {

@@ -10,6 +10,8 @@ pub struct Checks {
     own: Vec<Check>,
     added: Vec<Check>,
     pub adding_own: bool,
+    /// See [`Entry::has_loose_bound`](hotstub_ir::Entry).
+    pub has_loose_bound: bool,
 }
 
 impl Checks {

@@ -12,6 +12,7 @@ use crate::promote::{carry_best_element, carry_stored_element};
 use crate::shifted_in::drop_old_bits;
 use crate::tropical::scan_without_costs;
 use crate::verify_after;
+use crate::wrapping::count_cycles;
 
 pub fn remove_inductions(
     body: &mut Loop,
@@ -42,6 +43,7 @@ pub fn remove_inductions(
         verify_after("carrying the best element", body)?;
     }
     replace_counters(body, &mut finals);
+    count_cycles(body, samples, checks, &mut finals);
     verify_after("replacing counters", body)?;
     while carry_stored_element(body) {
         finals.has_stored_element = true;

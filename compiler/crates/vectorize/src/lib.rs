@@ -35,6 +35,7 @@ mod tabulate;
 mod text;
 mod tropical;
 mod verify;
+mod wrapping;
 
 pub use code_units::{steps_over_characters, vectorize_by_code_unit};
 use hotstub_ir::{Bits, Evaluator, Graph, Loop, Rejection, Samples};
@@ -105,6 +106,10 @@ fn plan_loop(
         let counts = sampled_counts(&body.graph, &checks, samples);
         typical_count = counts.iter().flatten().max().map(|&count| count as u32);
         interior::assume_interior(&mut body, samples, &counts);
+    }
+    if !is_nest && caller == Caller::Java {
+        wrapping::straighten(&mut body, samples, &mut checks);
+        verify_after("straightening runs", &body)?;
     }
     tabulate::tabulate(&mut body);
     verify_after("tabulation", &body)?;

@@ -171,3 +171,30 @@ fn a_key_settles_ties_and_nan_as_the_branch_does() {
         "if (w > I) { I2 = I; I = w; }",
     ]);
 }
+
+#[test]
+fn an_index_that_wraps_around_runs_straight_up_to_each_wrap() {
+    applies(
+        CyclicCounter,
+        &["w = wWide[Ismall]; Ismall = (Ismall + 1) % end;", "w = Ismall; Ismall = (Ismall + 256) % end;"],
+    );
+    applies(
+        StraightRun,
+        &[
+            "wTable64[i & 63] = w;",
+            "wTable64[i + Ibias & 63] += w;",
+            "wTable40[i % 40] = w;",
+            "wTable40[Ismall] = w; Ismall = (Ismall + 1) % 40;",
+            "w = wTable512[i + I & 511];",
+            "if (Ismall == 0) break; b ^= bTable64[Ismall]; Ismall = Ismall + 1 & 63;",
+        ],
+    );
+    stay_exact(&[
+        "wTable40[(i + Ibias) % 40] = w;",
+        "wTable64[i & 47] = w;",
+        "wTable64[i & Ismall] = w;",
+        "wTable64[i & 63] = wTable64[i + 1 & 63] + wTable64[i - 1 & 63];",
+        "w = I; I = (I + 1) % I2;",
+        "w = I; I = I + 1 & I2;",
+    ]);
+}

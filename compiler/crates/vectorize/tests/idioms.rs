@@ -148,3 +148,14 @@ fn many_accesses_share_one_guard_that_their_arrays_differ() {
     applies(DistinctArrays, &["wWide[2 * i] = w[i] + w[i + 1]; wWide[2 * i + 1] = w[i + 2] - w[i + 3];"]);
     avoids(DistinctArrays, &["w = w2;", "w = w[i + 1] + w[i + 2] + w[i + 3] + w[i + 4]; f = f[i + 1];"]);
 }
+
+#[test]
+fn routines_take_whole_blocks_or_run_in_the_tail() {
+    applies(
+        BatchedRoutine,
+        &["d = Math.exp(d2);", "f = (float) Math.log(f2);", "b = (byte) Math.pow(d, D);", "D += Math.sin(d);"],
+    );
+    applies(ScalarRoutine, &["D = Math.exp(D + d * d2);"]);
+    applies(PowerAsRoot, &["d = Math.pow(d2, 0.5);"]);
+    applies(HarmlessArguments, &["if (d > 0) d2 = Math.log(d);", "d = w > 0 ? Math.pow(d2, d3) : Math.exp(d2);"]);
+}

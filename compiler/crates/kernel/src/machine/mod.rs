@@ -35,6 +35,8 @@ pub trait Control {
     fn call(&mut self, address: usize, arguments: &[Reg], cycles: f64);
     /// The same for one that takes `double`s and gives one, each in a first lane.
     fn call_with_doubles(&mut self, address: usize, arguments: &[Reg], cycles: f64) -> Reg;
+    /// Of a scalar, which the allocator may then keep elsewhere.
+    fn copy(&mut self, x: Reg) -> Reg;
     /// Stack space, aligned to 64 bytes.
     fn scratch(&mut self, bytes: u32) -> Mem;
     fn pooled(&mut self, bytes: &[u8]) -> Mem;

@@ -124,7 +124,8 @@ impl Writer<'_> {
                 State::Serial { variable, next, .. } => Some((position, variable, next)),
                 _ => None,
             }));
-        let ([first, end], carried) = (self.window(), serial.iter().map(|it| self.block.state[it.0][0]));
+        let carried = Vec::from_iter(serial.iter().map(|it| self.apart_from_calls(self.block.state[it.0][0])));
+        let [first, end] = self.window();
         // It counts lanes, or has a bit for each that is left.
         let values = Vec::from_iter([imports.selected.unwrap_or(first)].into_iter().chain(carried));
         let (again, done) = (self.machine.label(&values), self.machine.label(&values));
@@ -163,6 +164,13 @@ impl Writer<'_> {
         });
         self.close_scope();
         let values = self.machine.bind(done);
-        serial.iter().zip(&values[1..]).for_each(|(variable, &value)| self.block.state[variable.0][0] = value);
+        for (variable, &value) in serial.iter().zip(&values[1..]) {
+            self.block.state[variable.0][0] = self.apart_from_calls(value);
+        }
+    }
+
+    /// A variable that is live across a call would otherwise stay on the stack in the loop that updates it.
+    fn apart_from_calls(&mut self, value: Reg) -> Reg {
+        if self.program.calls_routines() { self.machine.copy(value) } else { value }
     }
 }

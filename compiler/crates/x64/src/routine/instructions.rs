@@ -29,6 +29,7 @@ fn packed(it: &Instruction) -> Option<Operator> {
         Vpor | Vorpd => Operator::Integer(BinaryOp::Or, 64),
         Vpxor | Vxorpd => Operator::Integer(BinaryOp::Xor, 64),
         Vpaddd => Operator::Integer(BinaryOp::Add, 32),
+        Vpsubw => Operator::Integer(BinaryOp::Sub, 16),
         Vpsubd => Operator::Integer(BinaryOp::Sub, 32),
         Vpaddq => Operator::Integer(BinaryOp::Add, 64),
         Vpsllq => Operator::Integer(BinaryOp::Shl, 64),

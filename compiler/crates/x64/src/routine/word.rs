@@ -18,7 +18,7 @@ pub struct Word(usize);
 /// Each is what one vector instruction does to 64 bits. One with a single operand has it twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
-    /// On each piece of 32 or 64 bits. A shift by the width or more shifts everything out.
+    /// On each piece of so many bits. A shift by the width or more shifts everything out.
     Integer(BinaryOp, u32),
     Float(BinaryOp, u32),
     /// Of the low halves, without a sign.
@@ -60,10 +60,8 @@ pub struct Words<'a> {
 }
 
 fn by_piece(bits: u32, x: u64, y: u64, apply: impl Fn(u64, u64) -> u64) -> u64 {
-    if bits == 64 {
-        return apply(x, y);
-    }
-    apply(x & LOW_HALF, y & LOW_HALF) & LOW_HALF | apply(x >> 32, y >> 32) << 32
+    let mask = u64::MAX >> (64 - bits);
+    (0..64).step_by(bits as usize).fold(0, |all, at| all | (apply(x >> at & mask, y >> at & mask) & mask) << at)
 }
 
 impl Operator {

@@ -81,6 +81,10 @@ impl Control for Simd {
         result
     }
 
+    fn copy(&mut self, x: Reg) -> Reg {
+        self.code.define(if x.class == Class::General { Mov } else { Vmovaps }, x.class, x.bytes, &[x.into()])
+    }
+
     fn scratch(&mut self, bytes: u32) -> Mem {
         self.code.scratch(bytes)
     }

@@ -25,7 +25,7 @@ pub fn compute(mnemonic: Mnemonic, it: &Sources) -> Option<Vector> {
         return lanes(bits, &|lane| [x, y][lane % 2].lane(bits, lane / count * count + lane % count / 2));
     }
     match (mnemonic, it.immediate) {
-        (Vmovups, _) => Some(*x),
+        (Vmovups | Vmovaps, _) => Some(*x),
         (Vmovd, _) => Some(Vector::of(32, 1, |_| x.lane(32, 0))),
         (Vmovq, _) => Some(Vector::of(64, 1, |_| x.lane(64, 0))),
         (Vpermt2b, _) => lanes(8, &|lane| of_pair(8, [old, y], x.lane(8, lane))),
