@@ -39,8 +39,8 @@ pub const LONG_RUN: usize = 128;
 /// Exits make a stub's speed depend on the data, so they come first only if they take less than this share of the time.
 pub const CLEAR_GAIN: f64 = 0.6;
 
-/// The same for a kernel with a tail, against Java. The estimate for Java is a low one.
-const SHARE_WITH_A_TAIL: f64 = 0.9;
+/// The same for a kernel with a tail, against Java. Nearer than that, as for a cosine's three sums, tries lose.
+const SHARE_WITH_A_TAIL: f64 = 0.75;
 /// The same for a nest in another order, against the same estimate for Java's order.
 pub const SHARE_WHEN_REORDERED: f64 = 0.75;
 /// Under this share, it goes before the loops inside it.

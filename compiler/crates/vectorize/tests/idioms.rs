@@ -156,6 +156,7 @@ fn routines_take_whole_blocks_or_run_in_the_tail() {
         &["d = Math.exp(d2);", "f = (float) Math.log(f2);", "b = (byte) Math.pow(d, D);", "D += Math.sin(d);"],
     );
     applies(ScalarRoutine, &["D = Math.exp(D + d * d2);"]);
+    applies(PowerAsSquare, &["d = Math.pow(d2, 2);", "d = Math.pow(d2, (Istep + 4) / 5 + 1);"]);
     applies(PowerAsRoot, &["d = Math.pow(d2, 0.5);"]);
     applies(HarmlessArguments, &["if (d > 0) d2 = Math.log(d);", "d = w > 0 ? Math.pow(d2, d3) : Math.exp(d2);"]);
 }

@@ -190,7 +190,7 @@ pub const VALUES: Templates = &[
     (1, "table[`u x at&3 at%4 at&15`]"),
     (2, "`Math.sqrt Math.floor Math.ceil Math.rint Math.round Math.round`(`value f`)"),
     (2, "`Math.exp Math.exp Math.log Math.sin`(`value f u (u/16.0)`)"),
-    (1, "`Math.pow(value,operand) Math.pow(f,0.5) Math.pow(operand,value) (f>0?Math.log(f):0)`"),
+    (1, "`Math.pow(value,operand) Math.pow(f,0.5) Math.pow(f,step) Math.pow(operand,value) (f>0?Math.log(f):0)`"),
     (1, "`Math.fma(value,operand,operand2) Math.pow(value,2) (float)Math.sqrt(f)`"),
     (2, "`Box.bitCount Box.numberOfLeadingZeros Box.numberOfTrailingZeros Box.signum`(value)"),
     (2, "`Box.reverseBytes Short.reverseBytes Character.reverseBytes`(value)"),

@@ -1,9 +1,10 @@
 //! Static methods that are operators.
 
 use hotstub_classfile::Unordered;
-use hotstub_ir::BinaryOp::{Add, And, Max, Min, Mul, Or, Shl, Shr, Ushr, Xor};
+use hotstub_ir::BinaryOp::{Add, And, Max, Min, Or, Shl, Shr, Ushr, Xor};
 use hotstub_ir::{Condition, Graph, Node, Op, Rule, Ty, UnaryOp, semantics};
 
+use super::routines::square;
 use super::{Call, Modelled};
 use crate::operands::order_value;
 use crate::pass::Pass;
@@ -28,11 +29,7 @@ fn math(graph: &mut Graph, name: &str, arguments: &[Node]) -> Option<Node> {
             graph.record(Rule::FusedMultiplyAdd);
             graph.make(graph.ty(x), Op::Fma(x, y, z))
         }
-        // HotSpot's stub, both of its compilers and `StrictMath` all take this exponent as one multiplication.
-        ("pow", &[x, y]) if graph.as_constant(y) == Some(semantics::from_f64(Ty::F64, 2.0)) => {
-            graph.record(Rule::PowerAsSquare);
-            graph.binary(Mul, x, x)
-        }
+        ("pow", &[x, y]) if graph.as_constant(y) == Some(semantics::from_f64(Ty::F64, 2.0)) => square(graph, x),
         ("rint", &[x]) => graph.unary(UnaryOp::Rint, x),
         _ => return None,
     };
