@@ -18,6 +18,8 @@ def same_bits(settings: Settings) -> Iterator[Finding]:
             loops = [it for it in json.loads(report.read_text())["loops"] if it["method"] in functions]
             ran = [it for it in loops if it["iterations"] >= 0.99 * settings.arguments]
             different = [line.split()[0] for line in plain if line not in hooked]
-            what = f"{settings.arguments:,} arguments for each function, JDK {jdk}, {ran[0]['isa'] if ran else 'no stub'}"
+            what = (
+                f"{settings.arguments:,} arguments for each function, JDK {jdk}, {ran[0]['isa'] if ran else 'no stub'}"
+            )
             measured = f"{len(ran)} functions ran in stubs; differences: {', '.join(different) or 'none'}"
             yield Finding(what, measured, "none", bool(ran) and not different)

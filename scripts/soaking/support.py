@@ -61,7 +61,10 @@ def agent_flag(options: str = "") -> str:
 
 @cache
 def programs() -> Path:
-    sources = [*SOURCES.glob("*.java"), *(ROOT / f"tests/programs/{name}.java" for name in ["PlainLoops", "RoutineBits"])]
+    sources = [
+        *SOURCES.glob("*.java"),
+        *(ROOT / f"tests/programs/{name}.java" for name in ["PlainLoops", "RoutineBits"]),
+    ]
     output_of([jdk_home(17) / "bin/javac", "-d", BUILD / "classes", *sources])
     return BUILD / "classes"
 
