@@ -1,9 +1,9 @@
 //! The report as a loop profiler. The shares are of samples, so a busy machine makes these tests longer and no less sure.
 
-use hotstub_report::Status;
+use hotstub_report::{Report, Status};
 use hotstub_tests::jvm::Jdk;
 
-use crate::support::{assert_stubs_ran, dump_until, entry, javas, programs};
+use crate::support::{assert_stubs_ran, dump_until, entry, iterations, javas, programs};
 
 #[test]
 fn known_shares_are_found_under_each_collector_and_on_each_kind_of_thread() {
@@ -71,13 +71,15 @@ fn a_loop_that_is_inside_itself_does_not_wait_for_itself() {
 
 #[test]
 fn time_in_hotspots_math_routines_counts_for_the_loop_that_calls_them() {
-    for jdk in Jdk::supported() {
-        let mut process = jdk.java(&[programs()]).agent("").start(["Misleading", "sines"]);
+    for (jdk, has_stub) in Jdk::supported().iter().flat_map(|jdk| [(jdk, false), (jdk, true)]) {
+        let java = jdk.java(&[programs()]).agent(if has_stub { "" } else { "exclude=Misleading" });
+        let mut process = java.start(["Misleading", "sines"]);
         process.wait_for_output("running");
         let file = process.folder().join("report.json");
-        let report = dump_until(jdk, &process, &file, |it| it.java_cpu_millis > Some(1500));
-        let sines = entry(&report, "Misleading.sines");
-        assert!(sines.time_share > Some(0.7) && sines.reason.contains("code of its own"), "{report:#?}");
+        let is_ready =
+            |it: &Report| it.java_cpu_millis > Some(1500) && has_stub == (iterations(it, "Misleading.sines") > 0);
+        let report = dump_until(jdk, &process, &file, is_ready);
+        assert!(entry(&report, "Misleading.sines").time_share > Some(0.7), "{report:#?}");
     }
 }
 

@@ -13,7 +13,7 @@ use crate::inner::prune::prune;
 use crate::linear::{dependents, flatten};
 
 /// As many as stores can be interleaved.
-const LONGEST_PERIOD: usize = 8;
+pub const LONGEST_PERIOD: usize = 8;
 
 /// The same loop, with a cycle of one of its counters as an iteration, and the cycle's length.
 pub fn unroll_by_period(body: &Loop, samples: Option<Samples<'_>>) -> Option<(Loop, u32)> {

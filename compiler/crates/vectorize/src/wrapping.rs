@@ -9,6 +9,7 @@ use crate::affine::Affine;
 use crate::checks::Checks;
 use crate::finals::Finals;
 use crate::linear::flatten;
+use crate::period::LONGEST_PERIOD;
 use crate::plan::Load;
 
 /// With these, no sum of a first value and a call's steps wraps around.
@@ -67,11 +68,15 @@ impl Wrap {
 }
 
 /// `p = (p + step) % length` is `(first + k * step) % length`. Exact, as guards keep every term of that from being negative
-/// and `first` below the length.
+/// and `first` below the length. A short cycle is better unrolled.
 pub fn count_cycles(body: &mut Loop, samples: Option<Samples<'_>>, checks: &mut Checks, finals: &mut Finals) {
     let (graph, mut counted) = (&mut body.graph, Vec::new());
     body.phis.retain(|phi| {
-        let Some(wrap) = Wrap::of(graph, phi.next).filter(|it| it.is_at_least(graph, samples, 1)) else { return true };
+        let Some(wrap) =
+            Wrap::of(graph, phi.next).filter(|it| it.is_at_least(graph, samples, LONGEST_PERIOD as i64 + 1))
+        else {
+            return true;
+        };
         let step = graph
             .as_binary_with(Add, wrap.x)
             .filter(|&(from, step)| from == phi.node && (1..=LONGEST_STEP).contains(&step));

@@ -88,7 +88,8 @@ fn a_counter_with_a_short_period_is_unrolled() {
             "b = b + Iflag; Iflag = (Iflag + 1) % (Istep + 1);",
         ],
     );
-    stay_in_order(&["b = Iflag; Iflag = (Iflag + 1) % 9;", "b2 = Iflag; Iflag = (Iflag + b) % 3;"]);
+    applies(CyclicCounter, &["b = Iflag; Iflag = (Iflag + 1) % 9;"]);
+    stay_in_order(&["b2 = Iflag; Iflag = (Iflag + b) % 3;"]);
 }
 
 #[test]
