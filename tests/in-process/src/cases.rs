@@ -13,6 +13,7 @@
 //! | `Dcell` | The same as `Dacc`, kept in a small array that each iteration makes |
 //! | `passes`, `pitch` | An inner loop's trip, and the length of a row in a flat array |
 //! | `dBig`, `dBigBuffer`, `dBigUnsafe`, `dRow` | Elements that are enough for a nest, and a row, which `pick dRow[i];` takes from an array of arrays |
+//! | `dBigOverlapping` | A buffer that is indexed by bytes, so that neighbours overlap |
 //!
 //! A digit at the end of a name makes it another of the same kind.
 
@@ -69,6 +70,7 @@ impl Declarations {
             ("pitch", _) => return self.variable(Type::Int, Role::Pitch),
             (_, "Big") => (Holder::Array, Size::Ample),
             (_, "BigBuffer") => (Holder::Buffer { overlaps: false }, Size::Ample),
+            (_, "BigOverlapping") => (Holder::Buffer { overlaps: true }, Size::Ample),
             (_, "BigUnsafe") => (Holder::Unsafe, Size::Ample),
             (_, "Row") => (Holder::Row, Size::Table(1)),
             (_, "") => (Holder::Array, Size::PerIndex(1)),

@@ -200,7 +200,9 @@ impl Drawer<'_> {
             memory.bytes.truncate(reached[number] - missing as usize);
         }
         for window in windows.iter_mut().chain(matrices.iter_mut().flatten()).flatten() {
-            window.length = memories[window.memory].bytes.len();
+            let bytes = memories[window.memory].bytes.len();
+            window.start = window.start.min(bytes);
+            window.length = bytes - window.start;
         }
     }
 

@@ -102,7 +102,9 @@ fn a_loop_that_stores_is_swept() {
     let into_each_row = "for (j = 0; j < passes; j += 1;) dBig3[i * pitch + j] -= dBig2[i] * dBig[j];";
     applies(Sweep, &[into_one_row, into_each_row]);
     applies(JammedSweeps, &[into_one_row]);
-    avoids(JammedSweeps, &[into_each_row]);
+    let into_overlapping = "for (j = 0; j < passes; j += 1;) fBigOverlapping[j] += fBig[j] * 3;";
+    applies(Sweep, &[into_overlapping]);
+    avoids(JammedSweeps, &[into_each_row, into_overlapping]);
     rejects("inner-loop", &["for (j = 0; j < 50; j += 1;) for (k = 0; k < j; k += 1;) dBig3[i + j * j] /= k;"]);
 }
 

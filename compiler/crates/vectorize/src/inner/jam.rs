@@ -1,11 +1,12 @@
 //! Outer iterations that each sweep over the same elements are run together, with the elements in registers.
 //!
-//! Exact, because each element still gets its updates in Java's order, and because every other access of those
-//! iterations is made to come after the store, and so is checked not to overlap it.
+//! Exact, because the passes store to separate elements, each of which still gets its updates in Java's order, and because
+//! every other access of those iterations is made to come after the store, and so is checked not to overlap it.
 
-use hotstub_ir::{BinaryOp, ElementAccess, Loop, Node, Rewriter, Rule, Statement, Statements};
+use hotstub_ir::{BinaryOp, ElementAccess, Graph, Loop, Node, Rewriter, Rule, Statement, Statements};
 
 use crate::needs::{Analysis, Needs};
+use crate::polynomial::Polynomial;
 
 const FACTOR: i64 = 4;
 
@@ -21,7 +22,11 @@ pub fn jam(nest: &mut Loop) -> Option<Node> {
     // A load that a rewrite has brought to the store's address must not be taken for the value in the register.
     let is_own = |it: &Statement| it.access().is_some_and(|it| it.address == store.address);
     let ends_with_store = sweep.statements.iter().rfind(|it| is_own(it)) == Some(&Statement::Access(store));
-    (is_shared && is_alone && is_plain && ends_with_store).then_some(())?;
+    let moves = |graph: &Graph, node| analysis.of(graph, node).has(Needs::inside(0));
+    let index = Polynomial::of(graph, store.address.index);
+    let step = index.line(sweep.counter, |it| moves(graph, it)).and(index.slope(sweep.counter).as_constant())?;
+    let are_apart = step.unsigned_abs() * u64::from(store.address.scale) >= store.address.elem.size().into();
+    (is_shared && is_alone && is_plain && ends_with_store && are_apart).then_some(())?;
 
     let (mut outside, mut inside, mut value) = (Vec::new(), Vec::new(), element);
     let iteration = graph.iteration();
