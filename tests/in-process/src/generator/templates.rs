@@ -123,8 +123,8 @@ pub const STATEMENTS: Templates = &[
     (1, "out[near] = value; out[near2] = out[near] + 1;"),
     (1, "out[at] = in[offset] + x;"),
     // Indices that wrap around.
-    (2, "wide[at `+ + + -` `offset fixed 0` `& & %` `31 63 32 40 47 length`] `= +=` value;"),
-    (2, "`wide[cursor]= sum+=wide[cursor]+` value; cursor = (cursor + `1 1 1 2 -1`) `& % %` `31 63 40 length end`;"),
+    (2, "out[(at `+ + + -` `offset fixed 0`) `& & %` `31 63 32 40 47 length`] `= +=` value;"),
+    (2, "`out[cursor]= sum+=wide[cursor]+` value; cursor = (cursor + `1 1 1 2 -1`) `& % %` `31 63 40 length end`;"),
     (1, "if (cursor == `0 0 1`) break; out[at] = x ^ wide[cursor]; cursor = cursor + 1 & `31 63`;"),
     // What runs lane by lane.
     (3, "real `+= -= *=` `value value f*f2`; `out[at]=value2; out[at]=real; sum+=x; if(rare)break;`"),
