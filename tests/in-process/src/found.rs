@@ -51,3 +51,9 @@ fn an_order_keeps_its_guards_where_its_widest_stage_can_have_no_pass() {
         big[j*pitch + j - 1 + m*pitch] = big2[j + k + m] * big[at*pitch + j];";
     assert!(agree_in(nest_around, 30..50, nest) > 0);
 }
+
+#[test]
+fn a_first_term_keeps_its_flag_where_an_index_has_it() {
+    let term = "table[(int) Math.exp(u / 16.0) & 15]";
+    assert!(agree(&format!("if (flag) {{ flag = 0; sum = {term}; }} else {{ sum = Math.min(sum, {term}); }}")) > 0);
+}

@@ -18,6 +18,10 @@ pub fn start_from_identity(body: &mut Loop, position: usize, finals: &mut Finals
     if graph.reachable(others.chain(body.statements.iter().flat_map(|it| it.nodes()))).contains(&phi.node) {
         return;
     }
+    // Without the flag, a load whose index has it would be another one than its access checks.
+    if body.statements.accesses().any(|access| graph.depends_on(access.address.index, flag.node)) {
+        return;
+    }
     graph.record(Rule::FirstTermAsStart);
     let starts_empty = Rewriter::replacing([(flag.node, flag.first)]).substitute(graph, is_empty);
     (body.phis[position].first, body.phis[position].next) = (graph.select(starts_empty, identity, phi.first), next);
