@@ -30,10 +30,6 @@ fn arguments(random: &mut fastrand::Rng) -> [f64; Batch::LANES as usize] {
     })
 }
 
-fn is_same(x: f64, y: f64) -> bool {
-    x.to_bits() == y.to_bits() || x.is_nan() && y.is_nan()
-}
-
 fn agrees_in_lanes(scalar: ScalarRoutine, code: &BatchedCode) -> bool {
     let random = &mut fastrand::Rng::with_seed(0);
     (0..CHECKED_BATCHES).all(|_| {
@@ -52,7 +48,8 @@ fn is_what_java_runs(env: &Env, function: MathFunction, scalar: ScalarRoutine) -
     Some(samples.all(|[x, y]| {
         let in_java = env.call_static(&math, function.name(), &[x, y].map(Argument::Double)[..function.arity()]);
         let has_special_powers = || scalar(x, 2.0) == x * x && scalar(x, 0.5) == x.sqrt();
-        in_java.is_ok_and(|it| is_same(it, scalar(x, y))) && (function != MathFunction::Pow || has_special_powers())
+        in_java.is_ok_and(|it: f64| it.to_bits() == scalar(x, y).to_bits())
+            && (function != MathFunction::Pow || has_special_powers())
     }))
 }
 

@@ -93,8 +93,9 @@ impl Candidate {
         self.kernel()?;
         let (lanes, kernel) = self.lowered.take().expect("it has a kernel")?;
         trace("lanes", &lanes);
-        let (plan, economics) = (&self.plan, cost::weigh(&self.translation.body, &self.plan, &kernel, target)?);
+        let (plan, economics) = (&self.plan, cost::weigh(&self.translation.body, &self.plan, &kernel, site, target)?);
         let resumption = match self.follows_one_path || site.reenters {
+            _ if site.is_method || plan.order.is_some() && self.translation.body.loops.is_empty() => Resumption::Never,
             // An iteration of a nest is long, so another call after each that Java runs costs little.
             _ if plan.entry.pauses => Resumption::Promising,
             false if plan.regions.head.is_none() => Resumption::Never,
@@ -102,7 +103,11 @@ impl Candidate {
             _ => Resumption::Doubtful,
         };
         Ok(Stub {
-            summary: plan.summary(kernel.lanes),
+            summary: format!(
+                "{}{}",
+                if site.is_method { "the whole method: " } else { "" },
+                plan.summary(kernel.lanes)
+            ),
             rules: plan.graph().rules() | kernel.rules,
             entry: Entry { max_iterations: economics.max_iterations, ..plan.entry.clone() },
             break_even: economics.break_even,

@@ -7,7 +7,7 @@ use hotstub_kernel::Kernel;
 use hotstub_vectorize::{Carried, Load, Plan, Reordered, Step, Store};
 use hotstub_x64::Linkage;
 
-use crate::Target;
+use crate::{LoopSite, Target};
 
 /// C2's unrolled loops on a wide core, with every branch predicted.
 const SCALAR_OPERATIONS_PER_CYCLE: f64 = 5.0;
@@ -42,7 +42,9 @@ pub const CLEAR_GAIN: f64 = 0.6;
 /// The same for a kernel with a tail, against Java. Nearer than that, as for a cosine's three sums, tries lose.
 const SHARE_WITH_A_TAIL: f64 = 0.75;
 /// The same for a nest in another order, against the same estimate for Java's order.
-pub const SHARE_WHEN_REORDERED: f64 = 0.75;
+const SHARE_WHEN_REORDERED: f64 = 0.75;
+/// The cycles that a few iterations must save: a call, its checks, and as much again.
+const LEAST_SAVED_CYCLES: f64 = 70.0;
 /// Under this share, it goes before the loops inside it.
 pub const SHARE_OF_A_WHOLE_NEST: f64 = 0.5;
 /// A call holds up safepoints, so it is kept to some tens of microseconds, also when its data comes from DRAM.
@@ -136,6 +138,13 @@ pub fn only_moves_elements(plan: &Plan) -> bool {
     graph.rules().contains(Rule::UnevenTrips) && cycles <= CYCLES_TO_GATHER * scattered as f64
 }
 
+/// A single loop has no outer iterations over which to spread its checks, so it must gain more.
+pub fn pays_when_reordered(reordered: &Reordered, is_nest: bool, few_iterations: Option<u32>) -> bool {
+    let saved = reordered.scalar_cycles * (1.0 - reordered.share);
+    reordered.share < if is_nest { SHARE_WHEN_REORDERED } else { CLEAR_GAIN }
+        && few_iterations.is_none_or(|count| f64::from(count) * saved >= LEAST_SAVED_CYCLES)
+}
+
 /// Only the other plans have narrow lanes and sums of integers in lanes, and prefetch the rows of one sum.
 pub fn outranks_reordered(nest: &Loop, other: &Plan, reordered: &Reordered) -> bool {
     let is_one_sum = nest.loops.len() == 1 && !nest.loops[0].stores();
@@ -170,9 +179,15 @@ pub fn require_enough_passes(plan: &mut Plan) {
     }
 }
 
-pub fn weigh(body: &Loop, plan: &Plan, kernel: &Kernel, target: Target) -> Result<Economics, Rejection> {
+pub fn weigh(
+    body: &Loop,
+    plan: &Plan,
+    kernel: &Kernel,
+    site: &LoopSite,
+    target: Target,
+) -> Result<Economics, Rejection> {
     if plan.entry.pauses {
-        let break_even = kernel.least_count.max(if target.eager { 1 } else { LEAST_NEST_COUNT });
+        let break_even = kernel.least_count.max(if target.eager || site.is_method { 1 } else { LEAST_NEST_COUNT });
         return Ok(Economics { break_even, max_iterations: plan.entry.max_iterations });
     }
     let scalar = scalar_cycles(body, plan);
@@ -259,7 +274,7 @@ fn scalar_cycles(body: &Loop, plan: &Plan) -> f64 {
 
 fn scalar_operations(graph: &Graph, node: Node) -> f64 {
     match graph.op(node) {
-        Op::Unary(UnaryOp::Not, _) => 0.0,
+        Op::Unary(UnaryOp::Not, _) | Op::Phi(_) => 0.0,
         Op::Math(function, ..) => graph.routine(function).scalar_cycles * SCALAR_OPERATIONS_PER_CYCLE,
         Op::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) if graph.as_constant(divisor).is_some() => 5.0,
         Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) | Op::Unary(UnaryOp::Sqrt, _) => 20.0,

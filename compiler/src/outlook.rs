@@ -35,6 +35,12 @@ pub fn outlook(
     target: Target,
     is_rare: &dyn Fn(u32, bool) -> Option<bool>,
 ) -> (Outlook, Result<String, Rejection>) {
+    // A try would cost more than such a trip can win, unless the estimate shows a gain without samples.
+    if site.few_iterations.is_some() {
+        let verdict = compile(site, program, None, target).map(|stub| stub.summary);
+        let at_best = if site.has_inner_loop { Outlook::CompilesWhole } else { Outlook::Compiles };
+        return (if verdict.is_ok() { at_best } else { Outlook::None }, verdict);
+    }
     let ranking = Ranking { site, program, samples: None, target };
     if let Some(Ok(Some((_, whole)))) = site.has_inner_loop.then(|| ranking.reordered())
         && whole.is_thorough

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use hotstub_frontend::{LoopSite, Translation, Translator};
-use hotstub_ir::{BinaryOp, Loop, Rejection, Samples, verify};
+use hotstub_ir::{BinaryOp, Loop, Rejection, Rule, Samples, verify};
 use hotstub_program::Program;
 use hotstub_vectorize::{
     Choices, Plan, Registers, Reordered, reorder, steps_over_characters, unroll_by_period, vectorize,
@@ -28,9 +28,16 @@ impl Ranking<'_> {
     /// `trace` sees the loop that could not be planned, if there is no candidate.
     pub fn candidates(&self, trace: Trace<'_>) -> Ranked {
         let translator = Translator::new(self.site, self.program, self.samples);
-        let single = translator.translate().and_then(|whole| self.without_inner_loops(&translator, whole, trace));
+        if self.site.few_iterations.is_some() {
+            let (translation, block) =
+                self.reordered_from(translator.translate_in_order()?)?.ok_or(Rejection::Unprofitable)?;
+            return Ok(vec![self.candidate(translation, block.plan, false)]);
+        }
+        let whole = translator.translate();
+        let is_translated = whole.is_ok();
+        let single = whole.and_then(|whole| self.without_inner_loops(&translator, whole, trace));
         if !translator.has_met_loop() {
-            return single;
+            return if is_translated { self.with_block(single) } else { single };
         }
         let kept = Translator::new(self.site, self.program, self.samples);
         let nest = kept.translate_nest(false);
@@ -70,6 +77,22 @@ impl Ranking<'_> {
 
     fn candidate(&self, translation: impl Into<Rc<Translation>>, plan: Plan, follows_one_path: bool) -> Candidate {
         Candidate::new(translation, plan, follows_one_path, self.target.isa)
+    }
+
+    /// A loop whose accesses are no streams, or that needs a tail, may do better as an affine nest of one level.
+    fn with_block(&self, single: Ranked) -> Ranked {
+        let first = single.as_ref().map(|ranked| &ranked[0]);
+        let is_weak = |it: &Candidate| it.plan.obstacle.is_some() || it.plan.blame_gather().is_some();
+        let has_room = first.map_or_else(Rejection::is_of_lanes_or_order, |it| is_weak(it) || it.follows_one_path);
+        let Some((translation, block)) = has_room.then(|| self.reordered()).transpose()?.flatten() else {
+            return single;
+        };
+        // A tail already takes a loop apart, and in one pass over its data.
+        let is_apart = block.plan.graph().rules().contains(Rule::Fission);
+        let goes_first = first.is_ok_and(is_weak) && block.share < cost::CLEAR_GAIN && !is_apart;
+        let mut ranked = single.unwrap_or_default();
+        ranked.insert(if goes_first { 0 } else { ranked.len() }, self.candidate(translation, block.plan, false));
+        Ok(ranked)
     }
 
     /// A plan that leaves nothing to the tail.
@@ -226,16 +249,20 @@ impl Ranking<'_> {
     /// `None` unless the loop is an affine nest that another order would make faster.
     pub fn reordered(&self) -> Result<Option<(Translation, Reordered)>, Rejection> {
         let translator = Translator::new(self.site, self.program, self.samples);
-        let (Ok(translation), isa) = (translator.translate_in_order(), self.target.isa.for_rows()) else {
-            return Ok(None);
-        };
+        translator.translate_in_order().map_or(Ok(None), |translation| self.reordered_from(translation))
+    }
+
+    fn reordered_from(&self, translation: Translation) -> Result<Option<(Translation, Reordered)>, Rejection> {
+        let (isa, is_nest) = (self.target.isa.for_rows(), !translation.body.loops.is_empty());
         let registers = Registers { count: isa.vector_registers(), bytes: isa.vector_bytes() };
-        let reordered = reorder(&translation.body, self.samples, registers, self.target.eager)?;
+        let reordered =
+            reorder(&translation.body, self.samples, registers, self.target.eager, self.site.few_iterations)?;
+        let pays = |it: &Reordered| {
+            cost::pays_when_reordered(it, is_nest, self.site.few_iterations)
+                && !(it.only_drives && self.samples.is_some())
+        };
         Ok(reordered
-            .filter(|it| {
-                self.target.eager
-                    || it.share < cost::SHARE_WHEN_REORDERED && !(it.only_drives && self.samples.is_some())
-            })
+            .filter(|it| (is_nest || it.has_lanes) && (self.target.eager || pays(it)))
             .map(|it| (translation, it)))
     }
 

@@ -21,5 +21,7 @@ pub fn loop_site(class: ClassId, bytecode: &[u8], site: &Site) -> LoopSite {
         reenters: site.reenters,
         has_inner_loop: site.has_inner_loop,
         calls_back: site.calls_back,
+        few_iterations: site.few_iterations,
+        is_method: site.is_method,
     }
 }

@@ -1,6 +1,7 @@
 //! Tests that run the built agent in real JVMs, each on every supported JDK.
 
 mod attach;
+mod blocks;
 mod callees;
 mod calls;
 mod class_files;

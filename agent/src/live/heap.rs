@@ -49,11 +49,21 @@ pub struct LiveHeap<'a> {
     objects: RefCell<Vec<Rc<LiveObject>>>,
     /// Each field is read once, so that the compiler sees one value while the program goes on changing it.
     fields: RefCell<HashMap<FieldOf, Option<Bits>>>,
+    /// The elements that are objects, each of which takes a comparison with all others to find its handle.
+    references: RefCell<HashMap<(Bits, i32), Bits>>,
 }
 
 impl<'a> LiveHeap<'a> {
     pub fn new(env: &'a Env, program: &'a LiveProgram<'a>, linker: &'a Linker, vm: &'a Vm) -> Self {
-        Self { env, program, linker, vm, objects: RefCell::default(), fields: RefCell::default() }
+        Self {
+            env,
+            program,
+            linker,
+            vm,
+            objects: RefCell::default(),
+            fields: RefCell::default(),
+            references: RefCell::default(),
+        }
     }
 
     pub fn arguments(&self, sample: &Sample, inputs: &[Variable]) -> Option<Vec<Bits>> {
@@ -126,7 +136,15 @@ impl Heap for LiveHeap<'_> {
     }
 
     fn element(&self, array: Bits, index: i32) -> Option<Bits> {
-        Some(self.bits(self.env.element(self.get(array)?.array.as_ref()?, index)?))
+        if let Some(&known) = self.references.borrow().get(&(array, index)) {
+            return Some(known);
+        }
+        Some(match self.env.element(self.get(array)?.array.as_ref()?, index)? {
+            object @ Value::Reference(_) => {
+                *self.references.borrow_mut().entry((array, index)).or_insert(self.bits(object))
+            }
+            primitive => self.bits(primitive),
+        })
     }
 
     fn is_plain_direct(&self, object: Bits) -> bool {

@@ -23,6 +23,8 @@ pub struct SampledMethod {
     pub tree: LoopTree,
     /// If its code is what the agent's hooks made of it.
     pub hooked: Option<Arc<HookedMethod>>,
+    /// Whether it counts as a loop itself, around its others.
+    pub is_block: bool,
 }
 
 #[derive(Clone)]
@@ -45,8 +47,13 @@ impl SampledMethod {
         };
         let hooked = loops.hooked_method(env, &class_name, loader.as_ref(), &method.name, &method.descriptor);
         let hooked = hooked.filter(|hooked| hash() == Some(hooked.code_hash));
+        let has_own_site =
+            |it: &Arc<HookedMethod>| it.loops.iter().any(|it| it.site.as_ref().is_ok_and(|it| it.is_method));
+        let is_block = hooked.as_ref().map_or(tree.is_block(), has_own_site);
+        (is_block || tree.headers().next().is_some()).then_some(())?;
         let lines = source_lines(&method, &env.source_map(&class));
         Some(Self {
+            is_block,
             id,
             class: env.downgrade(&class).ok()?,
             class_name,
@@ -80,12 +87,12 @@ impl SampledMethod {
     }
 
     pub fn loops(self: &Arc<Self>) -> Vec<SampledLoop> {
-        self.distinct(self.tree.headers())
+        self.distinct(self.tree.headers().chain(self.is_block.then_some(0)))
     }
 
     /// The loops around an instruction, innermost first.
     pub fn loops_at(self: &Arc<Self>, bci: u32) -> Vec<SampledLoop> {
-        self.distinct(self.tree.headers_around(bci))
+        self.distinct(self.tree.headers_around(bci).chain(self.is_block.then_some(0)))
     }
 
     pub fn distinct(self: &Arc<Self>, headers: impl Iterator<Item = u32>) -> Vec<SampledLoop> {
@@ -123,6 +130,10 @@ impl SampledLoop {
             line: self.method.code.line_at(self.header),
             ..Default::default()
         }
+    }
+
+    pub fn is_method(&self) -> bool {
+        self.method.is_block && self.id.header == 0
     }
 
     pub fn trips(&self, env: &Env) -> Option<Trips> {

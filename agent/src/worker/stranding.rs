@@ -73,7 +73,7 @@ fn of_frame(agent: &Agent, env: &Env, method: &Arc<SampledMethod>, bci: u32, hot
     ahead.retain(|it| {
         !is_outermost(it) || method.tree.constant_bound(it.header).is_none_or(|bound| bound > FEW_ITERATIONS)
     });
-    if ahead.is_empty() {
+    if ahead.is_empty() || method.is_block {
         return Some(0.0);
     }
     let profile = method.branch_profile(env);

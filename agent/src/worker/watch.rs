@@ -23,6 +23,9 @@ const SAMPLES_WITHOUT_CALLS: usize = 6;
 /// HotSpot's profile and the code map are read at this heat, and again each time that it has grown by half.
 const FIRST_LOOK: Millis = 8.0;
 
+/// The compiler weighs a short constant trip, or a method, by its work. One that passes has the chance of this trip.
+const FIXED_TRIP: f64 = 40.0;
+
 /// Two compilations by C2, for each byte of its code, and what linking a stub takes.
 const MILLIS_PER_BYTE: f64 = 0.02;
 const MILLIS_TO_LINK: Millis = 10.0;
@@ -81,7 +84,9 @@ impl Watched {
         if !has_stub(&self.of) && !self.inner.iter().any(has_stub) {
             let passes: f64 = self.inner.iter().filter_map(|inner| Some(inner.trips(env)?.mean_length)).product();
             self.passes = passes;
-            self.trip = self.of.trips(env).map(|trips| trips.mean_length * passes).or(self.trip);
+            let own = if self.of.is_method() { Some(FIXED_TRIP) } else { self.of.trips(env).map(|it| it.mean_length) };
+            let least = if self.of.method.tree.has_few_iterations(self.of.header) { FIXED_TRIP } else { 0.0 };
+            self.trip = own.map(|own| least.max(own * passes)).or(self.trip);
         }
         self.price = price(agent, env, &self.of, self.of.number().is_none());
     }

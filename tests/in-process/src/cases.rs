@@ -135,7 +135,7 @@ fn run(case: &str, seeds: u64, calls: usize, longest_call_every: u32) -> Seen {
             Outcome::Agreed(agreement) => {
                 (seen.ran, seen.has_stub) = (seen.ran | agreement.rules, true);
                 let has_tail = [Rule::SerialVariable, Rule::SerialStore].iter().any(|&it| agreement.rules.contains(it));
-                seen.has_run_without_tail |= !has_tail;
+                seen.has_run_without_tail |= !has_tail && !agreement.rules.contains(Rule::Reordered);
                 seen.longest_calls += agreement.longest_calls;
             }
         }
@@ -183,7 +183,7 @@ pub fn rejects(reason: &str, cases: &[&str]) {
     });
 }
 
-/// Near misses that lanes cannot do. Each gets only stubs with a tail, or none if lanes would have nothing left to do.
+/// Near misses that lanes cannot do. Each gets only stubs with a tail or in another order, or none if lanes would have nothing left to do.
 pub fn stay_in_order(cases: &[&str]) {
     const OBSTACLES: [&str; 5] = ["recurrence", "ordered-float", "scattered-store", "gapped-store", "dependence"];
     assert_each(cases, "stay in order".to_owned(), |seen| {

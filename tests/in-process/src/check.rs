@@ -111,7 +111,7 @@ pub fn check_against(
     let mut agreement = Agreement {
         rules: *rules,
         isa: *isa,
-        is_nest: entry.pauses,
+        is_nest: entry.pauses && source.is_nest(),
         fingerprint: compiled.fingerprint,
         is_emulated,
         calls: 0,

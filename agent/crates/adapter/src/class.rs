@@ -167,7 +167,7 @@ impl HiddenClass {
     }
 }
 
-fn zero(kind: Kind) -> classfile::Constant {
+pub(crate) fn zero(kind: Kind) -> classfile::Constant {
     match kind {
         Kind::Int => classfile::Constant::Int(0),
         Kind::Long => classfile::Constant::Long(0),

@@ -45,16 +45,16 @@ pub(crate) fn descriptor(kind: Kind) -> &'static str {
     ["I", "J", "F", "D", "Ljava/lang/Object;"][kind as usize]
 }
 
-pub(crate) fn constant(code: &mut Assembler, kind: Kind, bits: Bits) -> Result<()> {
-    code.constant(match kind {
+/// `None` for an object.
+pub(crate) fn constant(kind: Kind, bits: Bits) -> Option<Constant> {
+    Some(match kind {
         Kind::Int => Constant::Int(bits as i32),
         Kind::Long => Constant::Long(bits),
         Kind::Float => Constant::Float(f32::from_bits(bits as u32)),
         Kind::Double => Constant::Double(f64::from_bits(bits as u64)),
         Kind::Reference if bits == 0 => Constant::Null,
-        Kind::Reference => return Err(Error::Unsupported("a constant object".into())),
-    });
-    Ok(())
+        Kind::Reference => return None,
+    })
 }
 
 pub(crate) fn arithmetic(code: &mut Assembler, kind: Kind, op: Operator) {

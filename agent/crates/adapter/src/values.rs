@@ -64,7 +64,7 @@ impl<'a, 'pool> Values<'a, 'pool> {
     pub fn evaluate(&mut self, root: Node) -> Result<Local> {
         if !self.known.contains_key(&root) {
             for node in self.graph.reachable([root]) {
-                if !self.known.contains_key(&node) {
+                if !self.known.contains_key(&node) && (node == root || self.number(node).is_none()) {
                     self.compute(node)?;
                     // Inputs are copied too, since the outputs will overwrite them one by one.
                     let local = self.keep(self.kind(node));
@@ -95,7 +95,15 @@ impl<'a, 'pool> Values<'a, 'pool> {
 
     /// Pushes a node that has been evaluated.
     pub fn push(&mut self, node: Node) {
-        self.known[&node].load(self.code);
+        match self.number(node) {
+            Some(number) => _ = self.code.constant(number),
+            None => self.known[&node].load(self.code),
+        }
+    }
+
+    /// A constant operand gets no local, which keeps most slots small enough for short instructions.
+    fn number(&self, node: Node) -> Option<classfile::Constant> {
+        operators::constant(self.kind(node), self.graph.as_constant(node)?)
     }
 
     pub fn kind(&self, node: Node) -> Kind {
@@ -139,7 +147,7 @@ impl<'a, 'pool> Values<'a, 'pool> {
         let (op, kind) = (self.graph.op(node), self.kind(node));
         let unsupported = || Error::Unsupported(format!("{op:?}"));
         match op {
-            Op::Const(bits) => operators::constant(self.code, kind, bits)?,
+            Op::Const(bits) => _ = self.code.constant(operators::constant(kind, bits).ok_or_else(unsupported)?),
             Op::Input(position) => self.inputs.get(usize::from(position)).ok_or_else(unsupported)?.load(self.code),
             Op::Iteration => self.progress.ok_or_else(unsupported)?.load(self.code),
             Op::Result(position) => {
@@ -201,7 +209,7 @@ impl<'a, 'pool> Values<'a, 'pool> {
         let divides = matches!(op, BinaryOp::Div | BinaryOp::Rem) && self.graph.ty(x).is_integer();
         if divides && self.graph.stamp(y).contains(0) {
             self.push(y);
-            operators::constant(self.code, kind, 0)?;
+            self.code.constant(crate::class::zero(kind));
             self.bail_out_if(|values, bail_out| values.branch_if(kind, classfile::Condition::Eq, bail_out))?;
         }
         self.push(x);

@@ -50,6 +50,7 @@ fn site() -> Site {
         hides_stores: false,
         looks_numeric: true,
         has_private_cells: false,
+        ..Site::default()
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hotstub_classfile::{Code, Instruction, dotted};
 use hotstub_ir::{
-    Address, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Op, Phi, Rejection, Samples, Statement, Ty,
+    Address, BinaryOp, Bits, ClassId, Condition, Exit, Graph, GuardKind, Node, Op, Phi, Rejection, Samples, Statement,
+    Ty,
 };
 use hotstub_program::{FoundMethod, Program};
 use rustc_hash::FxHashMap as HashMap;
@@ -150,7 +151,13 @@ impl<'a> Pass<'a> {
     }
 
     /// The state at the back edge, if any path gets there.
-    pub fn run_body(&mut self, method: &FoundMethod, header: State) -> Result<Option<State>, Rejection> {
+    pub fn run_body(&mut self, method: &FoundMethod, mut header: State) -> Result<Option<State>, Rejection> {
+        if let (true, &[slot]) = (self.site.is_method, &self.site.outputs[..]) {
+            let counter = crate::operands::value_of(self.graph, header.local(slot), Ty::I32)?;
+            let is_first = self.graph.compare_with(Condition::Less, counter, 1);
+            self.require(is_first, GuardKind::Safety);
+            header.set_local(slot, &[Slot::Value(self.graph.binary_with(BinaryOp::Add, counter, 1))])?;
+        }
         let follows = |bci| !self.is_back_edge(bci) && !self.leaves_loop(bci);
         let flow = Flow::new(&code_of(method)?.bytes, self.site.header, follows)?;
         self.methods.push((method.clone(), Vec::new()));
@@ -220,6 +227,7 @@ impl<'a> Pass<'a> {
                 Ok(()) => return frame.finished.push(state),
                 Err(obstacle) => Err(obstacle),
             },
+            Instruction::Return(_) if self.site.is_method => return frame.finished.push(state),
             Instruction::Return(_) | Instruction::Throw => Ok(None),
             // This spares the work of following an exception's constructor.
             Instruction::New(_) if frame.flow.only_throws(frame.position) => Ok(None),

@@ -27,4 +27,9 @@ pub struct LoopSite {
     pub has_inner_loop: bool,
     /// Whether it calls a function that C2 may be unable to inline.
     pub calls_back: bool,
+    /// A constant bound that is so small that only a large body could pay for a call.
+    pub few_iterations: Option<u32>,
+    /// Whether it is a whole method, whose return is the back edge. Its one output is then no local of the method's, but
+    /// counts the iterations, of which there is one.
+    pub is_method: bool,
 }

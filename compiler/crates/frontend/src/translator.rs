@@ -225,6 +225,7 @@ fn header_phis(graph: &mut Graph, site: &LoopSite, assumed: &Assumptions) -> Res
 
 fn header_state(graph: &mut Graph, site: &LoopSite, method: &FoundMethod, phis: &[Phi]) -> Result<State, Rejection> {
     let max_locals = method.method().code.as_ref().map_or(0, |code| code.max_locals);
+    let max_locals = site.outputs.iter().map(|slot| slot + 1).fold(max_locals, u16::max);
     let mut state = State {
         path: Path::always(),
         edges: BTreeSet::new(),

@@ -2,7 +2,7 @@
 
 use hotstub_classfile::stack_map::VerificationType;
 use hotstub_classfile::write::{Assembler, PoolBuilder};
-use hotstub_classfile::{Constant, Element, Instruction, Kind, Operator, Result, StackOp};
+use hotstub_classfile::{Condition, Constant, Element, Instruction, Kind, Operator, Result, StackOp};
 
 use crate::{Returns, Site, Variable};
 
@@ -33,6 +33,9 @@ pub(crate) struct HookCode {
     pub frames: Vec<(u32, Option<VerificationType>)>,
 }
 
+/// Each branch target's offset, and the class of what is on the stack there.
+type Frames = Vec<(usize, Option<&'static str>)>;
+
 impl HookCode {
     /// The length of the hook if its number takes three bytes to push, which is the most.
     pub fn length(site: &Site) -> u32 {
@@ -41,6 +44,10 @@ impl HookCode {
             4..=255 => 2,
             _ => 4,
         };
+        if let (true, [parameters @ .., _]) = (site.is_method, &site.inputs[..]) {
+            let returned = site.returned.map(|slot| Variable { slot, kind: Kind::Reference });
+            return 19 + EXIT_LENGTH + parameters.iter().chain(&returned).map(access).sum::<u32>();
+        }
         let store_bits = |output: &Variable| {
             let is_floating = matches!(output.kind, Kind::Float | Kind::Double);
             u32::from(output.kind.slots() == 1) + 3 * u32::from(is_floating) + access(output)
@@ -58,11 +65,33 @@ impl HookCode {
 
     pub fn new(site: &Site, number: i32, pool: &mut PoolBuilder) -> Result<Self> {
         let mut code = Assembler::new(pool);
+        code.int(number).invoke_static(HOOK_CLASS, "at", HOOK_DESCRIPTOR).emit(Instruction::Stack(StackOp::Dup));
+        let frames =
+            if site.is_method { Self::for_method(site, number, &mut code) } else { Self::for_loop(site, &mut code) };
+        let code = code.finish()?;
+        let mut on_stack = |class| VerificationType::Object(pool.class(class));
+        let frames = frames.into_iter().map(|(at, class)| (at as u32, class.map(&mut on_stack))).collect();
+        debug_assert!((0..=4).contains(&(i64::from(Self::length(site)) - code.bytes.len() as i64)));
+        Ok(Self { bytes: code.bytes, max_stack: code.max_stack, frames })
+    }
+
+    /// It returns from the method if the stub has run.
+    fn for_method(site: &Site, number: i32, code: &mut Assembler<'_>) -> Frames {
+        let [off, body] = [(); 2].map(|()| code.label());
+        code.if_null(true, off);
+        site.inputs[..site.inputs.len() - 1].iter().for_each(|input| _ = code.load(input.kind, input.slot));
+        code.int(0).invoke_exact(&site.handle_descriptor()).if_zero(Condition::Eq, body);
+        code.int(number).invoke_static(HOOK_CLASS, "left", "(I)V");
+        site.returned.into_iter().for_each(|slot| _ = code.load(Kind::Reference, slot));
+        code.emit(Instruction::Return(site.returned.map(|_| Kind::Reference)));
+        let off_at = code.mark(off).assume_stack(1).position();
+        let body_at = code.emit(Instruction::Stack(StackOp::Pop)).mark(body).position();
+        vec![(off_at, Some(OBJECT)), (body_at, None)]
+    }
+
+    fn for_loop(site: &Site, code: &mut Assembler<'_>) -> Frames {
         let [call, done, exit, end] = [(); 4].map(|()| code.label());
         let mut frames = Vec::new();
-        code.int(number);
-        code.invoke_static(HOOK_CLASS, "at", HOOK_DESCRIPTOR);
-        code.emit(Instruction::Stack(StackOp::Dup));
         if site.hides_stores {
             code.if_null(false, call).emit(Instruction::Stack(StackOp::Pop));
             frames.push((code.position(), None));
@@ -83,13 +112,13 @@ impl HookCode {
             Returns::Pair => {
                 store_bits(code.emit(Instruction::Stack(StackOp::Dup2)), &site.outputs[0]);
                 code.int(32).emit(Instruction::Arithmetic { kind: Kind::Long, op: Operator::Ushr });
-                store_bits(&mut code, &site.outputs[1]);
+                store_bits(code, &site.outputs[1]);
             }
             Returns::Array => {
                 code.emit(Instruction::Stack(StackOp::Dup)).if_null(true, done);
                 for (index, output) in (0..).zip(&site.outputs) {
                     code.emit(Instruction::Stack(StackOp::Dup)).int(index).emit(Instruction::ArrayLoad(Element::Long));
-                    store_bits(&mut code, output);
+                    store_bits(code, output);
                 }
             }
         }
@@ -102,11 +131,7 @@ impl HookCode {
             code.goto(exit).mark(end);
         }
         frames.push((code.position(), None));
-        let code = code.finish()?;
-        let mut on_stack = |class| VerificationType::Object(pool.class(class));
-        let frames = frames.into_iter().map(|(at, class)| (at as u32, class.map(&mut on_stack))).collect();
-        debug_assert!((0..=2).contains(&(i64::from(Self::length(site)) - code.bytes.len() as i64)));
-        Ok(Self { bytes: code.bytes, max_stack: code.max_stack, frames })
+        frames
     }
 }
 

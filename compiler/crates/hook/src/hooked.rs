@@ -127,7 +127,8 @@ fn insertions(loops: &[(&Candidate, i32)], code: &CodeLayout<'_>, pool: &mut Poo
         let start = insertion.before.len() as u32;
         insertion.frames.extend(hook.frames.into_iter().map(|(offset, top)| (start + offset, top)));
         insertion.before.extend(hook.bytes);
-        insertion.bypass = Bypass::From(latches.iter().map(|&(at, latch)| (at, latch == Latch::Lands)).collect());
+        let from_latches = latches.iter().map(|&(at, latch)| (at, latch == Latch::Lands));
+        insertion.bypass = if site.is_method { Bypass::All } else { Bypass::From(from_latches.collect()) };
         insertion.max_stack = max_stack.max(hook.max_stack);
     }
     Ok(all.into_values().collect())

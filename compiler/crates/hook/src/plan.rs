@@ -5,7 +5,7 @@ use hotstub_classfile::opcode::{LOOKUPSWITCH, TABLESWITCH};
 use hotstub_classfile::write::PoolBuilder;
 use hotstub_classfile::{Result, instruction_length};
 
-use crate::find::{Candidate, Latch, Loop, may_loop, method_loops};
+use crate::find::{Candidate, Latch, Loop, may_be_block, may_loop, method_loops};
 use crate::hook_code::{EXIT_LENGTH, HookCode, RESUME_LENGTH};
 use crate::limits::{COLD_INLINE_LIMIT, COMPILE_LIMIT, INLINE_LIMIT, size_limit};
 use crate::recursion::CallGraph;
@@ -77,10 +77,10 @@ impl<'a> HookPlan<'a> {
                 Choice::Harmless { .. } => code.bytes.len() as u32 <= COMPILE_LIMIT,
                 Choice::Every | Choice::Numeric => true,
             };
-            if !is_wanted || !may_loop(code.bytes)? {
+            let only_numeric = matches!(choice, Choice::Numeric | Choice::Harmless { .. });
+            if !is_wanted || !(may_loop(code.bytes)? || !only_numeric && may_be_block(code.bytes)) {
                 continue;
             }
-            let only_numeric = matches!(choice, Choice::Numeric | Choice::Harmless { .. });
             let mut found = method_loops(&class, index, &code, only_numeric)?;
             if !found.is_empty() {
                 let (size, code_hash) = (code.bytes.len() as u32, code_hash(code.bytes, &class.pool)?);

@@ -38,6 +38,12 @@ pub struct Site {
     pub calls_back: bool,
     /// Whether an input is a small array that C2 may keep in registers, but only as long as no hook is given it.
     pub has_private_cells: bool,
+    /// A constant bound that is so small that only a large body could pay for a call.
+    pub few_iterations: Option<u32>,
+    /// Whether it is a whole method, as a loop with one iteration. Its one output counts that, and is its last input.
+    pub is_method: bool,
+    /// The parameter that such a method returns, if it returns anything.
+    pub returned: Option<u16>,
 }
 
 /// A local variable. A slot that holds values of two kinds at different times is two variables.

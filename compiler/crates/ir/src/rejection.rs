@@ -176,6 +176,23 @@ impl Rejection {
         )
     }
 
+    /// Whether it is about putting whole iterations in lanes and in streams, which another order need not do.
+    pub fn is_of_lanes_or_order(&self) -> bool {
+        use Rejection::*;
+        self.is_of_variables_or_stores()
+            || matches!(
+                self,
+                NoStream
+                    | OnlyGathers { .. }
+                    | OrderedFloat { .. }
+                    | GappedStore { .. }
+                    | Dependence { .. }
+                    | TooLarge { .. }
+                    | VaryingObject
+                    | Unprofitable
+            )
+    }
+
     /// Whether other samples, or the same ones later, might compile.
     pub fn may_pass_later(&self) -> bool {
         matches!(

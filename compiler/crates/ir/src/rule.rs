@@ -194,9 +194,16 @@ rules! {
     ForwardedToNextPass,
     TransposedStores,
     StoresUnderMask,
+    PackedStores,
+    PackedVariables,
+    PermutedLanes,
+    SumsBesideDifferences,
+    ExchangedOnStack,
 
     // The vector IR, and kernels.
     NarrowLanes,
+    RotatedLanes,
+    ShiftAfterProduct,
     SaturatingArithmetic,
     SignedHalfMultiply,
     UnsignedHalfMultiply,

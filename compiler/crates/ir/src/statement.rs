@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::{Address, Node};
+use crate::{Address, Graph, Node};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
@@ -145,6 +145,10 @@ impl Statements {
 
     pub fn accesses_mut(&mut self) -> impl Iterator<Item = &mut ElementAccess> {
         self.iter_mut().filter_map(|it| if let Statement::Access(access) = it { Some(access) } else { None })
+    }
+
+    pub fn index_needs(&self, graph: &Graph, node: Node) -> bool {
+        self.accesses().any(|access| graph.depends_on(access.address.index, node))
     }
 
     pub fn stores(&self) -> impl Iterator<Item = &ElementAccess> {

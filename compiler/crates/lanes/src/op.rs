@@ -115,7 +115,10 @@ pub enum LaneOp {
     Math(MathFunction, Lane, Option<Lane>),
     /// A count past the width shifts everything out.
     Shift(BinaryOp, Lane, u32),
-    /// A widening product: both factors lie in this range, which half of the width holds.
+    /// To the left, by less than the width, which is 32 or 64 bits.
+    Rotate(Lane, u32),
+    /// A widening product: both factors lie in this range, which half of the width holds. Of lanes of 64 bits, only the
+    /// low halves count.
     NarrowProduct(Stamp, Lane, Lane),
     /// A sum or difference that stops at the ends of the lane's range.
     Saturating(BinaryOp, Order, Lane, Lane),
@@ -184,7 +187,9 @@ impl LaneOp {
             Rows { .. } | Exported(_) | Variable(_) | MaskVariable(_) => Vec::new(),
             Expand { when: x, .. } | Tabulated(_, x) => vec![x],
             Extend { from: x, .. } | Truncate { from: x, .. } | Convert { from: x, .. } => vec![x],
-            Unary(.., x) | Shift(_, x, _) | Byte(x, _) | WeightedBytes(x, _) | Not(x) | Resize(x) => vec![x],
+            Unary(.., x) | Shift(_, x, _) | Rotate(x, _) | Byte(x, _) | WeightedBytes(x, _) | Not(x) | Resize(x) => {
+                vec![x]
+            }
             LookUp { contents: x, index: y, .. } | TestTable { outcomes: x, index: y, .. } => vec![x, y],
             Gather { last: x, index: y, .. } | Binary(.., x, y) | NarrowProduct(_, x, y) => vec![x, y],
             Saturating(.., x, y) | Keep(x, y) | Compare(.., x, y) | Logic(_, x, y) => vec![x, y],

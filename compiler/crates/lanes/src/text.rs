@@ -53,6 +53,7 @@ impl LaneProgram {
             Binary(op, order, ..) => format!("{} {} {operands}", lower(order), lower(op)),
             Fma(..) => format!("fma {operands}"),
             Math(function, ..) => format!("{} {operands}", function.name()),
+            Rotate(_, count) => format!("rotate {operands} by {count}"),
             Shift(op, _, count) => format!("{} {operands} by {count}", lower(op)),
             NarrowProduct(..) => format!("widening mul {operands}"),
             Saturating(op, order, ..) => format!("saturating {} {} {operands}", lower(order), lower(op)),

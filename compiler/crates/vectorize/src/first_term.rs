@@ -19,7 +19,7 @@ pub fn start_from_identity(body: &mut Loop, position: usize, finals: &mut Finals
         return;
     }
     // Without the flag, a load whose index has it would be another one than its access checks.
-    if body.statements.accesses().any(|access| graph.depends_on(access.address.index, flag.node)) {
+    if body.statements.index_needs(graph, flag.node) {
         return;
     }
     graph.record(Rule::FirstTermAsStart);

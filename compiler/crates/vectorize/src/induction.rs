@@ -14,18 +14,27 @@ use crate::tropical::scan_without_costs;
 use crate::verify_after;
 use crate::wrapping::count_cycles;
 
+fn finals_of(body: &Loop) -> Finals {
+    let values = body.phis.iter().map(|phi| phi.node).collect();
+    Finals { variables: body.phis.clone(), values, has_stored_element: false }
+}
+
+/// The other rewrites cannot see what a variable feeds through an inner loop, or through accesses that keep their order.
+pub fn remove_counters(body: &mut Loop) -> Finals {
+    let mut finals = finals_of(body);
+    replace_counters(body, &mut finals);
+    finals
+}
+
 pub fn remove_inductions(
     body: &mut Loop,
     samples: Option<Samples<'_>>,
     checks: &mut Checks,
 ) -> Result<Finals, Rejection> {
-    let values = body.phis.iter().map(|phi| phi.node).collect();
-    let mut finals = Finals { variables: body.phis.clone(), values, has_stored_element: false };
-    // The other rewrites cannot see what a variable feeds through an inner loop.
     if !body.loops.is_empty() {
-        replace_counters(body, &mut finals);
-        return Ok(finals);
+        return Ok(remove_counters(body));
     }
+    let mut finals = finals_of(body);
     defer_remainders(body, checks, &mut finals);
     verify_after("deferring remainders", body)?;
     for position in 0..body.phis.len() {

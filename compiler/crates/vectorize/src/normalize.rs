@@ -15,7 +15,7 @@ use crate::linear::{assignment, dependents, linear, reduction};
 pub fn flag_as_reduction(body: &mut Loop, position: usize, samples: Option<Samples<'_>>, checks: &mut Checks) {
     let (graph, phi) = (&mut body.graph, &mut body.phis[position]);
     let is_tested = assignment(graph, phi.next, phi.node).is_none_or(|(when, _)| graph.depends_on(when, phi.node));
-    let is_an_index = body.statements.accesses().any(|access| graph.depends_on(access.address.index, phi.node));
+    let is_an_index = body.statements.index_needs(graph, phi.node);
     let starts_as_flag =
         samples.and_then(|samples| samples.first(graph, phi.first)).is_none_or(|first| first & !1 == 0);
     if graph.ty(phi.node) != Ty::I32

@@ -58,10 +58,8 @@ fn assume_it_moves(body: &mut Loop, position: usize) {
         next = if x == node { y } else { x };
     }
     // A load under one of the tests would become another node than the one in its exit, which has no access then.
-    let is_kept = |&(test, _): &(Node, Node)| {
-        body.statements.accesses().all(|it| !graph.depends_on(it.address.index, test) && !it.address.region.varies())
-    };
-    pairs.retain(is_kept);
+    let has_rows = body.statements.accesses().any(|it| it.address.region.varies());
+    pairs.retain(|&(test, _)| !has_rows && !body.statements.index_needs(graph, test));
     assume(body, pairs, GuardKind::Safety);
 }
 

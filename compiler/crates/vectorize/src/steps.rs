@@ -101,6 +101,8 @@ pub enum Step<V> {
     Fetch(Transfer<V>),
     /// Stores lanes, if there is no condition or it holds. In lanes, that is an integer as wide as the element.
     Put(Transfer<V>, Option<V>),
+    /// Gives each lane of a variable, or a scalar one, some lane of a value. A scalar is the same in all.
+    Arrange(V, Vec<(V, u32)>),
     /// Asks for a line that a later loop will read. A wrong address does no harm.
     Prefetch(Stream),
     /// Computes a value now, which frees the registers of its operands.
@@ -161,7 +163,7 @@ impl<V: Copy> Step<V> {
             Step::Loop(repeat) => Vec::from_iter(repeat.limit),
             Step::Sweep(sweep) => [&sweep.arrays[..], &sweep.scalars, &[sweep.count]].concat(),
             Step::Fetch(it) | Step::Put(it, _) => it.places.iter().flat_map(|it| [it.base, it.index]).collect(),
-            Step::Stop(_) | Step::Leave(..) | Step::Widen(..) | Step::Compute(_) => Vec::new(),
+            Step::Stop(_) | Step::Leave(..) | Step::Widen(..) | Step::Arrange(..) | Step::Compute(_) => Vec::new(),
         }
     }
 
@@ -169,6 +171,7 @@ impl<V: Copy> Step<V> {
         match self {
             Step::Stop(only) | Step::Widen(only, _) | Step::Compute(only) => vec![*only],
             Step::Fetch(it) => it.values.clone(),
+            Step::Arrange(variable, sources) => sources.iter().map(|it| it.0).chain([*variable]).collect(),
             Step::Put(it, when) => it.values.iter().chain(when).copied().collect(),
             Step::Leave(condition, values) => [&[*condition][..], values].concat(),
             Step::Loop(repeat) => [repeat.phis.as_flattened(), &repeat.at_end, &repeat.results].concat(),
@@ -197,6 +200,9 @@ impl Step<Node> {
             Step::Widen(numbers, lanes) => Step::Widen(map(numbers, numbers), lanes),
             Step::Fetch(ref it) => Step::Fetch(it.map(map)),
             Step::Put(ref it, when) => Step::Put(it.map(map), when.map(|when| map(when, when))),
+            Step::Arrange(variable, ref sources) => {
+                Step::Arrange(map(variable, variable), sources.iter().map(|&(it, lane)| (map(it, it), lane)).collect())
+            }
             Step::Compute(value) => Step::Compute(map(value, value)),
             Step::Read(node, from) => Step::Read(node, from),
             Step::Let(node, value) => Step::Let(node, value),

@@ -49,6 +49,10 @@ impl<V: Copy> Names<'_, V> {
                     let when = when.map_or(String::new(), |when| format!(" if {}", self.values([when])));
                     format!("put {} = {}{when}", self.places(it), self.values(it.values.clone()))
                 }
+                Step::Arrange(variable, ref sources) => {
+                    let lanes = sources.iter().map(|&(value, lane)| format!("{}[{lane}]", self.values([value])));
+                    format!("{} = arrange {}", self.values([variable]), Vec::from_iter(lanes).join(", "))
+                }
                 Step::Compute(value) => format!("compute {}", self.values([value])),
                 Step::Prefetch(from) => format!("prefetch {}", from.text(self.graph)),
                 Step::Spend(work) => format!("spend {}", name(work)),
@@ -144,7 +148,7 @@ impl Plan {
     /// Such as "search + map, 64 iterations at a time". It goes into reports, so it names no value.
     pub fn summary(&self, lanes: u32) -> String {
         if let Some(order) = &self.order {
-            return format!("nest, {order}");
+            return order.clone();
         }
         match self.entry.pauses {
             true if !self.regions.are_heavy() => "nest, with its inner loop in the lanes".to_owned(),

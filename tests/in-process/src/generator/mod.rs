@@ -1,5 +1,6 @@
 //! Writes random loops, and changes them a little.
 
+mod blocks;
 mod dependences;
 mod draft;
 mod mutate;
@@ -27,6 +28,9 @@ pub fn one_in(random: &mut Rng, count: u32) -> bool {
 }
 
 pub fn generate(random: &mut Rng) -> Loop {
+    if one_in(random, 30) {
+        return nest_around(&[&blocks::template(random)], random);
+    }
     let count = weighted(random, &[(16, 1), (3, 2), (1, 3)]);
     let statements: Vec<_> = (0..count).map(|_| weighted(random, templates::STATEMENTS)).collect();
     around(&statements, random)

@@ -13,8 +13,9 @@ use super::values::{State, holds_reference};
 use super::{ClassPool, nests};
 use crate::{Skip, Variable};
 
-/// No stub pays for its call in so few iterations.
-const FEW_ITERATIONS: i32 = 16;
+/// No stub pays for its call in so few iterations, unless they make calls or run so many instructions in all.
+pub(super) const FEW_ITERATIONS: i32 = 16;
+const MANY_INSTRUCTIONS: usize = 300;
 
 /// The part of a loop that a stub may run.
 pub(super) struct Body {
@@ -23,6 +24,7 @@ pub(super) struct Body {
     pub inputs: Vec<Variable>,
     pub outputs: Vec<Variable>,
     pub looks_numeric: bool,
+    pub few_iterations: Option<u32>,
 }
 
 /// A path does not look like work on primitive arrays.
@@ -62,12 +64,25 @@ impl Body {
             checked => checked,
         })?;
         let body = Self::without_carried_objects(graph, pool, natural, &blocks)?;
-        match constant_bound(graph, natural) {
-            Some(bound @ ..=FEW_ITERATIONS) if natural.children.is_empty() => Err(Skip::FewIterations(bound)),
-            _ => {
-                nests::check_passes(graph, pool, natural, &body.blocks).map(|()| Self { looks_numeric: false, ..body })
+        nests::check_passes(graph, pool, natural, &body.blocks)?;
+        let few = constant_bound(graph, natural).filter(|&it| it <= FEW_ITERATIONS && natural.children.is_empty());
+        let instructions = || body.blocks.iter().flat_map(|&block| graph.instructions(block));
+        let calls = instructions().any(|it| matches!(it, Instruction::Invoke { .. }));
+        match few {
+            Some(bound) if !calls && bound as usize * instructions().count() < MANY_INSTRUCTIONS => {
+                Err(Skip::FewIterations(bound))
             }
+            _ => Ok(Self { looks_numeric: false, few_iterations: few.map(|it| it as u32), ..body }),
         }
+    }
+
+    /// All of a method but its ways to a `throw`.
+    pub fn of_method(graph: &ControlFlow, pool: &ClassPool<'_>) -> Result<Self, Skip> {
+        let blocks = Vec::from_iter((0..graph.len()).filter(|&block| graph.last(block).1 != Instruction::Throw));
+        blocks.iter().flat_map(|&block| graph.instructions(block)).try_for_each(|it| check_instruction(it, pool))?;
+        let whole = NaturalLoop { header: 0, blocks: (0..graph.len()).collect(), back_edges: 0, children: Vec::new() };
+        let written = Written::in_loop(graph, &whole)?;
+        Ok(Self::with_variables(graph, blocks, &written, &written.carried(graph, 0)))
     }
 
     /// A nest may take another object in each iteration.
@@ -128,7 +143,7 @@ impl Body {
         let reads = instructions().filter_map(Variable::read_by);
         let reads = reads.filter(|local| written.position(*local).is_none() || carried.contains(local));
         let inputs = sorted(reads.chain(outputs.iter().copied()));
-        Self { blocks, inputs, outputs, looks_numeric: true }
+        Self { blocks, inputs, outputs, looks_numeric: true, few_iterations: None }
     }
 }
 

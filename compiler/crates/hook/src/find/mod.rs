@@ -1,5 +1,6 @@
 //! From a method's bytecode to the sites of its loops.
 
+mod block;
 mod bound;
 mod calls;
 mod cells;
@@ -18,6 +19,8 @@ use hotstub_classfile::layout::{ClassLayout, CodeLayout};
 use hotstub_classfile::opcode::*;
 use hotstub_classfile::{Element, Instruction, InvokeKind, Kind, MethodType, Pool, Reader, instruction_length};
 
+use self::block::Ending;
+pub(crate) use self::block::may_be_block;
 use self::declared::Declarations;
 use self::filter::Body;
 use self::loops::NaturalLoop;
@@ -106,7 +109,7 @@ pub(crate) fn may_loop(code: &[u8]) -> hotstub_classfile::Result<bool> {
     Ok(false)
 }
 
-/// None of them is chosen. With `only_if_numeric`, it gives none unless some loop looks numeric.
+/// None of them is chosen. With `only_if_numeric`, it gives none unless some loop looks numeric, and never the method itself.
 pub(crate) fn method_loops(
     class: &ClassLayout<'_>,
     method_index: usize,
@@ -122,13 +125,11 @@ pub(crate) fn method_loops(
     if only_if_numeric && !nest.headers().any(is_numeric) {
         return Ok(Vec::new());
     }
-    let loops = nest.headers().map(|header| Loop {
-        method_index,
-        header: graph.start(header),
-        verdict: natural(header).and_then(|natural| method.candidate(&natural)),
-        is_chosen: false,
-    });
-    Ok(loops.collect())
+    let ending = (!only_if_numeric && may_be_block(code.bytes)).then(|| block::ending(&graph, &nest)).flatten();
+    let whole = ending.map(|ending| (0, refusal.clone().and_then(|()| method.whole(&nest, ending))));
+    let loops = nest.headers().map(|it| (graph.start(it), natural(it).and_then(|natural| method.candidate(&natural))));
+    let found = |(header, verdict)| Loop { method_index, header, verdict, is_chosen: false };
+    Ok(whole.into_iter().chain(loops).map(found).collect())
 }
 
 /// What rules out every loop of a method.
@@ -162,6 +163,7 @@ fn bare_site(graph: &ControlFlow, pool: &ClassPool<'_>, natural: &NaturalLoop) -
         has_inner_loop: !natural.children.is_empty(),
         has_inner_nest: natural.children.iter().any(|child| !child.children.is_empty()),
         looks_numeric: body.looks_numeric,
+        few_iterations: body.few_iterations,
         calls_back: natural.children.is_empty()
             && body.blocks.iter().flat_map(|&it| graph.instructions(it)).any(calls_function),
         has_private_cells: body.inputs.iter().any(|&input| cells::is_private(graph, input)),
@@ -203,6 +205,29 @@ impl Method<'_, '_> {
         Ok(locals.iter().any(|local| local.kind == Kind::Int && usize::from(local.slot) < slots))
     }
 
+    fn named(&self, bare: Site) -> Result<Site, Skip> {
+        let (class, method) = (self.class, &self.class.methods[self.index]);
+        Ok(Site {
+            method_index: self.index,
+            method: class.pool.utf8(method.name)?.into(),
+            descriptor: class.pool.utf8(method.descriptor)?.into(),
+            line: class.line_at(self.code, bare.header),
+            names: bare.inputs.iter().map(|input| class.local_name(self.code, input.slot, bare.header)).collect(),
+            ..bare
+        })
+    }
+
+    fn whole(&self, nest: &loops::Nest<'_>, ending: Ending) -> Result<Candidate, Skip> {
+        let site = self.named(block::site(self.graph, nest, &self.class.pool, ending)?)?;
+        if has_hooks(self.graph, &self.class.pool) {
+            Err(Skip::AlreadyHooked)
+        } else if site.method.starts_with('<') {
+            Err(Skip::Uninitialized)
+        } else {
+            Ok(Candidate { site, latches: Vec::new(), is_fallen_into: true, exits: vec![ending.bci] })
+        }
+    }
+
     fn candidate(&mut self, natural: &NaturalLoop) -> Result<Candidate, Skip> {
         let (graph, class) = (self.graph, self.class);
         let bare = bare_site(graph, &class.pool, natural)?;
@@ -214,16 +239,7 @@ impl Method<'_, '_> {
         let at_header = declarations.at_header(natural.header)?;
         bare.inputs.iter().try_for_each(|&input| at_header.check(input))?;
 
-        let method = &class.methods[self.index];
-        let site = Site {
-            method_index: self.index,
-            method: class.pool.utf8(method.name)?.into(),
-            descriptor: class.pool.utf8(method.descriptor)?.into(),
-            line: class.line_at(self.code, bare.header),
-            names: bare.inputs.iter().map(|input| class.local_name(self.code, input.slot, bare.header)).collect(),
-            hides_stores: self.could_name_as_parameter(&bare.outputs)?,
-            ..bare
-        };
+        let site = Site { hides_stores: self.could_name_as_parameter(&bare.outputs)?, ..self.named(bare)? };
         let before = natural.header.checked_sub(1);
         Ok(Candidate {
             site,

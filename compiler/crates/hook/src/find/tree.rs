@@ -2,7 +2,9 @@
 
 use hotstub_classfile::{ConstantPool, Result};
 
+use super::block::{self, Ending, may_be_block};
 use super::bound::{constant_bound, has_counter};
+use super::filter::FEW_ITERATIONS;
 use super::loops::Nest;
 use super::{bare_site, has_hooks, may_loop, refusal};
 use crate::{Site, Skip};
@@ -15,6 +17,8 @@ pub struct LoopTree {
     headers: Vec<Option<BlockId>>,
     /// For each header, that of the loop around its loop.
     parents: Vec<Option<BlockId>>,
+    /// Set if the method is one block.
+    ending: Option<Ending>,
 }
 
 /// A conditional branch in a loop.
@@ -28,8 +32,9 @@ pub struct Branch {
 }
 
 impl LoopTree {
+    /// A method that is one block counts as a loop.
     pub fn may_have_loops(bytecode: &[u8]) -> bool {
-        may_loop(bytecode).unwrap_or(false)
+        may_loop(bytecode).unwrap_or(false) || may_be_block(bytecode)
     }
 
     pub fn of(bytecode: &[u8]) -> Result<Self> {
@@ -43,7 +48,18 @@ impl LoopTree {
             parents[blocks[0]] = headers[blocks[0]];
             blocks.iter().for_each(|&block| headers[block] = Some(blocks[0]));
         }
-        Ok(Self { graph, headers, parents })
+        let ending = may_be_block(bytecode).then(|| block::ending(&graph, &nest)).flatten();
+        Ok(Self { graph, headers, parents, ending })
+    }
+
+    /// Whether the method itself can have a site, which is at 0 and is not among [`LoopTree::headers`].
+    pub fn is_block(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    /// Whether the loop's bound is a constant that is so small that its trip says nothing of what a stub would gain.
+    pub fn has_few_iterations(&self, header: u32) -> bool {
+        self.constant_bound(header).is_some_and(|bound| bound <= FEW_ITERATIONS)
     }
 
     /// The headers of all loops, in order.
@@ -86,7 +102,10 @@ impl LoopTree {
         if has_hooks(graph, &pool) {
             return Err(Skip::AlreadyHooked);
         }
-        bare_site(graph, &pool, &nest.natural_loop(graph.block_at(header))?)
+        match self.ending.filter(|_| header == 0) {
+            Some(ending) => block::site(graph, &nest, &pool, ending),
+            None => bare_site(graph, &pool, &nest.natural_loop(graph.block_at(header))?),
+        }
     }
 
     /// The headers of the loops that a frame at this instruction may still run, unless it catches an exception first.

@@ -13,9 +13,12 @@ fn a_running_method_shows_the_loops_and_obstacles_that_its_class_file_did() {
             if !code.handlers.is_empty() || matches!(skip, Some(Skip::Uninitialized | Skip::InsideExpression)) {
                 continue;
             }
+            assert_eq!(tree.site(found.header, &class.pool).as_ref().err(), skip);
+            if tree.is_block() && found.header == 0 {
+                continue;
+            }
             assert_eq!(tree.headers_around(found.header).next(), Some(found.header));
             assert_eq!(tree.headers_around(code.bytes.len() as u32).next(), None);
-            assert_eq!(tree.site(found.header, &class.pool).as_ref().err(), skip);
             assert!(tree.branches(found.header).iter().any(|branch| branch.leaves_if_taken.is_some()));
         }
     }

@@ -150,6 +150,7 @@ impl Writer<'_> {
             }
             LaneOp::Binary(op, order, ..) => machine.binary(op, order, bits, x, operands[1]),
             LaneOp::Fma(..) => machine.fma(bits, x, operands[1], operands[2]),
+            LaneOp::Rotate(_, count) => machine.rotate(bits, x, count),
             LaneOp::Shift(op, _, count) => machine.shift(op, bits, x, count),
             LaneOp::NarrowProduct(range, ..) => {
                 let (product, rule) = machine.narrow_product(range, bits, x, operands[1]);

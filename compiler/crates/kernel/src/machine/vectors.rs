@@ -26,6 +26,8 @@ pub trait Integers {
     fn saturating(&mut self, op: BinaryOp, order: Order, bits: u32, x: Reg, y: Reg) -> Reg;
     /// A count past the lane's width shifts everything out.
     fn shift(&mut self, op: BinaryOp, bits: u32, x: Reg, count: u32) -> Reg;
+    /// To the left, in lanes of 32 or 64 bits.
+    fn rotate(&mut self, bits: u32, x: Reg, count: u32) -> Reg;
 }
 
 pub trait Floats {
@@ -117,6 +119,8 @@ pub trait Shuffles {
     fn every_other(&mut self, pair: [Reg; 2], bits: u32, is_odd: bool) -> Reg;
     /// The entry for each byte.
     fn tabulated(&mut self, table: &Tabulation, index: Reg) -> Reg;
+    /// Each of the first lanes, of 32 or 64 bits, gets the one that `order` names. `x` has at most 32 bytes.
+    fn permute(&mut self, x: Reg, bits: u32, order: &[u32]) -> Reg;
     fn reverse_lanes(&mut self, x: Reg, shape: Shape) -> Reg;
     /// Puts the given bytes of each lane in its 16-bit pieces, and clears the rest.
     fn spread_bytes(&mut self, bits: u32, x: Reg, bytes: &[u32]) -> Reg;

@@ -1,5 +1,6 @@
 //! The steps of a block's regions.
 
+mod arrange;
 mod one_block;
 mod repeat;
 mod scalar;
@@ -60,6 +61,7 @@ impl Writer<'_> {
             Step::Widen(numbers, lanes) => self.number_lanes(numbers, lanes),
             Step::Fetch(ref transfer) => self.fetch(transfer),
             Step::Put(ref transfer, when) => self.put(transfer, when),
+            Step::Arrange(variable, ref sources) => self.arrange(variable, sources),
             Step::Prefetch(from) => {
                 let place = self.address(from);
                 self.machine.prefetch(place);

@@ -32,7 +32,7 @@ impl Writer<'_> {
         self.scalar(node).view(self.program.graph.ty(node).bits() / 8)
     }
 
-    fn in_first_lane(&mut self, node: Node) -> Reg {
+    pub(super) fn in_first_lane(&mut self, node: Node) -> Reg {
         let reg = self.sized(node);
         if reg.class == Class::General { self.machine.in_first_lane(reg) } else { reg.view(16) }
     }

@@ -71,6 +71,7 @@ pub fn apply(op: LaneOp, operand_bits: u32, bits: u32, operands: &[i64]) -> i64 
         LaneOp::Binary(op, order, ..) => binary(op, order, bits, x, y),
         LaneOp::Logic(op, ..) => binary(op, Order::Unsigned, bits, x, y),
         LaneOp::Fma(..) => semantics::fma(float_type(bits), x, y, operands[2]),
+        LaneOp::Rotate(_, count) => shift(BinaryOp::Shl, bits, x, count) | shift(BinaryOp::Ushr, bits, x, bits - count),
         LaneOp::Shift(op, _, count) => shift(op, bits, x, count),
         LaneOp::NarrowProduct(range, ..) => {
             let [x, y] =

@@ -143,6 +143,11 @@ impl Run<'_> {
                     self.assign([numbers].into_iter(), vec![(0..lanes.into()).collect()]);
                 }
                 Step::Fetch(ref transfer) => self.fetch(transfer),
+                Step::Arrange(variable, ref sources) => {
+                    let values = self.values(sources.iter().map(|it| it.0));
+                    let lanes = values.iter().zip(sources).map(|(lanes, it)| lanes[it.1 as usize]).collect();
+                    self.assign([variable].into_iter(), vec![lanes]);
+                }
                 Step::Put(ref transfer, when) => self.put(transfer, when),
                 Step::Stop(_) | Step::Leave(..) | Step::Write { .. } | Step::Compute(_) | Step::Prefetch(_) => {}
             }

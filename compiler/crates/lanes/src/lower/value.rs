@@ -149,15 +149,47 @@ impl Lowering<'_> {
     }
 
     fn binary(&mut self, op: BinaryOp, x: Node, y: Node, bits: u32) -> Lane {
+        if let Some(special) = self.rotation(op, [x, y], bits).or_else(|| self.narrow_product(op, [x, y], bits)) {
+            return special;
+        }
         let (graph, left) = (self.graph, self.value(x, bits));
         if let Some(count) = graph.as_constant(y).filter(|_| op.is_shift()) {
             return self.add(LaneOp::Shift(op, left, count as u32), bits);
         }
-        let (right, range) = (self.value(y, bits), graph.stamp(x).union(graph.stamp(y)));
-        if op == BinaryOp::Mul && graph.ty(x).is_integer() && bits >= 32 && range.lane_bits() <= bits / 2 {
-            return self.add(LaneOp::NarrowProduct(range, left, right), bits);
-        }
+        let right = self.value(y, bits);
         self.add(LaneOp::Binary(op, order_of(graph, x, y, bits), left, right), bits)
+    }
+
+    /// Exact, since the two shifts leave no bit in the same place, so that `|`, `^` and `+` agree.
+    fn rotation(&mut self, op: BinaryOp, [x, y]: [Node; 2], bits: u32) -> Option<Lane> {
+        let graph = self.graph;
+        (matches!(op, BinaryOp::Or | BinaryOp::Xor | BinaryOp::Add) && graph.ty(x).bits() == bits).then_some(())?;
+        let shifts =
+            |high, low| graph.as_binary_with(BinaryOp::Shl, high).zip(graph.as_binary_with(BinaryOp::Ushr, low));
+        let ((source, up), (same, down)) = shifts(x, y).or(shifts(y, x))?;
+        (source == same && up + down == i64::from(bits) && up > 0 && down > 0).then(|| {
+            let source = self.value(source, bits);
+            self.add_by(Rule::RotatedLanes, LaneOp::Rotate(source, up as u32), bits)
+        })
+    }
+
+    /// A factor that is narrow but for a shift is shifted afterwards, which is the same modulo the width.
+    fn narrow_product(&mut self, op: BinaryOp, [x, y]: [Node; 2], bits: u32) -> Option<Lane> {
+        let graph = self.graph;
+        (op == BinaryOp::Mul && graph.ty(x).is_integer() && bits >= 32).then_some(())?;
+        let unshifted =
+            |shifted, other| graph.as_binary_with(BinaryOp::Shl, shifted).map(|(it, count)| (it, other, count));
+        let mut forms = [Some((x, y, 0)), unshifted(x, y), unshifted(y, x)].into_iter().flatten();
+        let range_of = |x, y| graph.stamp(x).union(graph.stamp(y));
+        let (x, y, count) = forms.find(|&(x, y, _)| range_of(x, y).lane_bits() <= bits / 2)?;
+        let [left, right] = [x, y].map(|factor| {
+            let unmasked =
+                graph.as_binary_with(BinaryOp::And, factor).filter(|it| bits == 64 && it.1 == u32::MAX.into());
+            self.value(unmasked.map_or(factor, |it| it.0), bits)
+        });
+        let product = self.add(LaneOp::NarrowProduct(range_of(x, y), left, right), bits);
+        let shifted = LaneOp::Shift(BinaryOp::Shl, product, count as u32);
+        Some(if count == 0 { product } else { self.add_by(Rule::ShiftAfterProduct, shifted, bits) })
     }
 
     /// An arm whose bits are all zero needs only a mask. That leaves out `-0.0`.

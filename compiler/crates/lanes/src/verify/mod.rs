@@ -135,7 +135,7 @@ impl Verifier<'_> {
             NarrowProduct(range, ..) => takes_numbers && bits >= 32 && range.lane_bits() <= bits / 2,
             Saturating(..) => takes_numbers && bits <= 16,
             Byte(_, byte) => takes_numbers && 8 * byte < bits,
-            Unary(..) | Shift(..) | Compare(..) => takes_numbers,
+            Unary(..) | Shift(..) | Rotate(..) | Compare(..) => takes_numbers,
             Select(mask, x, y) => self.is_mask(mask, bits) && self.is_number(x, bits) && self.is_number(y, bits),
             Keep(mask, x) => self.is_mask(mask, bits) && self.is_number(x, bits),
             Not(_) | Logic(..) => op.operands().into_iter().all(|operand| self.is_mask(operand, bits)),

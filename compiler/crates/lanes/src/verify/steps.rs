@@ -180,6 +180,10 @@ impl Known<'_> {
                 }
                 Step::Widen(numbers, _) => self.define([numbers].into_iter()),
                 Step::Fetch(ref it) => self.define(it.values.iter().copied()),
+                Step::Arrange(variable, ref sources) => {
+                    sources.iter().try_for_each(|&(value, _)| self.operand(value))?;
+                    self.define([variable].into_iter());
+                }
                 Step::Put(..) | Step::Compute(_) => step.values().into_iter().try_for_each(|it| self.operand(it))?,
                 Step::Spend(_) | Step::Write { .. } | Step::Prefetch(_) => {}
             }

@@ -118,20 +118,23 @@ impl Planner<'_> {
             self.task.samples.map_or(Some(0), |it| it.heap.class_word(class)).ok_or(Rejection::OpaqueHeap)?;
         position_or_push(&mut self.classes, class);
         let graph = &mut *self.graph;
-        let (steps, start) = (following(graph, layout, from, expected, object), graph.reinterpret(Ty::I64, object));
+        let steps = following(graph, layout, from, expected, object);
         let lengths =
             Vec::from_iter(graph.nodes().filter(|&it| matches!(graph.op(it), Op::Length(array, _) if array == object)));
-        let length_place = self.at((start, layout.length_offset), Elem::Int);
         for step in &steps {
             if let Step::Read(variable, _) = *step {
                 self.analysis.add(variable, needs);
             }
         }
-        self.read.extend(&lengths);
-        steps
-            .into_iter()
-            .chain(lengths.into_iter().map(|it| Step::Read(it, length_place)))
-            .try_for_each(|step| self.push(needs, step))
+        steps.into_iter().try_for_each(|step| self.push(needs, step))?;
+        lengths.into_iter().try_for_each(|length| self.read_length(length, object))
+    }
+
+    /// Of an array that has been followed.
+    fn read_length(&mut self, length: Node, array: Node) -> Planned {
+        let start = (self.graph.reinterpret(Ty::I64, array), self.layout()?.length_offset);
+        let read = Step::Read(length, self.at(start, Elem::Int));
+        if self.read.insert(length) { self.push(self.needs(array), read) } else { Ok(()) }
     }
 
     /// Where a reference is, after any check of its index.
@@ -144,6 +147,9 @@ impl Planner<'_> {
                     self.graph.make(Ty::I32, Op::Length(array, None)),
                     Vec::from_iter(self.open.iter().map(|it| it.number)),
                 );
+                if self.graph.varies(array) {
+                    self.read_length(length, array)?;
+                }
                 let (reach, start) = (self.reach(index, length, &loops), self.first_element(array, None)?);
                 let checked = self.keep_inside(&reach, length, Reader::Scalar)?.expect("any scalar can be checked");
                 let (address, iteration) =

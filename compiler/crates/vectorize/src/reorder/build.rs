@@ -38,14 +38,14 @@ struct Builder<'a, 'b> {
 /// `None` unless every loop is counted, and every subscript and way out is affine.
 pub fn build(mut body: Loop, samples: Option<Samples<'_>>) -> Option<Built<'_>> {
     let accesses = body.all_statements().filter_map(Statement::touches).count();
-    (!body.loops.is_empty() && accesses <= MAX_ACCESSES).then_some(())?;
+    (accesses <= MAX_ACCESSES).then_some(())?;
     specialize::specialize(&mut body, samples);
     prune(&mut body);
     counting::close_inner_loops(&mut body);
     prune(&mut body);
     body.loops.iter().all(|inner| inner.trips.is_some() && !inner.may_leave()).then_some(())?;
     let mut checks = Checks::default();
-    let finals = induction::remove_inductions(&mut body, samples, &mut checks).ok()?;
+    let finals = induction::remove_counters(&mut body);
     let lengths = assume_even_rows(&mut body)?;
     let trips = count_outer_loop(&mut body)?;
     exits::fold_all(&mut body, &mut checks);

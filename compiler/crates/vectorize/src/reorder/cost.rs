@@ -118,7 +118,7 @@ impl Pass<'_> {
                 (counts.carried, counts.held) = (counts.carried + kept, counts.held - kept);
                 hoisted += self.copies(touch.moves)
                     * self.lanes(touch.moves & !touch.steps).map_or(1.0, |it| it.group.lanes.into());
-            } else if touch.writes || touch.cell == touch.id {
+            } else if if touch.writes { self.is_java || !touch.is_overwritten } else { touch.cell == touch.id } {
                 self.count_access(touch, &mut counts);
             }
         }

@@ -1,13 +1,16 @@
 //! From the loops as they run to a kernel's steps.
 
+use std::rc::Rc;
+
 use hotstub_ir::BinaryOp::{Add, Mul};
-use hotstub_ir::{ClassId, Elem, Node, ObjectLayout, Op, Ty};
+use hotstub_ir::{ClassId, Elem, InnerPhi, Node, ObjectLayout, Op, Ty};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 use super::bundle::{bundles, place};
 use super::expand::{Flat, Lanes};
 use super::memory::{Owner, Place};
 use super::nest::Nest;
+use super::pack::{Move, Packing};
 use super::prologue::{Extent, TABLES_END};
 use super::tree::{Access, Item, long};
 use crate::polynomial::Polynomial;
@@ -81,6 +84,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         while let Some(flat) = loops.pop() {
             loops.extend(flat.items.iter().filter_map(Item::as_loop));
             phis.extend(flat.phis.iter().zip(&flat.results));
+            self.vectors.extend(flat.packing.iter().flat_map(|it| &it.vectors));
             self.vectors.extend(flat.lanes.map(|it| it.numbers));
             self.vectors.extend(flat.items.iter().filter_map(|item| match item {
                 Item::Read(variable, from) if flat.lanes.is_some_and(|it| from.has(it.numbers)) => Some(*variable),
@@ -105,7 +109,10 @@ impl<'a, 'b> Emitter<'a, 'b> {
     }
 
     fn repeat(&mut self, flat: &Flat, around: Option<Lanes>, differs: &[bool]) -> Option<()> {
-        self.open.push(Scope { counter: Some(flat.counter), lifts_rows: !flat.is_branch, ..Scope::default() });
+        if let Some(packing) = &flat.packing {
+            return self.packed(flat, packing);
+        }
+        self.open_loop(flat);
         flat.lanes.iter().filter(|_| around.is_none()).for_each(|it| self.push(Step::Widen(it.numbers, it.count)));
         let (bundles, ready) = (bundles(self.nest, flat), self.ready_after_each_item(flat));
         for (position, item) in flat.items.iter().enumerate() {
@@ -120,15 +127,55 @@ impl<'a, 'b> Emitter<'a, 'b> {
             ready[position].iter().for_each(|&value| self.push(Step::Compute(value)));
         }
         self.prefetch_next_columns(flat);
+        self.close_loop(flat, &flat.phis, &flat.results)
+    }
+
+    fn packed(&mut self, flat: &Flat, packing: &Packing) -> Option<()> {
+        let numbers = self.nest.graph.new_variable(Ty::I32);
+        self.vectors.insert(numbers);
+        self.push(Step::Widen(numbers, packing.lanes));
+        self.moves(&packing.before)?;
+        self.open_loop(flat);
+        self.moves(&packing.inside)?;
+        self.close_loop(flat, &packing.phis, &packing.results)?;
+        self.moves(&packing.after)
+    }
+
+    fn moves(&mut self, moves: &[Move]) -> Option<()> {
+        for step in moves.iter().cloned() {
+            let step = match step {
+                Move::Read(variable, from) => Step::Read(variable, self.stream(&from)?),
+                Move::Write { to, value, when } => Step::Write { to: self.stream(&to)?, value, when },
+                Move::Fetch(values, from) => Step::Fetch(Transfer { values, places: self.places(&from)? }),
+                Move::Put(value, to) => Step::Put(Transfer { values: vec![value], places: self.places(&[to])? }, None),
+                Move::Arrange(variable, sources) => Step::Arrange(variable, sources),
+                Move::Compute(value) => Step::Compute(value),
+            };
+            self.push(step);
+        }
+        Some(())
+    }
+
+    /// A single access is the first of a run.
+    fn places(&mut self, accesses: &[Rc<Access>]) -> Option<Vec<Stream>> {
+        let stride = |it: Stream| if accesses.len() == 1 { it.elem.size() as i32 } else { 0 };
+        accesses.iter().map(|access| self.stream(access).map(|it| Stream { stride: stride(it), ..it })).collect()
+    }
+
+    fn open_loop(&mut self, flat: &Flat) {
+        self.open.push(Scope { counter: Some(flat.counter), lifts_rows: !flat.is_branch, ..Scope::default() });
+    }
+
+    fn close_loop(&mut self, flat: &Flat, phis: &[InnerPhi], results: &[Node]) -> Option<()> {
         let repeat = Repeat {
             counter: flat.counter,
             position: self.nest.graph.convert(Ty::I64, flat.counter),
             limit: Some(flat.passes),
             typical_passes: Some(flat.typical_passes),
-            phis: flat.phis.iter().map(|phi| [phi.node, phi.first, phi.next]).collect(),
+            phis: phis.iter().map(|phi| [phi.node, phi.first, phi.next]).collect(),
             steps: self.open.pop()?.steps,
-            results: flat.results.clone(),
-            at_end: flat.phis.iter().map(|phi| phi.node).collect(),
+            results: results.to_vec(),
+            at_end: phis.iter().map(|phi| phi.node).collect(),
         };
         self.push(Step::Loop(Box::new(repeat)));
         Some(())

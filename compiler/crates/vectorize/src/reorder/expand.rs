@@ -7,6 +7,7 @@ use hotstub_ir::{BinaryOp, InnerPhi, Node, Rule, Ty};
 
 use super::dependence::Dependence;
 use super::nest::Nest;
+use super::pack::Packing;
 use super::renaming::Renaming;
 use super::tree::{Access, Bits, Item, Level, extreme, long};
 use crate::polynomial::Polynomial;
@@ -28,6 +29,7 @@ pub struct Flat {
     pub lanes: Option<Lanes>,
     pub live: Rc<[Dependence]>,
     pub bit: Bits,
+    pub packing: Option<Rc<Packing>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -161,6 +163,7 @@ impl<'a, 'b> Expander<'a, 'b> {
             lanes: own.or(lanes),
             live: order.live.clone(),
             bit: *bit,
+            packing: None,
             counter,
             passes,
             items,

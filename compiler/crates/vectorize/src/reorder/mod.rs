@@ -13,6 +13,7 @@ mod hits;
 mod hull;
 mod memory;
 mod nest;
+mod pack;
 mod profile;
 mod prologue;
 mod registers;
@@ -24,19 +25,20 @@ mod stage;
 mod tree;
 mod work;
 
-use hotstub_ir::{Entry, Graph, GuardKind, Loop, Op, Rejection, Rule, Rules, Samples, Ty};
+use hotstub_ir::{Entry, Graph, GuardKind, Loop, Node, Op, Rejection, Rule, Rules, Samples, Ty};
 use rustc_hash::FxHashMap as HashMap;
 
 use self::build::{Built, build};
 use self::emit::Emitter;
-use self::expand::Expander;
+use self::expand::{Expander, Flat};
 use self::nest::Nest;
 use self::search::{Choice, Search};
 use self::tree::{Item, Level};
 use self::work::Work;
 use crate::assemble::{Results, entry_of, finish};
 use crate::finals::Finals;
-use crate::{Carried, Frame, Load, Plan, Regions, verify_plan};
+use crate::polynomial::Polynomial;
+use crate::{Carried, Frame, Load, Plan, Regions, Step, verify_plan};
 
 /// So many rows of a few matrices fit the tables.
 const MAX_ITERATIONS_OVER_ROWS: u32 = 960;
@@ -60,6 +62,10 @@ pub struct Reordered {
     pub plan: Plan,
     /// Its estimated time, as a share of that of scalar code in Java's order.
     pub share: f64,
+    /// The estimated cycles of one outer iteration in scalar code.
+    pub scalar_cycles: f64,
+    /// Whether anything is in lanes.
+    pub has_lanes: bool,
     /// Whether it only puts innermost loops in lanes, as they stand.
     pub only_sweeps: bool,
     /// Whether it only runs long nests one after the other, which their own stubs would do as well.
@@ -76,21 +82,31 @@ pub fn could_reorder(body: Loop) -> bool {
     build(body, None).is_some()
 }
 
-/// `None` if the nest is not affine, or too large. If it `is_eager`, each loop is taken to be long.
+/// `None` if the nest is not affine, or too large. If it `is_eager`, each loop is taken to be long. A call runs at most
+/// `few_iterations`, so none that are further apart can meet.
 pub fn reorder(
     body: &Loop,
     samples: Option<Samples<'_>>,
     registers: Registers,
     is_eager: bool,
+    few_iterations: Option<u32>,
 ) -> Result<Option<Reordered>, Rejection> {
-    let reordered = plan(body, samples, registers, is_eager);
+    let reordered = plan(body, samples, registers, is_eager, few_iterations);
     reordered.iter().try_for_each(|it| verify_plan(&it.plan))?;
     Ok(reordered)
 }
 
-fn plan(body: &Loop, samples: Option<Samples<'_>>, registers: Registers, is_eager: bool) -> Option<Reordered> {
+fn plan(
+    body: &Loop,
+    samples: Option<Samples<'_>>,
+    registers: Registers,
+    is_eager: bool,
+    few_iterations: Option<u32>,
+) -> Option<Reordered> {
     let Built { mut nest, top, finals } = build(body.clone(), samples)?;
     let max_iterations = if nest.tables.is_empty() { Graph::MAX_ITERATIONS } else { MAX_ITERATIONS_OVER_ROWS };
+    let max_iterations = few_iterations.unwrap_or(max_iterations).min(max_iterations);
+    nest.facts.extend(few_iterations.map(|most| Polynomial::factor(nest.count).scaled(-1).plus(most.into())));
     let mut values = work::typical_values(&nest, &top, !is_eager);
     let work = Work::of(&mut nest, &top, &values, max_iterations)?;
     let (count, mut iterations) = (nest.count, nest.trips.evaluate(|it| values.get(&it).copied())?);
@@ -104,7 +120,11 @@ fn plan(body: &Loop, samples: Option<Samples<'_>>, registers: Registers, is_eage
     iterations = iterations.min((affordable / USUAL_GROUPS).floor().max(1.0) * USUAL_GROUPS);
     let (choice, cycles, group) = loop {
         search.values.insert(count, iterations);
-        let choice = search.cheapest(&top, &found)?;
+        let mut choice = search.cheapest(&top, &found)?;
+        // A single loop gains only by lanes. If none go along it, its statements stay together, to be packed.
+        if top.body.is_innermost() && main_levels(&choice.levels).iter().all(|it| it.order.group.lanes == 1) {
+            choice = search.unchanged(&top, &found)?;
+        }
         let (cycles, group) = (choice.cycles / iterations, outer_group(&choice.levels, &top));
         let affordable = (work::MOST_FOR_A_GROUP / cycles).floor();
         if group as f64 <= affordable || affordable < 1.0 || iterations <= affordable {
@@ -112,10 +132,16 @@ fn plan(body: &Loop, samples: Option<Samples<'_>>, registers: Registers, is_eage
         }
         iterations = affordable;
     };
-    let first_checks = work.checks(&mut nest, [plain, cycles], group, is_eager);
-    let (order, only_sweeps) = describe(&choice.levels);
+    let (mut order, only_sweeps) = describe(&choice.levels);
     let is_untouched = matches!(&choice.levels[..], [only] if only.range.counter == top.range.counter && group == 1);
     let only_drives = is_untouched && cycles > LONG_ITERATION_CYCLES;
+    let (mut items, lasts) = expand(&mut nest, &top, choice)?;
+    let [unpacked, packed] =
+        if order.is_empty() { pack::pack_all(&mut nest, &mut items, registers.bytes, is_eager) } else { [1.0; 2] };
+    let cycles = cycles * packed / unpacked;
+    let is_packed = [Rule::PackedStores, Rule::PackedVariables].into_iter().any(|it| nest.graph.rules().contains(it));
+    order.extend(is_packed.then(|| "alike statements in lanes".to_owned()));
+    let first_checks = work.checks(&mut nest, [plain, cycles], group, is_eager);
     let levels = main_levels(std::slice::from_ref(&top));
     let has_floats = |level: &&Level| level.body.phis.iter().all(|phi| nest.graph.ty(phi.node).is_float());
     let calls = body.graph.reachable(body.roots()).into_iter().any(|it| body.graph.routine_of(it).is_some());
@@ -124,22 +150,31 @@ fn plan(body: &Loop, samples: Option<Samples<'_>>, registers: Registers, is_eage
         let mut accesses = level.body.items.iter().filter_map(Item::access);
         accesses.all(|(it, _)| it.element().slope(level.range.counter).as_constant().is_none_or(|step| step.abs() <= 1))
     });
-    let (mut plan, rows) = assemble(&mut nest, body, &top, choice, finals)?;
+    let (mut plan, rows) = assemble(&mut nest, body, &top, (items, lasts), finals)?;
     plan.entry.checks.splice(..0, first_checks);
-    (plan.entry.max_iterations, plan.order) = (max_iterations, Some(order));
+    let order = if order.is_empty() { "in scalar code".to_owned() } else { order.join(", ") };
+    let kind = if body.loops.is_empty() { "block" } else { "nest" };
+    (plan.entry.max_iterations, plan.order) = (max_iterations, Some(format!("{kind}, {order}")));
     (is_eager || work::could_progress(&nest, &plan.entry.checks)).then_some(())?;
-    let rows = rows_in_a_call(&nest, rows, iterations).filter(|_| !is_eager).unwrap_or(0.0);
+    let guessed_rows = if body.loops.is_empty() { nest.tables.len() as f64 * iterations } else { 0.0 };
+    let rows = if is_eager { 0.0 } else { rows_in_a_call(&nest, rows, iterations).unwrap_or(guessed_rows) };
     Some(Reordered {
+        has_lanes: plan
+            .regions
+            .all_steps()
+            .into_iter()
+            .any(|step| matches!(step, Step::Fetch(_) | Step::Put(..) | Step::Arrange(..))),
         plan,
+        scalar_cycles: plain,
         share: (cycles + CYCLES_FOR_A_ROW * rows / iterations) / plain,
-        only_sweeps,
+        only_sweeps: only_sweeps && !is_packed,
         only_drives,
         is_thorough,
         has_unit_steps,
     })
 }
 
-fn rows_in_a_call(nest: &Nest<'_>, rows: hotstub_ir::Node, iterations: f64) -> Option<f64> {
+fn rows_in_a_call(nest: &Nest<'_>, rows: Node, iterations: f64) -> Option<f64> {
     let samples = nest.samples?;
     let mut evaluator = hotstub_ir::Evaluator::new(&nest.graph, samples.heap, samples.inputs.first()?);
     evaluator.iteration = Some(iterations as i64);
@@ -163,7 +198,7 @@ fn outer_group(levels: &[Level], top: &Level) -> i64 {
 }
 
 /// Also says whether that is no more than lanes along the innermost loops.
-fn describe(levels: &[Level]) -> (String, bool) {
+fn describe(levels: &[Level]) -> (Vec<String>, bool) {
     let levels = main_levels(levels);
     let rules = levels.iter().fold(Rules::default(), |all, it| all | it.order.rules);
     let shapes = [
@@ -185,17 +220,13 @@ fn describe(levels: &[Level]) -> (String, bool) {
             only_sweeps &= is_innermost;
         }
     }
-    (if parts.is_empty() { "in scalar code".to_owned() } else { parts.join(", ") }, only_sweeps)
+    (parts, only_sweeps)
 }
 
-/// Also gives the number of entries in its tables.
-fn assemble(
-    nest: &mut Nest<'_>,
-    body: &Loop,
-    top: &Level,
-    choice: Choice,
-    mut finals: Finals,
-) -> Option<(Plan, hotstub_ir::Node)> {
+/// The loops as they run, and the last values of the outer one's phis.
+type Expanded = (Vec<Item<Box<Flat>>>, Vec<Node>);
+
+fn expand(nest: &mut Nest<'_>, top: &Level, choice: Choice) -> Option<Expanded> {
     let mut expander = Expander::new(nest);
     let (mut items, lasts) = expander.expand(choice.levels, &top.body.results);
     for guard in expander.guards {
@@ -204,6 +235,17 @@ fn assemble(
     }
     hits::list_hits(nest, &mut items);
     registers::keep_in_registers(nest, &mut items);
+    Some((items, lasts))
+}
+
+/// Also gives the number of entries in its tables.
+fn assemble(
+    nest: &mut Nest<'_>,
+    body: &Loop,
+    top: &Level,
+    (items, lasts): Expanded,
+    mut finals: Finals,
+) -> Option<(Plan, Node)> {
     let mut emitter = Emitter::new(nest);
     let rows = emitter.lay_out()?;
     let (lanes, prologue) = (emitter.steps(&items)?, emitter.prologue()?);

@@ -26,6 +26,8 @@ pub struct Touch {
     pub bytes: f64,
     pub writes: bool,
     pub is_conditional: bool,
+    /// Whether a later write of the body always stores to the same element.
+    pub is_overwritten: bool,
     pub has_constant_index: bool,
     /// The levels that move it, those that move it to a neighbour, and those that move it to another row.
     pub moves: Bits,
@@ -42,7 +44,7 @@ pub struct Touch {
 #[derive(Default)]
 pub struct Variance(HashMap<Node, Bits>);
 
-fn latency(graph: &Graph, node: Node) -> f64 {
+pub fn latency(graph: &Graph, node: Node) -> f64 {
     match graph.op(node) {
         Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..) | Op::Unary(UnaryOp::Sqrt, _) => 13.0,
         Op::Math(function, ..) => graph.routine(function).scalar_cycles,
@@ -141,6 +143,9 @@ impl Variance {
                 bytes: bytes.into(),
                 writes,
                 is_conditional: matches!(item, Item::Write { when, .. } if graph.varies(*when)),
+                is_overwritten: straight[position + 1..].iter().any(
+                    |later| matches!(later, Item::Write { to, when, .. } if to.is_same(access) && !graph.varies(*when)),
+                ),
                 has_constant_index: access.at.iter().all(|it| it.as_constant().is_some()),
                 moves: levels(&|counter| access.has(counter)),
                 steps: levels(&|counter| access.unit_step(counter).is_some()),

@@ -21,7 +21,7 @@ pub fn keep_in_registers(nest: &mut Nest<'_>, items: &mut Items) {
             keep_in_registers(nest, &mut flat.items);
             let at_end = reuse_elements(&mut nest.graph, flat);
             drop_dead_stores(&mut nest.graph, flat);
-            if !flat.is_branch && flat.items.iter().all(|it| it.as_loop().is_none()) {
+            if !flat.is_branch && flat.typical_passes > 1 && flat.items.iter().all(|it| it.as_loop().is_none()) {
                 carry_elements(nest, flat, &at_end);
             }
         }

@@ -124,6 +124,12 @@ impl<'a, 'b> Search<'a, 'b> {
         self.under(level, found)
     }
 
+    /// The same order in a kernel.
+    pub fn unchanged(&mut self, level: &Level, found: &Dependences) -> Option<Choice> {
+        (self.effort, self.is_java, self.trusts_samples) = (0, false, true);
+        self.under(level, found)
+    }
+
     pub fn cheapest(&mut self, level: &Level, found: &Dependences) -> Option<Choice> {
         (self.effort, self.is_java, self.trusts_samples) = (ESTIMATES, false, false);
         let safe = self.under(level, found)?;
@@ -318,7 +324,8 @@ impl<'a, 'b> Search<'a, 'b> {
         (self.effort > 0 && std::mem::replace(&mut self.may_cut, false)).then_some(())?;
         let has_lanes = plain.levels[0].order.group.lanes > 1;
         let forms = match level.body.is_innermost() {
-            true if has_lanes => [None, None],
+            // A single loop has a tail for its hits, which needs no guess at their share.
+            true if has_lanes || self.around.is_empty() => [None, None],
             true => [self.split_at_meeting(level, live), self.searching_for_hits(level)],
             false => [self.in_stages(level, live), self.in_tiles(level, live)],
         };

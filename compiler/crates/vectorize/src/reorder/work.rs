@@ -18,8 +18,9 @@ const USUAL_END_OF_A_CUBE: f64 = 32.0;
 pub const MOST_FOR_A_GROUP: f64 = 1.5 * Frame::WORK_TO_GIVE_UP as f64;
 /// More work than this is too much for any call, and a product of two such numbers fits a `long`.
 const TOO_MUCH: i64 = 1 << 30;
-/// The cycles of scalar code that a call must replace to be worth its checks.
+/// The cycles of scalar code that a call must replace to be worth its checks. A single loop over flat arrays has few.
 const LEAST_CYCLES: f64 = 400.0;
+const LEAST_CYCLES_WHEN_FLAT: f64 = 100.0;
 /// The cycles for each unit of work are kept as a fraction of this.
 const SCALE: f64 = 256.0;
 
@@ -56,6 +57,8 @@ pub struct Work {
     pub typical: f64,
     /// The iterations that a call could run.
     count: Node,
+    /// Whether it has no rows, and no inner loop but with a constant trip.
+    is_flat: bool,
 }
 
 impl Work {
@@ -67,7 +70,8 @@ impl Work {
         let value_of = |factor| if factor == count { Some(typical_count) } else { values.get(&factor).copied() };
         let (most, typical) =
             Work::of_a_pass(nest, top, &mut vec![(top.range.counter, Polynomial::factor(count))], &value_of)?;
-        Some(Work { most, typical, count })
+        let is_flat = nest.tables.is_empty() && nest.graph.as_constant(most).is_some();
+        Some(Work { most, typical, count, is_flat })
     }
 
     fn of_a_pass(
@@ -114,7 +118,8 @@ impl Work {
         let slowly = graph.binary_with(Min, slowly, group - 1);
         let (affordable, trips) = (graph.binary(Max, in_groups, slowly), long(graph, &nest.trips));
         let all = graph.binary(Mul, self.count, self.most);
-        let least = (LEAST_CYCLES * self.typical / plain).clamp(1.0, SCALE * LEAST_CYCLES);
+        let least = (if self.is_flat { LEAST_CYCLES_WHEN_FLAT } else { LEAST_CYCLES } * self.typical / plain)
+            .clamp(1.0, SCALE * LEAST_CYCLES);
         let is_little = graph.compare_with(Condition::Less, all, least as i64);
         let is_enough = (!is_eager).then(|| Check::Guard(graph.not(is_little), GuardKind::Safety));
         is_enough.into_iter().chain([Check::Bound(trips), Check::Bound(affordable)]).collect()

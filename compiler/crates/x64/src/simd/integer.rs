@@ -30,6 +30,19 @@ impl Integers for Simd {
         self.op2(forms[usize::from(bits == 16)], x, y)
     }
 
+    fn rotate(&mut self, bits: u32, x: Reg, count: u32) -> Reg {
+        if self.is_wide() {
+            self.op_immediate(if bits == 32 { Vprold } else { Vprolq }, x, count)
+        } else if count.is_multiple_of(8) {
+            let source = |byte: u32| byte / (bits / 8) * (bits / 8) + (byte + (bits - count) / 8) % (bits / 8);
+            self.permute_bytes(&[x], &Vec::from_iter((0..16).map(|byte| Some((0, source(byte))))))
+        } else {
+            let (high, low) =
+                (self.shift(BinaryOp::Shl, bits, x, count), self.shift(BinaryOp::Ushr, bits, x, bits - count));
+            self.or(high, low)
+        }
+    }
+
     fn shift(&mut self, op: BinaryOp, bits: u32, x: Reg, count: u32) -> Reg {
         let has_arithmetic_form = bits != 8 && (bits != 64 || self.is_wide());
         match op {

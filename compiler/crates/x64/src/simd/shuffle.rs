@@ -115,6 +115,20 @@ impl Shuffles for Simd {
         })
     }
 
+    fn permute(&mut self, x: Reg, bits: u32, order: &[u32]) -> Reg {
+        let immediate = |order: &[u32]| order.iter().rfold(0, |all, lane| all << 2 | lane);
+        let ints = Vec::from_iter(order.iter().flat_map(|&lane| lane * bits / 32..(lane + 1) * bits / 32));
+        let (low, high) = ints.split_at(ints.len().min(4));
+        if low.iter().all(|&it| it < 4) && high.iter().zip(low).all(|(&high, &low)| high == low + 4) {
+            self.op_immediate(Vpshufd, x, immediate(low))
+        } else if bits == 64 {
+            self.op_immediate(Vpermq, x, immediate(order))
+        } else {
+            let control = self.constant(lane_bytes(32, ints.into_iter().map(i64::from)), x.bytes);
+            self.op2(Vpermd, control, x)
+        }
+    }
+
     fn reverse_lanes(&mut self, x: Reg, shape: Shape) -> Reg {
         let (size, span) = (shape.bits / 8, shape.used_bytes().min(self.permute_reach()));
         if shape.count == 1 {

@@ -52,6 +52,7 @@ fn integers(mnemonic: Mnemonic, it: &Sources) -> Option<Vector> {
         Vpmaxsb 8 Vpmaxsw 16 Vpmaxsd 32 Vpmaxsq 64 => |x, y, bits| signed(x, bits).max(signed(y, bits)),
         Vpabsb 8 Vpabsw 16 Vpabsd 32 Vpabsq 64 => |x, _, bits| signed(x, bits).unsigned_abs(),
         Vpsllw 16 Vpslld 32 Vpsllq 64 Vpsllvd 32 Vpsllvq 64 => |x, y, _| if y < 64 { x << y } else { 0 },
+        Vprold 32 Vprolq 64 => |x, y, bits| x << y | x >> (bits as u64 - y),
         Vpsrlw 16 Vpsrld 32 Vpsrlq 64 Vpsrlvd 32 Vpsrlvq 64 => |x, y, _| if y < 64 { x >> y } else { 0 },
         Vpsraw 16 Vpsrad 32 Vpsraq 64 Vpsravd 32 Vpsravq 64 => |x, y, bits| signed(x, bits) >> y.min(63),
         Vpopcntb 8 Vpopcntw 16 Vpopcntd 32 Vpopcntq 64 => |x, _, _| x.count_ones(),
