@@ -14,6 +14,8 @@ pub struct Platform {
     pub release: u32,
     pub has_compilers: bool,
     pub has_c2: bool,
+    /// Whether it is known which of the marked methods of `Math` its compilers replace.
+    pub has_known_math: bool,
 }
 
 impl Platform {
@@ -24,7 +26,12 @@ impl Platform {
         };
         let platform = Self::choose(release, Isa::detect(), avx_level <= 2)?;
         match avx_level {
-            2.. => Ok(Self { has_compilers: vm.has_compilers(), has_c2: vm.has_c2(), ..platform }),
+            2.. => Ok(Self {
+                has_compilers: vm.has_compilers(),
+                has_c2: vm.has_c2(),
+                has_known_math: platform.has_known_math && vm.runs_math_alike(),
+                ..platform
+            }),
             _ => Err(format!("Nothing was compiled: stubs need AVX2, which -XX:UseAVX={avx_level} rules out.")),
         }
     }
@@ -48,7 +55,13 @@ impl Platform {
             return Err(format!("Nothing was compiled: this is JDK {release}, and hotstub needs {OLDEST_RELEASE}."));
         }
         let available = available.ok_or("Nothing was compiled: this CPU has no AVX2.")?;
-        Ok(Self { isa: if avoids_avx512 { Isa::Avx2 } else { available }, release, has_compilers: true, has_c2: true })
+        Ok(Self {
+            isa: if avoids_avx512 { Isa::Avx2 } else { available },
+            release,
+            has_compilers: true,
+            has_c2: true,
+            has_known_math: release <= NEWEST_TESTED_RELEASE,
+        })
     }
 }
 

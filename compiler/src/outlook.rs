@@ -79,6 +79,7 @@ pub fn outlook(
         (Some((false, Err(rejection))), _) if rejection.is_of_variables_or_stores() => {
             return (Outlook::Unlikely, Err(rejection));
         }
+        (_, Ok(stub)) if !is_whole && stub.entry.pauses => Outlook::Open,
         // Its stub leaves out the inner loop, and so gains only if that seldom runs.
         (_, Ok(_)) if !is_whole && site.has_inner_loop => Outlook::Doubtful,
         (_, Ok(_)) => Outlook::Compiles,

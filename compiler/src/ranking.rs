@@ -229,7 +229,17 @@ impl Ranking<'_> {
             let plan = |body: &Loop| vectorize(body.clone(), self.samples, Choices::default()).ok();
             let usual =
                 reordered.is_none().then(|| prune::without_rare_paths(translator, &whole, self.samples, false, &plan));
-            usual.flatten().map(|(pruned, plan)| vec![self.candidate(pruned, plan, true)]).ok_or(rejection)
+            // Such a loop mostly keeps the best so far, and so runs ever more seldom, whatever the first iterations do.
+            let without_sifting = || {
+                let is_in_the_way = matches!(rejection, Rejection::InnerLoop { .. });
+                let pruned = is_in_the_way.then(|| translator.without_sifting(&whole))??;
+                plan(&pruned.body).map(|plan| (pruned, plan))
+            };
+            usual
+                .flatten()
+                .or_else(without_sifting)
+                .map(|(pruned, plan)| vec![self.candidate(pruned, plan, true)])
+                .ok_or(rejection)
         });
         let Some((translation, reordered)) = reordered else {
             return ranked.inspect_err(|_| trace("ssa", &whole.body));

@@ -17,6 +17,8 @@ fn every_numeric_function_gives_the_same_bits_on_every_jdk() {
         let run = run_both_ways(&jdk.java(&[programs(), folder.path()]), &["EveryFunction"]);
         assert!(run.stdout.contains("Math_log_double") && run.stdout.contains("StrictMath_cbrt_double"));
         assert_stubs_ran(&run.report(), &["EveryFunction.Math_sqrt_double", "EveryFunction.Integer_bitCount_int"]);
+        let ran_atan2 = run.report().loops.iter().any(|it| it.method.starts_with("Math_atan2") && it.iterations > 0);
+        assert_eq!(ran_atan2, jdk.version > 17, "it is native only on JDK 17");
     }
 }
 

@@ -42,3 +42,10 @@ fn the_loop_around_a_hot_ordered_sum_gets_the_stub() {
         assert_stubs_ran(&process.finish().assert_success().report(), &["Matrices.multiply"]);
     }
 }
+
+#[test]
+fn a_search_for_the_nearest_rows_leaves_its_heap_to_java() {
+    for java in javas() {
+        assert!(iterations(&run_both_ways(&java, &["Nearest", "20"]).report(), "Nearest.search") > 20 * 2000);
+    }
+}

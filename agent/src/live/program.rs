@@ -57,6 +57,7 @@ pub struct LiveProgram<'a> {
     env: &'a Env,
     runtime: &'a HookRuntime,
     routines: &'a Routines,
+    has_known_math: bool,
     classes: RefCell<Vec<Rc<LiveClass>>>,
     resolved: RefCell<HashMap<(ClassId, String), Option<ClassId>>>,
     /// By class and position, whether a method is an intrinsic candidate.
@@ -67,9 +68,19 @@ pub struct LiveProgram<'a> {
 }
 
 impl<'a> LiveProgram<'a> {
-    pub fn new(env: &'a Env, Active { runtime, routines, .. }: &'a Active) -> Self {
+    pub fn new(env: &'a Env, Active { runtime, routines, platform, .. }: &'a Active) -> Self {
         let (classes, resolved, candidates, profiles) = Default::default();
-        Self { env, runtime, routines, classes, resolved, candidates, profiles, traces: Vec::new() }
+        Self {
+            env,
+            runtime,
+            routines,
+            has_known_math: platform.has_known_math,
+            classes,
+            resolved,
+            candidates,
+            profiles,
+            traces: Vec::new(),
+        }
     }
 
     pub fn id_of(&self, class: Class) -> Option<ClassId> {
@@ -251,6 +262,7 @@ impl Program for LiveProgram<'_> {
         *self.candidates.borrow_mut().entry((found.holder, found.index)).or_insert_with(|| {
             memmem::find(pool.bytes(), INTRINSIC_CANDIDATE.as_bytes()).is_some()
                 && self.runtime.is_built_in(self.env, live.loader.as_ref())
+                && !(self.has_known_math && hotstub_program::is_never_replaced(found))
                 && is_marked()
         })
     }

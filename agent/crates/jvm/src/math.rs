@@ -43,10 +43,15 @@ fn may_differ_by_method() -> bool {
 }
 
 impl Vm {
+    /// Whether every method runs the same code for a function of `Math` as the interpreter does.
+    pub fn runs_math_alike(&self) -> bool {
+        !may_differ_by_method()
+    }
+
     /// What runs for the method of `Math` that has this name, and its length in bytes. HotSpot generates none under
     /// `-XX:-UseLibmIntrinsic`, or if `DisableIntrinsic` or `ControlIntrinsic` turns it off.
     pub fn math_code(&self, function: &str) -> Option<(MathCode, usize)> {
-        (!may_differ_by_method()).then_some(())?;
+        self.runs_math_alike().then_some(())?;
         self.watch(&[JVMTI_EVENT_DYNAMIC_CODE_GENERATED], true).ok()?;
         let listed = self.jvmti().generate_events(JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
         self.watch(&[JVMTI_EVENT_DYNAMIC_CODE_GENERATED], false).ok().and(listed.ok())?;

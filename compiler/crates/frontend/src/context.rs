@@ -37,6 +37,8 @@ pub struct Assumptions {
     pub keeps_loops: bool,
     /// Whether a nest's loops that usually have a short trip are unrolled under a guard, whatever is inside them.
     pub unrolls_short_loops: bool,
+    /// Whether a path ends at an inner loop that stores and has several ways out.
+    pub avoids_sifting: bool,
     /// Whether each access is a statement where Java makes it, and no stored value is passed on to a load.
     pub keeps_order: bool,
     /// What the first cuts were made for.

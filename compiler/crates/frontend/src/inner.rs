@@ -220,7 +220,9 @@ impl Pass<'_> {
             {
                 continue;
             }
-            let Some(latch) = latch.filter(|_| !left.is_empty() && left.iter().all(|(_, state)| is_plain(state)))
+            let is_avoided = |latch: &State| self.assumed.avoids_sifting && left.len() > 1 && !is_plain(latch);
+            let Some(latch) =
+                latch.filter(|it| !is_avoided(it) && !left.is_empty() && left.iter().all(|(_, state)| is_plain(state)))
             else {
                 let obstacle = match self.findings.obstacle() {
                     Rejection::NeverRepeats => Rejection::InnerLoop {

@@ -48,7 +48,7 @@ impl Pass<'_> {
         let setting = (!varies && elem == Some(Elem::Int)).then(|| self.setting(array, index)).flatten();
         let is_loaded_in_nest = self.assumed.keeps_order || self.assumed.keeps_loops && setting.is_none();
         match address {
-            None if varies => return self.follow_element(array, index),
+            None if varies || self.is_past_the_end(array, index) => return self.follow_element(array, index),
             // A nest may have too many such elements to pass them all, and its entry would read those of every path.
             Some(address) if varies || is_loaded_in_nest || self.assumed.changing_elements.contains(&address) => {
                 return Ok(self.load(state, address));
@@ -68,6 +68,14 @@ impl Pass<'_> {
         let is_same = self.graph.compare(Condition::Equal, element, constant);
         self.require(is_same, GuardKind::Value);
         Ok(constant)
+    }
+
+    /// Whether a sampled iterator has run out since. Its index only looks invariant until a pass gets to its step.
+    fn is_past_the_end(&mut self, array: Node, index: Node) -> bool {
+        let is_field = |it| matches!(self.graph.op(it), Op::Field(Some(_), _));
+        let may_move = !self.assumed.specialize_branches && self.graph.reachable([index]).into_iter().any(is_field);
+        let element = self.graph.make(Ty::Ref, Op::Element(array, index, None));
+        may_move && self.samples.is_some() && self.sampled(element).is_none_or(|it| it == 0)
     }
 
     /// The constant that samples show for a small number that a callee takes from a short table of its object, as an

@@ -88,6 +88,14 @@ impl<'a> Translator<'a> {
         assemble(self.context.site, settled).map(Some)
     }
 
+    /// Leaves to Java the iterations that run a loop which stores and may end early, as one that sifts a heap does.
+    pub fn without_sifting(&self, nest: &Translation) -> Option<Translation> {
+        self.context.forget_work();
+        let assumed = Assumptions { avoids_sifting: true, ..nest.assumed.clone() };
+        let translation = assemble(self.context.site, self.settle(nest.body.graph.clone(), assumed).ok()?).ok()?;
+        (1..nest.body.loops.len()).contains(&translation.body.loops.len()).then_some(translation)
+    }
+
     /// The same with every access in its place, so that the nest can be reordered.
     pub fn translate_in_order(&self) -> Result<Translation, Rejection> {
         let assumed = Assumptions { keeps_loops: true, keeps_order: true, ..Assumptions::default() };

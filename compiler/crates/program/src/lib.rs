@@ -69,3 +69,8 @@ pub trait Program {
     /// offset in a method, which the one before has called.
     fn likely_receiver(&self, declared: ClassId, calls: &[(&FoundMethod, u32)]) -> Option<ClassId>;
 }
+
+/// The JDK marks `Math.atan2` as an intrinsic, but neither C1 nor C2 has code for it: see `inline_math_native`.
+pub fn is_never_replaced(method: &FoundMethod) -> bool {
+    method.class.name == "java/lang/Math" && method.method().name == "atan2"
+}

@@ -143,7 +143,7 @@ impl Program for OfflineProgram {
             let class = ClassLayout::parse(self.bytes(&method.class.name)?).ok()?;
             Some(annotations::of_member(&class, class.methods.get(method.index)?, INTRINSIC_CANDIDATE).ok()?.is_some())
         };
-        is_in_jdk(&method.class.name) && is_marked().unwrap_or(true)
+        is_in_jdk(&method.class.name) && !crate::is_never_replaced(method) && is_marked().unwrap_or(true)
     }
 
     /// A Java compiler has checked this already, and nothing runs here.

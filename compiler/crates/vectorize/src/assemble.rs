@@ -15,7 +15,7 @@ use crate::plan::{Carried, Load, Plan, Store, lane_nodes};
 use crate::regions::{Obstacle, Passed, Planner};
 use crate::steps::{Argument, Regions};
 
-const MAX_LANE_NODES: usize = 300;
+const MAX_LANE_NODES: usize = 500;
 /// A nest that is reordered has each copy of a body written out.
 const MAX_NODES_IN_ONE_BLOCK: usize = 4000;
 
