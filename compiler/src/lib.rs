@@ -20,7 +20,7 @@ pub use outlook::{Outlook, outlook};
 pub use site::loop_site;
 pub use stub::{Resumption, Stub, Target};
 
-use crate::candidate::Candidate;
+use crate::candidate::{Candidate, Trace};
 use crate::ranking::Ranking;
 
 /// Without `samples` the compiler guesses at classes and values, which is good enough to explain a loop.
@@ -51,7 +51,11 @@ pub fn compile_ranked(
     rank: Rank<'_>,
     trace: &mut dyn FnMut(&str, &dyn Display),
 ) -> Result<Stub, Rejection> {
-    let ranked = Ranking { site, program, samples, target }.candidates(trace)?;
+    finish_ranked(&Ranking::new(site, program, samples, target), rank, trace)
+}
+
+fn finish_ranked(ranking: &Ranking<'_>, rank: Rank<'_>, trace: Trace<'_>) -> Result<Stub, Rejection> {
+    let (&Ranking { site, samples, target, .. }, ranked) = (ranking, ranking.candidates(trace)?);
     let mut ranked = Vec::from_iter(ranked.into_iter().flat_map(Candidate::forms));
     let last = ranked[ranked.len() - 1].clone();
     match rank {

@@ -9,7 +9,7 @@ use hotstub_vectorize::{
 
 use crate::cost::SHARE_OF_A_WHOLE_NEST;
 use crate::ranking::Ranking;
-use crate::{Target, compile};
+use crate::{Rank, Target, finish_ranked};
 
 /// How likely samples are to give a stub.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,13 +35,14 @@ pub fn outlook(
     target: Target,
     is_rare: &dyn Fn(u32, bool) -> Option<bool>,
 ) -> (Outlook, Result<String, Rejection>) {
+    let ranking = Ranking::new(site, program, None, target);
+    let compile = || finish_ranked(&ranking, Rank::Nth(0), &mut |_, _| {});
     // A try would cost more than such a trip can win, unless the estimate shows a gain without samples.
     if site.few_iterations.is_some() {
-        let verdict = compile(site, program, None, target).map(|stub| stub.summary);
+        let verdict = compile().map(|stub| stub.summary);
         let at_best = if site.has_inner_loop { Outlook::CompilesWhole } else { Outlook::Compiles };
         return (if verdict.is_ok() { at_best } else { Outlook::None }, verdict);
     }
-    let ranking = Ranking { site, program, samples: None, target };
     if let Some(Ok(Some((_, whole)))) = site.has_inner_loop.then(|| ranking.reordered())
         && whole.is_thorough
         && whole.share < SHARE_OF_A_WHOLE_NEST
@@ -53,9 +54,9 @@ pub fn outlook(
     {
         return (if whole.only_drives { Outlook::Doubtful } else { Outlook::CompilesWhole }, Ok(whole.plan.summary(0)));
     }
-    let verdict = compile(site, program, None, target);
+    let verdict = compile();
     // Samples give an affine nest the lengths of its loops, and show which of its accesses meet.
-    let is_affine = || Translator::new(site, program, None).translate_in_order().is_ok_and(|it| could_reorder(it.body));
+    let is_affine = || ranking.in_order().is_ok_and(|it| could_reorder(it.body.clone()));
     if verdict.as_ref().is_err_and(|it| *it != Rejection::LeftToC2) && site.has_inner_loop && is_affine() {
         return (Outlook::Open, verdict.map(|stub| stub.summary));
     }

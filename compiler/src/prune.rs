@@ -9,6 +9,8 @@ use hotstub_vectorize::Plan;
 use crate::cost::LONG_RUN;
 
 const MAX_CUTS: usize = 4;
+/// With more sides of branches than this, one cut hardly ever leaves a loop that compiles.
+const MAX_GUESSES: usize = 24;
 
 /// These bound the time spent in the interpreter.
 const SAMPLES_TO_RUN: usize = 4;
@@ -45,7 +47,7 @@ pub fn without_rare_paths(
             Err(simpler) => pruned = simpler,
         }
     }
-    reenters.then(|| cuts_of(whole, &|_| true).ok()).flatten()
+    (reenters && whole.branches.len() <= MAX_GUESSES).then(|| cuts_of(whole, &|_| true).ok()).flatten()
 }
 
 /// Cuts the branches that the samples seldom take from a loop that vectorises with them, so that no lane computes

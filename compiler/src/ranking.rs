@@ -1,5 +1,6 @@
 //! The ways to compile a loop, with the most promising first. The estimates only order them; the agent's judge decides.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use hotstub_frontend::{LoopSite, Translation, Translator};
@@ -13,24 +14,31 @@ use hotstub_vectorize::{
 use crate::candidate::{Candidate, Trace};
 use crate::{Target, cost, prune, superword};
 
-#[derive(Clone, Copy)]
 pub struct Ranking<'a> {
     pub site: &'a LoopSite,
     pub program: &'a dyn Program,
     pub samples: Option<Samples<'a>>,
     pub target: Target,
+    /// Screening asks for these before it ranks, and they take most of a nest's time.
+    in_order: OnceCell<Result<Rc<Translation>, Rejection>>,
+    reordered: OnceCell<Result<Option<Reordering>, Rejection>>,
 }
+
+type Reordering = (Rc<Translation>, Reordered);
 
 /// Never empty.
 type Ranked = Result<Vec<Candidate>, Rejection>;
 
-impl Ranking<'_> {
+impl<'a> Ranking<'a> {
+    pub fn new(site: &'a LoopSite, program: &'a dyn Program, samples: Option<Samples<'a>>, target: Target) -> Self {
+        Ranking { site, program, samples, target, in_order: OnceCell::new(), reordered: OnceCell::new() }
+    }
+
     /// `trace` sees the loop that could not be planned, if there is no candidate.
     pub fn candidates(&self, trace: Trace<'_>) -> Ranked {
         let translator = Translator::new(self.site, self.program, self.samples);
         if self.site.few_iterations.is_some() {
-            let (translation, block) =
-                self.reordered_from(translator.translate_in_order()?)?.ok_or(Rejection::Unprofitable)?;
+            let (translation, block) = self.in_order().and(self.reordered())?.ok_or(Rejection::Unprofitable)?;
             return Ok(vec![self.candidate(translation, block.plan, false)]);
         }
         let whole = translator.translate();
@@ -110,7 +118,7 @@ impl Ranking<'_> {
 
     /// The loop as a whole, and its usual path if that is cheaper or needs no tail.
     fn without_inner_loops(&self, translator: &Translator<'_>, whole: Translation, trace: Trace<'_>) -> Ranked {
-        let (Self { site, samples, target, .. }, whole) = (*self, Rc::new(whole));
+        let (&Self { site, samples, target, .. }, whole) = (self, Rc::new(whole));
         verify(&whole.body)?;
         if !target.eager {
             cost::reject_short_loop(&whole.body)?;
@@ -200,7 +208,7 @@ impl Ranking<'_> {
         &self,
         kept: &Translator<'_>,
         nest: Result<Option<Translation>, Rejection>,
-        reordered: Option<(Translation, Reordered)>,
+        reordered: Option<Reordering>,
         trace: Trace<'_>,
     ) -> Result<Option<Vec<Candidate>>, Rejection> {
         let ranked = nest.and_then(|nest| nest.map(|it| self.nests_of(kept, it, reordered, trace)).transpose());
@@ -217,7 +225,7 @@ impl Ranking<'_> {
         &self,
         translator: &Translator<'_>,
         whole: Translation,
-        reordered: Option<(Translation, Reordered)>,
+        reordered: Option<Reordering>,
         trace: Trace<'_>,
     ) -> Ranked {
         let whole = Rc::new(whole);
@@ -257,12 +265,16 @@ impl Ranking<'_> {
     }
 
     /// `None` unless the loop is an affine nest that another order would make faster.
-    pub fn reordered(&self) -> Result<Option<(Translation, Reordered)>, Rejection> {
-        let translator = Translator::new(self.site, self.program, self.samples);
-        translator.translate_in_order().map_or(Ok(None), |translation| self.reordered_from(translation))
+    pub fn reordered(&self) -> Result<Option<Reordering>, Rejection> {
+        self.reordered.get_or_init(|| self.in_order().map_or(Ok(None), |it| self.reorder(it))).clone()
     }
 
-    fn reordered_from(&self, translation: Translation) -> Result<Option<(Translation, Reordered)>, Rejection> {
+    pub fn in_order(&self) -> Result<Rc<Translation>, Rejection> {
+        let translate = || Translator::new(self.site, self.program, self.samples).translate_in_order().map(Rc::new);
+        self.in_order.get_or_init(translate).clone()
+    }
+
+    fn reorder(&self, translation: Rc<Translation>) -> Result<Option<Reordering>, Rejection> {
         let (isa, is_nest) = (self.target.isa.for_rows(), !translation.body.loops.is_empty());
         let registers = Registers { count: isa.vector_registers(), bytes: isa.vector_bytes() };
         let reordered =

@@ -1,6 +1,6 @@
 //! Gathers, for each loop that has had a sample, the facts that the policy goes by.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use hotstub_compiler::Outlook;
@@ -47,6 +47,8 @@ pub struct Watched {
     /// When to screen a loop again whose callees its samples have not all shown.
     next_screening: Option<Millis>,
     next_look: Millis,
+    /// Its own iterations for each entry, and those times the passes of the loops inside it.
+    own_trip: Option<f64>,
     trip: Option<f64>,
     passes: f64,
     price: Millis,
@@ -78,13 +80,16 @@ impl Watched {
     }
 
     /// HotSpot's profile is of Java's iterations, so it is read only while no stub takes them.
-    fn look(&mut self, agent: &Agent, env: &Env) {
+    fn look(&mut self, agent: &Agent, env: &Env, known_trips: &[(LoopId, f64)]) {
         self.next_look = 1.5 * self.millis;
         let has_stub = |it: &SampledLoop| agent.time_shares.tally().with_stubs.contains(&it.id);
         if !has_stub(&self.of) && !self.inner.iter().any(has_stub) {
-            let passes: f64 = self.inner.iter().filter_map(|inner| Some(inner.trips(env)?.mean_length)).product();
+            let read = |of: &SampledLoop| Some(of.trips(env)?.mean_length);
+            let known = |of: &SampledLoop| known_trips.iter().find(|it| it.0 == of.id).map(|it| it.1);
+            let passes: f64 = self.inner.iter().filter_map(|inner| known(inner).or_else(|| read(inner))).product();
             self.passes = passes;
-            let own = if self.of.is_method() { Some(FIXED_TRIP) } else { self.of.trips(env).map(|it| it.mean_length) };
+            self.own_trip = if self.of.is_method() { Some(1.0) } else { read(&self.of) };
+            let own = if self.of.is_method() { Some(FIXED_TRIP) } else { self.own_trip };
             let least = if self.of.method.tree.has_few_iterations(self.of.header) { FIXED_TRIP } else { 0.0 };
             self.trip = own.map(|own| least.max(own * passes)).or(self.trip);
         }
@@ -96,7 +101,7 @@ impl Watched {
 /// that must be retransformed.
 pub fn price(agent: &Agent, env: &Env, of: &SampledLoop, retransforms: bool) -> Millis {
     let of_class = of.method.class(env).filter(|_| retransforms).and_then(|class| env.method_ids(&class).ok());
-    let changed = HashSet::<_>::from_iter(of_class.unwrap_or_else(|| vec![of.id.method]));
+    let changed = BTreeSet::from_iter(of_class.unwrap_or_else(|| vec![of.id.method]));
     MILLIS_TO_LINK + MILLIS_PER_BYTE * agent.time_shares.code_size_with(|method| changed.contains(&method)) as f64
 }
 
@@ -109,6 +114,8 @@ impl Watch {
     /// `is_settled` is for a loop whose price and trip no longer matter.
     pub fn add(&mut self, agent: &Agent, env: &Env, hit: Hit, is_settled: bool) -> Event<LoopId> {
         let Hit { of, inner, outer, millis, compiled_into, callee, trace } = hit;
+        let known_trips =
+            Vec::from_iter(inner.iter().filter_map(|it| Some((it.id, self.loops.get(&it.id)?.own_trip?))));
         let watched = self.loops.entry(of.id).or_insert_with(|| Watched {
             of: of.clone(),
             name: None,
@@ -120,6 +127,7 @@ impl Watch {
             millis: 0.0,
             next_screening: None,
             next_look: FIRST_LOOK,
+            own_trip: None,
             trip: None,
             passes: 1.0,
             price: MILLIS_TO_LINK,
@@ -141,7 +149,7 @@ impl Watch {
         }
         watched.millis += f64::from(millis);
         if watched.millis >= watched.next_look && !is_settled {
-            watched.look(agent, env);
+            watched.look(agent, env, &known_trips);
         }
         let facts = Facts {
             trip: watched.trip,

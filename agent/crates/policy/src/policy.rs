@@ -24,7 +24,7 @@ const HOT_SHARE: f64 = 0.005;
 const HEAT_IN_DEBT: Millis = 40.0;
 /// Nests and large loops take far longer to screen, so the next needs this much more for the part of the debt that
 /// looking has made. An innermost loop with long trips does not wait for that, since its stub is what pays the debt.
-const HEAT_FOR_LOOKING: f64 = 4.0;
+const HEAT_FOR_LOOKING: f64 = 8.0;
 
 /// A try that could not begin is put off by this part of the time since that first happened.
 const POSTPONEMENT: f64 = 1.0 / 16.0;

@@ -44,12 +44,11 @@ impl<M: Copy + Eq + Hash> CodeMap<M> {
     /// The size of the newest code of each method that has code from a method which `is_changed`.
     pub fn size_depending_on(&self, is_changed: impl Fn(M) -> bool) -> usize {
         let mut newest = HashMap::new();
-        for (code, age) in self.code.values() {
+        for (code, age) in self.code.values().filter(|(code, _)| code.methods().iter().any(|&it| is_changed(it))) {
             let known = newest.entry(code.method).or_insert((age, code));
             *known = if age > known.0 { (age, code) } else { *known };
         }
-        let depending = newest.values().filter(|(_, code)| code.methods().iter().any(|&method| is_changed(method)));
-        depending.map(|(_, code)| code.size).sum()
+        newest.values().map(|(_, code)| code.size).sum()
     }
 }
 

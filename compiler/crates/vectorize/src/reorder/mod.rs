@@ -58,6 +58,7 @@ pub struct Registers {
     pub bytes: u32,
 }
 
+#[derive(Clone)]
 pub struct Reordered {
     pub plan: Plan,
     /// Its estimated time, as a share of that of scalar code in Java's order.
