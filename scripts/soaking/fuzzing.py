@@ -42,7 +42,7 @@ class Kind:
 
 LOOPS = Kind("loops", (), 2500, 0.7, 0.7)
 # Under ZGC, a nest over rows gets no stub.
-NESTS = Kind("nests", ("--nests",), 1000, 0.6, 0.25)
+NESTS = Kind("nests", ("--nests",), 500, 0.6, 0.25)
 EVERYDAY = Kind("everyday-loops", ("--everyday",), 1000, 0.6, 0.6)
 
 

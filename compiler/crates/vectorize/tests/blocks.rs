@@ -47,7 +47,8 @@ fn a_product_of_halves_is_shifted_afterwards() {
     for count in [1, 40] {
         applies(ShiftAfterProduct, &[&format!("l3 = (l >>> 32 << {count}) * (l2 >>> 32);")]);
     }
-    avoids(ShiftAfterProduct, &["l3 = (l >>> 31 << 1) * (l2 >>> 32);"]);
+    avoids(ShiftAfterProduct, &["l3 = (l >>> 31 << 1) * (l2 >>> 32);", "l3 = (J >>> 32 << 1) * (l2 >>> 32);"]);
+    applies(UnsignedHalfMultiply, &["l3 = (J & 0xffffffffL) * (l2 & 0xffffffffL);"]);
 }
 
 #[test]

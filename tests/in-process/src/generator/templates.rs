@@ -75,7 +75,10 @@ pub const STATEMENTS: Templates = &[
     (1, "place = `at value`; sum += x;"),
     (3, "if (`test rare`) `place best` = `at at*3+offset fixed value value`;"),
     // Stores.
-    (1, "out[at] = `2 2 4 3` * (l & `0xffffffffL 0xffffffffL 0x1ffffffffL`) * `(l2&0xffffffffL) (l2>>>32) (long)w`;"),
+    (
+        1,
+        "out[at] = `2 2 4 3` * (`l l (long)fixed` & `0xffffffffL 0xffffffffL 0x1ffffffffL`) * `(l2&0xffffffffL) (l2>>>32) (long)w`;",
+    ),
     (1, "out[at] = (x << `8 7 24 56`) `| ^ +` (x `>>> >>> >>` `24 25 8`);"),
     (22, "out[`at at at near`] = value;"),
     (3, "in[at] `+= -= ^= *=` `value fixed`;"),

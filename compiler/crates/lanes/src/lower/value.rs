@@ -177,14 +177,15 @@ impl Lowering<'_> {
     fn narrow_product(&mut self, op: BinaryOp, [x, y]: [Node; 2], bits: u32) -> Option<Lane> {
         let graph = self.graph;
         (op == BinaryOp::Mul && graph.ty(x).is_integer() && bits >= 32).then_some(())?;
-        let unshifted =
-            |shifted, other| graph.as_binary_with(BinaryOp::Shl, shifted).map(|(it, count)| (it, other, count));
+        // The kernel is given what all lanes share, but not its operands.
+        let plan = self.plan;
+        let operand_of = |op, node| graph.as_binary_with(op, node).filter(|_| plan.differs(node));
+        let unshifted = |shifted, other| operand_of(BinaryOp::Shl, shifted).map(|(it, count)| (it, other, count));
         let mut forms = [Some((x, y, 0)), unshifted(x, y), unshifted(y, x)].into_iter().flatten();
         let range_of = |x, y| graph.stamp(x).union(graph.stamp(y));
         let (x, y, count) = forms.find(|&(x, y, _)| range_of(x, y).lane_bits() <= bits / 2)?;
         let [left, right] = [x, y].map(|factor| {
-            let unmasked =
-                graph.as_binary_with(BinaryOp::And, factor).filter(|it| bits == 64 && it.1 == u32::MAX.into());
+            let unmasked = operand_of(BinaryOp::And, factor).filter(|it| bits == 64 && it.1 == u32::MAX.into());
             self.value(unmasked.map_or(factor, |it| it.0), bits)
         });
         let product = self.add(LaneOp::NarrowProduct(range_of(x, y), left, right), bits);
