@@ -27,7 +27,8 @@ pub(crate) fn may_be_block(code: &[u8]) -> bool {
 }
 
 /// `None` unless the method has several short loops with constant bounds and no others, or else many stores.
-pub(super) fn ending(graph: &ControlFlow, nest: &Nest<'_>) -> Option<Ending> {
+pub(super) fn ending(code: &[u8], graph: &ControlFlow, nest: &Nest<'_>) -> Option<Ending> {
+    may_be_block(code).then_some(())?;
     let count = |is_one: &dyn Fn(&Instruction) -> bool| graph.all_instructions().filter(|it| is_one(it)).count();
     let ending = match *graph.decoded() {
         [.., (bci, Instruction::Return(None))] => Ending { bci, returned: None },

@@ -125,7 +125,7 @@ pub(crate) fn method_loops(
     if only_if_numeric && !nest.headers().any(is_numeric) {
         return Ok(Vec::new());
     }
-    let ending = (!only_if_numeric && may_be_block(code.bytes)).then(|| block::ending(&graph, &nest)).flatten();
+    let ending = if only_if_numeric { None } else { block::ending(code.bytes, &graph, &nest) };
     let whole = ending.map(|ending| (0, refusal.clone().and_then(|()| method.whole(&nest, ending))));
     let loops = nest.headers().map(|it| (graph.start(it), natural(it).and_then(|natural| method.candidate(&natural))));
     let found = |(header, verdict)| Loop { method_index, header, verdict, is_chosen: false };

@@ -48,7 +48,7 @@ impl LoopTree {
             parents[blocks[0]] = headers[blocks[0]];
             blocks.iter().for_each(|&block| headers[block] = Some(blocks[0]));
         }
-        let ending = may_be_block(bytecode).then(|| block::ending(&graph, &nest)).flatten();
+        let ending = block::ending(bytecode, &graph, &nest);
         Ok(Self { graph, headers, parents, ending })
     }
 

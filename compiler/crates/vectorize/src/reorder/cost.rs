@@ -118,12 +118,16 @@ impl Pass<'_> {
                 (counts.carried, counts.held) = (counts.carried + kept, counts.held - kept);
                 hoisted += self.copies(touch.moves)
                     * self.lanes(touch.moves & !touch.steps).map_or(1.0, |it| it.group.lanes.into());
-            } else if if touch.writes { self.is_java || !touch.is_overwritten } else { touch.cell == touch.id } {
+            } else if self.reaches_memory(touch) {
                 self.count_access(touch, &mut counts);
             }
         }
         self.count_dependences(&mut counts);
         Some((self.combine(counts), hoisted))
+    }
+
+    fn reaches_memory(&self, touch: &Touch) -> bool {
+        if touch.writes { self.is_java || !touch.is_overwritten } else { touch.cell == touch.id }
     }
 
     fn count_access(&self, touch: &Touch, counts: &mut Counts) {

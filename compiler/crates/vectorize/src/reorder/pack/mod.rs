@@ -161,7 +161,8 @@ fn pack_by(nest: &mut Nest<'_>, flat: &Flat, moves: &[Move], shapes: &Shapes, la
         packer.inside.push(Move::Compute(value));
         writes.push(Move::Put(value, lowest));
     }
-    for position in (0..flat.phis.len()).filter(|it| !groups.concat().contains(it)) {
+    let grouped = groups.concat();
+    for position in (0..flat.phis.len()).filter(|it| !grouped.contains(it)) {
         phis.push(flat.phis[position]);
         results.push(flat.results[position]);
     }
