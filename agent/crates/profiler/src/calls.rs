@@ -21,6 +21,7 @@ const STALE_MILLIS: u64 = 250;
 /// In so many steps between samples, a counter goes one way at least this many times as often as the other.
 const STEPS: u32 = 15;
 const ONE_WAY: u32 = 4;
+const MOST_DOUBLINGS: u32 = 6;
 
 #[derive(Default)]
 struct Call {
@@ -31,7 +32,10 @@ struct Call {
     last_seen: u64,
     /// Each register and each word of its frame, with how often it has risen and fallen.
     words: Vec<(usize, [u32; 2])>,
-    steps: u32,
+    samples: u32,
+    /// A step spans two to the power of this many samples. An argument that rises from call to call for a while and
+    /// then starts again looks like a counter only in short steps.
+    doublings: u32,
     has_no_counter: bool,
 }
 
@@ -90,15 +94,19 @@ impl Call {
         if self.words.is_empty() {
             return self.words.extend(words.map(|word| (word, [0; 2])));
         }
+        self.samples += 1;
+        if !self.samples.is_multiple_of(1 << self.doublings) {
+            return;
+        }
         for ((last, moves), word) in self.words.iter_mut().zip(words) {
             moves[usize::from(word < *last)] += u32::from(word != *last);
             *last = word;
         }
-        self.steps += 1;
-        if self.steps.is_multiple_of(STEPS) {
+        if self.samples == STEPS << self.doublings {
             let is_counter =
                 |[rises, falls]: [u32; 2]| rises + falls > 0 && rises.max(falls) >= ONE_WAY * rises.min(falls);
             self.has_no_counter = !std::mem::take(&mut self.words).into_iter().any(|(_, moves)| is_counter(moves));
+            (self.samples, self.doublings) = (0, MOST_DOUBLINGS.min(self.doublings + u32::from(!self.has_no_counter)));
         }
     }
 }
@@ -107,15 +115,15 @@ impl Call {
 mod tests {
     use super::*;
 
-    /// For each of 40 samples, `state` gives a word of the caller's, one of the call's own, and the collections so far.
+    /// For each of 1,000 samples, `state` gives a word of the caller's, one of the call's own, and the collections so far.
     fn longest(counter_would_show: bool, state: impl Fn(usize) -> [usize; 3]) -> Option<u64> {
         let mut calls = Calls::default();
-        for number in 0..40 {
+        for number in 0..1000 {
             let [callers, own, collections] = state(number);
             let snapshot = Snapshot { collections, ..Snapshot::new(4, [0, 800, 0], &[own, 0, 0, 0, callers]) };
             calls.add(&snapshot, 800..832, 4 * number as u64);
         }
-        calls.longest(160, counter_would_show)
+        calls.longest(4000, counter_would_show)
     }
 
     #[test]
@@ -144,5 +152,10 @@ mod tests {
         assert_eq!(longest(true, |number| [0, number * 7 % 11, 0]), Some(0));
         assert_eq!(longest(true, |number| [0, number, 0]), None);
         assert_eq!(longest(false, |number| [0, number * 7 % 11, 0]), None);
+    }
+
+    #[test]
+    fn an_argument_that_keeps_starting_again_is_no_counter() {
+        assert_eq!(longest(true, |number| [0, number % 33, 0]), Some(0));
     }
 }

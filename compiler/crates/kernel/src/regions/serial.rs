@@ -1,6 +1,6 @@
 //! The head and the tail, which are loops over a block's lanes. Values go to and from the lanes by way of the stack.
 
-use hotstub_ir::BinaryOp::{Add, Max, Min};
+use hotstub_ir::BinaryOp::{Add, And, Max, Min, Shl, Sub};
 use hotstub_ir::{Elem, Node, Ty};
 use hotstub_lanes::{Head, Operand, State, Tail};
 
@@ -114,7 +114,17 @@ impl Writer<'_> {
             .iter()
             .map(|(_, from)| self.spill(from.lanes().expect("the tail has what lanes share")))
             .collect();
-        Imports { places, selected: tail.when.and_then(Operand::lanes).map(|when| self.selected_lanes(when)) }
+        let selected = tail.when.and_then(Operand::lanes).map(|when| self.selected_lanes(when));
+        let has_spare_lanes = self.program.regions.head.is_some();
+        Imports { places, selected: selected.map(|bits| if has_spare_lanes { self.in_window(bits) } else { bits }) }
+    }
+
+    /// Clears the bits of the lanes that only repeat an iteration. A block with a head has at most 32.
+    fn in_window(&mut self, bits: Reg) -> Reg {
+        let one = self.machine.immediate(1);
+        let [first, end] = self.window().map(|lane| self.machine.scalar(Shl, one, lane.into()));
+        let window = self.machine.scalar(Sub, end, first.into());
+        self.machine.scalar(And, bits, window.into())
     }
 
     /// `finish` takes the usual values, once the lanes before one that stops are complete.

@@ -73,9 +73,10 @@ pub fn verify(program: &LaneProgram) -> Verdict {
     known.steps(&tail.steps, &[])?;
     serial.clone().flatten().try_for_each(|node| known.scalar(node))?;
     require(tail.steps.iter().is_sorted_by_key(stores), || "the tail".into(), "goes on after it has stored")?;
-    let ends_anywhere =
-        regions.head.is_some() || tail.steps.iter().any(|it| !stores(it) && !matches!(it, Step::Read(..)));
-    let is_alone = program.stores.is_empty() && serial.count() == program.states.len() && tail.when.is_none();
+    let may_stop = tail.steps.iter().any(|it| !stores(it) && !matches!(it, Step::Read(..)));
+    require(!may_stop || tail.when.is_none(), || "the tail".into(), "can stop, and yet skips lanes")?;
+    let (ends_anywhere, is_alone) =
+        (regions.head.is_some() || may_stop, program.stores.is_empty() && serial.count() == program.states.len());
     require(is_alone || !ends_anywhere, || "the tail".into(), "can stop after the lanes have had an effect")
 }
 

@@ -28,7 +28,8 @@ impl Planner<'_> {
         } else if steps.is_empty() && serial.is_empty() {
             return Ok((None, HashMap::default()));
         }
-        let when = (!may_stop && !self.is_heavy()).then(|| self.choose_lanes(&mut steps, &mut serial)).flatten();
+        let may_skip = !may_stop && self.body.loops.is_empty();
+        let when = may_skip.then(|| self.choose_lanes(&mut steps, &mut serial)).flatten();
         let used = Step::flatten(&steps).into_iter().flat_map(|step| [step.scalars(), step.values()].concat());
         let imports = self.imports(used.chain(serial.iter().map(|it| it.1)).collect());
         Ok((Some(Tail { imports, when, steps }), serial.into_iter().collect()))
