@@ -45,8 +45,10 @@ const PATIENCE: (f64, f64) = (0.05, 0.5);
 pub(crate) const PROMISING: f64 = 0.75;
 const FAIR: f64 = 0.25;
 
-/// What a stub inside a nest leaves of its chance: if it compiles whole, and if not.
+/// What a stub inside a nest leaves of its chance: if the nest has much to add, and if not. It has if it compiles whole,
+/// or if that stub's trips are so short that its calls take much of its time.
 const CHANCE_OVER_A_WINNER: (f64, f64) = (0.7, 0.2);
+const SHORT_TRIP: f64 = 512.0;
 
 /// A neighbour is screened for a try if it has had this part of the hot loop's time.
 const NEIGHBOUR_SHARE: f64 = 0.05;
@@ -250,9 +252,13 @@ impl<Id: Copy + Ord> Policy<Id> {
     /// A nest is timed against what the loops inside it have become.
     fn chance(&self, id: Id) -> f64 {
         let Some(it) = self.loops.get(&id) else { return 0.0 };
-        let has_winner = self.inner(it).any(|inner| matches!(inner.state, State::Winning { .. }));
-        let left = if it.outlook == Outlook::CompilesWhole { CHANCE_OVER_A_WINNER.0 } else { CHANCE_OVER_A_WINNER.1 };
-        it.chance() * if has_winner { left } else { 1.0 }
+        let left = |winner: &Candidate<Id>| match it.outlook {
+            Outlook::CompilesWhole => CHANCE_OVER_A_WINNER.0,
+            Outlook::Compiles if winner.facts.trip.is_some_and(|trip| trip < SHORT_TRIP) => CHANCE_OVER_A_WINNER.0,
+            _ => CHANCE_OVER_A_WINNER.1,
+        };
+        it.chance()
+            * self.inner(it).filter(|it| matches!(it.state, State::Winning { .. })).map(left).fold(1.0, f64::min)
     }
 
     fn inner<'a>(&'a self, outer: &'a Candidate<Id>) -> impl Iterator<Item = &'a Candidate<Id>> {

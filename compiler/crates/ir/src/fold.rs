@@ -105,6 +105,8 @@ impl Graph {
             (And | Or, _) if self.without_not(y) == (x, true) => {
                 (Rule::ComplementaryConditions, self.boolean(op == Or))
             }
+            (And | Or, _) if self.implies(x, y) => (Rule::ImpliedCondition, if op == And { x } else { y }),
+            (And | Or, _) if self.implies(y, x) => (Rule::ImpliedCondition, if op == And { y } else { x }),
             (Min | Max, _) if left.high <= right.low => (Rule::ExtremeByStamp, if op == Min { x } else { y }),
             (Min | Max, _) if right.high <= left.low => (Rule::ExtremeByStamp, if op == Min { y } else { x }),
             (Shr, _) if left.low >= 0 => (Rule::ShiftOfNonNegative, self.binary(Ushr, x, y)),
@@ -112,6 +114,16 @@ impl Graph {
             _ => return None,
         };
         self.by(rule, Some(node))
+    }
+
+    /// Whether one condition holds only where the other does: `a && b` where `a`, and so `!a` where `!(a && b)`.
+    fn implies(&self, x: Node, y: Node) -> bool {
+        let has_term = |all, term| matches!(self.op(all), Op::Binary(And, a, b) if a == term || b == term);
+        match (self.without_not(x), self.without_not(y)) {
+            _ if self.ty(x) != Ty::Bool => false,
+            ((x, true), (y, true)) => has_term(y, x),
+            _ => has_term(x, y),
+        }
     }
 
     fn simplify_with_constant(&mut self, ty: Ty, op: BinaryOp, x: Node, constant: i64) -> Option<Node> {

@@ -37,6 +37,7 @@ rules! {
     RootInFloats,
     SameOperands,
     ComplementaryConditions,
+    ImpliedCondition,
     ExtremeByStamp,
     ShiftOfNonNegative,
     SumLessItsTerm,

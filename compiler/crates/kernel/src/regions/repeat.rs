@@ -189,6 +189,8 @@ impl Writer<'_> {
                     self.step(step);
                     continue;
                 };
+                // What both ways need comes first, so that this pass's masks are dead once the next one's are made.
+                self.registers(values.iter().copied().filter(|&value| repeat.phis.iter().any(|phi| phi[2] == value)));
                 let leaves = match *condition {
                     Operand::Lanes(mask) => !self.test_any(mask, true),
                     Operand::Shared(condition) => self.test(condition),
