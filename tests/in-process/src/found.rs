@@ -57,3 +57,10 @@ fn a_first_term_keeps_its_flag_where_an_index_has_it() {
     let term = "table[(int) Math.exp(u / 16.0) & 15]";
     assert!(agree(&format!("if (flag) {{ flag = 0; sum = {term}; }} else {{ sum = Math.min(sum, {term}); }}")) > 0);
 }
+
+#[test]
+fn a_load_can_be_the_step_of_the_counter_that_decides_whether_it_is_made() {
+    let nest = "k = bytes2[at]; j = 0; \
+        loop { if (k > 1000) break; if (j >= passes) break; k += bytes[(short) at]; j += 1; } big[at] = j + k;";
+    assert!(agree_in(nest_around, 0..24, nest) > 0);
+}

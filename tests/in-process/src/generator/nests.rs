@@ -135,6 +135,10 @@ pub const STATEMENTS: Templates = &[
         3,
         "acc = 0; for (j = 0; j < limit; j += 1;) { acc += summand; if (`acc>fixed test rare j==offset`) break; } big3[at] = acc + j;",
     ),
+    (
+        1,
+        "k = u; j = 0; loop { if (k `> <` 1000) break; if (j >= passes) break; k += bytes[`at (short)at u2&15 offset`]; j += 1; } big3[at] = j + k;",
+    ),
     (1, "acc = 0; j = 0; loop { acc += summand; j += 1; if (j >= limit) break; } big3[at] = acc;"),
     // Rows.
     (

@@ -140,7 +140,8 @@ impl Planner<'_> {
         }
     }
 
-    /// A check may have moved ahead of the statements that read what it needs.
+    /// A check may have moved ahead of the statements that read what it needs. Those reads are checked on every path:
+    /// their own conditions may need them, as when an element is the step of the counter that ends its loop.
     pub(super) fn read_early(&mut self, nodes: Vec<Node>) -> Planned {
         for node in self.graph.reachable(nodes) {
             match self.graph.op(node) {
@@ -149,8 +150,10 @@ impl Planner<'_> {
                 Op::Load(address) => {
                     let is_own =
                         |it: &&Site| it.access.address == address && it.access.stored.is_none() && it.sweep.is_none();
-                    let site = self.sites.iter().find(is_own).filter(|it| it.is_used).cloned();
-                    site.map_or(Ok(()), |site| self.load(&site))?;
+                    if let Some(mut site) = self.sites.iter().find(is_own).filter(|it| it.is_used).cloned() {
+                        site.access.when = self.graph.boolean(true);
+                        self.load(&site)?;
+                    }
                 }
                 _ => {}
             }
