@@ -28,6 +28,33 @@
   </build>
 
   <profiles>
+    <!-- What java/spark is compiled against: the oldest release that it supports. -->
+    <profile>
+      <id>spark</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-core_2.12</artifactId>
+          <version>3.5.10</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-common-utils_2.12</artifactId>
+          <version>3.5.10</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-tags_2.12</artifactId>
+          <version>3.5.10</version>
+        </dependency>
+        <dependency>
+          <groupId>org.scala-lang</groupId>
+          <artifactId>scala-library</artifactId>
+          <version>2.12.18</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
     <!-- What tests/benchmarks/libraries calls. -->
     <profile>
       <id>libraries</id>

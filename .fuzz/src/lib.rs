@@ -65,7 +65,7 @@ pub fn front_end(input: &[u8]) -> Option<usize> {
 /// Returns whether the options were accepted.
 pub fn options(input: &[u8]) -> bool {
     let (mut options, text) = (Options::default(), String::from_utf8_lossy(input));
-    if let Err(bad) = options.add(&text, 1) {
+    if let Err(bad) = options.add(&text, &Default::default()) {
         assert_eq!(bad.to_string().lines().count(), 1);
         return false;
     }

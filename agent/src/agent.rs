@@ -18,6 +18,7 @@ use crate::loops::Loops;
 use crate::mailbox::{Mailbox, Message};
 use crate::perf_map::PerfMap;
 use crate::profiles::Profiles;
+use crate::recording::Recording;
 use crate::redefinitions::Redefinitions;
 use crate::routines::Routines;
 use crate::runtime::HookRuntime;
@@ -36,6 +37,7 @@ pub struct Agent {
     pub findings: Findings,
     pub redefinitions: Redefinitions,
     pub perf_map: PerfMap,
+    pub recording: Recording,
     /// Unset for good if the agent cannot work in this JVM.
     pub active: OnceLock<Active>,
     pub worker: Mailbox,
@@ -67,6 +69,7 @@ impl Agent {
             vm,
             findings: Findings::new(options.verbose),
             perf_map: PerfMap::default(),
+            recording: Recording::default(),
             options: RwLock::new(Arc::new(options)),
             scans: Scans::default(),
             loops: Loops::default(),

@@ -33,7 +33,7 @@ struct State {
     sites: Option<Arc<Sites>>,
 }
 
-/// A loop with its time. The same loop of the same class counts together, whichever loaders define it.
+/// A loop with its time. The same loop in the same code counts together, whichever loaders define it.
 #[derive(Clone)]
 pub struct Listing {
     pub header: u32,
@@ -45,8 +45,8 @@ impl Listing {
     pub fn add_to(self, all: &mut Vec<Listing>) {
         let (row, header) = (&self.row, self.header);
         let is_same = |it: &&mut Listing| {
-            (it.header, &it.row.method, &it.row.class, &it.row.descriptor)
-                == (header, &row.method, &row.class, &row.descriptor)
+            (it.header, &it.row.method, &it.row.class, &it.row.descriptor, &it.row.code)
+                == (header, &row.method, &row.class, &row.descriptor, &row.code)
         };
         let Some(known) = all.iter_mut().find(is_same) else { return all.push(self) };
         let (stub_calls, iterations) = (known.row.stub_calls + row.stub_calls, known.row.iterations + row.iterations);
@@ -150,7 +150,10 @@ impl Findings {
     pub fn unload(&self, id: LoopId, listing: Option<Listing>) {
         let State { loops, unloaded, .. } = &mut *self.state.lock();
         loops.remove(&id);
-        listing.into_iter().for_each(|listing| listing.add_to(unloaded));
+        if let Some(mut listing) = listing {
+            listing.time.recent = Default::default();
+            listing.add_to(unloaded);
+        }
         if unloaded.len() > UNLOADED_LOOPS {
             unloaded.sort_by_key(|it| std::cmp::Reverse((it.time.millis, it.row.iterations)));
             unloaded.pop();

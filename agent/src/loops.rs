@@ -85,10 +85,16 @@ impl HookedLoop {
             class: dotted(&self.class.name),
             method: self.name.method.clone(),
             descriptor: self.name.descriptor.clone(),
+            code: Some(code_text(self.name.code_hash)),
             line: self.site.lock().0.line,
             ..Default::default()
         }
     }
+}
+
+/// The hash of a method, as the report gives it.
+pub fn code_text(hash: u64) -> String {
+    format!("{hash:016x}")
 }
 
 /// What each further version of a class is to get.

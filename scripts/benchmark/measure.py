@@ -93,7 +93,9 @@ def _spark_command(row: Row, setup: Setup, settings: Settings) -> list[str]:
 def _run_jvm(row: Row, name: str, setup: Setup, settings: Settings) -> list[str]:
     """The words that it printed: the case, its time, its checksum, and for a job its early time."""
     command = (_spark_command if group_of(row.case) == SPARK_GROUP else _java_command)(row, setup, settings)
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    # Some libraries write logs where they run.
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     # A library may log before that line.
     words = done.stdout.strip().rpartition("\n")[2].split()
     if done.returncode != 0 or len(words) != 3 + is_job(row.case):

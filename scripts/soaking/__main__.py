@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from benchmark.tools import BenchError, cpu_name
 
-from . import cost, fuzzing, installing, judging, load, routines, suites
+from . import cluster, cost, fuzzing, installing, judging, load, routines, suites
 from .support import Finding, Settings
 
 CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
@@ -22,6 +22,7 @@ CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
     "suites": suites.published_tests,
     "snippets": installing.snippets,
     "install": installing.cargo_install,
+    "spark": cluster.standalone_spark,
     "fuzz": fuzzing.fuzz_targets,
     "loops": fuzzing.generated_loops,
     "everyday": fuzzing.everyday_loops,

@@ -1,7 +1,6 @@
 """Installs hotstub in the two ways of docs/install.md, and runs that page's snippets as they stand."""
 
 import json
-import os
 import re
 import shutil
 import tempfile
@@ -9,27 +8,24 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmark.tools import ROOT, BenchError, jars, jdk_home, output_of, search_path
+from benchmark.tools import ROOT, jars, jdk_home, output_of, search_path
 
-from .support import SOURCES, Finding, Settings, programs, run
+from .support import SOURCES, Finding, Settings, path_with, programs, run, snippet
 
-
-def _snippet(heading: str) -> str:
-    page = (ROOT / "docs/install.md").read_text(encoding="utf-8")
-    found = re.search(rf"^#+ {re.escape(heading)}\n.*?^```\w+\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    if not found:
-        raise BenchError(f"docs/install.md has no snippet under {heading}")
-    return found[1]
+SERVICE = """
+public class Service {
+    public static void main(String[] args) {
+        // The snippet
+        sample.Lines.main(args);
+    }
+}
+"""
 
 
 def _accelerated(what: str, reports: list[Path]) -> Finding:
     loops = [loop for report in reports for loop in json.loads(report.read_text(encoding="utf-8"))["loops"]]
     iterations = sum(loop["iterations"] for loop in loops)
     return Finding(what, f"stubs ran {iterations:,} iterations", "a stub runs", iterations > 0)
-
-
-def _path_with(*folders: Path) -> str:
-    return os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 
 
 def _references_exist(home: Path) -> Finding:
@@ -50,23 +46,23 @@ def snippets(_: Settings) -> Iterator[Finding]:
         run(["tar", "xzf", tarball], Path(scratch))
         home, jdk = Path(scratch, tarball.name.removesuffix(".tar.gz")), jdk_home(25)
         project = shutil.copytree(SOURCES / "project", Path(scratch, "project"))
-        variables = {"PATH": _path_with(home / "bin", jdk / "bin"), "JAVA_HOME": str(jdk), "LC_ALL": "C.UTF-8"}
+        variables = {"PATH": path_with(home / "bin", jdk / "bin"), "JAVA_HOME": str(jdk), "LC_ALL": "C.UTF-8"}
         yield _references_exist(home)
 
         pom = project / "pom.xml"
-        pom.write_text(pom.read_text("utf-8").replace("<!-- The snippet -->", _snippet("Maven Surefire")), "utf-8")
+        pom.write_text(
+            pom.read_text("utf-8").replace("<!-- The snippet -->", snippet("install.md", "Maven Surefire")), "utf-8"
+        )
         run([maven, "--batch-mode", "--quiet", "test"], project, variables)
         variables["HOTSTUB_AGENT"] = run(["hotstub", "agent-path"], project, variables).output.strip()
         run([maven, "--batch-mode", "--quiet", "test"], project, variables)
         yield _accelerated("Maven Surefire", list(project.glob("target/hotstub-*.json")))
 
         script = project / "build.gradle"
-        script.write_text(script.read_text("utf-8") + _snippet("Gradle"), "utf-8")
-        run(
-            [gradle / "bin/gradle", "--no-daemon", "--offline", f"-Pjunit={jars('junit')[0].parent}", "test"],
-            project,
-            variables,
-        )
+        script.write_text(script.read_text("utf-8") + snippet("install.md", "Gradle"), "utf-8")
+        build = [f"{gradle}/bin/gradle", "--no-daemon", "--offline", f"-Pjunit={jars('junit')[0].parent}"]
+        run([*build, "help"], project, {"JAVA_HOME": str(jdk), "LC_ALL": "C.UTF-8"})
+        run([*build, "test"], project, variables)
         yield _accelerated("Gradle", list(project.glob("build/hotstub-*.json")))
 
         classes, jmh = project / "jmh-classes", search_path(jars("jmh"))
@@ -79,8 +75,17 @@ def snippets(_: Settings) -> Iterator[Finding]:
         manifest.write_text("Class-Path:" + "\n ".join(f" {jar.as_uri()}" for jar in jars("jmh")) + "\n", "utf-8")
         for name, main in [("benchmarks.jar", "org.openjdk.jmh.Main"), ("app.jar", "sample.Lines")]:
             run(["jar", "cfme", name, manifest, main, "-C", classes, "."], project, variables)
+        carrying = ["java", "-cp", f"{home}/lib/hotstub.jar:{classes}", "Service.java"]
+        (project / "Service.java").write_text(
+            SERVICE.replace("// The snippet", snippet("fleet.md", "Services")), "utf-8"
+        )
+        run(carrying, project, variables)
+        reports = list(project.glob("hotstub-*.json"))
+        yield _accelerated("Hotstub.load", reports)
+        for report in reports:
+            report.unlink()
         for heading in ["JMH", "JAVA_TOOL_OPTIONS"]:
-            run(["bash", "-e", "-c", _snippet(heading)], project, variables)
+            run(["bash", "-e", "-c", snippet("install.md", heading)], project, variables)
             reports = list(project.glob("hotstub-*.json"))
             yield _accelerated(heading, reports)
             for report in reports:
@@ -95,5 +100,5 @@ def cargo_install(_: Settings) -> Iterator[Finding]:
         run(["cargo", "install", "--locked", "--root", folder, "--git", (folder / "checkout").as_uri()], folder)
         shutil.rmtree(folder / "checkout")
         command = ["hotstub", "run", "--report", "report.json", "--", "java", "-cp", str(programs()), "Scanning"]
-        run(command, folder, {"PATH": _path_with(folder / "bin", jdk_home(17) / "bin"), "XDG_DATA_HOME": scratch})
+        run(command, folder, {"PATH": path_with(folder / "bin", jdk_home(17) / "bin"), "XDG_DATA_HOME": scratch})
         yield _accelerated("cargo install", [folder / "report.json"])

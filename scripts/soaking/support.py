@@ -1,6 +1,7 @@
 """What the checks share: their results, and timed runs of a JVM."""
 
 import os
+import re
 import shlex
 import subprocess
 import tempfile
@@ -67,6 +68,19 @@ def programs() -> Path:
     ]
     output_of([jdk_home(17) / "bin/javac", "-d", BUILD / "classes", *sources])
     return BUILD / "classes"
+
+
+def snippet(page: str, heading: str) -> str:
+    """The first code under a heading of the docs."""
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    found = re.search(rf"^#+ {re.escape(heading)}\n.*?^```\w+\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    if not found:
+        raise BenchError(f"docs/{page} has no snippet under {heading}")
+    return found[1]
+
+
+def path_with(*folders: Path) -> str:
+    return os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 
 
 def java(jdk: int, *class_path: Path) -> list[str | Path]:

@@ -1,12 +1,13 @@
 //! The report is written whole, however the program ends and wherever it goes.
 
 use std::fs;
+use std::time::{Duration, SystemTime};
 
-use hotstub_report::{Report, Status};
+use hotstub_report::{Origin, Report, Status};
 use hotstub_tests::jvm::Jdk;
 use tempfile::TempDir;
 
-use crate::support::{PLAIN_LOOPS, assert_stubs_ran, entry, javas, program_sources};
+use crate::support::{PLAIN_LOOPS, assert_stubs_ran, dump_until, entry, javas, program_sources, programs};
 
 #[test]
 fn says_where_each_loop_is_and_what_became_of_it() {
@@ -71,13 +72,55 @@ fn replaces_an_old_report_in_one_step_under_a_path_with_spaces_and_accents() {
 }
 
 #[test]
-fn a_path_can_hold_the_process_id() {
+fn says_whose_it_is_and_so_can_its_path() {
+    let host = fs::read_to_string("/proc/sys/kernel/hostname").unwrap().trim().to_owned();
+    let stamp = |time| Origin::new(0, time).started;
     for java in javas() {
-        let process = java.bare_agent("eager,report=run-%p.json").start(["PlainLoops"]);
-        let name = format!("run-{}.json", process.id());
-        let run = process.finish().assert_success();
-        assert_stubs_ran(&Report::read(&run.folder.path().join(name)).unwrap(), &PLAIN_LOOPS);
+        let earliest = stamp(SystemTime::now() - Duration::from_secs(5));
+        let process = java.bare_agent("eager,report=%h-%p-%t.json").start(["PlainLoops", "--password=sesame"]);
+        let (id, run) = (process.id(), process.finish().assert_success());
+        let path = fs::read_dir(&run.folder).unwrap().next().unwrap().unwrap().path();
+        let [origin] = &Report::read(&path).unwrap().origins[..] else { panic!("one JVM wrote it") };
+        assert_eq!((&origin.host, origin.process, origin.main_class.as_deref()), (&host, id, Some("PlainLoops")));
+        assert!((earliest..=stamp(SystemTime::now())).contains(&origin.started), "{origin:?}");
+        let name = path.file_name().unwrap().to_str().unwrap();
+        assert!(name.starts_with(&format!("{host}-{id}-{}_", &origin.started[..10])), "{name}");
+        assert!(!fs::read_to_string(&path).unwrap().contains("sesame"));
     }
+}
+
+#[test]
+fn a_dump_has_the_shares_of_the_last_minute() {
+    let jdk = Jdk::oldest();
+    let mut process = jdk.java(&[programs()]).agent("").start(["Busy"]);
+    process.wait_for_output("running");
+    let has_share = |report: &Report| report.loops.first().is_some_and(|it| it.recent_share > Some(0.2));
+    let report = dump_until(jdk, &process, &process.folder().join("report.json"), has_share);
+    assert!(report.recent_cpu_millis > Some(0) && report.recent_cpu_millis <= report.java_cpu_millis, "{report:#?}");
+}
+
+#[test]
+fn classes_of_one_name_count_together_only_if_they_have_the_same_code() {
+    let folder = TempDir::new().unwrap();
+    let files = [0, 1, 0].map(|sought| {
+        let own = folder.path().join(sought.to_string());
+        let count = format!("int n = 0; for (byte b : a) if (b == {sought}) n++; return n;");
+        fs::create_dir_all(&own).unwrap();
+        fs::write(
+            own.join("Made.java"),
+            format!("public class Made {{ public static int run(byte[] a) {{ {count} }} }}"),
+        )
+        .unwrap();
+        Jdk::oldest().compile(&[own.join("Made.java")], &own, &[]);
+        own.join("Made.class").display().to_string()
+    });
+    let java = javas().next().unwrap().agent("eager,include=Made");
+    let report = java.run([&["Churning".to_owned(), "1".to_owned()], &files[..]].concat()).assert_success().report();
+    let mut made = Vec::from_iter(report.loops.iter().filter(|it| it.class == "Made"));
+    made.sort_by_key(|it| it.stub_calls);
+    assert_eq!(Vec::from_iter(made.iter().map(|it| it.stub_calls)), [1, 2]);
+    let [one, other] = [0, 1].map(|index| report.marks()(made[index]));
+    assert!(one != other && one.starts_with(" #"), "{one} {other}");
 }
 
 #[test]
@@ -120,7 +163,7 @@ fn loops_of_loaders_that_come_and_go_do_not_pile_up() {
     fs::write(folder.path().join("Many.java"), source).unwrap();
     Jdk::oldest().compile(&[folder.path().join("Many.java")], folder.path(), &[]);
     let java = javas().next().unwrap().agent("eager,include=Many");
-    let run = java.run(["Churning", folder.path().join("Many.class").to_str().unwrap(), "120"]).assert_success();
+    let run = java.run(["Churning", "120", folder.path().join("Many.class").to_str().unwrap()]).assert_success();
     let listed = run.report().loops.iter().filter(|it| it.class == "Many" && it.iterations > 0).count();
     assert!((20..1200).contains(&listed), "{listed} of 2,400");
 }

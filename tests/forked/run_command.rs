@@ -88,3 +88,20 @@ fn a_jvm_that_would_create_a_class_data_archive_runs_without_that() {
     assert_eq!(run.stdout.lines().count(), 1, "{}", run.stdout);
     assert_stubs_ran(&run.report(), &PLAIN_LOOPS);
 }
+
+#[test]
+fn waits_for_a_jvm_that_ends_after_the_command_and_names_one_that_goes_on() {
+    let after = |script: &str| {
+        let script = format!(r#""$0" Busy >out 2>&1 & until grep -qs running out; do sleep 0.05; done; {script}"#);
+        Process::start(eager_run().args(["sh", "-c", &script]).arg(Jdk::oldest().tool("java")))
+    };
+    let late = after("(sleep 0.5; touch stop) >/dev/null 2>&1 &").finish().assert_success();
+    assert_stubs_ran(&late.report(), &["PlainLoops.indexOf"]);
+
+    let mut lasting = after("");
+    lasting.wait_for_log(&["is still running"]);
+    lasting.cue("stop");
+    let run = lasting.finish();
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    assert_eq!(run.code(), Some(1), "the report that was asked for is missing");
+}

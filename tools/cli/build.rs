@@ -11,7 +11,7 @@ fn main() -> io::Result<()> {
     if env::var_os("HOTSTUB_EMBED_AGENT").is_some_and(|setting| setting == "no") {
         return fs::write(embedded, []);
     }
-    for sources in ["../../compiler", "../../agent", "../../java/runtime", "../../Cargo.lock"] {
+    for sources in ["../../compiler", "../../agent", "../../java/events", "../../java/runtime", "../../Cargo.lock"] {
         println!("cargo::rerun-if-changed={sources}");
     }
     let target = env::var("TARGET").expect("cargo sets TARGET");

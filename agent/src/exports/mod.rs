@@ -1,6 +1,7 @@
 //! The functions that the JVM finds by name. `RegisterNatives` would print a warning for a class in `java.lang`.
 #![allow(unsafe_code)]
 
+mod facade;
 mod intrinsics;
 mod profiles;
 
@@ -9,31 +10,34 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use hotstub_jvm::{Env, Object, Vm, sys};
-use hotstub_options::Options;
+use hotstub_options::{BadOption, Options};
 use hotstub_policy::{Trip, Way};
 use parking_lot::Mutex;
 
 use crate::agent::Agent;
-use crate::{log, reporting};
+use crate::log;
+use crate::origin::ORIGIN;
 
 static OPTIONS: Mutex<Option<Options>> = Mutex::new(None);
 static AGENT: OnceLock<Agent> = OnceLock::new();
 
 /// Adds the options of one flag, or of one attach, to those so far.
-///
-/// # Safety
-/// `text` is null or a C string.
-unsafe fn with_options(mut options: Options, text: *const c_char) -> Option<Options> {
+fn with_options(mut options: Options, text: &str) -> Result<Options, BadOption> {
     log::report_panics_in_one_line();
-    // SAFETY: the caller's.
-    let text = if text.is_null() { c"" } else { unsafe { CStr::from_ptr(text) } };
     let had_perf_map = options.perf_map;
-    options.add(&text.to_string_lossy(), std::process::id()).map_err(log::line).ok()?;
+    options.add(text, &ORIGIN)?;
     if options.perf_map && !had_perf_map {
         // SAFETY: the function takes nothing, and the library is never unloaded once it has taken options.
         unsafe { atexit(restore_perf_map) };
     }
-    Some(options)
+    Ok(options)
+}
+
+/// # Safety
+/// `text` is null or a C string.
+unsafe fn text_of(text: *const c_char) -> String {
+    // SAFETY: the caller's.
+    if text.is_null() { c"" } else { unsafe { CStr::from_ptr(text) } }.to_string_lossy().into_owned()
 }
 
 /// Returns `None` if the agent cannot work here, after it has said why.
@@ -60,7 +64,8 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, text: *const c_char
     let earlier = OPTIONS.lock().take();
     // SAFETY: the JVM passed `text` and `vm`, and has started no thread yet.
     unsafe {
-        let Some(mut options) = with_options(earlier.unwrap_or_default(), text) else { return sys::JNI_ERR };
+        let options = with_options(earlier.unwrap_or_default(), &text_of(text));
+        let Ok(mut options) = options.map_err(log::line) else { return sys::JNI_ERR };
         if !std::mem::take(&mut options.dumps).is_empty() {
             log::line("option `dump` is for a JVM that is running; at start-up, use report=FILE");
             return sys::JNI_ERR;
@@ -77,20 +82,27 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, text: *const c_char
 /// The JVM unloads a library that fails here, so this fails only before the agent has left anything in the JVM.
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Agent_OnAttach(vm: *mut sys::JavaVM, text: *const c_char, _: *mut c_void) -> sys::jint {
+    // SAFETY: the JVM passed both.
+    unsafe { attach(vm, &text_of(text)) }.map_err(log::line).map_or(sys::JNI_ERR, |()| sys::JNI_OK)
+}
+
+/// # Safety
+/// `vm` is this process's JVM, which knows the calling thread.
+unsafe fn attach(vm: *mut sys::JavaVM, text: &str) -> Result<(), BadOption> {
+    static ATTACHING: Mutex<()> = Mutex::new(());
+    let _alone = ATTACHING.lock();
     let mut earlier =
         AGENT.get().map(|it| Options::clone(&it.options())).or(OPTIONS.lock().clone()).unwrap_or_default();
     earlier.is_off = false;
-    // SAFETY: the JVM passed `text`.
-    let options = unsafe { with_options(earlier, text) };
-    let Some(options) = options else { return sys::JNI_ERR };
+    let options = with_options(earlier, text)?;
     if options.is_off && AGENT.get().is_none() {
-        return sys::JNI_OK;
+        return Ok(());
     }
-    // SAFETY: the JVM passed `vm`.
+    // SAFETY: the caller's.
     if let Some((vm, env)) = unsafe { connect(vm) }.and_then(|vm| Some((vm, vm.current_env()?))) {
         let _ = catch_unwind(AssertUnwindSafe(|| agent(vm).attach(&env, options)));
     }
-    sys::JNI_OK
+    Ok(())
 }
 
 unsafe extern "C" {
@@ -170,16 +182,7 @@ unsafe extern "system" fn Java_java_lang_HotstubAgent_tripEnded(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_hotstub_Hotstub_agentIsActive(_: *mut sys::JNIEnv, _: sys::jclass) -> sys::jboolean {
-    AGENT.get().is_some_and(|agent| agent.active().is_some() && agent.is_on()).into()
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "system" fn Java_hotstub_Hotstub_reportJson(env: *mut sys::JNIEnv, _: sys::jclass) -> sys::jstring {
-    let report = |agent: &Agent, env: &Env| {
-        let json = reporting::report(agent, env).to_json().ok()?;
-        Some(env.to_returned(&env.new_string(&json).ok()?))
-    };
+unsafe extern "system" fn Java_hotstub_events_Events_run(env: *mut sys::JNIEnv, _: sys::jobject) {
     // SAFETY: the JVM passed `env`.
-    unsafe { native(env, report) }.flatten().unwrap_or(std::ptr::null_mut())
+    unsafe { native(env, |agent, env| agent.recording.tell_gain(agent, env)) };
 }

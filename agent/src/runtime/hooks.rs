@@ -39,6 +39,12 @@ impl HookRuntime {
         self.require_room(env).and_then(|()| env.call_static(&self.loaders, "seesLibrary", &[]))
     }
 
+    /// `None` unless the `java` launcher has started the JVM.
+    pub fn main_class(&self, env: &Env) -> Option<String> {
+        let class = env.call_static::<Option<Object>>(&self.loaders, "mainClass", &[]).ok()??;
+        Some(dotted(&env.class_name(&env.as_class(class).ok()?).ok()?))
+    }
+
     /// `None` is the boot loader.
     pub fn is_built_in(&self, env: &Env, loader: Option<&Object>) -> bool {
         env.call_static(&self.loaders, "isBuiltIn", &[Argument::Object(loader)]).unwrap_or(false)

@@ -8,7 +8,7 @@ use hotstub_hook::{HookedMethod, LoopTree, MovedLoop, code_hash};
 use hotstub_jvm::{BranchProfile, Class, Env, MethodId, Weak};
 
 use crate::live::source_lines;
-use crate::loops::{LoopId, Loops};
+use crate::loops::{LoopId, Loops, code_text};
 
 /// The runtime's classes and the adapters, whose time belongs to the loop that called them.
 const OWN_CLASSES: &str = "java/lang/Hotstub";
@@ -35,18 +35,19 @@ pub struct SampledLoop {
     pub header: u32,
 }
 
+fn hash_of(env: &Env, class: &Class, bytecode: &[u8]) -> Option<u64> {
+    let (count, pool) = env.constant_pool(class).ok()?;
+    code_hash(bytecode, &ConstantPool::parse(count, &pool).ok()?).ok()
+}
+
 impl SampledMethod {
     /// `None` if it has no loop.
     pub fn read(env: &Env, id: MethodId, loops: &Loops) -> Option<Self> {
         let (class, method) = env.method_if(id, LoopTree::may_have_loops)?;
         let class_name = env.class_name(&class).ok().filter(|name| !name.starts_with(OWN_CLASSES))?;
         let (tree, loader) = (LoopTree::of(&method.bytecode).ok()?, env.class_loader(&class).ok()?);
-        let hash = || {
-            let (count, pool) = env.constant_pool(&class).ok()?;
-            code_hash(&method.bytecode, &ConstantPool::parse(count, &pool).ok()?).ok()
-        };
         let hooked = loops.hooked_method(env, &class_name, loader.as_ref(), &method.name, &method.descriptor);
-        let hooked = hooked.filter(|hooked| hash() == Some(hooked.code_hash));
+        let hooked = hooked.filter(|hooked| hash_of(env, &class, &method.bytecode) == Some(hooked.code_hash));
         let has_own_site =
             |it: &Arc<HookedMethod>| it.loops.iter().any(|it| it.site.as_ref().is_ok_and(|it| it.is_method));
         let is_block = hooked.as_ref().map_or(tree.is_block(), has_own_site);
@@ -122,11 +123,14 @@ impl SampledLoop {
     }
 
     /// A row for the report that says only where the loop is.
-    pub fn row(&self) -> hotstub_report::Loop {
+    pub fn row(&self, env: &Env) -> hotstub_report::Loop {
+        let without_hooks = self.method.hooked.as_ref().map(|hooked| hooked.plain_hash);
+        let hash = without_hooks.or_else(|| hash_of(env, &self.method.class(env)?, &self.method.code.bytes));
         hotstub_report::Loop {
             class: dotted(&self.method.class_name),
             method: self.method.name.clone(),
             descriptor: self.method.descriptor.clone(),
+            code: hash.map(code_text),
             line: self.method.code.line_at(self.header),
             ..Default::default()
         }

@@ -1,6 +1,7 @@
 //! Samples the Java threads, and keeps the map through which the samples are read.
 
 mod method;
+mod recent;
 mod tally;
 
 use std::collections::HashMap;
@@ -34,6 +35,7 @@ pub struct TimeShares {
 
 pub struct Shares {
     pub millis: u64,
+    pub recent_millis: u64,
     pub loop_millis: u64,
     pub unmapped_millis: u64,
     pub loops: HashMap<LoopId, (Option<SampledLoop>, LoopTime)>,

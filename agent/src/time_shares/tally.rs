@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 use hotstub_jvm::{Env, MethodId};
 use hotstub_profiler::{Activation, Calls, Clusters, Compiled, Place, Snapshot, Trace};
 
+use super::recent::{Millis, Recent};
 use super::{SampledLoop, SampledMethod, Shares};
 use crate::loops::{LoopId, Loops};
 
@@ -31,6 +33,7 @@ pub struct Tally {
     pub activity: HashMap<MethodId, Activity>,
     /// A loop has no place if every sample was in its kernel.
     loops: HashMap<LoopId, (Option<SampledLoop>, LoopTime)>,
+    recent: Recent<LoopId>,
     pub with_stubs: HashSet<LoopId>,
     /// By start, the end of each kernel and its loop.
     kernels: BTreeMap<usize, (usize, LoopId)>,
@@ -45,6 +48,8 @@ pub struct LoopTime {
     pub stub_millis: u64,
     /// The time of the loops inside it while none of them had a stub, which is no part of `millis`.
     pub inner_millis: u64,
+    /// `millis` and `stub_millis` in the last minute, as of [`Tally::shares`].
+    pub recent: Millis,
 }
 
 /// What samples have shown of a method's frames.
@@ -81,13 +86,16 @@ impl LoopTime {
         self.millis += other.millis;
         self.stub_millis += other.stub_millis;
         self.inner_millis += other.inner_millis;
+        self.recent = [0, 1].map(|kind| self.recent[kind] + other.recent[kind]);
     }
 }
 
 impl Tally {
     pub fn shares(&self) -> Shares {
         let Self { millis, loop_millis, unmapped_millis, .. } = *self;
-        Shares { millis, loop_millis, unmapped_millis, loops: self.loops.clone() }
+        let (mut loops, recent) = (self.loops.clone(), self.recent.sums(Instant::now()));
+        loops.iter_mut().for_each(|(&id, (_, time))| time.recent = recent.get(&Some(id)).copied().unwrap_or_default());
+        Shares { millis, recent_millis: recent.values().map(|it| it[0]).sum(), loop_millis, unmapped_millis, loops }
     }
 
     pub fn add_kernel(&mut self, addresses: Range<usize>, of: LoopId) {
@@ -214,9 +222,16 @@ impl Tally {
                 self.hits.push(Hit { of, inner, outer, millis: snapshot.millis, compiled_into, callee, trace });
             }
         }
-        if let Some(id) = kernel.or(around.first().map(|(of, ..)| of.id)) {
-            let stub_millis = if self.with_stubs.contains(&id) { millis } else { 0 };
-            self.loops.entry(id).or_default().1.add(LoopTime { samples: 1, millis, stub_millis, inner_millis: 0 });
+        let innermost = kernel.or(around.first().map(|(of, ..)| of.id));
+        let stub_millis = if innermost.is_some_and(|id| self.with_stubs.contains(&id)) { millis } else { 0 };
+        self.recent.add(Instant::now(), innermost, [millis, stub_millis]);
+        if let Some(id) = innermost {
+            self.loops.entry(id).or_default().1.add(LoopTime {
+                samples: 1,
+                millis,
+                stub_millis,
+                ..LoopTime::default()
+            });
             self.loop_millis += millis;
         }
     }

@@ -45,6 +45,7 @@ pub(super) fn run(
         reading: (now, READING_INTERVAL.0, 0),
         next_sweep: (now + SWEEP_INTERVAL, LOOPS_BETWEEN_SWEEPS),
     });
+    agent.recording.connect(agent, env);
     loop {
         let wait = || inbox.recv_timeout(scheduler.next_deadline().saturating_duration_since(Instant::now()));
         match first.take().map_or_else(wait, Ok) {
@@ -89,8 +90,10 @@ impl Scheduler<'_> {
             }
             Message::Switched => self.switch(),
             Message::Reporting => {
-                let shares = self.agent.time_shares.shares(self.env, &self.agent.loops);
-                let listed = shares.loops.iter().filter(|(_, (_, time))| reporting::is_listed(time, shares.millis / 2));
+                let mut shares = self.agent.time_shares.shares(self.env, &self.agent.loops);
+                // The report has been taken at another moment.
+                (shares.millis, shares.recent_millis) = (shares.millis / 2, shares.recent_millis / 2);
+                let listed = shares.loops.iter().filter(|(_, (_, time))| reporting::is_listed(time, &shares));
                 self.read_samples(Instant::now());
                 for (&id, _) in listed.filter(|&(&id, _)| self.agent.findings.row(id).is_none()) {
                     self.tries.screen(id);
@@ -139,6 +142,7 @@ impl Scheduler<'_> {
         if self.next_sweep.0 <= now || self.next_sweep.1 <= self.agent.loops.count() {
             self.next_sweep = (now + SWEEP_INTERVAL, self.agent.loops.count() + LOOPS_BETWEEN_SWEEPS);
             self.sweep();
+            self.agent.recording.connect(self.agent, self.env);
         }
     }
 

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::findings::why_it_lost;
 use crate::live::Sample;
 use crate::loops::{HookedLoop, LoopId};
+use crate::recording::StubEvent;
 use crate::stalls::Stalls;
 
 /// How many samples a compilation asks for, how long the first waits for the others, and how many stubs a loop may have.
@@ -91,6 +92,8 @@ pub struct Trial {
     /// The compiler's candidates that have lost.
     lost: Vec<Approach>,
     failures: u32,
+    /// Whether the newest stub gained, when a flight recording was last told.
+    last_told: Option<bool>,
 }
 
 fn resumption_of(variants: &[Variant]) -> Resumption {
@@ -114,6 +117,7 @@ impl Trial {
             speculate: true,
             lost: Vec::new(),
             failures: 0,
+            last_told: None,
         };
         trial.start_sampling(builder).map(|()| trial)
     }
@@ -187,6 +191,9 @@ impl Trial {
         let verdict = verdict.filter(|_| !self.is_measuring());
         if starts_burst {
             builder.sites.choose(env, number, way, true)?;
+        }
+        if let Some(verdict) = verdict.filter(|it| self.last_told.replace(it.gains) != Some(it.gains)) {
+            self.tell(builder, StubEvent::Judged(verdict));
         }
         // A loop that is being tried again counts as retired until it has won.
         if let Some(newest) = self.variants.last().filter(|_| verdict.is_some_and(|it| it.gains))
@@ -315,7 +322,8 @@ impl Trial {
         if self.row.status != Status::Retired || is_eager {
             self.record(builder, Status::Accelerated, variant.summary.clone());
         }
-        self.variants = variants;
+        self.tell(builder, StubEvent::Installed(&variant.summary));
+        (self.variants, self.last_told) = (variants, None);
         self.start_judging(builder, now, None);
         Ok(())
     }
@@ -347,7 +355,10 @@ impl Trial {
         (self.stage, self.sampling, self.comparison) = (Stage::WithoutStub, None, None);
         self.next_round = None;
         builder.sites.request_samples(builder.env, self.hooked.number, 0, 0, false)?;
-        self.variants.clear();
+        if !std::mem::take(&mut self.variants).is_empty() {
+            let is_gone = self.row.status == Status::Accelerated;
+            self.tell(builder, StubEvent::Retired(if is_gone { "its code is gone" } else { &self.row.reason }));
+        }
         *self.hooked.judging.lock() = None;
         builder.agent.redefinitions.release(self.hooked.number);
         builder.agent.time_shares.tally().with_stubs.remove(&self.id);
@@ -385,6 +396,10 @@ impl Trial {
         let (wanted, after_misses) = if builder.is_eager() { (1, 0) } else { (self.appetite().samples, after_misses) };
         self.sampling = Some(Sampling { wanted, since: Instant::now(), samples: Vec::new() });
         Ok(builder.sites.request_samples(builder.env, self.hooked.number, wanted, after_misses, is_first)?)
+    }
+
+    fn tell(&self, builder: &StubBuilder, event: StubEvent) {
+        builder.agent.recording.tell(builder.agent, builder.env, &self.row, event);
     }
 
     pub fn record(&mut self, builder: &StubBuilder, status: Status, reason: String) {

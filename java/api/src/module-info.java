@@ -1,5 +1,7 @@
 /** Profiles, intrinsics and CUDA functions for programs that may run under the hotstub agent. */
 module hotstub {
+    requires static java.management;
+
     exports hotstub;
     exports hotstub.cuda;
     exports hotstub.dsl;

@@ -43,7 +43,7 @@ enum Command {
     Inlining(inlining::Arguments),
     /// Say whether C2 removed, kept or vectorised a method's loops
     Loops(loops::Arguments),
-    /// Show an agent's report or a saved experiment, as text or as one HTML page
+    /// Show an agent's report, several as one, or a saved experiment, as text or as one HTML page
     Report(report::Arguments),
     /// Print the C prototypes for the @Intrinsic methods in a jar, folder or class file
     Header(header::Arguments),

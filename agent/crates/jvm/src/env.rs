@@ -92,6 +92,14 @@ impl Env {
         unsafe { JniEnv::from_raw(self.raw) }
     }
 
+    /// For [`Vm::connect`].
+    pub fn java_vm(&self) -> *mut sys::JavaVM {
+        let mut vm = null_mut();
+        // SAFETY: the call only writes `vm`, and cannot fail on a thread that the JVM knows.
+        unsafe { jni!(self, GetJavaVM, &mut vm) };
+        vm
+    }
+
     pub fn vm(&self) -> &'static Vm {
         Vm::get()
     }

@@ -152,10 +152,16 @@ impl Env {
         Ok(unsafe { self.jvmti().set_tag(object.0, tag) }?)
     }
 
-    /// A reference for a native method to return.
-    pub fn to_returned(&self, object: &Object) -> sys::jobject {
-        // SAFETY: `object` is valid.
-        unsafe { jni!(self, NewLocalRef, object.0) }
+    /// For a native method to return. It is null, with an exception pending, if the heap is full.
+    pub fn returned_string(&self, text: &str) -> sys::jstring {
+        self.jni().new_string(text).unwrap_or(null_mut())
+    }
+
+    /// # Safety
+    /// `string` is an argument of that type to the running native method.
+    pub unsafe fn passed_string(&self, string: sys::jstring) -> Option<String> {
+        // SAFETY: the caller's.
+        (!string.is_null()).then(|| unsafe { self.jni().get_string_lossy(string) })?
     }
 
     /// `None` for what is not a string.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hotstub_report::printable;
+use hotstub_report::{Origin, printable};
 use wildmatch::WildMatch;
 
 const VALID: &str = "report=FILE, verbose, include=PATTERN, exclude=PATTERN, eager, isa=avx2|avx512, perf-map, \
@@ -32,16 +32,15 @@ pub struct BadOption {
 }
 
 impl Options {
-    /// Adds the options of one `-agentpath` flag. `process` stands in for `%p` in a report's path.
-    pub fn add(&mut self, text: &str, process: u32) -> Result<(), BadOption> {
+    /// Adds the options of one `-agentpath` flag. `origin` fills in a report's path.
+    pub fn add(&mut self, text: &str, origin: &Origin) -> Result<(), BadOption> {
         text.split(',').filter(|option| !option.is_empty()).try_for_each(|option| {
-            self.apply(option, process).map_err(|problem| BadOption { option: option.to_owned(), problem })
+            self.apply(option, origin).map_err(|problem| BadOption { option: option.to_owned(), problem })
         })
     }
 
-    fn apply(&mut self, option: &str, process: u32) -> Result<(), &'static str> {
+    fn apply(&mut self, option: &str, origin: &Origin) -> Result<(), &'static str> {
         let (name, value) = option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
-        let with_process = |path: &str| PathBuf::from(path.replace("%p", &process.to_string()));
         match (name, value) {
             ("verbose", None) => self.verbose = true,
             ("off", None) => self.is_off = true,
@@ -52,9 +51,9 @@ impl Options {
             ("report" | "dump" | "include" | "exclude" | "isa" | "disable-intrinsic", None | Some("")) => {
                 return Err("needs a value");
             }
-            ("report", Some(path)) if self.reports.contains(&with_process(path)) => {}
-            ("report", Some(path)) => self.reports.push(with_process(path)),
-            ("dump", Some(path)) => self.dumps.push(with_process(path)),
+            ("report", Some(path)) if self.reports.contains(&origin.fill_in(path)) => {}
+            ("report", Some(path)) => self.reports.push(origin.fill_in(path)),
+            ("dump", Some(path)) => self.dumps.push(origin.fill_in(path)),
             ("include", Some(pattern)) => self.include.push(class_pattern(pattern)),
             ("exclude", Some(pattern)) => self.exclude.push(class_pattern(pattern)),
             ("disable-intrinsic", Some(symbol)) => self.disabled_intrinsics.push(symbol.to_owned()),
@@ -88,7 +87,7 @@ mod tests {
 
     fn parse(text: &str) -> Options {
         let mut options = Options::default();
-        options.add(text, 42).unwrap();
+        options.add(text, &Origin { process: 42, ..Origin::default() }).unwrap();
         options
     }
 
@@ -124,7 +123,7 @@ mod tests {
             ("isa=neon", "option `isa=neon` names an unknown instruction set"),
             ("a\nb", "option `a\\nb` is unknown"),
         ] {
-            let error = Options::default().add(text, 1).unwrap_err();
+            let error = Options::default().add(text, &Origin::default()).unwrap_err();
             assert_eq!(error.to_string(), format!("{start}; the options are {VALID}"));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -15,9 +15,20 @@ pub enum Error {
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error("not a hotstub report: {0}")]
-    Json(#[from] serde_json::Error),
+    Json(serde_json::Error),
     #[error("the report has format version {0}, and this hotstub reads up to {FORMAT_VERSION}")]
     TooNew(u32),
+    #[error("it is an experiment, and only the agent's reports can be merged")]
+    NotAReport,
+    #[error("{}: {}", .0.display(), .1)]
+    In(PathBuf, Box<Error>),
+}
+
+/// Its message has the cause already, so that is not its source too.
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Json(error)
+    }
 }
 
 /// What tells the versions and the kinds of file apart.
@@ -67,9 +78,33 @@ impl Report {
         Self::from_json(&fs::read_to_string(path)?)
     }
 
+    /// Merges these files and the `.json` files in these folders. `None` if there are none.
+    pub fn read_all(paths: &[impl AsRef<Path>]) -> Result<Option<Self>, Error> {
+        let mut reports = Vec::new();
+        for path in paths.iter().map(AsRef::as_ref) {
+            for file in files_of(path).map_err(|error| Error::In(path.into(), Box::new(error.into())))? {
+                match Document::read(&file) {
+                    Ok(Document::Report(report)) => reports.push(*report),
+                    other => return Err(Error::In(file, Box::new(other.err().unwrap_or(Error::NotAReport)))),
+                }
+            }
+        }
+        Ok(Self::merge(&reports))
+    }
+
     pub fn write(&self, path: &Path) -> Result<(), Error> {
         Ok(replace(path, self)?)
     }
+}
+
+fn files_of(path: &Path) -> io::Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let mut files = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    files.retain(|file| file.extension().is_some_and(|it| it == "json"));
+    files.sort();
+    Ok(files)
 }
 
 impl Experiment {

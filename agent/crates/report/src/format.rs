@@ -1,6 +1,9 @@
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+use crate::Origin;
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -10,6 +13,9 @@ pub struct Report {
     pub format_version: u32,
     /// The release that wrote the report.
     pub hotstub_version: String,
+    /// One for each JVM that it tells of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub origins: Vec<Origin>,
     /// The JVM's name and version.
     pub jvm: String,
     pub cpu: String,
@@ -27,7 +33,10 @@ pub struct Report {
     /// The processor time of the Java threads in user mode, of which each `time_share` is a part.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub java_cpu_millis: Option<u64>,
-    /// The part of that time which was in any loop, listed or not.
+    /// So much of it was in the last minute. Each `recent_share` is a part of this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recent_cpu_millis: Option<u64>,
+    /// The part of `java_cpu_millis` which was in any loop, listed or not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loop_share: Option<f64>,
     pub loops: Vec<Loop>,
@@ -40,6 +49,7 @@ impl Default for Report {
         Self {
             format_version: FORMAT_VERSION,
             hotstub_version: env!("CARGO_PKG_VERSION").into(),
+            origins: Vec::new(),
             jvm: String::new(),
             cpu: String::new(),
             isa: None,
@@ -47,10 +57,24 @@ impl Default for Report {
             note: None,
             hooked_loops: 0,
             java_cpu_millis: None,
+            recent_cpu_millis: None,
             loop_share: None,
             loops: Vec::new(),
             profiles: Vec::new(),
             intrinsics: Vec::new(),
+        }
+    }
+}
+
+impl Report {
+    /// Gives what to put after a loop's place: the start of its `code` if it has a namesake with other code.
+    pub fn marks(&self) -> impl Fn(&Loop) -> String + use<> {
+        let name = |it: &Loop| [&it.class, &it.method, &it.descriptor].map(String::clone);
+        let mut versions = HashMap::<_, HashSet<_>>::new();
+        self.loops.iter().for_each(|it| _ = versions.entry(name(it)).or_default().insert(it.code.clone()));
+        move |it| match &it.code {
+            Some(code) if versions.get(&name(it)).is_some_and(|all| all.len() > 1) => format!(" #{code:.6}"),
+            _ => String::new(),
         }
     }
 }
@@ -62,6 +86,9 @@ pub struct Loop {
     pub class: String,
     pub method: String,
     pub descriptor: String,
+    /// A hash of the method's bytecode, which tells generated classes of one name apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
     /// `None` if the class has no line numbers.
     pub line: Option<u32>,
     pub status: Status,
@@ -72,6 +99,11 @@ pub struct Loop {
     /// The part of the Java threads' time that the loop took while it had a stub. It is included in `time_share`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stub_share: Option<f64>,
+    /// The same two for the last minute.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recent_share: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recent_stub_share: Option<f64>,
     /// The mean number of iterations for each entry.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub typical_trip: Option<u64>,
@@ -138,7 +170,7 @@ impl fmt::Display for Status {
 }
 
 /// A call of one of the profiles in `hotstub.profiles`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Profile {
     pub class: String,
@@ -160,7 +192,7 @@ pub struct Profile {
 }
 
 /// A method that is marked `@hotstub.Intrinsic`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Intrinsic {
     pub class: String,

@@ -8,11 +8,13 @@ pub mod experiment;
 mod file;
 mod format;
 mod merge;
+mod origin;
 mod summary;
 mod text;
 
 pub use file::{Document, Error};
 pub use format::{FORMAT_VERSION, Intrinsic, Loop, Profile, Report, Status};
+pub use origin::Origin;
 pub use text::printable;
 
 /// Every JVM adds the flags in this environment variable to its own.

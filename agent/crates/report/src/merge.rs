@@ -1,68 +1,96 @@
 //! One report for several JVMs, such as a build tool's and its forks'.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::Hash;
 
-use crate::{Loop, Report};
+use crate::{Loop, Origin, Report};
 
-/// A loop's row in one JVM's report, and the milliseconds that its shares are a part of.
-type Weighted<'a> = (&'a Loop, f64);
+/// A loop's row in one report, and that report.
+type Row<'a> = (&'a Loop, &'a Report);
 
 impl Report {
     /// Counts add up, and shares become parts of the time of all the JVMs together. `None` if there is no report.
     pub fn merge(reports: &[Self]) -> Option<Self> {
-        let [first, _, ..] = reports else { return reports.first().cloned() };
-        let millis = |report: &Self| report.java_cpu_millis.unwrap_or(0) as f64;
-        let total = reports.iter().map(millis).sum();
-        let mut loops: Vec<_> = rows_by_loop(reports, millis).values().map(|rows| merge_rows(rows, total)).collect();
-        loops.sort_by(|a, b| b.time_share.unwrap_or(0.0).total_cmp(&a.time_share.unwrap_or(0.0)));
+        let reports = without_repeats(reports);
+        let [first, _, ..] = reports[..] else { return reports.first().copied().cloned() };
+        let sum =
+            |count: fn(&Self) -> Option<u64>| reports.iter().filter_map(|it| count(it)).reduce(u64::saturating_add);
         let listed = |text: fn(&Self) -> Option<&String>, separator| {
-            Some(distinct(reports.iter().filter_map(text)).join(separator)).filter(|text| !text.is_empty())
+            Some(distinct(reports.iter().filter_map(|it| text(it))).join(separator)).filter(|text| !text.is_empty())
         };
-        let notes = listed(|it| it.note.as_ref(), " ").map(|notes| format!(" {notes}")).unwrap_or_default();
-        Some(Self {
+        let origins = |it: &&Self| if it.origins.is_empty() { vec![Origin::default()] } else { it.origins.clone() };
+        let mut merged = Self {
+            origins: reports.iter().flat_map(origins).collect(),
             jvm: listed(|it| Some(&it.jvm), ", ").unwrap_or_default(),
+            cpu: listed(|it| Some(&it.cpu), ", ").unwrap_or_default(),
             isa: listed(|it| it.isa.as_ref(), ", "),
             call_mechanism: listed(|it| it.call_mechanism.as_ref(), ", "),
-            note: Some(format!("This report merges those of {} JVMs.{notes}", reports.len())),
-            hooked_loops: reports.iter().map(|it| it.hooked_loops).sum(),
-            java_cpu_millis: reports.iter().filter_map(|it| it.java_cpu_millis).reduce(|a, b| a + b),
-            loop_share: share(reports.iter().map(|it| (it.loop_share, millis(it))), total),
-            loops,
+            note: listed(|it| it.note.as_ref(), " "),
+            hooked_loops: sum(|it| Some(it.hooked_loops)).unwrap_or(0),
+            java_cpu_millis: sum(|it| it.java_cpu_millis),
+            recent_cpu_millis: sum(|it| it.recent_cpu_millis),
             profiles: distinct(reports.iter().flat_map(|it| &it.profiles)),
             intrinsics: distinct(reports.iter().flat_map(|it| &it.intrinsics)),
             ..first.clone()
-        })
+        };
+        merged.loop_share = share(reports.iter().map(|it| (it.loop_share, it.millis())), merged.millis());
+        merged.loops = rows_by_loop(&reports).map(|rows| merge_rows(&rows, &merged)).collect();
+        merged.loops.sort_by(|a, b| b.time_share.unwrap_or(0.0).total_cmp(&a.time_share.unwrap_or(0.0)));
+        Some(merged)
     }
+
+    fn millis(&self) -> f64 {
+        self.java_cpu_millis.unwrap_or(0) as f64
+    }
+
+    fn recent_millis(&self) -> f64 {
+        self.recent_cpu_millis.unwrap_or(0) as f64
+    }
+}
+
+/// A report counts from its JVM's start, so of two dumps only the later counts, and no part of a merged report does.
+fn without_repeats(reports: &[Report]) -> Vec<&Report> {
+    let (mut longest_first, mut seen) = (Vec::from_iter(reports.iter().enumerate()), HashSet::new());
+    longest_first.sort_by_key(|(_, it)| Reverse(it.java_cpu_millis));
+    longest_first.retain(|(_, it)| {
+        let new = it.origins.iter().filter(|&origin| !origin.is_known() || seen.insert(origin)).count();
+        new > 0 || it.origins.is_empty()
+    });
+    BTreeMap::from_iter(longest_first).into_values().collect()
 }
 
 /// Two loops of one report can have the same place, so the first is matched with the first, and so on.
-fn rows_by_loop(
-    reports: &[Report],
-    millis: impl Fn(&Report) -> f64,
-) -> BTreeMap<(String, &str, u32), Vec<Weighted<'_>>> {
+fn rows_by_loop<'a>(reports: &[&'a Report]) -> impl Iterator<Item = Vec<Row<'a>>> {
     let mut rows: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for report in reports {
+    for &report in reports {
         let mut seen = HashMap::new();
         for row in &report.loops {
-            let occurrence = *seen.entry((row.place(), &row.descriptor)).and_modify(|count| *count += 1).or_insert(0);
-            rows.entry((row.place(), row.descriptor.as_str(), occurrence)).or_default().push((row, millis(report)));
+            let name = (row.place(), &row.descriptor, &row.code);
+            let occurrence = *seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(0);
+            rows.entry((name, occurrence)).or_default().push((row, report));
         }
     }
-    rows
+    rows.into_values()
 }
 
 /// The status and the reason are from the JVM where the loop got furthest, or else took longest.
-fn merge_rows(rows: &[Weighted], total: f64) -> Loop {
-    let time = |&(row, millis): &Weighted| row.time_share.unwrap_or(0.0) * millis;
+fn merge_rows(rows: &[Row], all: &Report) -> Loop {
+    let time = |&(row, report): &Row| row.time_share.unwrap_or(0.0) * report.millis();
     let best = rows.iter().min_by(|a, b| a.0.status.cmp(&b.0.status).then(time(b).total_cmp(&time(a))));
     let best = best.expect("a loop is in some report").0;
-    let sum = |count: fn(&Loop) -> u64| rows.iter().map(|(row, _)| count(row)).sum();
+    let sum = |count: fn(&Loop) -> u64| rows.iter().map(|(row, _)| count(row)).fold(0, u64::saturating_add);
+    let part = |part: fn(&Loop) -> Option<f64>, whole: fn(&Report) -> f64| {
+        share(rows.iter().map(|&(row, report)| (part(row), whole(report))), whole(all))
+    };
     // With these weights, the stubs' time times the speed-up is still the time that Java would have taken.
-    let speed_up = mean(rows.iter().filter_map(|(row, millis)| Some((row.speed_up?, row.stub_share? * millis))));
+    let speed_up = mean(rows.iter().filter_map(|(row, it)| Some((row.speed_up?, row.stub_share? * it.millis()))));
     let trip = mean(rows.iter().filter_map(|(row, _)| Some((row.typical_trip? as f64, row.entries as f64))));
     Loop {
-        time_share: share(rows.iter().map(|&(row, millis)| (row.time_share, millis)), total),
-        stub_share: share(rows.iter().map(|&(row, millis)| (row.stub_share, millis)), total),
+        time_share: part(|row| row.time_share, Report::millis),
+        stub_share: part(|row| row.stub_share, Report::millis),
+        recent_share: part(|row| row.recent_share, Report::recent_millis),
+        recent_stub_share: part(|row| row.recent_stub_share, Report::recent_millis),
         speed_up: speed_up.or(best.speed_up),
         typical_trip: trip.map(|trip| trip.round() as u64).or(best.typical_trip),
         entries: sum(|row| row.entries),
@@ -83,14 +111,9 @@ fn mean(values: impl Iterator<Item = (f64, f64)>) -> Option<f64> {
     (weights > 0.0).then(|| sum / weights)
 }
 
-fn distinct<'a, T: Clone + PartialEq + 'a>(items: impl Iterator<Item = &'a T>) -> Vec<T> {
-    let mut kept = Vec::new();
-    for item in items {
-        if !kept.contains(item) {
-            kept.push(item.clone());
-        }
-    }
-    kept
+fn distinct<'a, T: Clone + Eq + Hash + 'a>(items: impl Iterator<Item = &'a T>) -> Vec<T> {
+    let mut seen = HashSet::new();
+    items.filter(|&item| seen.insert(item)).cloned().collect()
 }
 
 #[cfg(test)]
@@ -121,6 +144,26 @@ mod tests {
         assert_eq!((merged.java_cpu_millis, merged.loop_share, merged.jvm.as_str()), (Some(4000), Some(0.5), "VM"));
         let shared = Loop { time_share: Some(0.3125), entries: 3, iterations: 20, ..stub(0.25, 5.0) };
         assert_eq!(merged.loops, [shared, row("own", Status::Rejected, 0.125)]);
+    }
+
+    #[test]
+    fn a_jvm_counts_once_however_many_reports_tell_of_it() {
+        let of = |process, millis| Report {
+            origins: vec![Origin { process, ..Origin::default() }],
+            ..report(millis, vec![row("m", Status::Rejected, 0.5)])
+        };
+        let dumps = [of(1, 100), of(2, 30), of(1, 200)];
+        let merged = Report::merge(&dumps).unwrap();
+        assert_eq!((merged.origins.len(), merged.java_cpu_millis, merged.loops[0].entries), (2, Some(230), 2));
+        assert_eq!(Report::merge(&[&dumps[..], std::slice::from_ref(&merged)].concat()), Some(merged));
+    }
+
+    #[test]
+    fn namesakes_with_other_code_stay_apart_and_are_marked() {
+        let with = |method, code: &str| Loop { code: Some(code.into()), ..row(method, Status::Rejected, 0.25) };
+        let reports = ["0123456789", "abcdefabcd"].map(|code| report(8, vec![with("m", code), with("n", "00")]));
+        let merged = Report::merge(&reports).unwrap();
+        assert_eq!(Vec::from_iter(merged.loops.iter().map(merged.marks())), ["", " #012345", " #abcdef"]);
     }
 
     #[test]

@@ -10,8 +10,22 @@ impl Report {
 
     /// The Java threads' time without stubs over their time with them, if each stub's trips were like those timed.
     pub fn estimated_gain(&self) -> f64 {
-        let saved = |listed: &Loop| Some(listed.stub_share? * (listed.speed_up? - 1.0));
+        self.gain_by(|listed| listed.stub_share)
+    }
+
+    /// The same for the last minute.
+    pub fn recent_gain(&self) -> f64 {
+        self.gain_by(|listed| listed.recent_stub_share)
+    }
+
+    fn gain_by(&self, stub_share: fn(&Loop) -> Option<f64>) -> f64 {
+        let saved = |listed: &Loop| Some(stub_share(listed)? * (listed.speed_up? - 1.0));
         1.0 + self.loops.iter().filter_map(saved).sum::<f64>()
+    }
+
+    /// Whether the last minute is less than all that it tells of.
+    pub fn has_earlier_minutes(&self) -> bool {
+        self.recent_cpu_millis.zip(self.java_cpu_millis).is_some_and(|(recent, all)| recent < all)
     }
 
     /// `None` for a report without time shares.
@@ -23,6 +37,8 @@ impl Report {
             1 => ", apart from 1 stub that was not timed".to_owned(),
             count => format!(", apart from {count} stubs that were not timed"),
         };
+        let lately = format!("; in the last minute {:.2}x", self.recent_gain());
+        let gain = gain + if self.has_earlier_minutes() { &lately } else { "" };
         Some(format!(
             "{:.0}% of {:.1} s in Java was in loops, and {:.0}% in loops with stubs; estimated gain {:.2}x{gain}",
             100.0 * loops,

@@ -113,7 +113,8 @@ impl<'env> Tries<'env> {
     }
 
     fn record(&self, id: LoopId, status: Status, reason: String) {
-        let place = || self.watch.loops.get(&id).map(|it| it.of.row()).or_else(|| Some(self.current(id).ok()?.row()));
+        let watched = self.watch.loops.get(&id).map(|it| it.of.clone());
+        let place = || Some(watched.or_else(|| self.current(id).ok())?.row(self.env));
         if let Some(row) = self.agent.findings.row(id).or_else(place) {
             self.agent.findings.record(id, None, Loop { status, reason, ..row });
         }

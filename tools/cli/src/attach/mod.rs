@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use hotstub_report::Report;
 
-use self::jvm::RunningJvm;
+pub use self::jvm::RunningJvm;
 use crate::installation::find_library;
 use crate::run::table;
 

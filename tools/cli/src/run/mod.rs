@@ -2,23 +2,25 @@
 
 mod child;
 mod launch;
+mod stragglers;
 pub mod table;
 
 use std::ffi::{OsStr, OsString};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::{fs, io};
+use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
-use hotstub_report::Report;
+use anyhow::{Context, Result, anyhow, ensure};
+use hotstub_report::{Origin, Report};
 
 use crate::installation::find_library;
 use crate::{complain, require_writable};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Keep the report in this file; %p stands for the id of the process
+    /// Keep the report in this file; %p, %h and %t stand for the process, the host and the time
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Options for the agent, such as `verbose,include=com.example.*`
@@ -36,15 +38,16 @@ pub fn execute(arguments: &Arguments) -> Result<ExitCode> {
     let reports = std::path::absolute(folder.path())?;
     let agent = agent_flag(&find_library()?, &reports, &arguments.options)?;
     let mut command = launch::with_agent(program, program_arguments, &agent, &reports)?;
+    let started = SystemTime::now();
     let (process, status) = child::run(&mut command).with_context(|| format!("cannot run {}", program.display()))?;
-    let keep = arguments.report.as_deref().map(|path| with_process_id(path, process));
+    for id in stragglers::wait_for(&reports) {
+        complain(&anyhow!("the JVM in process {id} is still running; `hotstub attach {id}` lists its loops"));
+    }
+    let origin = Origin::new(process, started);
+    let keep = arguments.report.as_deref().map(|path| path.to_str().map_or(path.into(), |text| origin.fill_in(text)));
     let shown = show_report(&reports, keep.as_deref()).inspect_err(complain);
     // The program's exit status stands, unless it would hide that a report which was asked for is missing.
     Ok(if shown.is_err() && keep.is_some() && status == ExitCode::SUCCESS { ExitCode::FAILURE } else { status })
-}
-
-fn with_process_id(path: &Path, process: u32) -> PathBuf {
-    path.to_str().map_or(path.into(), |text| text.replace("%p", &process.to_string()).into())
 }
 
 /// Each JVM writes a report of its own into `folder`.
@@ -66,11 +69,7 @@ fn agent_flag(library: &Path, folder: &Path, options: &[String]) -> Result<OsStr
 }
 
 fn show_report(folder: &Path, keep: Option<&Path>) -> Result<()> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension() == Some(OsStr::new("json")));
-    paths.sort();
-    let reports = paths.iter().map(|path| Report::read(path)).collect::<Result<Vec<_>, _>>()?;
-    let report = Report::merge(&reports).context("no report: no JVM started, or none has shut down in order")?;
+    let report = Report::read_all(&[folder])?.context("no report: no JVM started, or none has shut down in order")?;
     let kept = keep.map(|keep| report.write(keep).with_context(|| format!("cannot write {}", keep.display())));
     table::write(&report, io::stderr().lock())?;
     kept.unwrap_or(Ok(()))

@@ -23,6 +23,20 @@ impl Page<'_> {
         printable(text)
     }
 
+    /// The parts between which a name may wrap.
+    fn parts(&self, name: &str) -> Vec<String> {
+        printable(name).split_inclusive(['.', '$', ',', '=']).map(str::to_owned).collect()
+    }
+
+    /// Prose in pieces, with whether each stood in backticks.
+    fn pieces(&self, text: &str) -> Vec<(bool, String)> {
+        let text = printable(text);
+        if text.matches('`').count() % 2 == 1 {
+            return vec![(false, text)];
+        }
+        [false, true].into_iter().cycle().zip(text.split('`').map(str::to_owned)).collect()
+    }
+
     fn lines(&self, text: &str) -> String {
         text.lines().map(|line| printable(line) + "\n").collect()
     }

@@ -20,7 +20,7 @@ pub fn calls(calls: &[Call]) -> Table {
         column("Inlined", Verdict),
         column("Why", Prose),
     ];
-    Table { title: "Calls", columns: COLUMNS, rows: calls.iter().map(call).collect() }
+    Table { title: "Calls", columns: COLUMNS.into(), rows: calls.iter().map(call).collect() }
 }
 
 fn call(call: &Call) -> Row {
@@ -64,7 +64,7 @@ pub fn loops(methods: &[MethodLoops]) -> Table {
             rows.extend(compiled.source_loops.iter().filter(|_| compiled.source_loops.len() > 1).map(source_loop));
         }
     }
-    Table { title: "Loops", columns: COLUMNS, rows }
+    Table { title: "Loops", columns: COLUMNS.into(), rows }
 }
 
 fn compilation(method: &str, compiled: &CompiledLoops) -> Row {

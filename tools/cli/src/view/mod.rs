@@ -7,6 +7,8 @@ mod ratios;
 mod report;
 mod text;
 
+use std::borrow::Cow;
+
 use hotstub_classfile::{MethodType, Type};
 use hotstub_report::experiment::{Experiment, Findings, Interval};
 
@@ -20,10 +22,11 @@ pub struct View {
 
 struct Table {
     title: &'static str,
-    columns: &'static [Column],
+    columns: Cow<'static, [Column]>,
     rows: Vec<Row>,
 }
 
+#[derive(Clone)]
 struct Column {
     heading: &'static str,
     style: Style,

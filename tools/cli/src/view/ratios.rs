@@ -50,7 +50,7 @@ pub fn intrinsics(intrinsics: &[Worth], baseline: Option<&Baseline>) -> Table {
             && (a.group_size, a.slowdown, a.verdict, &a.note) == (b.group_size, b.slowdown, b.verdict, &b.note)
     };
     let rows = intrinsics.chunk_by(shares_a_row).map(worth).chain(control(baseline)).collect();
-    Table { title: "Slowdown without each intrinsic", columns: COLUMNS, rows }
+    Table { title: "Slowdown without each intrinsic", columns: COLUMNS.into(), rows }
 }
 
 fn worth(group: &[Worth]) -> Row {
@@ -97,7 +97,7 @@ pub fn comparison(comparison: &Comparison, baseline: Option<&Baseline>) -> Table
     row.remarks = sides.map(|(side, flags)| format!("{side}: {}", shell_words(flags))).collect();
     Table {
         title: "Speed-up over the baseline",
-        columns: COLUMNS,
+        columns: COLUMNS.into(),
         rows: [row].into_iter().chain(control(baseline)).collect(),
     }
 }

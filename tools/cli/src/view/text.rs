@@ -34,10 +34,11 @@ fn write_table(table: &Table, out: &mut impl Write) -> Result<()> {
     let width = |index: usize| lines().map(|(cells, _)| printable(&cells[index]).chars().count()).max().unwrap_or(0);
     let widths: Vec<_> = (0..headings.len()).map(|index| width(index).min(MAX_PADDED_WIDTH)).collect();
     for (cells, remarks) in lines() {
-        let padded = cells.iter().zip(table.columns).zip(&widths).map(|((cell, column), &width)| match column.style {
-            Style::Number => format!("{:>width$}", printable(cell)),
-            _ => format!("{:width$}", printable(cell)),
-        });
+        let padded =
+            cells.iter().zip(table.columns.iter()).zip(&widths).map(|((cell, column), &width)| match column.style {
+                Style::Number => format!("{:>width$}", printable(cell)),
+                _ => format!("{:width$}", printable(cell)),
+            });
         writeln!(out, "{}", padded.collect::<Vec<_>>().join("  ").trim_end())?;
         remarks.iter().try_for_each(|remark| writeln!(out, "    {}", printable(remark)))?;
     }

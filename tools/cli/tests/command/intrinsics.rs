@@ -33,6 +33,14 @@ fn finds_and_ranks_the_intrinsics_that_matter() {
 }
 
 #[test]
+fn names_what_only_the_interpreter_may_have_called() {
+    let result = json(intrinsics(Jdk::oldest(), &[], &[]));
+    let is_listed = |worth: &serde_json::Value| worth["id"] == "_updateBytesCRC32C";
+    assert!(!result["intrinsics"].as_array().unwrap().iter().any(is_listed), "{result:#}");
+    assert!(result["notes"].to_string().contains("_updateBytesCRC32C. No log tells"), "{result:#}");
+}
+
+#[test]
 fn takes_ids_and_java_names() {
     let only = ["--only", "java.lang.String::equals,Long.numberOfLeadingZeros,_indexOfL,_equalsL"];
     let result =

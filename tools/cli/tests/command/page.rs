@@ -51,7 +51,8 @@ fn in_browser(page: &str, expression: &str) -> Value {
 }
 
 fn agent_report() -> Value {
-    json!({"format_version": 1, "jvm": HOSTILE, "note": HOSTILE,
+    json!({"format_version": 1, "jvm": HOSTILE, "note": HOSTILE, "cpu": HOSTILE, "isa": HOSTILE,
+        "origins": [{"host": HOSTILE, "started": HOSTILE, "main_class": HOSTILE}],
         "loops": [
             {"class": "a.Cool", "method": "m", "entries": 10, "reason": HOSTILE},
             {"class": "a.Hot", "method": HOSTILE, "status": "accelerated", "iterations": 1234567, "assembly": HOSTILE}],
@@ -98,6 +99,31 @@ fn chromium_shows_loops_by_heat_with_their_assembly() {
     assert_eq!(seen["headings"], json!(["Loops by heat", "Profiles", "The program's own intrinsics"]));
     assert_eq!(seen["first"], format!("a.Hot.{}", hotstub_report::printable(HOSTILE)));
     assert!(seen["heat"][0].as_f64() > seen["heat"][1].as_f64(), "{seen}");
+}
+
+#[test]
+fn an_error_shows_a_files_colour_codes_as_text() {
+    let run = report(&json!({"format_version": 1, "loops": [{"status": "\u{1b}[31m\u{9b}"}]}).to_string(), &[]);
+    assert_fails_with(&run, "unknown variant `\\u{1b}[31m\\u{9b}`");
+    assert_eq!(run.stderr.matches("unknown variant").count(), 1, "{}", run.stderr);
+}
+
+#[test]
+#[ignore = "needs Chromium; scripts/test runs it where there is one"]
+fn chromium_keeps_words_whole_sets_code_as_code_and_draws_long_bars() {
+    let class = "org.apache.spark.sql.catalyst.expressions.GeneratedClass$GeneratedIteratorForCodegenStage1";
+    let reason = "`sum` is a floating-point sum or product, and another order would round differently";
+    let row = json!({"class": class, "method": "processNext", "time_share": 0.04, "reason": reason});
+    let expression = "({
+        heights: all('td.code span').map(part => part.getBoundingClientRect().height),
+        lines: new Set(all('td.code span').map(part => part.offsetTop)).size,
+        code: all('code').map(code => code.textContent),
+        backticks: page.body.textContent.includes('`'),
+        bar: all('.heat')[0].getBoundingClientRect().width})";
+    let seen = in_browser(&page(&json!({"format_version": 1, "loops": [row]})), expression);
+    assert!(seen["heights"].as_array().unwrap().iter().all(|height| *height == seen["heights"][0]), "{seen}");
+    assert!(seen["lines"].as_u64() <= Some(3) && seen["bar"].as_f64() > Some(200.0), "{seen}");
+    assert_eq!(json!([seen["code"], seen["backticks"]]), json!([["sum"], false]));
 }
 
 #[test]

@@ -39,10 +39,12 @@ pub fn run(runner: &mut Runner, timing: &Timing, only: &[String], agent: Option<
     let bench = Bench::new(runner, timing, switchboard.flags(&[], &[]));
     let mut study =
         Study { runner, switchboard: &switchboard, bench, check_limit: run.elapsed * 2, results: Vec::new() };
+    let mut unlisted = Vec::new();
     if only.is_empty() {
         let groups = study.screen(&used)?;
         study.measure(groups)?;
-        study.results.retain(|(feature, worth)| feature.is_seen || worth.verdict == Verdict::Matters);
+        let is_listed = |(feature, worth): &(Feature, Worth)| feature.is_seen || worth.verdict == Verdict::Matters;
+        unlisted.extend(study.results.extract_if(.., |it| !is_listed(it)).map(|(feature, _)| feature.id));
     } else if run.ending == Ending::Success {
         let named = only.iter().map(|word| names::resolve(word, &used, &switchboard)).collect::<Result<Vec<_>>>()?;
         study.measure(usage::distinct(named.concat()).into_iter().map(|feature| vec![feature]).collect())?;
@@ -54,6 +56,13 @@ pub fn run(runner: &mut Runner, timing: &Timing, only: &[String], agent: Option<
         let rank = |worth: &Worth| (Reverse(worth.verdict == Verdict::Matters), worth.group_size > 1);
         rank(a).cmp(&rank(b)).then(b.slowdown.unwrap_or(0.0).total_cmp(&a.slowdown.unwrap_or(0.0)))
     });
+    if !unlisted.is_empty() {
+        runner.note(format!(
+            "Not listed: {}. No log tells whether interpreted code called them, and no effect was seen without them. \
+             `--only` measures one by itself.",
+            unlisted.join(", ")
+        ));
+    }
     if only.iter().any(|word| word == "_hashCode") {
         runner.note("_hashCode is Object.hashCode alone. For strings, ask for String.hashCode.");
     }

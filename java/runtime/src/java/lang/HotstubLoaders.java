@@ -2,6 +2,7 @@ package java.lang;
 
 import jdk.internal.loader.ClassLoaders;
 import jdk.internal.reflect.Reflection;
+import sun.launcher.LauncherHelper;
 
 /** Answers the agent's questions about class loaders and their classes. */
 final class HotstubLoaders {
@@ -17,6 +18,10 @@ final class HotstubLoaders {
     /** Whether hotstub's Java library is on the class path or the module path. */
     static boolean seesLibrary() {
         return ClassLoader.getSystemResource("hotstub/Intrinsic.class") != null;
+    }
+
+    static Object mainClass() {
+        return LauncherHelper.getApplicationClass();
     }
 
     static boolean isJdkModule(Object module) {
