@@ -3,13 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use hotstub_compiler::Outlook;
 use hotstub_hook::LoopName;
 use hotstub_jvm::{Env, MethodId};
 use hotstub_policy::{Event, Facts, Millis};
 use hotstub_profiler::Trace;
 
-use super::screening::Screened;
 use super::stranding::HotLoop;
 use crate::agent::Agent;
 use crate::loops::LoopId;
@@ -44,8 +42,6 @@ pub struct Watched {
     pub traces: VecDeque<Trace<MethodId>>,
     pub calls_back: bool,
     millis: Millis,
-    /// When to screen a loop again whose callees its samples have not all shown.
-    next_screening: Option<Millis>,
     next_look: Millis,
     /// Its own iterations for each entry, and those times the passes of the loops inside it.
     own_trip: Option<f64>,
@@ -57,16 +53,6 @@ pub struct Watched {
 impl Watched {
     pub fn hot_loop(&self) -> HotLoop {
         HotLoop { method: self.of.id.method, millis: self.millis, trip: self.trip }
-    }
-
-    pub fn note_screening(&mut self, screened: Screened) {
-        let may_improve = screened.calls_back && screened.outlook == Outlook::Doubtful;
-        (self.name, self.calls_back) = (Some(screened.name), screened.calls_back);
-        self.next_screening = may_improve.then_some(2.0 * self.millis);
-    }
-
-    pub fn is_due_for_screening(&mut self) -> bool {
-        self.next_screening.take_if(|due| *due <= self.millis).is_some()
     }
 
     /// Drops the traces of calls that C2 has inlined since, and says whether there were any.
@@ -125,7 +111,6 @@ impl Watch {
             traces: VecDeque::new(),
             calls_back: false,
             millis: 0.0,
-            next_screening: None,
             next_look: FIRST_LOOK,
             own_trip: None,
             trip: None,

@@ -55,6 +55,8 @@ pub(crate) struct Candidate<Id> {
     pub state: State,
     pub facts: Facts<Id>,
     pub outlook: Outlook,
+    /// The heat from which that counts as unknown.
+    pub outlook_expires: Option<Millis>,
     /// Its time since it last lost.
     pub heat: Millis,
     /// The program's time when that began.
@@ -76,6 +78,7 @@ impl<Id> Candidate<Id> {
             facts,
             // It is screened when even the best answer would be of use.
             outlook: Outlook::Compiles,
+            outlook_expires: None,
             heat: 0.0,
             warming_since: now,
             not_before: 0.0,

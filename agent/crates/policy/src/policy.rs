@@ -62,8 +62,8 @@ pub enum Event<Id> {
     /// The agent has used this much on looking.
     Spent(Millis),
     Screened(Id, Outlook),
-    /// What it runs now has no chance, but it may be given other code. It is screened again at twice its time.
-    Deferred(Id),
+    /// That is the outlook of what it runs now, but it may be given other code. At twice its time it is unscreened again.
+    Deferred(Id, Outlook),
     /// A loop's hook has opened, at this price.
     Began(Id, Millis),
     /// A try could not begin now.
@@ -128,13 +128,14 @@ impl<Id: Copy + Ord> Policy<Id> {
             Event::Sampled(id, millis, facts) => self.add_time(id, millis, facts),
             Event::Spent(millis) => (self.budget, self.spent) = (self.budget - millis, self.spent + millis),
             Event::Screened(id, outlook) => self.change(id, |it| {
-                it.not_before = 0.0;
+                (it.not_before, it.outlook_expires) = (0.0, None);
                 (it.outlook, it.state) =
                     (outlook, if outlook == Outlook::None { State::Ended } else { State::Waiting });
             }),
-            Event::Deferred(id) => {
-                self.change(id, |it| (it.state, it.not_before) = (State::Unscreened, 2.0 * it.heat.max(LEAST_HEAT)));
-            }
+            Event::Deferred(id, outlook) => self.change(id, |it| {
+                (it.outlook, it.state) = (outlook, State::Waiting);
+                it.outlook_expires = Some(2.0 * it.heat.max(LEAST_HEAT));
+            }),
             Event::Began(id, price) => {
                 let stake = price * (1.0 - self.chance(id));
                 self.settle(id, State::OnTrial { price, stake });
@@ -182,7 +183,9 @@ impl<Id: Copy + Ord> Policy<Id> {
             let debt = if is_large { self.spent.min(-self.budget) } else { 0.0 };
             let is_paid_for = self.budget > 0.0 || it.heat >= HEAT_IN_DEBT + HEAT_FOR_LOOKING * debt;
             let is_hot = it.heat >= LEAST_HEAT && self.most_price(id) >= LEAST_HEAT;
-            is_hot && is_paid_for && self.may_screen(it)
+            // Its debt would hold up other loops, so a costly look waits until a try could follow it.
+            let can_wait = is_large && it.facts.price > self.most_price(id);
+            is_hot && is_paid_for && !can_wait && self.may_screen(it)
         });
         unscreened.map(Action::Screen).or_else(|| {
             let id = self.best(|id, it| self.is_due(it) && it.facts.price <= self.most_price(id))?;
@@ -213,6 +216,9 @@ impl<Id: Copy + Ord> Policy<Id> {
             (it.warming_since, it.heat) = (self.now, 0.0);
         }
         (it.heat, it.facts) = (it.heat + millis, facts);
+        if it.state == State::Waiting && it.outlook_expires.take_if(|heat| *heat <= it.heat).is_some() {
+            (it.outlook, it.state) = (Outlook::Compiles, State::Unscreened);
+        }
         match it.verdict.filter(|_| matches!(it.state, State::OnTrial { .. } | State::Winning { .. })) {
             Some(verdict) if verdict.gains => self.budget += PART_OF_SAVINGS * millis * (verdict.speed_up - 1.0),
             Some(verdict) => it.regret += millis * verdict.hook_share,

@@ -135,12 +135,12 @@ fn a_deferred_loop_is_screened_again_each_time_that_its_time_has_doubled() {
     let (mut policy, mut screenings) = (Policy::default(), Vec::new());
     let facts =
         Facts { trip: None, price: 50.0, group: 0, inner: vec![], outer: vec![], passes: 1.0, drives_callees: false };
-    for tick in 1..=250 {
+    for tick in 1..=1000 {
         policy.apply(Event::Ran(TICK));
         policy.apply(Event::Sampled(0, TICK, facts.clone()));
         while let Some(Action::Screen(id)) = policy.next_action() {
             screenings.push(f64::from(tick) * TICK);
-            policy.apply(Event::Deferred(id));
+            policy.apply(Event::Deferred(id, Outlook::None));
         }
     }
     assert!(screenings.len() > 4 && screenings.windows(2).all(|pair| pair[1] == 2.0 * pair[0]), "{screenings:?}");
@@ -164,4 +164,17 @@ fn a_nest_that_was_slow_to_screen_does_not_keep_a_plain_loop_waiting() {
     assert_eq!(policy.next_action(), None);
     policy.apply(Event::Sampled(1, 100.0, facts(vec![])));
     assert_eq!(policy.next_action(), Some(Action::Screen(1)));
+}
+
+#[test]
+fn a_loop_that_drives_callees_is_screened_only_once_its_try_could_be_paid_for() {
+    let first_action = |price| {
+        let mut policy = Policy::default();
+        let facts =
+            Facts { trip: Some(1e6), price, group: 0, inner: vec![], outer: vec![], passes: 1.0, drives_callees: true };
+        policy.apply(Event::Ran(1000.0));
+        policy.apply(Event::Sampled(0, 100.0, facts));
+        policy.next_action()
+    };
+    assert_eq!([50.0, 5000.0].map(first_action), [Some(Action::Screen(0)), None]);
 }

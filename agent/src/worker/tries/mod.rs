@@ -15,7 +15,7 @@ use hotstub_report::{Loop, Status};
 use super::builder::StubBuilder;
 use super::screening::{self, Screened};
 use super::trial::Trial;
-use super::watch::{Watch, Watched};
+use super::watch::Watch;
 use crate::agent::{Active, Agent};
 use crate::error::{Error, Result};
 use crate::live::Sample;
@@ -77,16 +77,13 @@ impl<'env> Tries<'env> {
     }
 
     pub fn add_hit(&mut self, hit: Hit) {
-        let (id, state) = (hit.of.id, self.policy.state(hit.of.id));
+        let state = self.policy.state(hit.of.id);
         let is_settled = !matches!(state, None | Some(State::Unscreened | State::Waiting));
         let mut event = self.watch.add(self.agent, self.env, hit, is_settled);
         if let Event::Sampled(_, _, facts) = &mut event {
             facts.price += if self.builder.is_none() { MILLIS_TO_PREPARE } else { 0.0 };
         }
         self.policy.apply(event);
-        if state == Some(State::Waiting) && self.watch.loops.get_mut(&id).is_some_and(Watched::is_due_for_screening) {
-            self.charged(|it| it.screen(id));
-        }
     }
 
     /// Attends to the trials, and then does all that the policy asks for.
@@ -130,12 +127,14 @@ impl<'env> Tries<'env> {
     pub fn screen(&mut self, id: LoopId) {
         let traces = Vec::from_iter(self.watch.loops.get(&id).into_iter().flat_map(|it| it.traces.iter().cloned()));
         match guarded(|| screening::screen(self.agent, self.active, self.env, &self.current(id)?, traces)) {
-            Ok(screened) => {
-                let Screened { outlook, calls_back, .. } = screened;
-                self.record(id, screened.status, screened.reason.clone());
-                self.watch.loops.entry(id).and_modify(|it| it.note_screening(screened));
-                let may_improve = calls_back && outlook < Outlook::Doubtful;
-                self.policy.apply(if may_improve { Event::Deferred(id) } else { Event::Screened(id, outlook) });
+            Ok(Screened { name, outlook, calls_back, status, reason }) => {
+                self.record(id, status, reason);
+                self.watch.loops.entry(id).and_modify(|it| (it.name, it.calls_back) = (Some(name), calls_back));
+                self.policy.apply(match outlook {
+                    Outlook::None | Outlook::Unlikely if calls_back => Event::Deferred(id, Outlook::None),
+                    Outlook::Doubtful if calls_back => Event::Deferred(id, outlook),
+                    _ => Event::Screened(id, outlook),
+                });
             }
             Err(error @ Error::Jvm(hotstub_jvm::Error::FullHeap)) => self.postpone(id, error.to_string()),
             Err(error) => {
