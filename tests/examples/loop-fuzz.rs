@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use hotstub_tests::differential::{Batch, Compiler};
-use hotstub_tests::generator::{Generator, generate, generate_everyday, generate_nest};
+use hotstub_tests::generator::{Generator, generate, generate_everyday, generate_method, generate_nest};
 use hotstub_tests::jvm::Jdk;
 use hotstub_tests::project::{self, Build};
 use hotstub_tests::tally::Tally;
@@ -32,6 +32,9 @@ struct Arguments {
     /// Write loops over small objects, lambdas, pipelines and images
     #[arg(long, conflicts_with = "nests")]
     everyday: bool,
+    /// Write methods that are one block
+    #[arg(long, conflicts_with_all = ["nests", "everyday"])]
+    methods: bool,
     /// Inputs for each loop
     #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u16).range(1..))]
     trials: u16,
@@ -69,9 +72,10 @@ struct Arguments {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let (seed, end) = (arguments.seed, arguments.first.saturating_add(arguments.loops));
-    let (generate, per_jvm): (Generator, _) = match (arguments.nests, arguments.everyday) {
-        (true, _) => (generate_nest, NESTS_PER_JVM),
-        (_, true) => (generate_everyday, NESTS_PER_JVM),
+    let (generate, per_jvm): (Generator, _) = match arguments {
+        Arguments { nests: true, .. } => (generate_nest, NESTS_PER_JVM),
+        Arguments { everyday: true, .. } => (generate_everyday, NESTS_PER_JVM),
+        Arguments { methods: true, .. } => (generate_method, NESTS_PER_JVM),
         _ => (generate, LOOPS_PER_JVM),
     };
     if arguments.print {

@@ -1,7 +1,7 @@
 //! Random loops do the same with the agent as without it, and most of them run a stub.
 
 use hotstub_tests::differential::{Batch, Compiler};
-use hotstub_tests::generator::{Generator, generate, generate_everyday, generate_nest};
+use hotstub_tests::generator::{Generator, generate, generate_everyday, generate_method, generate_nest};
 use hotstub_tests::jvm::Jdk;
 use hotstub_tests::project::Build;
 use hotstub_tests::tally::Tally;
@@ -92,6 +92,11 @@ fn nests_behave_as_without_the_agent_on_jdk_25() {
 fn objects_lambdas_and_images_behave_as_without_the_agent() {
     compare_layouts(generate_everyday, 8, Compiler::Ecj, &Jdk::find(17), Build::Debug, &[&[]]);
     compare_layouts(generate_everyday, 9, Compiler::Javac, &Jdk::find(27), Build::Release, &[&[]]);
+}
+
+#[test]
+fn whole_methods_behave_as_without_the_agent() {
+    compare_layouts(generate_method, 10, Compiler::JavacPlain, &Jdk::find(25), Build::Release, &[&[]]);
 }
 
 #[test]

@@ -45,9 +45,8 @@ pub struct Tally {
 impl Tally {
     pub fn add(&mut self, reported: &[(&GeneratedLoop, Vec<Loop>)]) {
         for (generated, entries) in reported {
-            let ran_a_stub = entries
-                .iter()
-                .any(|entry| entry.iterations > 0 && (!generated.is_nest || entry.reason.starts_with("nest")));
+            let ran_a_stub =
+                entries.iter().any(|entry| entry.iterations > 0 && entry.reason.starts_with(generated.reason_starts));
             self.all.add(ran_a_stub);
             for feature in generated.features.iter().filter(|name| generated.should_compile || name.starts_with("hard"))
             {

@@ -250,7 +250,7 @@ impl Draft {
             source: indent(&source),
             features: self.features,
             should_compile: self.should_compile,
-            is_nest: false,
+            reason_starts: "",
         }
     }
 

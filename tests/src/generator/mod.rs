@@ -9,6 +9,7 @@ mod everyday;
 mod exits;
 mod expression;
 mod library;
+mod methods;
 mod mutate;
 mod nests;
 mod objects;
@@ -23,6 +24,7 @@ use std::collections::BTreeSet;
 
 use draft::Draft;
 pub use everyday::generate_everyday;
+pub use methods::generate_method;
 pub use nests::generate_nest;
 use shape::Outline;
 
@@ -33,8 +35,8 @@ pub struct GeneratedLoop {
     pub features: BTreeSet<&'static str>,
     /// Whether it uses only constructs that the compiler is meant to handle.
     pub should_compile: bool,
-    /// Whether only a stub of an outer loop counts.
-    pub is_nest: bool,
+    /// Only a stub whose reason starts so counts, such as that of an outer loop.
+    pub reason_starts: &'static str,
 }
 
 /// Takes a seed and a number.

@@ -167,5 +167,5 @@ const PARTS: [(&str, &str); 8] = [
 pub fn generate_nest(seed: u64, number: u32) -> GeneratedLoop {
     let template = Template { prefix: "Nest", class: CLASS, kinds: &[KINDS, SINGLE_KINDS].concat(), parts: &PARTS };
     let (generated, position) = template.generate(seed, number);
-    GeneratedLoop { is_nest: position < KINDS.len(), ..generated }
+    GeneratedLoop { reason_starts: if position < KINDS.len() { "nest" } else { "" }, ..generated }
 }

@@ -58,7 +58,7 @@ impl Template<'_> {
         let source =
             fill(&text, &[("NAME", &class), ("NUMBERL", &own_seed), ("SQUARE", &square), ("T", element), ("S", sum)]);
         (
-            GeneratedLoop { class, source, features: BTreeSet::from([kind]), should_compile: true, is_nest: false },
+            GeneratedLoop { class, source, features: BTreeSet::from([kind]), should_compile: true, reason_starts: "" },
             position,
         )
     }
