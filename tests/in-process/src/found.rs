@@ -64,3 +64,10 @@ fn a_load_can_be_the_step_of_the_counter_that_decides_whether_it_is_made() {
         loop { if (k > 1000) break; if (j >= passes) break; k += bytes[(short) at]; j += 1; } big[at] = j + k;";
     assert!(agree_in(nest_around, 0..24, nest) > 0);
 }
+
+#[test]
+fn a_load_before_a_test_keeps_an_index_that_has_the_test() {
+    let nest =
+        "acc = 0; for (j = 0; j < passes; j += 1;) { acc += big[j < at % 8]; if (j < at % 8) break; } big2[at] = acc;";
+    assert!(agree_in(nest_around, 0..24, nest) > 0);
+}

@@ -1,7 +1,8 @@
 //! Puts counters in closed form, and finds how many passes an inner loop makes.
 
 use hotstub_ir::{
-    BinaryOp, Condition, Evaluator, Graph, Loop, Node, Op, Rewriter, Rule, Samples, Stamp, Statement, Ty,
+    BinaryOp, Condition, ElementAccess, Evaluator, Graph, InnerLoop, Loop, Node, Op, Rewriter, Rule, Samples, Stamp,
+    Statement, Ty,
 };
 
 use crate::linear::{counted, flatten};
@@ -30,23 +31,35 @@ pub fn close_inner_loops(nest: &mut Loop) {
 fn forget_passed_tests(nest: &mut Loop, number: usize) {
     for position in 0..nest.loops[number].statements.len() {
         let Statement::Leave(condition, _) = nest.loops[number].statements[position] else { continue };
-        let Loop { graph, loops, .. } = nest;
+        let Loop { graph, loops, statements: outermost, .. } = nest;
+        let nested = loops_within(loops, &loops[number].statements[position + 1..]);
         let known = flatten(graph, BinaryOp::Or, condition).into_iter().map(|part| {
             let (test, is_negated) = graph.without_not(part);
             (test, graph.boolean(is_negated))
         });
         let mut rewriter = Rewriter::replacing(Vec::from_iter(known));
-        let map = &mut |node| rewriter.substitute(graph, node);
-        let later = &mut loops[number].statements[position + 1..];
-        let mut nested =
-            Vec::from_iter(later.iter().filter_map(|it| if let Statement::Loop(it) = it { Some(*it) } else { None }));
-        later.iter_mut().for_each(|statement| statement.map_nodes(map));
-        loops[number].phis.iter_mut().for_each(|phi| phi.next = map(phi.next));
-        while let Some(inner) = nested.pop() {
-            loops[inner].map_nodes(map);
-            nested.extend(loops[inner].statements.loops());
+        // What was read before the test keeps the address at which it was checked.
+        let others = (0..loops.len()).filter(|it| *it != number && !nested.contains(it));
+        let before = others.flat_map(|it| loops[it].statements.iter()).chain(&loops[number].statements[..position]);
+        for statement in before.chain(outermost.iter()) {
+            let read = match *statement {
+                Statement::Access(ElementAccess { address, stored: None, .. }) => graph.load(address),
+                Statement::Follow(object) => object,
+                _ => continue,
+            };
+            rewriter.replace(read, read);
         }
+        let map = &mut |node| rewriter.substitute(graph, node);
+        loops[number].statements[position + 1..].iter_mut().for_each(|statement| statement.map_nodes(map));
+        loops[number].phis.iter_mut().for_each(|phi| phi.next = map(phi.next));
+        nested.into_iter().for_each(|inner| loops[inner].map_nodes(map));
     }
+}
+
+/// At any depth.
+fn loops_within(loops: &[InnerLoop], statements: &[Statement]) -> Vec<usize> {
+    let direct = statements.iter().filter_map(|it| if let Statement::Loop(it) = *it { Some(it) } else { None });
+    direct.flat_map(|it| [vec![it], loops_within(loops, &loops[it].statements)].concat()).collect()
 }
 
 fn remove_inner_induction(nest: &mut Loop, number: usize) -> bool {
