@@ -2,7 +2,8 @@
 
 `spark_jobs.py spark/NAME DATA_FOLDER [EXECUTOR_JAVA_OPTION ...]` prints `NAME STEADY CHECKSUM EARLY`. The figures are
 nanoseconds of the tasks' processor time: for the last of three steps, and the mean of all. The checksum covers every
-bit of the result. The first run writes its input as Parquet. All data is made in the JVM, so no Python worker runs.
+bit of a result that Spark itself repeats. The first run writes its input as Parquet. All data is made in the JVM, so no
+Python worker runs.
 """
 
 import hashlib
@@ -97,6 +98,10 @@ def jobs(spark: Spark, table: Callable[..., Frame]) -> dict[str, Callable[[], St
     def centres(model: Model) -> object:
         return [c.tolist() for c in model.clusterCenters()]
 
+    def rough_norm(weights: Any) -> object:
+        """Spark's BLAS sums with the Vector API, in an order that depends on what the JIT has compiled so far."""
+        return f"{abs(weights.toArray()).sum():.5e}"
+
     def word_vectors(model: Model) -> object:
         return sorted((row.word, row.vector.toArray().tolist()) for row in model.getVectors().collect())
 
@@ -108,12 +113,12 @@ def jobs(spark: Spark, table: Callable[..., Frame]) -> dict[str, Callable[[], St
         "logreg": fit(
             lambda: LogisticRegression(maxIter=20, tol=0, regParam=1e-4),
             points,
-            lambda m: m.coefficientMatrix.toArray().tolist(),
+            lambda m: rough_norm(m.coefficientMatrix),
         ),
         "mlp": fit(
             lambda: MultilayerPerceptronClassifier(layers=[256, 128, 10], maxIter=3, tol=0, seed=1),
             points,
-            lambda m: m.weights.toArray().tolist(),
+            lambda m: rough_norm(m.weights),
         ),
         "pca": fit(
             lambda: PCA(k=8, inputCol="features", outputCol="out"),
