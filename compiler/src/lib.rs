@@ -16,7 +16,7 @@ pub use hotstub_frontend::{LoopSite, is_exact};
 pub use hotstub_ir::{Rejection, Rule, Rules, Samples};
 pub use hotstub_program::Program;
 pub use hotstub_x64::{BatchedRoutine, Isa, Linkage, derive_routine, warm_up};
-pub use outlook::{Outlook, outlook};
+pub use outlook::{Outlook, Preview, outlook};
 pub use site::loop_site;
 pub use stub::{Resumption, Stub, Target};
 

@@ -9,7 +9,7 @@ use hotstub_vectorize::{
 
 use crate::cost::SHARE_OF_A_WHOLE_NEST;
 use crate::ranking::Ranking;
-use crate::{Rank, Target, finish_ranked};
+use crate::{Rank, Stub, Target, finish_ranked};
 
 /// How likely samples are to give a stub.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +26,20 @@ pub enum Outlook {
     CompilesWhole,
 }
 
-/// Also gives the summary of the stub that needs no samples, or else the rejection. `is_rare` takes a branch of the
+/// Of a stub that needs no samples.
+pub struct Preview {
+    pub summary: String,
+    /// [`Stub::break_even`], if that counts all of a trip's iterations, as it does not for a nest or a block.
+    pub break_even: Option<u32>,
+}
+
+impl From<Stub> for Preview {
+    fn from(stub: Stub) -> Self {
+        Preview { summary: stub.summary, break_even: (!stub.entry.pauses).then_some(stub.break_even) }
+    }
+}
+
+/// Also previews the stub that needs no samples, or else gives the rejection. `is_rare` takes a branch of the
 /// loop's method, and a side; `None` is for one without counts.
 pub fn outlook(
     site: &LoopSite,
@@ -34,12 +47,12 @@ pub fn outlook(
     program: &dyn Program,
     target: Target,
     is_rare: &dyn Fn(u32, bool) -> Option<bool>,
-) -> (Outlook, Result<String, Rejection>) {
+) -> (Outlook, Result<Preview, Rejection>) {
     let ranking = Ranking::new(site, program, None, target);
     let compile = || finish_ranked(&ranking, Rank::Nth(0), &mut |_, _| {});
     // A try would cost more than such a trip can win, unless the estimate shows a gain without samples.
     if site.few_iterations.is_some() {
-        let verdict = compile().map(|stub| stub.summary);
+        let verdict = compile().map(Preview::from);
         let at_best = if site.has_inner_loop { Outlook::CompilesWhole } else { Outlook::Compiles };
         return (if verdict.is_ok() { at_best } else { Outlook::None }, verdict);
     }
@@ -52,13 +65,14 @@ pub fn outlook(
             .flatten()
             .any(|it| ranking.leaves_to_c2(&it.body))
     {
-        return (if whole.only_drives { Outlook::Doubtful } else { Outlook::CompilesWhole }, Ok(whole.plan.summary(0)));
+        let preview = Preview { summary: whole.plan.summary(0), break_even: None };
+        return (if whole.only_drives { Outlook::Doubtful } else { Outlook::CompilesWhole }, Ok(preview));
     }
     let verdict = compile();
     // Samples give an affine nest the lengths of its loops, and show which of its accesses meet.
     let is_affine = || ranking.in_order().is_ok_and(|it| could_reorder(it.body.clone()));
     if verdict.as_ref().is_err_and(|it| *it != Rejection::LeftToC2) && site.has_inner_loop && is_affine() {
-        return (Outlook::Open, verdict.map(|stub| stub.summary));
+        return (Outlook::Open, verdict.map(Preview::from));
     }
     if let Err(rejection) = &verdict
         && (rejection.needs_no_samples() || !looks_numeric && rejection.seldom_needs_samples(site.has_inner_loop))
@@ -117,7 +131,7 @@ pub fn outlook(
         _ if site.has_inner_loop => Outlook::Unlikely,
         _ => Outlook::Doubtful,
     };
-    (outlook, verdict.map(|stub| stub.summary))
+    (outlook, verdict.map(Preview::from))
 }
 
 fn calls_short_loop(site: &LoopSite, program: &dyn Program) -> bool {

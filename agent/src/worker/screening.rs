@@ -2,7 +2,7 @@
 
 use std::cmp::max_by_key;
 
-use hotstub_compiler::{LoopSite, Outlook, Program, is_exact};
+use hotstub_compiler::{LoopSite, Outlook, Preview, Program, is_exact};
 use hotstub_hook::{LoopName, Site, Skip, code_hash};
 use hotstub_jvm::{Class, Env, MethodId};
 use hotstub_profiler::Trace;
@@ -23,6 +23,7 @@ pub struct Screened {
     pub name: LoopName,
     pub outlook: Outlook,
     pub calls_back: bool,
+    pub break_even: Option<u32>,
     /// For the report, until it is tried.
     pub status: Status,
     pub reason: String,
@@ -76,6 +77,7 @@ pub fn screen(
         best = if best.0 < Outlook::Open { max_by_key(look(&program), best, |it| it.0) } else { best };
     }
     let (outlook, verdict) = best;
+    let break_even = verdict.as_ref().ok().and_then(|preview| preview.break_even);
     let (status, reason) = match (outlook, verdict) {
         (Outlook::None, Err(rejection)) if !site.calls_back => return Err(rejection.into()),
         // Java runs up to three times slower beside such a hook, so the judge would see a gain where there is none.
@@ -84,7 +86,9 @@ pub fn screen(
                 "a hook would keep C2 from holding its small arrays in registers; use variables in their place",
             ));
         }
-        (_, Ok(summary)) => (Status::NotTried, format!("it compiles ({summary}), and has yet to pay for a try")),
+        (_, Ok(Preview { summary, .. })) => {
+            (Status::NotTried, format!("it compiles ({summary}), and has yet to pay for a try"))
+        }
         (Outlook::Open, Err(rejection)) => {
             (Status::NotTried, format!("it has yet to pay for a try; without the samples of one, {rejection}"))
         }
@@ -92,7 +96,7 @@ pub fn screen(
     };
     let code_hash = method.hooked.as_ref().map_or(hash, |it| it.plain_hash);
     let name = LoopName { method: site.method, descriptor: site.descriptor, code_hash, header: sampled.id.header };
-    Ok(Screened { name, outlook, calls_back: site.calls_back, status, reason })
+    Ok(Screened { name, outlook, calls_back: site.calls_back, break_even, status, reason })
 }
 
 fn require_hookable(agent: &Agent, active: &Active, env: &Env, class: &Class, name: &str) -> Result<()> {

@@ -4,10 +4,13 @@ use hotstub_compiler::Outlook;
 
 use crate::{Millis, Verdict};
 
-/// The trip at which a stub is as likely to win as to lose. HotSpot counts trips only during the warm-up, so no loop
-/// counts as shorter than the second.
+/// The trip at which an unknown stub is as likely to win as to lose. HotSpot counts trips only during the warm-up, so no
+/// loop counts as shorter than the second.
 const EVEN_TRIP: f64 = 32.0;
 const SHORTEST_TRIP: f64 = 4.0;
+
+/// That of a loop with much work in each iteration.
+const LOW_BREAK_EVEN: u32 = 4;
 
 /// A call of a stub can afford a few outer iterations with so many inner ones.
 const MOST_PASSES: f64 = 150_000.0;
@@ -57,6 +60,7 @@ pub(crate) struct Candidate<Id> {
     pub outlook: Outlook,
     /// The heat from which that counts as unknown.
     pub outlook_expires: Option<Millis>,
+    pub break_even: Option<u32>,
     /// Its time since it last lost.
     pub heat: Millis,
     /// The program's time when that began.
@@ -79,6 +83,7 @@ impl<Id> Candidate<Id> {
             // It is screened when even the best answer would be of use.
             outlook: Outlook::Compiles,
             outlook_expires: None,
+            break_even: None,
             heat: 0.0,
             warming_since: now,
             not_before: 0.0,
@@ -101,6 +106,15 @@ impl<Id> Candidate<Id> {
 
     /// That a try ends in a stub which wins.
     pub fn chance(&self) -> f64 {
+        self.chance_with(self.break_even)
+    }
+
+    /// The best that screening could make of that. It estimates no break-even for a nest.
+    pub fn hope(&self) -> f64 {
+        self.chance_with((self.facts.inner.is_empty() && !self.facts.drives_callees).then_some(LOW_BREAK_EVEN))
+    }
+
+    fn chance_with(&self, break_even: Option<u32>) -> f64 {
         let compiles = match self.outlook {
             Outlook::Compiles | Outlook::CompilesWhole => 0.95,
             Outlook::Open if !self.facts.drives_callees => 0.8,
@@ -109,8 +123,10 @@ impl<Id> Candidate<Id> {
             Outlook::None => 0.0,
             _ => 0.02,
         };
-        let trip = self.facts.trip.unwrap_or(EVEN_TRIP).max(SHORTEST_TRIP);
-        compiles / (1.0 + (EVEN_TRIP / trip).powi(2))
+        // The compiler's estimate is rough, so it moves the even trip only half of the way.
+        let even = break_even.map_or(EVEN_TRIP, |estimate| (EVEN_TRIP * f64::from(estimate)).sqrt());
+        let trip = self.facts.trip.unwrap_or(even).max(SHORTEST_TRIP);
+        compiles / (1.0 + (even / trip).powi(2))
     }
 
     /// A loop is taken to run on for as long as it has.

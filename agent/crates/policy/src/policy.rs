@@ -61,6 +61,8 @@ pub enum Event<Id> {
     Sampled(Id, Millis, Facts<Id>),
     /// The agent has used this much on looking.
     Spent(Millis),
+    /// The trip from which the compiler expects the loop's stub to gain, if it can tell without samples.
+    Estimated(Id, Option<u32>),
     Screened(Id, Outlook),
     /// That is the outlook of what it runs now, but it may be given other code. At twice its time it is unscreened again.
     Deferred(Id, Outlook),
@@ -127,6 +129,7 @@ impl<Id: Copy + Ord> Policy<Id> {
             Event::Ran(millis) => (self.now, self.budget) = (self.now + millis, self.budget + PART_OF_TIME * millis),
             Event::Sampled(id, millis, facts) => self.add_time(id, millis, facts),
             Event::Spent(millis) => (self.budget, self.spent) = (self.budget - millis, self.spent + millis),
+            Event::Estimated(id, break_even) => self.change(id, |it| it.break_even = break_even),
             Event::Screened(id, outlook) => self.change(id, |it| {
                 (it.not_before, it.outlook_expires) = (0.0, None);
                 (it.outlook, it.state) =
@@ -184,7 +187,7 @@ impl<Id: Copy + Ord> Policy<Id> {
             let is_paid_for = self.budget > 0.0 || it.heat >= HEAT_IN_DEBT + HEAT_FOR_LOOKING * debt;
             let is_hot = it.heat >= LEAST_HEAT && self.most_price(id) >= LEAST_HEAT;
             // Its debt would hold up other loops, so a costly look waits until a try could follow it.
-            let can_wait = is_large && it.facts.price > self.most_price(id);
+            let can_wait = is_large && it.facts.price > self.most_price_at(id, it.hope() * self.left_to(it));
             is_hot && is_paid_for && !can_wait && self.may_screen(it)
         });
         unscreened.map(Action::Screen).or_else(|| {
@@ -255,16 +258,18 @@ impl<Id: Copy + Ord> Policy<Id> {
         price
     }
 
-    /// A nest is timed against what the loops inside it have become.
     fn chance(&self, id: Id) -> f64 {
-        let Some(it) = self.loops.get(&id) else { return 0.0 };
+        self.loops.get(&id).map_or(0.0, |it| it.chance() * self.left_to(it))
+    }
+
+    /// The part of its chance that a nest keeps, since it is timed against what the loops inside it have become.
+    fn left_to(&self, it: &Candidate<Id>) -> f64 {
         let left = |winner: &Candidate<Id>| match it.outlook {
             Outlook::CompilesWhole => CHANCE_OVER_A_WINNER.0,
             Outlook::Compiles if winner.facts.trip.is_some_and(|trip| trip < SHORT_TRIP) => CHANCE_OVER_A_WINNER.0,
             _ => CHANCE_OVER_A_WINNER.1,
         };
-        it.chance()
-            * self.inner(it).filter(|it| matches!(it.state, State::Winning { .. })).map(left).fold(1.0, f64::min)
+        self.inner(it).filter(|it| matches!(it.state, State::Winning { .. })).map(left).fold(1.0, f64::min)
     }
 
     fn inner<'a>(&'a self, outer: &'a Candidate<Id>) -> impl Iterator<Item = &'a Candidate<Id>> {
@@ -305,9 +310,13 @@ impl<Id: Copy + Ord> Policy<Id> {
             && (it.takes_whole_nest() || !self.inner(it).any(goes_first))
     }
 
-    /// The price at which a try is likely to save as much as it loses, and the budget covers the loss.
     fn most_price(&self, id: Id) -> Millis {
-        let (it, chance) = (&self.loops[&id], self.chance(id));
+        self.most_price_at(id, self.chance(id))
+    }
+
+    /// The price at which a try is likely to save as much as it loses, and the budget covers the loss.
+    fn most_price_at(&self, id: Id, chance: f64) -> Millis {
+        let it = &self.loops[&id];
         let (saving, risk) = (it.likely_saving(chance), 1.0 - chance);
         // A loss has shown that the chance was wrong, and the wait since then has paid for the next.
         if it.losses > 0 {

@@ -11,12 +11,14 @@ struct Loop {
     trip: f64,
     price: Millis,
     outlook: Outlook,
+    break_even: Option<u32>,
     /// Of its stub, by the program's time.
     speed_up: fn(Millis) -> f64,
     inner: Vec<usize>,
 }
 
-const WINNER: Loop = Loop { trip: 1000.0, price: 50.0, outlook: Outlook::Compiles, speed_up: |_| 4.0, inner: vec![] };
+const WINNER: Loop =
+    Loop { trip: 1000.0, price: 50.0, outlook: Outlook::Compiles, break_even: None, speed_up: |_| 4.0, inner: vec![] };
 
 #[derive(Default)]
 struct Outcome {
@@ -53,6 +55,7 @@ fn run(loops: &[Loop], millis: Millis) -> Outcome {
                 Action::Screen(id) => {
                     wasted += SCREENING;
                     policy.apply(Event::Spent(SCREENING));
+                    policy.apply(Event::Estimated(id, loops[id].break_even));
                     policy.apply(Event::Screened(id, loops[id].outlook));
                 }
                 Action::Try { id, .. } => {
@@ -84,6 +87,17 @@ fn short_trips_and_hopeless_loops_are_not_tried_in_a_short_run() {
     for hopeless in [Loop { trip: 5.0, ..WINNER }, Loop { outlook: Outlook::None, ..WINNER }] {
         assert_eq!(run(&[hopeless], 1000.0).tries, []);
     }
+}
+
+#[test]
+fn a_trip_counts_as_long_or_short_by_what_its_stub_needs() {
+    let first_try = |trip, break_even| {
+        let mut loops = vec![Loop { outlook: Outlook::None, ..WINNER }; 10];
+        loops[0] = Loop { trip, break_even, price: 20.0, ..WINNER };
+        run(&loops, 20_000.0).tries[0].0
+    };
+    assert!(first_try(12.0, Some(4)) < first_try(12.0, None));
+    assert!(first_try(48.0, None) < first_try(48.0, Some(400)));
 }
 
 #[test]

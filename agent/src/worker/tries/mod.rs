@@ -127,9 +127,10 @@ impl<'env> Tries<'env> {
     pub fn screen(&mut self, id: LoopId) {
         let traces = Vec::from_iter(self.watch.loops.get(&id).into_iter().flat_map(|it| it.traces.iter().cloned()));
         match guarded(|| screening::screen(self.agent, self.active, self.env, &self.current(id)?, traces)) {
-            Ok(Screened { name, outlook, calls_back, status, reason }) => {
+            Ok(Screened { name, outlook, calls_back, break_even, status, reason }) => {
                 self.record(id, status, reason);
                 self.watch.loops.entry(id).and_modify(|it| (it.name, it.calls_back) = (Some(name), calls_back));
+                self.policy.apply(Event::Estimated(id, break_even));
                 self.policy.apply(match outlook {
                     Outlook::None | Outlook::Unlikely if calls_back => Event::Deferred(id, Outlook::None),
                     Outlook::Doubtful if calls_back => Event::Deferred(id, outlook),
