@@ -84,6 +84,9 @@ impl Pass<'_> {
     pub fn branch(&mut self, frame: &mut Frame<'_>, step: &Step, cases: &Cases, mut state: State) {
         let is_open = |&(test, _): &(Node, u32)| !self.graph.varies(test) && self.graph.as_constant(test).is_none();
         let is_invariant = cases.tests.iter().any(is_open);
+        if is_invariant && matches!(step.instruction, Instruction::Switch(_)) {
+            self.context.note_cases();
+        }
         if let Some(target) = is_invariant.then(|| self.usual_target(frame, step)).flatten() {
             return self.go_to(frame, target, state);
         }

@@ -98,7 +98,7 @@ impl<'a> Context<'a> {
         self.met_loop.set(true);
     }
 
-    /// Whether a callee has branched on an invariant.
+    /// Whether a `switch`, or any branch of a callee, has been on an invariant.
     pub fn has_met_cases(&self) -> bool {
         self.met_cases.get()
     }

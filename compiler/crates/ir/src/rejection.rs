@@ -97,7 +97,7 @@ pub enum Rejection {
     Dependence { array: String },
     #[error("it is too large, with the methods that it calls: the limit is {limit} {what}")]
     TooLarge { what: &'static str, limit: usize },
-    #[error("the methods that it calls have arms for more kinds of input than can be followed without samples")]
+    #[error("with the methods that it calls, it has arms for more kinds of input than can be followed without samples")]
     TooManyCases,
     #[error("{variable} counts the bits of one word, so it ends after a few iterations")]
     FewIterations { variable: String },
