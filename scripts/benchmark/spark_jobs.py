@@ -17,6 +17,7 @@ from typing import Any, TypeAlias
 Spark: TypeAlias = Any
 Frame: TypeAlias = Any
 Model: TypeAlias = Any
+Weights: TypeAlias = Any
 Step: TypeAlias = Callable[[], object]
 
 NAMES = ("kmeans", "kmeans-block", "logreg", "mlp", "pca", "als", "word2vec", "q1", "q6", "like")
@@ -98,7 +99,7 @@ def jobs(spark: Spark, table: Callable[..., Frame]) -> dict[str, Callable[[], St
     def centres(model: Model) -> object:
         return [c.tolist() for c in model.clusterCenters()]
 
-    def rough_norm(weights: Any) -> object:
+    def rough_norm(weights: Weights) -> object:
         """Spark's BLAS sums with the Vector API, in an order that depends on what the JIT has compiled so far."""
         return f"{abs(weights.toArray()).sum():.5e}"
 

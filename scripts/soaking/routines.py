@@ -23,3 +23,6 @@ def same_bits(settings: Settings) -> Iterator[Finding]:
             )
             measured = f"{len(ran)} functions ran in stubs; differences: {', '.join(different) or 'none'}"
             yield Finding(what, measured, "none", bool(ran) and not different)
+            # This processor has nothing wider, so the second run would be the same.
+            if ran and ran[0]["isa"] == "avx2":
+                break

@@ -18,7 +18,8 @@ fn results(arguments: &[&str], program: &[&str]) -> [String; 3] {
     let mut command = start(Jdk::oldest(), &[arguments, &save].concat(), &[&[options.as_str()], program].concat());
     let run = Process::start(command.env("JAVA_TOOL_OPTIONS", "-Dvariable=hunter2")).finish().assert_success();
     Process::start(Command::new(HOTSTUB).arg("report").arg(&saved).arg("--html").arg(&page)).finish().assert_success();
-    [run.stdout, fs::read_to_string(saved).unwrap(), fs::read_to_string(page).unwrap()]
+    // A reader does not see where a name may wrap.
+    [run.stdout, fs::read_to_string(saved).unwrap(), fs::read_to_string(page).unwrap().replace("<wbr>", "")]
 }
 
 #[test]
