@@ -8,9 +8,6 @@ import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.PluginContext;
 
 final class DriverSide implements DriverPlugin {
-    /** Executors send their last reports as they stop, and one that has been lost never does. */
-    private static final long PATIENCE_MILLIS = 5000;
-
     private final Set<String> running = new HashSet<>(), failures = new HashSet<>();
     private final Reports reports = new Reports();
     private String file = "";
@@ -45,9 +42,9 @@ final class DriverSide implements DriverPlugin {
 
     @Override
     public synchronized void shutdown() {
-        long end = System.nanoTime() / 1_000_000 + PATIENCE_MILLIS;
+        long end = System.nanoTime() / 1_000_000 + HotstubPlugin.PATIENCE_MILLIS;
         try {
-            for (long left = PATIENCE_MILLIS; left > 0 && !running.isEmpty(); left = end - System.nanoTime() / 1_000_000) {
+            for (long left; !running.isEmpty() && (left = end - System.nanoTime() / 1_000_000) > 0; ) {
                 wait(left);
             }
         } catch (InterruptedException interrupted) {

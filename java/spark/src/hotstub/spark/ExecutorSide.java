@@ -1,7 +1,6 @@
 package hotstub.spark;
 
 import hotstub.Hotstub;
-import java.io.IOException;
 import java.util.Map;
 import java.util.Timer;
 import java.util.TimerTask;
@@ -16,8 +15,11 @@ final class ExecutorSide implements ExecutorPlugin {
     private PluginContext context;
     private Timer timer;
 
+    /** A worker may end the JVM while Spark is still on its way to {@link #shutdown}. */
+    private final Thread atExit = new Thread(this::sendLastReport, "hotstub exit");
+
     @Override
-    public void init(PluginContext context, Map<String, String> fromDriver) {
+    public synchronized void init(PluginContext context, Map<String, String> fromDriver) {
         this.context = context;
         try {
             Hotstub.load(context.conf().get(HotstubPlugin.OPTIONS, ""));
@@ -31,29 +33,53 @@ final class ExecutorSide implements ExecutorPlugin {
             TimerTask report = new TimerTask() {
                 @Override
                 public void run() {
-                    report(Message.Kind.REPORT);
+                    report();
                 }
             };
             timer.schedule(report, 0, INTERVAL_MILLIS);
+            changeHooks(() -> Runtime.getRuntime().addShutdownHook(atExit));
         }
     }
 
     @Override
     public void shutdown() {
-        if (timer != null) {
-            timer.cancel();
-            report(Message.Kind.LAST_REPORT);
+        sendLastReport();
+        changeHooks(() -> Runtime.getRuntime().removeShutdownHook(atExit));
+    }
+
+    private static void changeHooks(Runnable change) {
+        try {
+            change.run();
+        } catch (IllegalStateException isExiting) {
+            // The hooks have started already.
         }
     }
 
-    private synchronized void report(Message.Kind kind) {
-        Hotstub.report().ifPresent(json -> send(kind, json));
+    private synchronized void report() {
+        if (timer != null) Hotstub.report().ifPresent(json -> send(Message.Kind.REPORT, json));
+    }
+
+    /** It waits for the driver's answer, since Spark drops what it has not sent when it stops. */
+    private synchronized void sendLastReport() {
+        if (timer == null) return;
+        timer.cancel();
+        timer = null;
+        Thread sender = new Thread(() -> Hotstub.report().ifPresent(json -> send(Message.Kind.LAST_REPORT, json)));
+        sender.setDaemon(true);
+        sender.start();
+        try {
+            sender.join(HotstubPlugin.PATIENCE_MILLIS);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private void send(Message.Kind kind, String text) {
+        Object message = new Message(context.executorID(), kind, text).toWire();
         try {
-            context.send(new Message(context.executorID(), kind, text).toWire());
-        } catch (IOException | RuntimeException error) {
+            if (kind == Message.Kind.LAST_REPORT) context.ask(message);
+            else context.send(message);
+        } catch (Exception error) {
             HotstubPlugin.say("cannot reach the driver: " + error);
         }
     }

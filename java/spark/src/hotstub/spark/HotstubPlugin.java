@@ -8,6 +8,9 @@ import org.apache.spark.api.plugin.SparkPlugin;
 public final class HotstubPlugin implements SparkPlugin {
     static final String OPTIONS = "spark.hotstub.options", REPORT = "spark.hotstub.report";
 
+    /** How long each side waits for the other over a last report. One that has been lost never answers. */
+    static final long PATIENCE_MILLIS = 5000;
+
     /** Spark calls this. */
     public HotstubPlugin() {}
 
