@@ -10,7 +10,7 @@ use hotstub_kernel::Kernel;
 use hotstub_lanes::LaneProgram;
 use hotstub_vectorize::{Load, Plan, Store};
 
-use crate::{Isa, Resumption, Stub, Target, cost, prune};
+use crate::{Isa, Resumption, Stub, Target, backend, cost, prune};
 
 pub type Trace<'a> = &'a mut dyn FnMut(&str, &dyn Display);
 
@@ -54,11 +54,8 @@ impl Candidate {
     /// Itself, and then its form with the other kind of conditional stores and gathers. Which is faster depends on the
     /// processor.
     pub fn forms(self) -> Vec<Candidate> {
-        let other = (masks_stores(&self.plan) || gathers(&self.plan)).then(|| Candidate {
-            is_plain: !self.is_plain,
-            lowered: OnceCell::new(),
-            ..self.clone()
-        });
+        let has_other = self.isa.has_masked_memory() && (masks_stores(&self.plan) || gathers(&self.plan));
+        let other = has_other.then(|| Candidate { is_plain: !self.is_plain, lowered: OnceCell::new(), ..self.clone() });
         [self].into_iter().chain(other).collect()
     }
 
@@ -71,7 +68,7 @@ impl Candidate {
         let lower = || {
             let lanes = hotstub_lanes::lower(&self.plan, self.isa.abilities());
             hotstub_lanes::verify(&lanes)?;
-            let kernel = hotstub_x64::emit(&lanes, &self.plan.entry, self.isa, self.is_plain)?;
+            let kernel = backend::emit(&lanes, &self.plan.entry, self.isa, self.is_plain)?;
             Ok((lanes, kernel))
         };
         self.lowered.get_or_init(lower).as_ref().map(|(_, kernel)| kernel).map_err(Rejection::clone)

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use hotstub_ir::{BinaryOp, Check, Condition, Graph, GuardKind, Loop, Node, Op, Rejection, Rule, Ty, UnaryOp};
 use hotstub_kernel::Kernel;
 use hotstub_vectorize::{Carried, Load, Plan, Reordered, Step, Store};
-use hotstub_x64::Linkage;
 
-use crate::{LoopSite, Target};
+use crate::{Linkage, LoopSite, Target};
 
 /// C2's unrolled loops on a wide core, with every branch predicted.
 const SCALAR_OPERATIONS_PER_CYCLE: f64 = 5.0;

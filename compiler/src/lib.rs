@@ -1,5 +1,6 @@
 //! From a loop's bytecode to a stub, as one pure function.
 
+mod backend;
 mod candidate;
 mod cost;
 mod outlook;
@@ -11,14 +12,16 @@ mod superword;
 
 use std::fmt::Display;
 
+pub use backend::derive_routine;
 pub use candidate::Approach;
 pub use hotstub_frontend::{LoopSite, is_exact};
 pub use hotstub_ir::{Rejection, Rule, Rules, Samples};
+pub use hotstub_kernel::{BatchedRoutine, Isa};
 pub use hotstub_program::Program;
-pub use hotstub_x64::{BatchedRoutine, Isa, Linkage, derive_routine, warm_up};
+pub use hotstub_x64::warm_up;
 pub use outlook::{Outlook, Preview, outlook};
 pub use site::loop_site;
-pub use stub::{Resumption, Stub, Target};
+pub use stub::{Linkage, Resumption, Stub, Target};
 
 use crate::candidate::{Candidate, Trace};
 use crate::ranking::Ranking;

@@ -3,11 +3,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use hotstub_ir::{Check, ClassId, Condition, Entry, GuardKind, Op, Rules};
+use hotstub_kernel::Isa;
 use hotstub_lanes::LaneProgram;
 use hotstub_program::Program;
-use hotstub_x64::{Isa, Linkage};
 
-use crate::Approach;
+use crate::{Approach, backend};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
@@ -17,6 +17,25 @@ pub struct Target {
     pub jdk: u32,
     /// Compile what would not pay, or what C2 would vectorise.
     pub eager: bool,
+}
+
+/// How Java reaches a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Linkage {
+    /// An FFM `critical` downcall.
+    Foreign,
+    /// JDK 17's `CriticalJNINatives`.
+    CriticalJni,
+}
+
+impl Linkage {
+    /// The cheapest that a JDK release has.
+    pub fn usual(release: u32) -> Self {
+        match release {
+            ..=17 => Self::CriticalJni,
+            18.. => Self::Foreign,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +105,6 @@ impl Stub {
     }
 
     pub fn assembly(&self) -> String {
-        hotstub_x64::disassemble(&self.kernel[..self.code_length])
+        backend::disassemble(&self.kernel[..self.code_length], self.isa)
     }
 }

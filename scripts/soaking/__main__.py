@@ -27,6 +27,7 @@ CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
     "loops": fuzzing.generated_loops,
     "everyday": fuzzing.everyday_loops,
     "stubs": fuzzing.stubs_in_process,
+    "neon": fuzzing.neon_in_process,
     "nests": fuzzing.generated_nests,
     "math": routines.same_bits,
 }
@@ -42,7 +43,7 @@ def main() -> int:
     add("--rounds", type=int, default=10, help="runs for each timed figure (default: 10)")
     add("--fuzz-seconds", type=int, default=600, help="for each fuzz target (default: 600)")
     add("--loops", type=int, default=100_000, help="how many loops to generate (default: 100000)")
-    add("--stubs", type=int, default=2_000_000, help="how many loops to run in process (default: 2000000)")
+    add("--stubs", type=int, default=2_000_000, help="how many loops to run in process; a tenth as many for NEON")
     add("--nests", type=int, default=200_000, help="how many nests to run in process; a tenth as many run in JVMs")
     add("--arguments", type=int, default=1_000_000_000, help="for each function of Math (default: 1000000000)")
     add("--suite", default="", help="part of the name of a library whose tests to run (default: all)")

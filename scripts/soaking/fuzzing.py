@@ -7,7 +7,7 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmark.tools import ROOT, BenchError, jdk_home, output_of
@@ -17,7 +17,7 @@ from .support import BUILD, Finding, Settings, java, run
 CORPUS = ROOT / "fuzz/corpus"
 TOOLS = ROOT / ".cache/cargo-fuzz"
 GENERATOR = ["cargo", "run", "--quiet", "--package", "hotstub-tests", "--example", "loop-fuzz", "--"]
-IN_PROCESS = ["cargo", "run", "--quiet", "--release", "--package", "hotstub-in-process", "--example", "stub-fuzz", "--"]
+IN_PROCESS = ["run", "--quiet", "--release", "--package", "hotstub-in-process", "--example", "stub-fuzz", "--"]
 LEAST_FIRINGS = 100
 COMPILERS = ["javac", "javac-plain", "javac-parameters"]
 
@@ -43,6 +43,7 @@ class Kind:
 LOOPS = Kind("loops", (), 2500, 0.7, 0.7)
 # Under ZGC, a nest over rows gets no stub.
 NESTS = Kind("nests", ("--nests",), 500, 0.6, 0.25)
+NEON = replace(LOOPS, name="neon-loops")
 EVERYDAY = Kind("everyday-loops", ("--everyday",), 1000, 0.6, 0.6)
 
 
@@ -123,10 +124,10 @@ def _in_jvms(kind: Kind, total: int) -> Iterator[Finding]:
             yield Finding(what, measured, target, not failed and ran_a_stub > least * rounds * count)
 
 
-def _in_process(kind: Kind, total: int, firings: int) -> Iterator[Finding]:
+def _in_process(kind: Kind, total: int, firings: int, cargo: str = "cargo") -> Iterator[Finding]:
     BUILD.mkdir(parents=True, exist_ok=True)
     sizes = [*kind.flags, f"--loops={total}", f"--firings={firings}", "--longest-call-every=1000"]
-    output = run([*IN_PROCESS, "--seed=1000", *sizes, "--failures=20", "--details"], statuses=(0, 1)).output
+    output = run([cargo, *IN_PROCESS, "--seed=1000", *sizes, "--failures=20", "--details"], statuses=(0, 1)).output
     (BUILD / f"{kind.name}.log").write_text(output, encoding="utf-8")
     ran = re.search(r"^(\d+) different loops ran: (.*)", output, re.MULTILINE)
     rarest = re.search(r"^the rarest of (\d+) rules is (\w+), in (\d+) loops", output, re.MULTILINE)
@@ -151,6 +152,10 @@ def everyday_loops(settings: Settings) -> Iterator[Finding]:
 
 def stubs_in_process(settings: Settings) -> Iterator[Finding]:
     return _in_process(LOOPS, settings.stubs, LEAST_FIRINGS)
+
+
+def neon_in_process(settings: Settings) -> Iterator[Finding]:
+    return _in_process(NEON, math.ceil(settings.stubs / 10), firings=1, cargo=str(ROOT / "scripts/arm-cargo"))
 
 
 def generated_nests(settings: Settings) -> Iterator[Finding]:

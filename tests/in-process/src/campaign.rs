@@ -13,13 +13,16 @@ use hotstub_ir::Rule;
 use crate::check::{Conditions, Outcome, check};
 use crate::generator::{generate, generate_nest, mutate, one_in};
 use crate::language::Loop;
-use crate::machine::{Arenas, crash};
+use crate::machine::{Arenas, ISAS, crash};
 use crate::shrink::shrink;
 
 const MUTANTS: usize = 3;
 const NEST_EVERY: u64 = 10;
 /// If fewer families than one in this many give a loop that counts, something is broken, and waiting would not help.
 const FAMILIES_PER_LOOP: u64 = 4;
+
+/// They are about instructions that NEON lacks.
+const X86_RULES: [Rule; 3] = [Rule::ShortMultiply, Rule::PartialBlock, Rule::MaskedMemory];
 
 pub struct Campaign {
     pub seed: u64,
@@ -42,7 +45,7 @@ pub struct Failure {
 pub struct Tally {
     pub failures: Vec<Failure>,
     counted: HashSet<u64>,
-    on_avx512: u64,
+    on_richer_isa: u64,
     emulated: u64,
     mutants: u64,
     nests: u64,
@@ -93,7 +96,7 @@ impl Campaign {
                 generate(random)
             };
             // An emulated nest takes five times as long.
-            let isa = if one_in(random, if source.is_nest() { 6 } else { 2 }) { Isa::Avx512 } else { Isa::Avx2 };
+            let isa = ISAS[usize::from(one_in(random, if source.is_nest() { 6 } else { 2 }))];
             let conditions = Conditions { isa, seed: random.u64(..), longest_call_every: self.longest_call_every };
             show(&source, isa);
             let outcome = check(&source, conditions, arenas);
@@ -127,9 +130,10 @@ impl Tally {
         self.counted.len() as u64
     }
 
-    /// For each rule, how many of the loops it had a part in. The rarest comes first.
+    /// For each rule of this processor's kernels, how many of the loops it had a part in. The rarest comes first.
     pub fn firings(&self) -> Vec<(u64, Rule)> {
-        let mut firings: Vec<_> = Rule::ALL.iter().map(|rule| (*self.firings.get(rule).unwrap_or(&0), *rule)).collect();
+        let rules = Rule::ALL.iter().filter(|rule| ISAS[0].is_x86() || !X86_RULES.contains(rule));
+        let mut firings: Vec<_> = rules.map(|rule| (*self.firings.get(rule).unwrap_or(&0), *rule)).collect();
         firings.sort();
         firings
     }
@@ -143,7 +147,7 @@ impl Tally {
             Outcome::Rejected(reason) => *self.rejections.entry(reason).or_default() += 1,
             Outcome::Idle => self.idle += 1,
             Outcome::Agreed(agreement) if self.counted.insert(agreement.fingerprint) => {
-                self.on_avx512 += u64::from(agreement.isa == Isa::Avx512);
+                self.on_richer_isa += u64::from(agreement.isa == ISAS[1]);
                 self.nests += u64::from(agreement.is_nest);
                 self.emulated += u64::from(agreement.is_emulated);
                 self.mutants += u64::from(is_mutant);
@@ -160,12 +164,15 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { on_avx512, emulated, mutants, nests, repeats, idle, calls, iterations, longest_calls, .. } = self;
+        let Self { on_richer_isa, emulated, mutants, nests, repeats, idle, calls, iterations, longest_calls, .. } =
+            self;
         let (loops, rejected) = (self.loops(), self.rejections.values().sum::<u64>());
         writeln!(
             out,
-            "{loops} different loops ran: {} on AVX2, {on_avx512} on AVX-512 ({emulated} of them emulated), {mutants} mutants, {nests} nests",
-            loops - on_avx512
+            "{loops} different loops ran: {} on {}, {on_richer_isa} on {} ({emulated} of them emulated), {mutants} mutants, {nests} nests",
+            loops - on_richer_isa,
+            ISAS[0].name(),
+            ISAS[1].name(),
         )?;
         writeln!(
             out,

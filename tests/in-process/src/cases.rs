@@ -17,13 +17,12 @@
 //!
 //! A digit at the end of a name makes it another of the same kind.
 
-use hotstub_compiler::Isa;
 use hotstub_ir::{Rule, Rules};
 
 use crate::check::{Conditions, Outcome, check_against};
 use crate::language::parse::{Names, Parser};
 use crate::language::{Expression, Form, Holder, Loop, Role, Sequence, Size, Type, Variable};
-use crate::machine::Arenas;
+use crate::machine::{Arenas, ISAS};
 
 /// Each gives other samples, and so other speculation.
 const SEEDS: u64 = 3;
@@ -127,7 +126,7 @@ struct Seen {
 
 fn run(case: &str, seeds: u64, calls: usize, longest_call_every: u32) -> Seen {
     let (source, mut arenas, mut seen) = (parse(case), Arenas::default(), Seen::default());
-    for (seed, isa) in (0..seeds).flat_map(|seed| [(2 * seed, Isa::Avx2), (2 * seed + 1, Isa::Avx512)]) {
+    for (seed, isa) in (0..seeds).flat_map(|seed| [(2 * seed, ISAS[0]), (2 * seed + 1, ISAS[1])]) {
         match check_against(&source, &source, Conditions { isa, seed, longest_call_every }, calls, &mut arenas) {
             Outcome::Failed(difference) => panic!("{case}\n{isa:?}, seed {seed}: {difference}"),
             Outcome::Rejected(name) => seen.rejections.push(name),

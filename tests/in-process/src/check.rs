@@ -276,7 +276,7 @@ mod tests {
             check_against(
                 &source,
                 &reference,
-                Conditions { isa: Isa::Avx2, seed, longest_call_every: 1000 },
+                Conditions { isa: machine::ISAS[0], seed, longest_call_every: 1000 },
                 CALLS,
                 &mut arenas,
             )

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use hotstub_compiler::Isa;
 
 use crate::check::{Conditions, Outcome, check};
 use crate::generator::{around, nest_around};
 use crate::language::Loop;
-use crate::machine::Arenas;
+use crate::machine::{Arenas, ISAS};
 
 fn agree(statements: &str) -> usize {
     agree_in(around, 0..24, statements)
@@ -18,8 +17,7 @@ fn agree(statements: &str) -> usize {
 fn agree_in(write: fn(&[&str], &mut Rng) -> Loop, seeds: Range<u64>, statements: &str) -> usize {
     let mut arenas = Arenas::default();
     let ran = seeds.filter(|&seed| {
-        let (source, isa) =
-            (write(&[statements], &mut Rng::with_seed(seed)), [Isa::Avx2, Isa::Avx512][seed as usize % 2]);
+        let (source, isa) = (write(&[statements], &mut Rng::with_seed(seed)), ISAS[seed as usize % 2]);
         match check(&source, Conditions { isa, seed, longest_call_every: 400 }, &mut arenas) {
             Outcome::Failed(difference) => panic!("seed {seed}: {source}{difference}"),
             outcome => matches!(outcome, Outcome::Agreed(_)),

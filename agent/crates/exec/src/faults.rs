@@ -72,10 +72,14 @@ fn code_around(address: usize) -> Option<Range<usize>> {
 unsafe extern "C" fn recover(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the system passes valid pointers, and `install` has stored a handler of this type for the signal.
     unsafe {
-        let counter = &raw mut (*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs[libc::REG_RIP as usize];
+        let registers = &raw mut (*context.cast::<libc::ucontext_t>()).uc_mcontext;
+        #[cfg(target_arch = "x86_64")]
+        let counter = (&raw mut (*registers).gregs[libc::REG_RIP as usize]).cast::<usize>();
+        #[cfg(target_arch = "aarch64")]
+        let counter = (&raw mut (*registers).pc).cast::<usize>();
         // A signal that somebody sent has no positive code.
-        match code_around(*counter as usize).filter(|_| (*info).si_code > 0) {
-            Some(code) => *counter = code.end as i64,
+        match code_around(*counter).filter(|_| (*info).si_code > 0) {
+            Some(code) => *counter = code.end,
             None => {
                 let previous = PREVIOUS[usize::from(signal == SIGNALS[1])].load(Ordering::SeqCst);
                 mem::transmute::<usize, Handler>(previous)(signal, info, context);

@@ -1,6 +1,7 @@
 //! Executable memory. Each kernel has a mapping of its own, which is never writable and executable at once.
 
 mod batches;
+#[cfg(target_arch = "x86_64")]
 mod entries;
 mod faults;
 mod float_mode;
@@ -10,7 +11,9 @@ use std::io;
 
 pub use batches::BatchedCode;
 use dynasmrt::AssemblyOffset;
+use dynasmrt::cache_control::{prepare_for_execution, synchronize_icache};
 use dynasmrt::mmap::{ExecutableBuffer, MutableBuffer};
+#[cfg(target_arch = "x86_64")]
 pub use entries::{entry_from_java, jump_to, with_float_check};
 pub use faults::Recovery;
 pub use float_mode::FloatMode;
@@ -23,7 +26,10 @@ impl Executable {
         let mut buffer = MutableBuffer::new(code.len())?;
         buffer.set_len(code.len());
         buffer.copy_from_slice(code);
-        buffer.make_exec().map(Executable)
+        let buffer = buffer.make_exec()?;
+        synchronize_icache(&buffer);
+        prepare_for_execution(&buffer);
+        Ok(Executable(buffer))
     }
 
     /// The first byte, on a page boundary.

@@ -1,16 +1,22 @@
 //! Writes the kernel of a [`LaneProgram`]: how its values fill registers, and its blocks, stages and scalar code.
 //! It names no instruction. A target is a [`Machine`].
 
+mod batch;
 mod block;
 mod cascade;
+pub mod code;
+mod isa;
 mod machine;
 mod regions;
 mod stages;
 mod writer;
 
-use hotstub_ir::{BinaryOp, Entry, Rules};
+use hotstub_ir::{BinaryOp, Entry, Rejection, Rules};
 use hotstub_lanes::LaneProgram;
 
+pub use crate::batch::BatchedRoutine;
+use crate::code::{Assembled, Backend, Encoded, assemble};
+pub use crate::isa::Isa;
 pub use crate::machine::*;
 use crate::writer::{Findings, Writer};
 
@@ -36,16 +42,40 @@ pub struct Kernel {
     pub rules: Rules,
 }
 
-/// What a target needs to finish a [`Kernel`].
-pub struct Written {
+struct Written {
     /// What the kernel returns.
-    pub result: Reg,
-    pub lanes: u32,
-    pub least_count: u32,
-    pub rules: Rules,
+    result: Reg,
+    lanes: u32,
+    least_count: u32,
+    rules: Rules,
 }
 
-pub fn write<M: Machine>(program: &LaneProgram, entry: &Entry, new_machine: impl Fn() -> M) -> (M, Written) {
+pub fn emit<M: Machine + Backend>(
+    program: &LaneProgram,
+    entry: &Entry,
+    new_machine: impl Fn() -> M,
+) -> Result<Kernel, Rejection> {
+    let (machine, Written { result, lanes, least_count, rules }) = write(program, entry, new_machine);
+    let mut function = machine.into_code().finish(result);
+    function.has_recovery = entry.may_fault;
+    let follows_float_mode = function.follows_float_mode;
+    let Assembled { encoded, cycles_per_turn, cycles_per_call } = assemble::<M>(function)?;
+    let Encoded { bytes, code_length, recovery } = encoded;
+    let cycles_per_iteration = cycles_per_turn / f64::from(lanes);
+    Ok(Kernel {
+        bytes,
+        code_length,
+        recovery,
+        follows_float_mode,
+        lanes,
+        least_count,
+        cycles_per_iteration,
+        cycles_per_call,
+        rules,
+    })
+}
+
+fn write<M: Machine>(program: &LaneProgram, entry: &Entry, new_machine: impl Fn() -> M) -> (M, Written) {
     let mut findings = Findings::default();
     loop {
         let (mut machine, known) = (new_machine(), findings.shared_loads.len());

@@ -37,7 +37,7 @@ pub struct Emitted {
     pub cursors: HashMap<(Lane, u32), Reg>,
     /// By the stream that they are of, its group's stride, their width, and part.
     pub deinterleaved: HashMap<(Stream, i32, u32, u32), Reg>,
-    /// For a register of bytes, the sum of each eight.
+    /// For a register of bytes, their [sums](crate::Sums::sum_bytes).
     pub byte_sums: HashMap<Reg, Reg>,
     /// The block's first iteration number, in every lane of a width.
     pub iterations: HashMap<u32, Reg>,

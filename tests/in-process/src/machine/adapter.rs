@@ -5,14 +5,27 @@ use hotstub_lanes::{Call, LaneProgram, Memory, interpret};
 
 use super::{Emulator, Objects};
 
-const REGISTER_ARGUMENTS: usize = 6;
 const IGNORED: i64 = -0x1234_5678_9abc;
 
-/// System V passes a large structure on the stack, just as it would that many more arguments.
-#[repr(C)]
-struct StackArguments([i64; 2 * Entry::MAX_ARRAYS + Entry::MAX_SCALARS]);
+/// One that is ignored, two for each array and for the results, the count, and the scalars.
+const MAX_ARGUMENTS: usize = 1 + 2 * (Entry::MAX_ARRAYS + 1) + 1 + Entry::MAX_SCALARS;
 
-type Function = unsafe extern "sysv64" fn(i64, i64, i64, i64, i64, i64, StackArguments) -> i64;
+/// # Safety
+/// The code is a kernel, and the arguments are what its entry allows.
+unsafe fn call_natively(code: usize, arguments: &[i64]) -> i64 {
+    macro_rules! call_with {
+        ($($position:literal)+) => {{
+            const _: () = assert!([$($position),+].len() == MAX_ARGUMENTS);
+            // SAFETY: the caller's. A C function may be given more arguments than it takes.
+            unsafe {
+                let kernel = std::mem::transmute::<usize, unsafe extern "C" fn($(call_with!(@word $position)),+) -> i64>(code);
+                kernel($(arguments.get($position).copied().unwrap_or_default()),+)
+            }
+        }};
+        (@word $position:literal) => { i64 };
+    }
+    call_with!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43)
+}
 
 pub enum Kernel {
     /// The address of code that this processor can run.
@@ -85,13 +98,10 @@ pub fn call(entry: &Entry, kernel: &Kernel, objects: &Objects, inputs: &[Bits]) 
     }
     entry.before.iter().try_for_each(|&node| evaluator.value(node).map(drop))?;
 
-    let argument = |position: usize| arguments.get(position).copied().unwrap_or_default();
-    let [a, b, c, d, e, f] = std::array::from_fn(argument);
-    let rest = StackArguments(std::array::from_fn(|position| argument(REGISTER_ARGUMENTS + position)));
     // SAFETY: the code is the kernel of this entry, and the entry's checks have passed.
     let returned = unsafe {
         match kernel {
-            &Kernel::Native(code) => std::mem::transmute::<usize, Function>(code)(a, b, c, d, e, f, rest),
+            &Kernel::Native(code) => call_natively(code, &arguments),
             Kernel::Emulated(emulator) => emulator.call(&arguments),
             Kernel::Interpreted(program) => interpreted(program, entry, &arguments, &mut results),
         }

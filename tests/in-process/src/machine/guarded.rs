@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use dynasmrt::cache_control::{prepare_for_execution, synchronize_icache};
 use fastrand::Rng;
 
-const PAGE: usize = 4096;
+/// The largest that any system has.
+const PAGE: usize = 64 << 10;
 /// Only the pages that are used take any memory.
 const USABLE: usize = 64 << 20;
 const MARGIN: usize = 512;
@@ -49,6 +51,8 @@ impl Arenas {
     /// The address of a kernel, which replaces the last one.
     pub fn install(&mut self, kernel: &[u8]) -> usize {
         self.code.load(&[], kernel, true);
+        synchronize_icache(self.code.bytes());
+        prepare_for_execution(self.code.bytes());
         self.code.address() as usize
     }
 }

@@ -1,5 +1,5 @@
 //! Stand-ins for the JVM's routines. Those of the C library are called for each lane. That for `exp` is no such function at
-//! all, but machine code of the kind that HotSpot has, with branches and a table, so its paths go into lanes.
+//! all, but machine code of the kind that HotSpot has, with branches and a table, so on x86-64 its paths go into lanes.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -8,8 +8,11 @@ use hotstub_compiler::{BatchedRoutine, Isa, derive_routine};
 use hotstub_exec::BatchedCode;
 use hotstub_ir::{MathFunction, Routine, ScalarRoutine};
 
+use super::ISAS;
+
 const OWN_BYTES: usize = 1024;
 
+#[cfg(target_arch = "x86_64")]
 std::arch::global_asm!(
     ".balign 16",
     ".globl hotstub_own_routine",
@@ -53,6 +56,12 @@ std::arch::global_asm!(
     ".skip 1024",
 );
 
+#[cfg(target_arch = "aarch64")]
+extern "C" fn hotstub_own_routine(x: f64, _: f64) -> f64 {
+    x.exp()
+}
+
+#[cfg(target_arch = "x86_64")]
 unsafe extern "C" {
     /// It touches only its own stack and constants.
     safe fn hotstub_own_routine(x: f64, y: f64) -> f64;
@@ -99,11 +108,11 @@ fn derive(function: MathFunction, isa: Isa) -> Option<BatchedRoutine> {
     Some(derive_routine(function, (scalar_routine(function)?, length), &memory, isa).expect("code for a batch"))
 }
 
-/// The sine is always in AVX2, so that both sizes of step are met.
+/// The sine is always in the plainer instruction set, so that both sizes of step are met.
 pub fn routine(function: MathFunction) -> Option<Routine> {
     static ROUTINES: LazyLock<[Option<Routine>; MathFunction::ALL.len()]> = LazyLock::new(|| {
         MathFunction::ALL.map(|function| {
-            let isa = Isa::detect().filter(|_| function != MathFunction::Sin).unwrap_or(Isa::Avx2);
+            let isa = Isa::detect().filter(|_| function != MathFunction::Sin).unwrap_or(ISAS[0]);
             let BatchedRoutine { code, batch_step, scalar_cycles, batched_cycles, .. } = derive(function, isa)?;
             let (scalar, batched) = (scalar_routine(function)?, BatchedCode::new(&code).expect("memory").leak());
             Some(Routine { function, scalar, batched, batch_step, scalar_cycles, batched_cycles })
@@ -112,7 +121,7 @@ pub fn routine(function: MathFunction) -> Option<Routine> {
     ROUTINES[function as usize]
 }
 
-#[cfg(test)]
+#[cfg(all(test, target_arch = "x86_64"))]
 mod tests {
     use hotstub_ir::Batch;
 

@@ -68,8 +68,8 @@ pub struct Arguments {
 }
 
 fn isa_parser() -> impl TypedValueParser<Value = Isa> {
-    let names = PossibleValuesParser::new([Isa::Avx2.name(), Isa::Avx512.name()]);
-    names.map(|name| if name == Isa::Avx512.name() { Isa::Avx512 } else { Isa::Avx2 })
+    let names = PossibleValuesParser::new(Isa::ALL.map(Isa::name));
+    names.try_map(|name| Isa::ALL.into_iter().find(|isa| isa.name() == name).ok_or("no such instruction set"))
 }
 
 /// If `path` is no file but looks like `java.util.BitSet.or`: that name, and the JDK's classes that it may need.

@@ -9,6 +9,7 @@ mod inlining;
 mod intrinsics;
 mod loops;
 mod merging;
+mod neon;
 mod page;
 mod programs;
 mod reasons;

@@ -12,9 +12,8 @@ use std::ops::Range;
 use fastrand::Rng;
 use hotstub_exec::Executable;
 use hotstub_ir::{Bits, Elem, Interpreter, Rejection, Samples, Ty, semantics};
-use hotstub_kernel::Kernel;
+use hotstub_kernel::{Isa, Kernel};
 use hotstub_vectorize::{Choices, Plan, vectorize};
-use hotstub_x64::Isa;
 use iced_x86::{CpuidFeature, Decoder, DecoderOptions};
 
 use crate::heap::GuardedHeap;

@@ -21,7 +21,7 @@ impl Writer<'_> {
             self.findings.rules.insert(Rule::MaskedMemory);
             self.machine.gather(Mem::at(base).indexed(starts, scale), shape)
         } else {
-            let starts = self.on_stack(starts, Shape { bits: 32, ..shape });
+            let starts = self.machine.on_stack(starts, Shape { bits: 32, ..shape });
             let lanes = Vec::from_iter((0..shape.count).map(|lane| {
                 let start = self.machine.load_scalar(starts.plus(4 * lane), 4, false);
                 self.machine.load(Mem::at(base).indexed(start, scale), shape.bits / 8)
@@ -39,17 +39,12 @@ impl Writer<'_> {
         machine.shift(if elem == Elem::Char { BinaryOp::Ushr } else { BinaryOp::Shr }, 32, high, 32 - elem.bits())
     }
 
-    fn on_stack(&mut self, x: Reg, shape: Shape) -> Mem {
-        let spilled = self.machine.scratch(shape.used_bytes());
-        self.machine.store(spilled, x, shape.used_bytes());
-        spilled
-    }
-
     /// Of `long`s, which no target divides in vectors.
     pub fn divide(&mut self, op: BinaryOp, operands: [Reg; 2]) -> Reg {
         self.findings.rules.insert(Rule::LaneByLane);
-        let places = operands.map(|x| self.on_stack(x, self.shape(64)));
-        let lanes = Vec::from_iter((0..self.shape(64).count).map(|lane| {
+        let shape = self.shape(64);
+        let places = operands.map(|x| self.machine.on_stack(x, shape));
+        let lanes = Vec::from_iter((0..shape.count).map(|lane| {
             let [x, divisor] = places.map(|place| self.machine.load_scalar(place.plus(8 * lane), 8, false));
             let result = self.machine.divide(op, x, divisor);
             self.machine.in_first_lane(result)

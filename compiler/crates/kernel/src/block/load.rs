@@ -72,12 +72,13 @@ impl Writer<'_> {
         let (size, values) = (stream.elem.size() as i32, self.program.lanes().map(|lane| self.program.op(lane)));
         let read = Vec::from_iter(values.filter(|op| matches!(op, LaneOp::Stream(_))));
         let is_read = |displacement: i32| read.contains(&LaneOp::Stream(Stream { displacement, ..stream }));
-        let ways = Some(stream.stride / size).filter(|ways| ways.count_ones() == 1 && ways * size == stream.stride)?;
+        let is_split = |ways: i32| ways.count_ones() == 1 || ways == 3 && self.machine.loads_triples();
+        let ways = Some(stream.stride / size).filter(|&ways| is_split(ways) && ways * size == stream.stride)?;
         let mut starts = (0..ways).map(|way| stream.displacement - way * size);
         starts.find(|start| (0..ways).all(|way| is_read(start + way * size)))
     }
 
-    /// Every other element of the stream with half the stride, which its neighbours share. `whole` is the group's stride,
+    /// Every other element of the stream with half the stride, which its neighbours share, or one of three. `whole` is the group's stride,
     /// and the lanes have only the low `bits` of their elements.
     fn deinterleaved(&mut self, stream: Stream, (start, whole): (i32, i32), bits: u32, part: u32) -> Reg {
         if let Some(&known) = self.emitted.deinterleaved.get(&(stream, whole, bits, part)) {
@@ -86,13 +87,19 @@ impl Writer<'_> {
         let (bytes, half) = (self.machine.vector_bytes(), stream.stride / 2);
         let mut pair =
             |stream, bits| [2 * part, 2 * part + 1].map(|it| self.deinterleaved(stream, (start, whole), bits, it));
-        let lanes = if !stream.is_contiguous() {
+        let lanes = if !stream.is_contiguous() && whole % 3 != 0 {
             let offset = stream.displacement - start;
             let pair = pair(Stream { displacement: start + offset % half, stride: half, ..stream }, bits);
             self.machine.every_other(pair, bits, offset >= half)
         } else if bits < stream.elem.bits() {
             let [low, high] = pair(stream, 2 * bits);
             self.machine.truncate(low, Some(high), 2 * bits, Stamp::signed(2 * bits))
+        } else if !stream.is_contiguous() {
+            let member = |way: i32| Stream { displacement: start + way * whole / 3, ..stream };
+            let from = self.address(member(0)).plus(3 * part * bytes);
+            let members = (0..).zip(self.machine.load_triples(from, bits));
+            self.emitted.deinterleaved.extend(members.map(|(way, lanes)| ((member(way), whole, bits, part), lanes)));
+            self.emitted.deinterleaved[&(stream, whole, bits, part)]
         } else {
             let from = self.address(stream);
             self.machine.load(from.plus(part * bytes), bytes)

@@ -8,7 +8,7 @@ use hotstub_lanes::{Lane, Placement, State};
 
 use crate::Reg;
 use crate::writer::Writer;
-use crate::{BitOp, Mask, Shape};
+use crate::{BitOp, Mask, Shape, low_bits};
 
 impl Writer<'_> {
     pub fn can_run_partial_blocks(&self) -> bool {
@@ -33,7 +33,7 @@ impl Writer<'_> {
             let lanes = self.machine.immediate(self.block.lanes.into());
             let idle = self.machine.scalar(BinaryOp::Sub, lanes, count.into());
             let idle = self.machine.bits(BitOp::OnesBelow, idle);
-            self.machine.scalar_with(BinaryOp::Xor, idle, (u64::MAX >> (64 - self.block.lanes)) as i64)
+            self.machine.scalar_with(BinaryOp::Xor, idle, low_bits(self.block.lanes))
         } else {
             self.machine.bits(BitOp::OnesBelow, count)
         };

@@ -5,7 +5,7 @@
 //! Nothing narrow outlives a block, so the length of a call does not matter.
 
 use hotstub_ir::{BinaryOp, Rule, Stamp, UnaryOp};
-use hotstub_lanes::{Addends, Lane, Order, Summand};
+use hotstub_lanes::{Addends, Lane, LaneOp, Order, Summand};
 
 use crate::writer::Writer;
 use crate::{Mem, Reg};
@@ -59,65 +59,86 @@ impl Writer<'_> {
                     .collect();
                 return Partial { regs, bits: 8, range: Stamp::new(0, 8) };
             }
-            Summand::Distance(x, y) => (Rule::SumOfDifferences, x, y, 64),
+            Summand::Distance(x, y) => (Rule::SumOfDifferences, x, y, self.machine.byte_sum_bits()),
             Summand::Product(x, y) => (Rule::SumOfProducts, x, y, 32),
         };
         self.findings.rules.insert(rule);
+        let dot = self.byte_factors(x, y).filter(|_| rule == Rule::SumOfProducts);
+        let (x, y) = dot.map_or((x, y), |(_, x, y)| (x, y));
         let from = self.program.bits(x);
         let regs = self.parts(from).map(|part| {
             let (x, y) = (self.value(x, part), self.value(y, part));
             let (x, y) = (self.only_active(x, from, part, 0), self.only_active(y, from, part, 0));
-            if from == 8 { self.machine.sum_distances(x, y) } else { self.machine.sum_products(16, x, y) }
+            match dot {
+                Some((order, ..)) => self.machine.dot_products(order, x, y),
+                None if from == 8 => self.machine.sum_distances(x, y),
+                None => self.machine.sum_products(16, x, y),
+            }
         });
         Partial { regs: regs.collect(), bits: to, range: scaled(range, (to / from).into()) }
     }
 
+    /// The bytes that two factors were extended from, if the target can multiply and add those.
+    fn byte_factors(&self, x: Lane, y: Lane) -> Option<(Order, Lane, Lane)> {
+        let (LaneOp::Extend { from: x, is_signed }, LaneOp::Extend { from: y, is_signed: other }) =
+            (self.program.op(x), self.program.op(y))
+        else {
+            return None;
+        };
+        let order = if is_signed { Order::Signed } else { Order::Unsigned };
+        (self.machine.has_dot_products() && is_signed == other && self.shape(8).is_full()).then_some((order, x, y))
+    }
+
     /// `k * x` over a run of lanes is their middle `k` times the sum of `x`, plus each `x` times its distance from
-    /// the middle. Those distances fit a byte, and their products in pairs fit 16 bits.
+    /// the middle. Those distances fit a byte, and their products in pairs fit 16 bits. A dot product wants no negative
+    /// distances, so there the run's least `k` stands for the middle.
     fn weighted_by_iteration(&mut self, x: Lane) -> Partial {
         const RUN: u32 = 128;
         const LARGEST: i64 = u8::MAX as i64;
         const _: () = assert!(RUN / 2 <= 1 << 7 && 2 * LARGEST * (RUN as i64 / 2) <= i16::MAX as i64);
         let (shape, parts) = (self.shape(8), self.active_parts(x, 0));
         let (run, bytes) = (self.block.lanes.min(RUN), shape.register_bytes());
-        let mut regs = Vec::new();
+        let (has_dot, mut regs) = (self.machine.has_dot_products(), Vec::new());
+        let below_middle = if has_dot { 0 } else { run / 2 };
         for (first, parts) in (0..).step_by(run as usize).zip(parts.chunks((run / shape.count) as usize)) {
-            let middle = self.step_of(first).min(self.step_of(first + run - 1)) + i64::from(run / 2);
+            let middle = self.step_of(first).min(self.step_of(first + run - 1)) + i64::from(below_middle);
             for (start, &part) in (first..).step_by(shape.count as usize).zip(parts) {
                 let distances = lane_bytes(8, (start..start + shape.count).map(|lane| self.step_of(lane) - middle));
-                let (distances, ones) = (self.machine.constant(distances, bytes), self.machine.splat(16, 1, bytes));
+                let distances = self.machine.constant(distances, bytes);
+                if has_dot {
+                    regs.push(self.machine.dot_products(Order::Unsigned, part, distances));
+                    continue;
+                }
+                let ones = self.machine.splat(16, 1, bytes);
                 let pairs = self.machine.sum_products(8, part, distances);
                 regs.push(self.machine.sum_products(16, pairs, ones));
             }
             let sums: Vec<Reg> = parts.iter().map(|&part| self.byte_sums(part)).collect();
-            let sums = self.tree(&sums, &mut |machine, x, y| machine.integers(BinaryOp::Add, 64, x, y));
+            let sums =
+                self.tree(&sums, &mut |machine, x, y| machine.integers(BinaryOp::Add, machine.byte_sum_bits(), x, y));
             let middle = self.machine.address_of(Mem::at(self.block.iteration).plus(middle));
             let middle = self.machine.broadcast(32, middle);
             regs.push(self.machine.sum_products(16, sums, middle));
         }
-        // The largest lanes are a middle times a sum of eight bytes from each part, and both must fit a `short`.
+        // The largest lanes are a middle times a sum of up to eight bytes from each part, and both must fit a `short`.
         let largest_sum = 8 * LARGEST * i64::from(run / shape.count);
         let largest_middle = i64::from(self.program.max_iterations + self.block.lanes - run / 2);
         debug_assert!(largest_sum.max(largest_middle) <= i16::MAX.into());
-        let largest = (largest_sum * largest_middle).max(4 * LARGEST * i64::from(run / 2));
+        let largest = (largest_sum * largest_middle).max(4 * LARGEST * i64::from(run - below_middle));
         Partial { regs, bits: 32, range: Stamp::new(-largest, largest) }
     }
 
     fn byte_sums(&mut self, x: Reg) -> Reg {
-        let sums = self.emitted.byte_sums.get(&x).copied().unwrap_or_else(|| {
-            let zero = self.machine.splat(8, 0, x.bytes);
-            self.machine.sum_distances(zero, x)
-        });
-        self.emitted.byte_sums.insert(x, sums);
-        sums
+        *self.emitted.byte_sums.entry(x).or_insert_with(|| self.machine.sum_bytes(x))
     }
 
     /// Adds neighbouring lanes into wider ones.
     fn widen(&mut self, Partial { regs, bits, range }: Partial) -> Partial {
-        let to = if bits == 8 && range.low >= 0 { 64 } else { 2 * bits };
+        let are_bytes = bits == 8 && range.low >= 0;
+        let to = if are_bytes { self.machine.byte_sum_bits() } else { 2 * bits };
         let regs = regs
             .into_iter()
-            .map(|x| if to == 8 * bits { self.byte_sums(x) } else { self.machine.sum_pairs(bits, range, x) });
+            .map(|x| if are_bytes { self.byte_sums(x) } else { self.machine.sum_pairs(bits, range, x) });
         Partial { regs: regs.collect(), bits: to, range: scaled(range, (to / bits).into()) }
     }
 }

@@ -85,7 +85,8 @@ impl Writer<'_> {
                 let bits = it.machine.mask_bits(mask, shape).view(shape.count / 8);
                 it.machine.store_scalar(packed.plus(part * shape.count / 8), bits);
             }
-            vec![it.machine.load(packed, (it.block.lanes / 8).max(16))]
+            let (bytes, whole) = ((it.block.lanes / 8).max(16), it.machine.vector_bytes());
+            (0..bytes).step_by(whole as usize).map(|at| it.machine.load(packed.plus(at), bytes.min(whole))).collect()
         });
         let index = self.value(index, part);
         let (byte_number, bit_number) =

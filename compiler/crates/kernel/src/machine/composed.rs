@@ -70,6 +70,12 @@ impl dyn Machine + '_ {
         !self.both(!x, !y)
     }
 
+    pub fn on_stack(&mut self, x: Reg, shape: Shape) -> Mem {
+        let spilled = self.scratch(shape.used_bytes());
+        self.store(spilled, x, shape.used_bytes());
+        spilled
+    }
+
     /// `count` neighbouring elements, as lanes of their type.
     pub fn load_elements(&mut self, from: Mem, elem: Elem, count: u32) -> Reg {
         let raw = self.load(from, elem.size() * count);

@@ -1,12 +1,19 @@
 //! The seam: all that a target must offer. It writes instructions over virtual registers, in SSA form.
+//! A method with a body is a strategy that targets share.
 
 mod composed;
+mod masks;
+mod memory;
 mod operands;
+mod shuffles;
 mod vectors;
 
 use hotstub_ir::BinaryOp;
 
+pub use self::masks::Masks;
+pub use self::memory::Memory;
 pub use self::operands::*;
+pub use self::shuffles::Shuffles;
 pub use self::vectors::*;
 
 pub trait Machine: Control + Scalars + Vectors + Integers + Floats + Sums + Masks + Memory + Shuffles {}
@@ -74,4 +81,18 @@ pub trait Scalars {
     fn in_first_lane(&mut self, x: Reg) -> Reg;
     /// A vector's first 64 bits.
     fn first_lane(&mut self, x: Reg) -> Reg;
+
+    fn in_register(&mut self, source: Source, bytes: u32) -> Reg {
+        match source {
+            Source::Reg(reg) => reg.view(bytes),
+            Source::Constant(value) => self.immediate(value).view(bytes),
+        }
+    }
+
+    /// `Min` or `Max`.
+    fn scalar_extreme(&mut self, op: BinaryOp, x: Reg, y: Source) -> Reg {
+        let y = self.in_register(y, x.bytes);
+        self.compare(x, y.into());
+        self.choose(if op == BinaryOp::Min { Test::NotLess } else { Test::Less }, y, x)
+    }
 }

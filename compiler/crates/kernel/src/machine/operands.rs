@@ -7,6 +7,10 @@ pub enum Class {
     Vector,
 }
 
+impl Class {
+    pub const ALL: [Class; 3] = [Class::General, Class::Mask, Class::Vector];
+}
+
 /// A virtual register, seen at some width. What lies beyond the width that defined it is arbitrary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reg {
@@ -21,7 +25,7 @@ impl Reg {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     Reg(Reg),
     /// The kernel's constants.
@@ -32,7 +36,7 @@ pub enum Base {
     Incoming,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mem {
     pub base: Base,
     /// With its scale.
@@ -81,7 +85,7 @@ impl From<Reg> for Source {
 }
 
 /// An outcome of the last comparison.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Test {
     Equal,
     NotEqual,
@@ -103,11 +107,30 @@ impl std::ops::Not for Test {
     }
 }
 
+/// On the bits of two masks.
+#[derive(Clone, Copy)]
+pub enum Logic {
+    And,
+    /// `!x & y`.
+    AndNot,
+    Or,
+    Xor,
+}
+
+/// For one byte of a result, a source and a byte of it, or `None` if any value will do.
+pub type BytePick = Option<(usize, u32)>;
+
 /// A negation is only noted, since most users can absorb it.
 #[derive(Clone, Copy, Debug)]
 pub struct Mask {
     pub reg: Reg,
     pub is_inverted: bool,
+}
+
+impl Mask {
+    pub fn holding(reg: Reg) -> Mask {
+        Mask { reg, is_inverted: false }
+    }
 }
 
 impl std::ops::Not for Mask {
@@ -141,4 +164,14 @@ impl Shape {
 
 pub fn lane_bytes(bits: u32, values: impl IntoIterator<Item = i64>) -> Vec<u8> {
     values.into_iter().flat_map(|value| value.to_le_bytes().into_iter().take(bits as usize / 8)).collect()
+}
+
+/// Picks from the forms for 8, 16, 32 and 64 bits.
+pub fn by_width<T: Copy>(bits: u32, forms: [T; 4]) -> T {
+    forms[bits.ilog2() as usize - 3]
+}
+
+/// From 1 to 64 of them.
+pub fn low_bits(count: u32) -> i64 {
+    (u64::MAX >> (64 - count)) as i64
 }

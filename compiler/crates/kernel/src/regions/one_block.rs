@@ -117,8 +117,18 @@ impl Writer<'_> {
         let mask = !machine.compare_lanes((Condition::Equal, Order::Signed), shape.bits, [zero, flags], false);
         let (any, skip) = (machine.test_any(mask, shape), machine.label(&[]));
         machine.jump_if(!any, skip, &[]);
-        let mask = machine.exact_mask(mask, shape);
-        machine.store_under(to, value, shape.bits, mask);
+        if machine.isa().has_masked_memory() {
+            let mask = machine.exact_mask(mask, shape);
+            machine.store_under(to, value, shape.bits, mask);
+        } else {
+            let (size, spilled) = (shape.bits / 8, machine.on_stack(value, shape));
+            let (to, selected) = (machine.address_of(to), machine.mask_bits(mask, shape));
+            machine.each_set_bit(selected, &[], |machine, _, lane| {
+                let value = machine.load_scalar(spilled.indexed(lane, size), size, false);
+                machine.store_scalar(Mem::at(to).indexed(lane, size), value.view(size));
+                Vec::new()
+            });
+        }
         machine.fall_into(skip, &[]);
     }
 

@@ -14,31 +14,21 @@ mod write;
 use std::ops::Range;
 
 use hotstub_ir::{Batch, MathFunction, Rejection, ScalarRoutine};
+use hotstub_kernel::code::{Assembled, assemble};
+use hotstub_kernel::{BatchedRoutine, Isa};
 
 use self::flags::Outcome;
 use self::word::{Values, Word, Words};
-use crate::{Isa, machine};
+use crate::simd::Simd;
 
 /// The rarer ones are left to the routine.
 const MAX_PATHS: usize = 8;
 
-/// For the estimates: what a call costs by itself, and what a routine takes whose code is unknown.
-const CALL_CYCLES: f64 = 8.0;
-const UNKNOWN_CYCLES: f64 = 40.0;
+/// For the estimates.
 const OPERATIONS_PER_CYCLE: f64 = 3.0;
 
 /// Gives `None` unless the whole range is mapped.
 pub type ReadMemory<'a> = &'a dyn Fn(Range<u64>) -> Option<Vec<u8>>;
-
-/// The code for [`Routine::batched`](hotstub_ir::Routine), and what goes with it. It reads the routine's own tables.
-pub struct BatchedRoutine {
-    pub code: Vec<u8>,
-    pub batch_step: u32,
-    /// How many paths are in lanes.
-    pub paths: usize,
-    pub scalar_cycles: f64,
-    pub batched_cycles: f64,
-}
 
 struct Path {
     outcomes: Vec<Outcome>,
@@ -84,12 +74,14 @@ pub fn derive_routine(
 ) -> Result<BatchedRoutine, Rejection> {
     let (mut words, start) = (Words::new(memory), scalar as usize as u64);
     let paths = find_paths(&mut words, function, scalar, start..start + length as u64);
-    let mut written = write::write(&words, &paths, (scalar as usize, function.arity()), isa);
-    machine::tidy(&mut written);
-    let encoded = machine::encode(&written, isa)?;
-    let (batch_step, (cycles_per_vector, _)) = (isa.vector_bytes() / 8, crate::cost::estimate(&written, &encoded));
-    let cycles = paths.first().map_or(UNKNOWN_CYCLES, |it| it.instructions as f64 / OPERATIONS_PER_CYCLE);
-    let scalar_cycles = CALL_CYCLES + cycles;
-    let batched_cycles = if paths.is_empty() { scalar_cycles } else { cycles_per_vector / f64::from(batch_step) };
-    Ok(BatchedRoutine { code: encoded.bytes, batch_step, paths: paths.len(), scalar_cycles, batched_cycles })
+    let written = write::write(&words, &paths, (scalar as usize, function.arity()), isa);
+    let (Assembled { encoded, cycles_per_turn, .. }, batch_step) = (assemble::<Simd>(written)?, isa.vector_bytes() / 8);
+    let calling = BatchedRoutine::calling(encoded.bytes, batch_step);
+    let Some(first) = paths.first() else { return Ok(calling) };
+    Ok(BatchedRoutine {
+        paths: paths.len(),
+        scalar_cycles: BatchedRoutine::CALL_CYCLES + first.instructions as f64 / OPERATIONS_PER_CYCLE,
+        batched_cycles: cycles_per_turn / f64::from(batch_step),
+        ..calling
+    })
 }

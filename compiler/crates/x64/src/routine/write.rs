@@ -3,6 +3,7 @@
 
 use hotstub_ir::BinaryOp::{Add, And, Or, Shl, Sub, Ushr, Xor};
 use hotstub_ir::{Batch, Condition, UnaryOp};
+use hotstub_kernel::code::Arg;
 use hotstub_kernel::*;
 use hotstub_lanes::Order;
 use iced_x86::Mnemonic::{Vcvtpd2dq, Vcvttpd2dq, Vinserti32x4, Vinserti128, Vpmuludq, Vrcpps};
@@ -11,8 +12,7 @@ use rustc_hash::FxHashMap as HashMap;
 use super::Path;
 use super::flags::{Outcome, Relation};
 use super::word::{Definition, Operator, Word, Words};
-use crate::Isa;
-use crate::machine::{Arg, Function};
+use crate::machine::Function;
 use crate::simd::Simd;
 
 /// A path is one long chain, so this many vectors go through it side by side.
@@ -47,13 +47,7 @@ pub fn write(words: &Words<'_>, paths: &[Path], (scalar, arity): (usize, usize),
     let done = writer.simd.label(&[]);
     writer.machine().compare_and_jump(pending, Test::Equal, Source::Constant(0), done, &[]);
     let pending = if paths.len() > 1 { writer.run_others(&paths[1..], count, pending) } else { pending };
-    writer.machine().each_set_bit(pending, &[], |machine, _, lane| {
-        let place = |offset: u32| Mem::at(batch).indexed(lane, 8).plus(offset);
-        let arguments = Vec::from_iter((0..arity).map(|it| machine.load(place(Batch::argument_offset(it)), 8)));
-        let result = machine.call_with_doubles(scalar, &arguments, 0.0);
-        machine.store(place(Batch::RESULTS_OFFSET), result, 8);
-        Vec::new()
-    });
+    writer.machine().call_for_lanes(batch, pending, (scalar, arity));
     writer.machine().fall_into(done, &[]);
     let nothing = writer.simd.immediate(0);
     writer.simd.code.finish(nothing)

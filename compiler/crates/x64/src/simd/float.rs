@@ -5,7 +5,6 @@ use hotstub_kernel::*;
 use iced_x86::Mnemonic::{self, *};
 
 use super::Simd;
-use crate::machine::Reg;
 
 fn by_precision(bits: u32, single: Mnemonic, double: Mnemonic) -> Mnemonic {
     if bits == 32 { single } else { double }
@@ -13,7 +12,7 @@ fn by_precision(bits: u32, single: Mnemonic, double: Mnemonic) -> Mnemonic {
 
 impl Floats for Simd {
     fn fma(&mut self, bits: u32, x: Reg, y: Reg, z: Reg) -> Reg {
-        self.follows_float_mode = true;
+        self.code.note_floats();
         self.code.update(
             by_precision(bits, Vfmadd231ps, Vfmadd231pd),
             z.view(x.bytes),
@@ -22,7 +21,7 @@ impl Floats for Simd {
     }
 
     fn plain_extreme(&mut self, op: BinaryOp, bits: u32, x: Reg, y: Reg) -> Reg {
-        self.follows_float_mode = true;
+        self.code.note_floats();
         self.op2(
             if op == BinaryOp::Min { by_precision(bits, Vminps, Vminpd) } else { by_precision(bits, Vmaxps, Vmaxpd) },
             x,
@@ -53,7 +52,7 @@ impl Floats for Simd {
 
 impl Simd {
     pub fn float_op(&mut self, op: BinaryOp, bits: u32, x: Reg, y: Reg) -> Reg {
-        self.follows_float_mode = true;
+        self.code.note_floats();
         let (single, double) = match op {
             BinaryOp::Add => (Vaddps, Vaddpd),
             BinaryOp::Sub => (Vsubps, Vsubpd),
@@ -75,7 +74,7 @@ impl Simd {
     }
 
     pub fn float_unary(&mut self, op: UnaryOp, bits: u32, x: Reg) -> Reg {
-        self.follows_float_mode = true;
+        self.code.note_floats();
         const NO_EXCEPTION: u32 = 8;
         let sign = 1i64 << (bits - 1);
         let rounding = match op {
@@ -92,7 +91,7 @@ impl Simd {
     }
 
     fn truncating(&mut self, [from, to]: [Ty; 2], count: u32, x: Reg) -> Reg {
-        self.follows_float_mode = true;
+        self.code.note_floats();
         let mnemonic = match (from, to) {
             (Ty::I32, Ty::F32) => Vcvtdq2ps,
             (Ty::I32, Ty::F64) => Vcvtdq2pd,

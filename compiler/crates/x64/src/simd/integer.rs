@@ -1,12 +1,11 @@
 //! Integer arithmetic, with stand-ins for the instructions that a width lacks.
 
-use hotstub_ir::{BinaryOp, Condition, Rule, Stamp, UnaryOp};
+use hotstub_ir::{BinaryOp, Rule, Stamp, UnaryOp};
 use hotstub_kernel::*;
 use hotstub_lanes::Order;
 use iced_x86::Mnemonic::*;
 
-use super::{Simd, by_width};
-use crate::machine::Reg;
+use super::Simd;
 
 impl Integers for Simd {
     fn narrow_product(&mut self, range: Stamp, bits: u32, x: Reg, y: Reg) -> (Reg, Option<Rule>) {
@@ -34,8 +33,7 @@ impl Integers for Simd {
         if self.is_wide() {
             self.op_immediate(if bits == 32 { Vprold } else { Vprolq }, x, count)
         } else if count.is_multiple_of(8) {
-            let source = |byte: u32| byte / (bits / 8) * (bits / 8) + (byte + (bits - count) / 8) % (bits / 8);
-            self.permute_bytes(&[x], &Vec::from_iter((0..16).map(|byte| Some((0, source(byte))))))
+            self.rotate_bytes(bits, x, count)
         } else {
             let (high, low) =
                 (self.shift(BinaryOp::Shl, bits, x, count), self.shift(BinaryOp::Ushr, bits, x, bits - count));
@@ -77,11 +75,6 @@ impl Simd {
 
     pub fn and(&mut self, x: Reg, y: Reg) -> Reg {
         self.op2(self.by_isa(Vpand, Vpandd), x, y)
-    }
-
-    /// `!x & y`.
-    pub fn and_not(&mut self, x: Reg, y: Reg) -> Reg {
-        self.op2(self.by_isa(Vpandn, Vpandnd), x, y)
     }
 
     pub fn or(&mut self, x: Reg, y: Reg) -> Reg {
@@ -129,11 +122,6 @@ impl Simd {
         }
     }
 
-    pub fn sign_extend(&mut self, x: Reg, from_bits: u32, bits: u32) -> Reg {
-        let raised = self.shift(BinaryOp::Shl, bits, x, bits - from_bits);
-        self.shift(BinaryOp::Shr, bits, raised, bits - from_bits)
-    }
-
     /// From 16 bits up.
     pub fn multiply(&mut self, bits: u32, x: Reg, y: Reg) -> Reg {
         if bits < 64 || self.is_wide() {
@@ -162,12 +150,12 @@ impl Simd {
     pub fn extreme(&mut self, op: BinaryOp, bits: u32, is_signed: bool, x: Reg, y: Reg) -> Reg {
         let y = y.view(x.bytes);
         if bits == 64 && !self.is_wide() {
-            let is_less = self.compare_integers(Condition::Less, bits, is_signed, x, y);
-            return if op == BinaryOp::Min {
-                self.select(bits, is_less, x, y)
-            } else {
-                self.select(bits, is_less, y, x)
-            };
+            return self.extreme_by_comparison(
+                op,
+                if is_signed { Order::Signed } else { Order::Unsigned },
+                bits,
+                [x, y],
+            );
         }
         let forms = match (op, is_signed) {
             (BinaryOp::Min, true) => [Vpminsb, Vpminsw, Vpminsd, Vpminsq],

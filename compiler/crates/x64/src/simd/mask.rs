@@ -1,20 +1,12 @@
 //! Conditions: mask registers on AVX-512, and lanes of all ones or all zeros on AVX2.
 
 use hotstub_ir::{BinaryOp, Condition};
-use hotstub_kernel::{Mask, Masks, Scalars, Shape, Shuffles, Test, Vectors, lane_bytes};
+use hotstub_kernel::{Test, *};
 use hotstub_lanes::Order;
 use iced_x86::Mnemonic::{self, *};
 
-use super::{Simd, by_width};
-use crate::machine::{Arg, Class, Reg};
-
-fn holding(reg: Reg) -> Mask {
-    Mask { reg, is_inverted: false }
-}
-
-fn low_bits(count: u32) -> i64 {
-    (u64::MAX >> (64 - count)) as i64
-}
+use super::Simd;
+use hotstub_kernel::code::Arg;
 
 impl Masks for Simd {
     fn compare_lanes(
@@ -33,7 +25,7 @@ impl Masks for Simd {
     fn test_bits(&mut self, bits: u32, x: Reg, y: Reg) -> Mask {
         if self.is_wide() {
             let mnemonic = by_width(bits, [Vptestmb, Vptestmw, Vptestmd, Vptestmq]);
-            return holding(self.mask_register(mnemonic, &[x.into(), y.view(x.bytes).into()]));
+            return Mask::holding(self.mask_register(mnemonic, &[x.into(), y.view(x.bytes).into()]));
         }
         let (common, zero) = (self.and(x, y), self.splat(bits, 0, x.bytes));
         !self.compare_integers(Condition::Equal, bits, true, common, zero)
@@ -42,44 +34,29 @@ impl Masks for Simd {
     fn uniform_mask(&mut self, flag: Reg) -> Mask {
         let flag = self.code.general32(Mov, &[flag.view(4).into()]);
         let ones = self.code.update(Neg, flag, &[]);
-        holding(if self.is_wide() { self.mask_from_bits(ones) } else { self.broadcast(64, ones) })
+        Mask::holding(if self.is_wide() { self.predicate(ones) } else { self.broadcast(64, ones) })
     }
 
     fn has_predicates(&self) -> bool {
         self.is_wide()
     }
 
-    fn byte_mask(&mut self, bits: Reg, shape: Shape) -> Mask {
-        if self.is_wide() {
-            return holding(self.mask_from_bits(bits));
-        }
-        let (bytes, everywhere) = (shape.register_bytes(), self.broadcast(32, bits));
-        let own_byte = self.constant((0..bytes).map(|lane| lane as u8 / 8).collect(), bytes);
-        let spread = self.op2(Vpshufb, everywhere.view(bytes), own_byte);
-        let own_bit = self.splat(64, i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]), bytes);
-        self.test_bits(8, spread, own_bit)
+    fn predicate(&mut self, bits: Reg) -> Reg {
+        self.mask_register(Kmovq, &[bits.into()])
     }
 
-    fn last_lane(&mut self, shape: Shape) -> Mask {
-        if self.is_wide() {
-            let bit = self.immediate(1 << (shape.count - 1));
-            return holding(self.mask_from_bits(bit));
-        }
-        let lanes = lane_bytes(shape.bits, (1..=shape.count).map(|lane| -i64::from(lane == shape.count)));
-        holding(self.constant(lanes, shape.register_bytes()))
+    fn invert_predicate(&mut self, x: Reg) -> Reg {
+        self.mask_register(Knotq, &[x.into()])
     }
 
-    fn both(&mut self, x: Mask, y: Mask) -> Mask {
-        match (x.is_inverted, y.is_inverted) {
-            (false, false) => self.mask_op(Vpand, Kandq, x, y),
-            (true, false) => self.mask_op(Vpandn, Kandnq, x, y),
-            (false, true) => self.mask_op(Vpandn, Kandnq, y, x),
-            (true, true) => !self.mask_op(Vpor, Korq, x, y),
-        }
-    }
-
-    fn differ(&mut self, x: Mask, y: Mask) -> Mask {
-        Mask { is_inverted: x.is_inverted != y.is_inverted, ..self.mask_op(Vpxor, Kxorq, x, y) }
+    fn mask_logic(&mut self, logic: Logic, x: Reg, y: Reg) -> Reg {
+        let (avx2, avx512) = match logic {
+            Logic::And => (Vpand, Kandq),
+            Logic::AndNot => (Vpandn, Kandnq),
+            Logic::Or => (Vpor, Korq),
+            Logic::Xor => (Vpxor, Kxorq),
+        };
+        if self.is_wide() { self.mask_register(avx512, &[x.into(), y.into()]) } else { self.op2(avx2, x, y) }
     }
 
     fn select(&mut self, bits: u32, mask: Mask, if_true: Reg, if_false: Reg) -> Reg {
@@ -97,32 +74,6 @@ impl Masks for Simd {
             self.vector(by_width(bits, [Vpblendmb, Vpblendmw, Vpblendmd, Vpblendmq]), bytes, &[other, chosen]);
         self.code.mask_last(mask.reg.into());
         blended
-    }
-
-    fn keep(&mut self, bits: u32, mask: Mask, x: Reg) -> Reg {
-        match (self.is_wide(), mask.is_inverted) {
-            (true, _) => {
-                let zero = self.splat(bits, 0, x.bytes);
-                self.select(bits, mask, x, zero)
-            }
-            (false, false) => self.and(mask.reg.view(x.bytes), x),
-            (false, true) => self.and_not(mask.reg.view(x.bytes), x),
-        }
-    }
-
-    fn exact_mask(&mut self, mask: Mask, shape: Shape) -> Reg {
-        if shape.is_full() && !mask.is_inverted {
-            return mask.reg;
-        }
-        let valid = match self.is_wide() {
-            true if shape.is_full() => return self.mask_register(Knotq, &[mask.reg.into()]),
-            true => {
-                let bits = self.immediate(low_bits(shape.count));
-                self.mask_from_bits(bits)
-            }
-            false => self.constant(vec![0xff; shape.used_bytes() as usize], shape.register_bytes()),
-        };
-        self.both(holding(valid), mask).reg
     }
 
     fn mask_bits(&mut self, mask: Mask, shape: Shape) -> Reg {
@@ -237,7 +188,7 @@ impl Simd {
             } else {
                 LESS
             };
-            return holding(
+            return Mask::holding(
                 self.mask_register(by_width(bits, forms), &[first.into(), second.into(), Arg::Imm(predicate)]),
             );
         }
@@ -246,22 +197,22 @@ impl Simd {
             by_width(bits, [Vpcmpgtb, Vpcmpgtw, Vpcmpgtd, Vpcmpgtq]),
         );
         match condition {
-            Condition::Equal => holding(self.op2(equal, first, second)),
-            _ if is_signed => holding(self.op2(greater, y, x)),
+            Condition::Equal => Mask::holding(self.op2(equal, first, second)),
+            _ if is_signed => Mask::holding(self.op2(greater, y, x)),
             _ if bits == 64 => {
                 let (x, y) = (self.xor_with(64, x, i64::MIN), self.xor_with(64, y, i64::MIN));
-                holding(self.op2(greater, y, x))
+                Mask::holding(self.op2(greater, y, x))
             }
             _ => {
                 let (extreme, same) = if x_last { (BinaryOp::Min, y) } else { (BinaryOp::Max, x) };
                 let extreme = self.extreme(extreme, bits, false, first, second);
-                !holding(self.op2(equal, extreme, same))
+                !Mask::holding(self.op2(equal, extreme, same))
             }
         }
     }
 
     pub fn compare_floats(&mut self, condition: Condition, bits: u32, x: Reg, y: Reg, x_last: bool) -> Mask {
-        self.follows_float_mode = true;
+        self.code.note_floats();
         // The ordered, quiet predicates.
         let predicate = match (condition, x_last) {
             (Condition::Equal, _) => 0x00,
@@ -273,22 +224,10 @@ impl Simd {
         let (first, second) = if x_last { (y.view(x.bytes), x) } else { (x, y.view(x.bytes)) };
         let (mnemonic, sources) =
             (if bits == 32 { Vcmpps } else { Vcmppd }, [first.into(), second.into(), Arg::Imm(predicate)]);
-        holding(if self.is_wide() {
+        Mask::holding(if self.is_wide() {
             self.mask_register(mnemonic, &sources)
         } else {
             self.vector(mnemonic, x.bytes, &sources)
-        })
-    }
-
-    pub(super) fn mask_from_bits(&mut self, bits: Reg) -> Reg {
-        self.mask_register(Kmovq, &[bits.into()])
-    }
-
-    fn mask_op(&mut self, avx2: Mnemonic, avx512: Mnemonic, x: Mask, y: Mask) -> Mask {
-        holding(if self.is_wide() {
-            self.mask_register(avx512, &[x.reg.into(), y.reg.into()])
-        } else {
-            self.op2(avx2, x.reg, y.reg)
         })
     }
 }

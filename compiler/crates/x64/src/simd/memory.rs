@@ -3,9 +3,8 @@
 use hotstub_kernel::*;
 use iced_x86::Mnemonic::{self, *};
 
-use super::shuffle::BytePick;
-use super::{Simd, by_width};
-use crate::machine::{Arg, Class, Fill, Mem, Reg};
+use super::Simd;
+use hotstub_kernel::code::{Arg, Fill};
 
 const MASKED_MOVES: [Mnemonic; 4] = [Vmovdqu8, Vmovdqu16, Vmovdqu32, Vmovdqu64];
 
@@ -40,51 +39,19 @@ impl Memory for Simd {
         loaded
     }
 
-    fn store(&mut self, to: Mem, x: Reg, bytes: u32) {
-        let mut done = 0;
-        while done < bytes {
-            let size = 1 << (bytes - done).ilog2();
-            let (to, piece) = (to.plus(done).into(), self.extract(x, Shape { bits: 8, count: size }, done).into());
-            match size {
-                1 => self.code.effect(Vpextrb, &[to, piece, Arg::Imm(0)]),
-                2 => self.code.effect(Vpextrw, &[to, piece, Arg::Imm(0)]),
-                4 => self.code.effect(Vmovd, &[to, piece]),
-                8 => self.code.effect(Vmovq, &[to, piece]),
-                _ => self.code.effect(Vmovups, &[to, piece]),
-            }
-            done += size;
+    fn store_piece(&mut self, to: Mem, x: Reg, bytes: u32) {
+        let (to, x) = (to.into(), x.into());
+        match bytes {
+            1 => self.code.effect(Vpextrb, &[to, x, Arg::Imm(0)]),
+            2 => self.code.effect(Vpextrw, &[to, x, Arg::Imm(0)]),
+            4 => self.code.effect(Vmovd, &[to, x]),
+            8 => self.code.effect(Vmovq, &[to, x]),
+            _ => self.code.effect(Vmovups, &[to, x]),
         }
     }
 
-    fn load_strided(&mut self, from: Mem, stride: u32, shape: Shape) -> Reg {
-        let (size, reach) = (shape.bits / 8, self.permute_reach());
-        let count = shape.count.min(reach / size);
-        let window = ((count - 1) * stride + size).next_multiple_of(16);
-        let piece_bytes = reach.min(1 << window.ilog2());
-        let starts: Vec<u32> =
-            (0..window.div_ceil(piece_bytes)).map(|piece| (piece * piece_bytes).min(window - piece_bytes)).collect();
-        let pieces: Vec<Reg> = (starts.iter())
-            .map(|&start| {
-                let low = self.load(from.plus(start), piece_bytes);
-                if count == shape.count {
-                    return low;
-                }
-                let high = self.load(from.plus(start + count * stride), piece_bytes);
-                self.concatenate(low, high, piece_bytes)
-            })
-            .collect();
-        let pick = |byte: u32| {
-            let source = byte / size * stride + byte % size;
-            let piece = (source / piece_bytes) as usize;
-            Some((piece, source - starts[piece]))
-        };
-        let picks: Vec<BytePick> = (0..count * size).map(pick).collect();
-        self.permute_bytes(&pieces, &picks).view(shape.register_bytes())
-    }
-
     fn store_interleaved(&mut self, to: Mem, values: &[Reg], shape: Shape) {
-        let (size, ways, reach) = (shape.bits / 8, values.len() as u32, self.permute_reach());
-        if let (&[x, y], true) = (values, shape.used_bytes() > reach) {
+        if let (&[x, y], true) = (values, shape.used_bytes() > self.permute_reach()) {
             let [low, high] = [false, true].map(|is_high| self.interleave(shape.bits, is_high, x, y));
             for (offset, halves) in [(0, 0x20), (32, 0x31)] {
                 let mixed = self.op2_immediate(Vperm2i128, low, high, halves);
@@ -92,17 +59,7 @@ impl Memory for Simd {
             }
             return;
         }
-        let total = shape.used_bytes().min(reach) * ways;
-        for start in (0..total).step_by(reach as usize) {
-            let bytes = reach.min(total - start);
-            let pick = |byte: u32| Some(((byte / size % ways) as usize, byte / size / ways * size + byte % size));
-            let mixed = self.permute_bytes(values, &(start..start + bytes).map(pick).collect::<Vec<_>>());
-            self.store(to.plus(start), mixed, bytes);
-            if shape.used_bytes() > reach {
-                let upper = self.extract(mixed, Shape { bits: 8, count: reach }, reach);
-                self.store(to.plus(total + start), upper, bytes);
-            }
-        }
+        self.store_permuted(to, values, shape);
     }
 
     fn store_under(&mut self, to: Mem, x: Reg, bits: u32, mask: Reg) {
@@ -132,7 +89,7 @@ impl Memory for Simd {
     fn first_lanes(&mut self, count: Reg, bits: u32) -> Reg {
         if self.is_wide() {
             let filled = self.bits(BitOp::OnesBelow, count);
-            return self.mask_from_bits(filled);
+            return self.predicate(filled);
         }
         let words = bits / 32;
         self.table_row(&lane_bytes(8, (0..72).map(|byte| -i64::from(byte % 8 < byte / 8 * words))), count)

@@ -1,125 +1,29 @@
-//! Control flow, and work in general registers.
+//! Work in general registers.
 
-use hotstub_ir::{BinaryOp, Ty, semantics};
-use hotstub_kernel::{BitOp, Control, Scalars, Source, Test};
-use iced_x86::ConditionCode;
+use hotstub_ir::BinaryOp;
+use hotstub_kernel::code::{Arg, Folded};
+use hotstub_kernel::{Base, BitOp, Class, Mem, Reg, Scalars, Source, Test};
 use iced_x86::Mnemonic::{self, *};
 
-use super::{Hoisted, Simd};
-use crate::machine::{ARGUMENT_REGISTERS, Arg, Base, Class, Label, Mem, Reg, Terminator};
+use super::Simd;
 
 const RAX: usize = 0;
 const RDX: usize = 2;
 
-fn instructions_for(test: Test) -> (ConditionCode, Mnemonic) {
+fn conditional_move(test: Test) -> Mnemonic {
     match test {
-        Test::Equal => (ConditionCode::e, Cmove),
-        Test::NotEqual => (ConditionCode::ne, Cmovne),
-        Test::Less => (ConditionCode::l, Cmovl),
-        Test::NotLess => (ConditionCode::ge, Cmovge),
-        Test::Greater => (ConditionCode::g, Cmovg),
-        Test::NotGreater => (ConditionCode::le, Cmovle),
-        Test::Below => (ConditionCode::b, Cmovb),
-        Test::NotBelow => (ConditionCode::ae, Cmovae),
-    }
-}
-
-impl Control for Simd {
-    fn label(&mut self, like: &[Reg]) -> Label {
-        self.code.label(like)
-    }
-
-    fn bind(&mut self, label: Label) -> Vec<Reg> {
-        self.code.bind(label)
-    }
-
-    fn jump(&mut self, label: Label, values: &[Reg]) {
-        self.code.block().terminator = Terminator::Jump(label.0, values.to_vec());
-    }
-
-    fn side_path(&mut self, test: Test) -> Label {
-        self.code.side_path(instructions_for(test).0)
-    }
-
-    fn current(&mut self) -> &mut Label {
-        &mut self.code.current
-    }
-
-    fn frequency(&mut self) -> &mut f64 {
-        &mut self.code.frequency
-    }
-
-    fn mark_cold(&mut self) {
-        self.code.block().is_cold = true;
-    }
-
-    fn align(&mut self) {
-        self.code.block().is_aligned = true;
-    }
-
-    fn begin_constants(&mut self) {
-        self.hoisted.push(Hoisted::new(self.code.current));
-    }
-
-    fn end_constants(&mut self) {
-        self.hoisted.pop();
-    }
-
-    fn argument(&mut self, position: usize) -> Reg {
-        self.code.argument(position)
-    }
-
-    fn call(&mut self, address: usize, arguments: &[Reg], cycles: f64) {
-        let arguments = arguments.iter().zip(ARGUMENT_REGISTERS).map(|(&reg, number)| Arg::FixedUse(reg, number));
-        self.emit_call(address, arguments.collect(), cycles);
-    }
-
-    fn call_with_doubles(&mut self, address: usize, arguments: &[Reg], cycles: f64) -> Reg {
-        let result = self.code.register(Class::Vector, 16);
-        let arguments = (0..).zip(arguments).map(|(number, &reg)| Arg::FixedUse(reg, number));
-        self.emit_call(address, [Arg::FixedDef(result, 0)].into_iter().chain(arguments).collect(), cycles);
-        result
-    }
-
-    fn copy(&mut self, x: Reg) -> Reg {
-        self.code.define(if x.class == Class::General { Mov } else { Vmovaps }, x.class, x.bytes, &[x.into()])
-    }
-
-    fn scratch(&mut self, bytes: u32) -> Mem {
-        self.code.scratch(bytes)
-    }
-
-    fn pooled(&mut self, bytes: &[u8]) -> Mem {
-        self.code.pooled(bytes)
+        Test::Equal => Cmove,
+        Test::NotEqual => Cmovne,
+        Test::Less => Cmovl,
+        Test::NotLess => Cmovge,
+        Test::Greater => Cmovg,
+        Test::NotGreater => Cmovle,
+        Test::Below => Cmovb,
+        Test::NotBelow => Cmovae,
     }
 }
 
 impl Simd {
-    fn emit_call(&mut self, address: usize, mut args: Vec<Arg>, cycles: f64) {
-        self.follows_float_mode = true;
-        // Only a frame that has space of its own is aligned.
-        if self.code.function.scratch_bytes == 0 {
-            self.code.scratch(1);
-        }
-        args.push(self.immediate(address as i64).into());
-        self.code.effect(Call, &args);
-        self.code.block().extra_cycles += cycles as u32;
-    }
-
-    fn known(&self, source: Source, ty: Ty) -> Option<i64> {
-        match source {
-            Source::Reg(reg) => self.code.constants.get(&reg.id).map(|&value| ty.wrap(value)),
-            Source::Constant(value) => Some(ty.wrap(value)),
-        }
-    }
-
-    fn in_register(&mut self, source: Source, bytes: u32) -> Reg {
-        match source {
-            Source::Reg(reg) => reg.view(bytes),
-            Source::Constant(value) => self.immediate(value).view(bytes),
-        }
-    }
-
     fn last_operand(&mut self, source: Source, bytes: u32) -> Arg {
         match source {
             Source::Constant(value) if i32::try_from(value).is_ok() => Arg::Imm(value),
@@ -152,15 +56,10 @@ impl Scalars for Simd {
 
     fn scalar(&mut self, op: BinaryOp, x: Reg, y: Source) -> Reg {
         use BinaryOp as Op;
-        let ty = if x.bytes == 8 { Ty::I64 } else { Ty::I32 };
-        let (x, y) = match (self.known(x.into(), ty), self.known(y, ty), y) {
-            (Some(x), Some(y), _) => return self.immediate(semantics::binary(op, ty, x, y).unwrap_or_default()),
-            (Some(value), _, Source::Reg(y)) if op.is_commutative() => {
-                return self.scalar(op, y.view(x.bytes), Source::Constant(value));
-            }
-            (_, Some(0), _) if op.is_shift() || matches!(op, Op::Add | Op::Sub | Op::Or) => return x.view(8),
-            (_, Some(value), _) if !op.is_shift() && i32::try_from(value).is_ok() => (x, Source::Constant(value)),
-            _ => (x, y),
+        let (x, y) = match self.code.fold(op, x, y) {
+            Folded::Constant(value) => return self.immediate(value),
+            Folded::Same(x) => return x,
+            Folded::Operands(x, y) => (x, y),
         };
         let (bytes, operand) = (x.bytes, self.last_operand(y, x.bytes));
         let by_op = |forms: [Mnemonic; 3]| forms[usize::from(op != Op::Shl) + usize::from(op == Op::Ushr)];
@@ -181,11 +80,7 @@ impl Scalars for Simd {
             (Op::And, _) => self.code.update(And, x, &[operand]),
             (Op::Or, _) => self.code.update(Or, x, &[operand]),
             (Op::Xor, _) => self.code.update(Xor, x, &[operand]),
-            (Op::Min | Op::Max, _) => {
-                let y = self.in_register(y, bytes);
-                self.compare(x, y.into());
-                self.choose(if op == Op::Min { Test::NotLess } else { Test::Less }, y, x)
-            }
+            (Op::Min | Op::Max, _) => self.scalar_extreme(op, x, y),
             _ => {
                 let divisor = self.in_register(y, bytes);
                 self.divide(op, x, divisor)
@@ -218,14 +113,11 @@ impl Scalars for Simd {
     }
 
     fn choose(&mut self, test: Test, if_true: Reg, if_false: Reg) -> Reg {
-        self.code.update(instructions_for(test).1, if_false.view(8), &[if_true.view(8).into()])
+        self.code.update(conditional_move(test), if_false.view(8), &[if_true.view(8).into()])
     }
 
     fn widen(&mut self, x: Reg, is_signed: bool) -> Reg {
-        match self.code.constants.get(&x.id) {
-            Some(&value) if (0..1 << (8 * x.bytes - 1).min(62)).contains(&value) => x.view(8),
-            _ => self.widened(x.into(), x.bytes, is_signed),
-        }
+        if self.code.is_widened(x) { x.view(8) } else { self.widened(x.into(), x.bytes, is_signed) }
     }
 
     fn address_of(&mut self, mem: Mem) -> Reg {

@@ -4,11 +4,8 @@ use hotstub_ir::{BinaryOp, Stamp, Tabulation};
 use hotstub_kernel::*;
 use iced_x86::Mnemonic::*;
 
-use super::{Simd, by_width};
-use crate::machine::{Arg, Reg};
-
-/// For one byte of a result, a source and a byte of it, or `None` if any value will do.
-pub type BytePick = Option<(usize, u32)>;
+use super::Simd;
+use hotstub_kernel::code::Arg;
 
 impl Shuffles for Simd {
     fn extract(&mut self, x: Reg, shape: Shape, first: u32) -> Reg {
@@ -80,6 +77,43 @@ impl Shuffles for Simd {
         self.by_isa(16, 64)
     }
 
+    fn permute_bytes(&mut self, sources: &[Reg], picks: &[BytePick]) -> Reg {
+        let mut used: Vec<usize> = picks.iter().flatten().map(|&(source, _)| source).collect();
+        used.sort_unstable();
+        used.dedup();
+        let bytes = sources[0].bytes.max((picks.len() as u32).next_power_of_two());
+        if !self.is_wide() {
+            const ZERO: u8 = 0x80;
+            let parts: Vec<Reg> = (used.iter())
+                .map(|&source| {
+                    let pick = |byte| picks.get(byte as usize % 16).copied().flatten().filter(|pick| pick.0 == source);
+                    let control = self
+                        .constant((0..bytes).map(|byte| pick(byte).map_or(ZERO, |pick| pick.1 as u8)).collect(), bytes);
+                    self.op2(Vpshufb, sources[source], control)
+                })
+                .collect();
+            return parts[1..].iter().fold(parts[0], |joined, &part| self.or(joined, part));
+        }
+        let first = sources[used[0]].view(bytes);
+        if used.len() == 1 {
+            let control = self.constant(picks.iter().map(|pick| pick.map_or(0, |pick| pick.1 as u8)).collect(), bytes);
+            return self.op2(Vpermb, control, first);
+        }
+        used[1..].iter().fold(first, |so_far, &source| {
+            let control = (0..).zip(picks).map(|(position, &pick)| match pick {
+                Some((from, byte)) if from == source => (bytes + byte) as u8,
+                Some((from, byte)) if from == used[0] && source == used[1] => byte as u8,
+                _ => position,
+            });
+            let control = self.constant(control.collect(), bytes);
+            self.code.update(Vpermt2b, so_far, &[control.into(), sources[source].view(bytes).into()])
+        })
+    }
+
+    fn shuffle_bytes(&mut self, x: Reg, control: Reg) -> Reg {
+        self.op2(Vpshufb, x, control)
+    }
+
     fn every_other(&mut self, pair: [Reg; 2], bits: u32, is_odd: bool) -> Reg {
         let (size, bytes) = (bits / 8, pair[0].bytes);
         if self.is_wide() {
@@ -129,27 +163,6 @@ impl Shuffles for Simd {
         }
     }
 
-    fn reverse_lanes(&mut self, x: Reg, shape: Shape) -> Reg {
-        let (size, span) = (shape.bits / 8, shape.used_bytes().min(self.permute_reach()));
-        if shape.count == 1 {
-            return x;
-        }
-        let picks: Vec<_> = (0..span).map(|byte| Some((0, span - size - byte / size * size + byte % size))).collect();
-        let reversed = self.permute_bytes(&[x], &picks);
-        if span < shape.used_bytes() { self.op_immediate(Vpermq, reversed, 0b01_00_11_10) } else { reversed }
-    }
-
-    fn spread_bytes(&mut self, bits: u32, x: Reg, bytes: &[u32]) -> Reg {
-        const CLEAR: u8 = 0x80;
-        let size = bits / 8;
-        let pick = |at: u32| {
-            let byte = bytes.get((at % size / 2) as usize).filter(|_| at.is_multiple_of(2));
-            byte.map_or(CLEAR, |byte| (at % 16 / size * size + byte) as u8)
-        };
-        let control = self.constant((0..x.bytes).map(pick).collect(), x.bytes);
-        self.op2(Vpshufb, x, control)
-    }
-
     fn shift_in(&mut self, below: Reg, x: Reg, distance: u32) -> Reg {
         if self.is_wide() {
             return self.op2_immediate(Valignd, x, below, (x.bytes - distance) / 4);
@@ -171,13 +184,6 @@ impl Shuffles for Simd {
         }
         let halves = table.iter().flat_map(|&part| (0..part.bytes / 16).map(move |half| (part.view(32), half)));
         halves.map(|(part, half)| self.op2_immediate(Vperm2i128, part, part, 0x11 * half)).collect()
-    }
-
-    fn look_up_shorts(&mut self, tables: [&[Reg]; 2], index: Reg) -> [Reg; 2] {
-        // Unpacking works within halves of a register; this order of quarters makes up for that.
-        let index = self.op_immediate(Vpermq, index.view(32), 0b11_01_10_00);
-        let [low, high] = tables.map(|pieces| self.look_up(8, pieces, index));
-        [false, true].map(|is_high| self.interleave(8, is_high, low, high))
     }
 
     fn look_up(&mut self, bits: u32, pieces: &[Reg], index: Reg) -> Reg {
@@ -230,40 +236,6 @@ impl Simd {
             return packed;
         }
         self.op_immediate(Vpermq, packed, 0b11_01_10_00).view(if high.is_some() { 32 } else { 16 })
-    }
-
-    /// On AVX2 there are at most 16 picks, and each half of the sources is permuted alike.
-    pub fn permute_bytes(&mut self, sources: &[Reg], picks: &[BytePick]) -> Reg {
-        let mut used: Vec<usize> = picks.iter().flatten().map(|&(source, _)| source).collect();
-        used.sort_unstable();
-        used.dedup();
-        let bytes = sources[0].bytes.max((picks.len() as u32).next_power_of_two());
-        if !self.is_wide() {
-            const ZERO: u8 = 0x80;
-            let parts: Vec<Reg> = (used.iter())
-                .map(|&source| {
-                    let pick = |byte| picks.get(byte as usize % 16).copied().flatten().filter(|pick| pick.0 == source);
-                    let control = self
-                        .constant((0..bytes).map(|byte| pick(byte).map_or(ZERO, |pick| pick.1 as u8)).collect(), bytes);
-                    self.op2(Vpshufb, sources[source], control)
-                })
-                .collect();
-            return parts[1..].iter().fold(parts[0], |joined, &part| self.or(joined, part));
-        }
-        let first = sources[used[0]].view(bytes);
-        if used.len() == 1 {
-            let control = self.constant(picks.iter().map(|pick| pick.map_or(0, |pick| pick.1 as u8)).collect(), bytes);
-            return self.op2(Vpermb, control, first);
-        }
-        used[1..].iter().fold(first, |so_far, &source| {
-            let control = (0..).zip(picks).map(|(position, &pick)| match pick {
-                Some((from, byte)) if from == source => (bytes + byte) as u8,
-                Some((from, byte)) if from == used[0] && source == used[1] => byte as u8,
-                _ => position,
-            });
-            let control = self.constant(control.collect(), bytes);
-            self.code.update(Vpermt2b, so_far, &[control.into(), sources[source].view(bytes).into()])
-        })
     }
 
     pub fn reverse_bytes(&mut self, bits: u32, x: Reg) -> Reg {

@@ -5,9 +5,17 @@ use hotstub_kernel::*;
 use iced_x86::Mnemonic::*;
 
 use super::Simd;
-use crate::machine::Reg;
 
 impl Sums for Simd {
+    fn byte_sum_bits(&self) -> u32 {
+        64
+    }
+
+    fn sum_bytes(&mut self, x: Reg) -> Reg {
+        let zero = self.splat(8, 0, x.bytes);
+        self.sum_distances(zero, x)
+    }
+
     fn sum_distances(&mut self, x: Reg, y: Reg) -> Reg {
         self.op2(Vpsadbw, x, y)
     }

@@ -1,15 +1,14 @@
 //! Instructions and blocks. An instruction is a mnemonic and operands; its encoding is chosen last.
 
-use hotstub_kernel::{Base, Mem, Reg};
-use iced_x86::{ConditionCode, Mnemonic};
+use crate::{Base, Isa, Mem, Reg, Test};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fill {
     Zeros,
     Ones,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arg {
     Use(Reg),
     Def(Reg),
@@ -66,14 +65,18 @@ impl Arg {
 
 /// One that defines nothing stores or sets the flags.
 #[derive(Clone, Debug)]
-pub struct Inst {
-    pub mnemonic: Mnemonic,
+pub struct Inst<O> {
+    pub mnemonic: O,
     pub args: Vec<Arg>,
     /// An AVX-512 write mask. It zeroes the other lanes of a `Def`, and keeps those of anything else.
     pub mask: Option<Arg>,
 }
 
-impl Inst {
+impl<O> Inst<O> {
+    pub fn new(mnemonic: O, args: &[Arg]) -> Self {
+        Inst { mnemonic, args: args.to_vec(), mask: None }
+    }
+
     pub fn all_args(&self) -> impl Iterator<Item = Arg> {
         self.args.iter().copied().chain(self.mask)
     }
@@ -85,17 +88,13 @@ impl Inst {
     pub fn defined(&self) -> Option<Reg> {
         self.args.first()?.defined()
     }
-
-    pub fn writes_memory(&self) -> bool {
-        self.mnemonic == Mnemonic::Call || matches!(self.args.first(), Some(Arg::Mem(_)))
-    }
 }
 
 #[derive(Clone, Debug)]
 pub enum Terminator {
     Jump(usize, Vec<Reg>),
     /// Each target has no other predecessor and no parameters.
-    Branch(ConditionCode, [usize; 2]),
+    Branch(Test, [usize; 2]),
     Return(Option<Reg>),
 }
 
@@ -118,9 +117,9 @@ impl Terminator {
 }
 
 #[derive(Clone, Debug)]
-pub struct Block {
+pub struct Block<O> {
     pub parameters: Vec<Reg>,
-    pub insts: Vec<Inst>,
+    pub insts: Vec<Inst<O>>,
     pub terminator: Terminator,
     /// Placed after the other blocks.
     pub is_cold: bool,
@@ -132,16 +131,41 @@ pub struct Block {
     pub extra_cycles: u32,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Function {
-    pub blocks: Vec<Block>,
+#[derive(Clone, Debug)]
+pub struct Function<O> {
+    pub isa: Isa,
+    pub blocks: Vec<Block<O>>,
     /// The blocks in the order in which they were written. The first is the entry.
     pub order: Vec<usize>,
-    /// The arguments that come in registers, with their positions.
+    /// The arguments that come in registers, with the numbers of those.
     pub arguments: Vec<(Reg, usize)>,
     pub register_count: u32,
     pub pool: Vec<u8>,
     pub scratch_bytes: u32,
     /// Whether it ends with instructions that return 0 from wherever it has faulted.
     pub has_recovery: bool,
+    /// Whether it has an instruction that obeys the thread's floating-point mode.
+    pub follows_float_mode: bool,
+}
+
+impl<O> Function<O> {
+    /// Removes the instructions whose results are not used, and gives the number of uses of each register.
+    pub(super) fn remove_unused(&mut self) -> Vec<u32> {
+        let mut uses = vec![0u32; self.register_count as usize];
+        for block in &self.blocks {
+            let used = block.insts.iter().flat_map(Inst::used).chain(block.terminator.used().iter().copied());
+            used.for_each(|reg| uses[reg.id as usize] += 1);
+        }
+        for &index in self.order.iter().rev() {
+            let insts = &mut self.blocks[index].insts;
+            for position in (0..insts.len()).rev() {
+                let (inst, is_unused) = (&insts[position], |def: Reg| uses[def.id as usize] == 0);
+                if inst.defined().is_some() && inst.all_args().filter_map(Arg::defined).all(is_unused) {
+                    insts.remove(position).used().for_each(|reg| uses[reg.id as usize] -= 1);
+                }
+            }
+        }
+        self.arguments.retain(|(reg, _)| uses[reg.id as usize] > 0);
+        uses
+    }
 }

@@ -1,4 +1,4 @@
-//! What the machine and the caller offer.
+//! The instruction sets, and what each offers.
 
 use hotstub_lanes::Abilities;
 
@@ -9,10 +9,23 @@ pub enum Isa {
     /// With BW, CD, DQ, VL, VBMI, VBMI2, BITALG and VPOPCNTDQ: Ice Lake, Zen 4 and later.
     /// Earlier AVX-512 processors slow their clocks for it, and are better off with AVX2.
     Avx512,
+    /// What every AArch64 processor has.
+    Neon,
+    /// With `sdot` and `udot`: Neoverse N1, Apple's M1 and later.
+    NeonDot,
 }
 
 impl Isa {
+    pub const ALL: [Isa; 4] = [Isa::Avx2, Isa::Avx512, Isa::Neon, Isa::NeonDot];
+
     /// The best that this processor runs.
+    #[cfg(target_arch = "aarch64")]
+    pub fn detect() -> Option<Isa> {
+        Some(if std::arch::is_aarch64_feature_detected!("dotprod") { Isa::NeonDot } else { Isa::Neon })
+    }
+
+    /// The best that this processor runs.
+    #[cfg(target_arch = "x86_64")]
     pub fn detect() -> Option<Isa> {
         macro_rules! has {
             ($($feature:tt)+) => { $(std::arch::is_x86_feature_detected!($feature))&&+ };
@@ -26,7 +39,13 @@ impl Isa {
         match self {
             Isa::Avx2 => "avx2",
             Isa::Avx512 => "avx512",
+            Isa::Neon => "neon",
+            Isa::NeonDot => "neon-dot",
         }
+    }
+
+    pub fn is_x86(self) -> bool {
+        matches!(self, Isa::Avx2 | Isa::Avx512)
     }
 
     pub fn abilities(self) -> Abilities {
@@ -44,18 +63,23 @@ impl Isa {
     /// The one to use where each lane reads a row. Sixteen rows would not have their addresses in registers, so wider
     /// vectors would transpose no faster.
     pub fn for_rows(self) -> Isa {
-        Isa::Avx2
+        if self == Isa::Avx512 { Isa::Avx2 } else { self }
+    }
+
+    /// Whether it has masked stores and gathers.
+    pub fn has_masked_memory(self) -> bool {
+        self.is_x86()
     }
 
     /// AVX2's masked stores take some twenty cycles on Zen 1 to 3.
     pub fn prefers_plain_stores(self) -> bool {
-        self == Isa::Avx2
+        self != Isa::Avx512
     }
 
     pub fn vector_registers(self) -> u32 {
         match self {
             Isa::Avx2 => 16,
-            Isa::Avx512 => 32,
+            _ => 32,
         }
     }
 
@@ -63,25 +87,7 @@ impl Isa {
         match self {
             Isa::Avx2 => 32,
             Isa::Avx512 => 64,
-        }
-    }
-}
-
-/// How Java reaches a kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Linkage {
-    /// An FFM `critical` downcall.
-    Foreign,
-    /// JDK 17's `CriticalJNINatives`.
-    CriticalJni,
-}
-
-impl Linkage {
-    /// The cheapest that a JDK release has.
-    pub fn usual(release: u32) -> Self {
-        match release {
-            ..=17 => Self::CriticalJni,
-            18.. => Self::Foreign,
+            Isa::Neon | Isa::NeonDot => 16,
         }
     }
 }

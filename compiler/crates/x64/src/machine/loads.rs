@@ -1,28 +1,10 @@
-//! Removes instructions whose results are not used, and folds loads into their only users.
+//! Folds loads into their only users.
 
 use iced_x86::Mnemonic;
 
-use super::{Arg, Block, Class, Function, Inst, forms};
+use super::{Arg, Block, Class, forms, writes_memory};
 
-pub fn tidy(function: &mut Function) {
-    let mut uses = vec![0u32; function.register_count as usize];
-    for block in &function.blocks {
-        let used = block.insts.iter().flat_map(Inst::used).chain(block.terminator.used().iter().copied());
-        used.for_each(|reg| uses[reg.id as usize] += 1);
-    }
-    for &index in function.order.iter().rev() {
-        let insts = &mut function.blocks[index].insts;
-        for position in (0..insts.len()).rev() {
-            if insts[position].defined().is_some_and(|def| uses[def.id as usize] == 0) {
-                insts.remove(position).used().for_each(|reg| uses[reg.id as usize] -= 1);
-            }
-        }
-    }
-    function.arguments.retain(|(reg, _)| uses[reg.id as usize] > 0);
-    function.blocks.iter_mut().for_each(|block| fold_loads(block, &uses));
-}
-
-fn fold_loads(block: &mut Block, uses: &[u32]) {
+pub fn fold_loads(block: &mut Block, uses: &[u32]) {
     for position in (0..block.insts.len()).rev() {
         let load = &block.insts[position];
         let &[Arg::Def(loaded), Arg::Mem(mem)] = &load.args[..] else { continue };
@@ -35,7 +17,7 @@ fn fold_loads(block: &mut Block, uses: &[u32]) {
         };
         let later = &mut block.insts[position + 1..];
         let Some(user) =
-            later.iter_mut().find(|inst| inst.writes_memory() || inst.used().any(|reg| reg.id == loaded.id))
+            later.iter_mut().find(|inst| writes_memory(inst) || inst.used().any(|reg| reg.id == loaded.id))
         else {
             continue;
         };

@@ -1,14 +1,24 @@
 //! Writes a function, block by block.
 
-use iced_x86::{ConditionCode, Mnemonic};
 use rustc_hash::FxHashMap as HashMap;
 
-use super::{Arg, Base, Block, Class, Function, Inst, Label, Mem, Reg, Terminator};
+use super::{Arg, Block, Function, Inst, Terminator};
+use crate::{Base, Class, Isa, Label, Mem, Reg};
 
-const REGISTER_ARGUMENTS: usize = 6;
+/// Constants that were loaded in a block which runs before their users.
+pub(super) struct Hoisted {
+    pub block: Label,
+    pub constants: HashMap<Vec<u8>, Reg>,
+}
 
-pub struct Builder {
-    pub function: Function,
+impl Hoisted {
+    pub fn new(block: Label) -> Hoisted {
+        Hoisted { block, constants: HashMap::default() }
+    }
+}
+
+pub struct Builder<O> {
+    pub function: Function<O>,
     /// Instructions go to the end of this block, before its terminator, so it may be one that is finished.
     pub current: Label,
     /// Of the blocks that are bound from now on.
@@ -16,12 +26,25 @@ pub struct Builder {
     pooled: HashMap<Vec<u8>, Mem>,
     /// By register, the values that are known.
     pub constants: HashMap<u32, i64>,
+    /// First the splats, which the whole kernel shares, and then the constants of each loop that is being written.
+    pub(super) hoisted: Vec<Hoisted>,
 }
 
-impl Builder {
-    pub fn new() -> Builder {
+impl<O> Builder<O> {
+    pub fn new(isa: Isa) -> Self {
         let mut builder = Builder {
-            function: Function::default(),
+            function: Function {
+                isa,
+                blocks: Vec::new(),
+                order: Vec::new(),
+                arguments: Vec::new(),
+                register_count: 0,
+                pool: Vec::new(),
+                scratch_bytes: 0,
+                has_recovery: false,
+                follows_float_mode: false,
+            },
+            hoisted: vec![Hoisted::new(Label(0))],
             current: Label(0),
             frequency: 0.0,
             pooled: HashMap::default(),
@@ -37,48 +60,35 @@ impl Builder {
         Reg { id: self.function.register_count - 1, class, bytes }
     }
 
-    /// A System V integer argument.
-    pub fn argument(&mut self, position: usize) -> Reg {
-        match position.checked_sub(REGISTER_ARGUMENTS) {
-            Some(slot) => self.general(Mnemonic::Mov, &[Mem::new(Base::Incoming, 8 * slot as i32).into()]),
-            None => {
-                let reg = self.register(Class::General, 8);
-                self.function.arguments.push((reg, position));
-                reg
-            }
-        }
-    }
-
-    pub fn emit(&mut self, mut inst: Inst) {
+    pub fn emit(&mut self, mut inst: Inst<O>) {
         for arg in &mut inst.args {
-            let Arg::Mem(mem @ Mem { index: Some(_), .. }) = arg else { continue };
-            let known = mem.index.and_then(|(index, scale)| self.constants.get(&index.id)?.checked_mul(scale.into()));
-            if let Some(Ok(displacement)) = known.map(|it| i32::try_from(it.saturating_add(mem.displacement.into()))) {
-                *mem = Mem { index: None, displacement, ..*mem };
+            if let Arg::Mem(mem) = arg {
+                *mem = self.without_known_index(*mem);
             }
         }
+        let keeps_flags = inst.defined().is_some_and(|def| def.class == Class::Vector || !self.function.isa.is_x86());
         let block = self.block();
-        let is_vector = inst.defined().is_some_and(|def| def.class == Class::Vector);
-        assert!(
-            is_vector || !matches!(block.terminator, Terminator::Branch(..)),
-            "it may change the flags of a branch"
-        );
+        assert!(keeps_flags || !matches!(block.terminator, Terminator::Branch(..)), "it may change a branch's flags");
         block.insts.push(inst);
     }
 
-    /// A store or a comparison.
-    pub fn effect(&mut self, mnemonic: Mnemonic, args: &[Arg]) {
-        self.emit(Inst { mnemonic, args: args.to_vec(), mask: None });
+    pub fn note_floats(&mut self) {
+        self.function.follows_float_mode = true;
     }
 
-    pub fn define(&mut self, mnemonic: Mnemonic, class: Class, bytes: u32, sources: &[Arg]) -> Reg {
+    /// A store or a comparison.
+    pub fn effect(&mut self, mnemonic: O, args: &[Arg]) {
+        self.emit(Inst::new(mnemonic, args));
+    }
+
+    pub fn define(&mut self, mnemonic: O, class: Class, bytes: u32, sources: &[Arg]) -> Reg {
         let def = self.register(class, bytes);
         self.effect(mnemonic, &[&[Arg::Def(def)], sources].concat());
         def
     }
 
     /// For instructions whose first operand is also a source.
-    pub fn update(&mut self, mnemonic: Mnemonic, from: Reg, sources: &[Arg]) -> Reg {
+    pub fn update(&mut self, mnemonic: O, from: Reg, sources: &[Arg]) -> Reg {
         let def = self.register(from.class, from.bytes);
         self.effect(mnemonic, &[&[Arg::Update { def, from }], sources].concat());
         def
@@ -91,12 +101,12 @@ impl Builder {
         }
     }
 
-    pub fn general(&mut self, mnemonic: Mnemonic, sources: &[Arg]) -> Reg {
+    pub fn general(&mut self, mnemonic: O, sources: &[Arg]) -> Reg {
         self.define(mnemonic, Class::General, 8, sources)
     }
 
     /// A 32-bit result, which clears the upper half.
-    pub fn general32(&mut self, mnemonic: Mnemonic, sources: &[Arg]) -> Reg {
+    pub fn general32(&mut self, mnemonic: O, sources: &[Arg]) -> Reg {
         self.define(mnemonic, Class::General, 4, sources).view(8)
     }
 
@@ -141,21 +151,11 @@ impl Builder {
         self.block().parameters.clone()
     }
 
-    pub fn block(&mut self) -> &mut Block {
+    pub fn block(&mut self) -> &mut Block<O> {
         &mut self.function.blocks[self.current.0]
     }
 
-    /// Starts a cold block that runs if the flags say `condition`. Once that has jumped, bind the returned label.
-    pub fn side_path(&mut self, condition: ConditionCode) -> Label {
-        let (side, rest) = (self.label(&[]), self.label(&[]));
-        self.function.blocks[rest.0].is_cold = self.block().is_cold;
-        self.block().terminator = Terminator::Branch(condition, [side.0, rest.0]);
-        self.bind(side);
-        self.block().is_cold = true;
-        rest
-    }
-
-    pub fn finish(mut self, result: Reg) -> Function {
+    pub fn finish(mut self, result: Reg) -> Function<O> {
         self.block().terminator = Terminator::Return(Some(result));
         self.function
     }

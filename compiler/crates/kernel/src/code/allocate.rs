@@ -1,42 +1,33 @@
 //! Presents a function to `regalloc2`.
 
-use std::ops::Range;
-
 use hotstub_ir::Rejection;
-use iced_x86::Mnemonic;
 use regalloc2::{
     self as ra, InstRange, MachineEnv, Operand, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet, RegClass,
     VReg,
 };
 
-use super::{Arg, Class, Function, Inst, Reg, Terminator};
-use crate::Isa;
-
-/// By hardware number: rdi, rsi, rdx, rcx, r8 and r9.
-pub const ARGUMENT_REGISTERS: [usize; 6] = [7, 6, 2, 1, 8, 9];
-const CALLER_SAVED: [usize; 9] = [0, 1, 2, 6, 7, 8, 9, 10, 11];
-pub const CALLEE_SAVED: [usize; 5] = [3, 12, 13, 14, 15];
-const MASKS: Range<usize> = 1..8;
+use super::{Arg, Backend, Function, Inst, RegisterFile, Terminator};
+use crate::{Class, Reg};
 
 /// Spill slots are counted in these.
 pub const SLOT_BYTES: usize = 8;
 
 /// One instruction as the allocator numbers them.
 #[derive(Clone, Copy)]
-pub enum Step<'a> {
+pub enum Step<'a, O> {
     Arguments,
-    Inst(&'a Inst),
+    Inst(&'a Inst<O>),
     End(&'a Terminator),
 }
 
 /// Its blocks are numbered by their positions in `Function::order`.
-pub struct Problem<'a> {
-    pub steps: Vec<Step<'a>>,
+pub struct Problem<'a, B: Backend> {
+    pub steps: Vec<Step<'a, B::Opcode>>,
+    pub registers: RegisterFile,
     operands: Vec<Vec<Operand>>,
     blocks: Vec<BlockInfo>,
     register_count: usize,
     vector_bytes: usize,
-    vector_registers: usize,
 }
 
 struct BlockInfo {
@@ -48,21 +39,24 @@ struct BlockInfo {
     is_cold: bool,
 }
 
-fn registers(class: RegClass, numbers: impl IntoIterator<Item = usize>) -> PRegSet {
-    numbers.into_iter().fold(PRegSet::empty(), |set, number| set.with(PReg::new(number, class)))
-}
-
-fn virtual_register(reg: Reg) -> VReg {
-    let class = match reg.class {
+fn class_of(class: Class) -> RegClass {
+    match class {
         Class::General => RegClass::Int,
         Class::Mask => RegClass::Float,
         Class::Vector => RegClass::Vector,
-    };
-    VReg::new(reg.id as usize, class)
+    }
+}
+
+fn registers(class: Class, numbers: &[Vec<usize>; 3]) -> PRegSet {
+    numbers[class as usize].iter().fold(PRegSet::empty(), |set, &number| set.with(PReg::new(number, class_of(class))))
+}
+
+fn virtual_register(reg: Reg) -> VReg {
+    VReg::new(reg.id as usize, class_of(reg.class))
 }
 
 /// For each argument its uses and then its definition, which is also how the encoder reads them back.
-fn operands_of(inst: &Inst) -> Vec<Operand> {
+fn operands_of<B: Backend>(inst: &Inst<B::Opcode>) -> Vec<Operand> {
     let mut operands = Vec::new();
     for arg in inst.all_args() {
         let fixed = |reg, number| PReg::new(number, virtual_register(reg).class());
@@ -80,28 +74,27 @@ fn operands_of(inst: &Inst) -> Vec<Operand> {
             _ => None,
         });
     }
-    // It has no form in EVEX, and VEX names 16 registers.
-    if inst.mnemonic == Mnemonic::Vrcpps {
+    if let Some(limit) = B::vector_limit(inst.mnemonic) {
         for it in operands.iter_mut().filter(|it| it.class() == RegClass::Vector) {
-            *it = Operand::new(it.vreg(), OperandConstraint::Limit(16), it.kind(), it.pos());
+            *it = Operand::new(it.vreg(), OperandConstraint::Limit(limit), it.kind(), it.pos());
         }
     }
     operands
 }
 
-impl<'a> Problem<'a> {
-    pub fn new(function: &'a Function, isa: Isa) -> Problem<'a> {
+impl<'a, B: Backend> Problem<'a, B> {
+    pub fn new(function: &'a Function<B::Opcode>) -> Self {
         let mut numbers = vec![ra::Block::invalid(); function.blocks.len()];
         function.order.iter().enumerate().for_each(|(position, &index)| numbers[index] = ra::Block::new(position));
-        let fixed = |&(reg, position): &(Reg, usize)| {
-            Operand::reg_fixed_def(virtual_register(reg), PReg::new(ARGUMENT_REGISTERS[position], RegClass::Int))
+        let fixed = |&(reg, number): &(Reg, usize)| {
+            Operand::reg_fixed_def(virtual_register(reg), PReg::new(number, RegClass::Int))
         };
         let (mut steps, mut operands) = (vec![Step::Arguments], vec![function.arguments.iter().map(fixed).collect()]);
         let mut blocks: Vec<BlockInfo> = Vec::new();
         for block in function.order.iter().map(|&index| &function.blocks[index]) {
             let first = if blocks.is_empty() { 0 } else { steps.len() };
             steps.extend(block.insts.iter().map(Step::Inst).chain([Step::End(&block.terminator)]));
-            operands.extend(block.insts.iter().map(operands_of));
+            operands.extend(block.insts.iter().map(operands_of::<B>));
             let mut passed: Vec<VReg> = block.terminator.used().iter().copied().map(virtual_register).collect();
             let returned = if matches!(block.terminator, Terminator::Return(_)) { passed.pop() } else { None };
             operands.push(
@@ -126,20 +119,16 @@ impl<'a> Problem<'a> {
             operands,
             blocks,
             register_count: function.register_count as usize,
-            vector_bytes: isa.vector_bytes() as usize,
-            vector_registers: isa.vector_registers() as usize,
+            vector_bytes: function.isa.vector_bytes() as usize,
+            registers: B::registers(function.isa),
         }
     }
 
     /// Builds with debug assertions, as tests are, also run the allocator's checker.
     pub fn solve(&self) -> Result<ra::Output, Rejection> {
         let machine = MachineEnv {
-            preferred_regs_by_class: [
-                registers(RegClass::Int, CALLER_SAVED),
-                registers(RegClass::Float, MASKS),
-                registers(RegClass::Vector, 0..self.vector_registers),
-            ],
-            non_preferred_regs_by_class: [registers(RegClass::Int, CALLEE_SAVED), PRegSet::empty(), PRegSet::empty()],
+            preferred_regs_by_class: Class::ALL.map(|class| registers(class, &self.registers.free)),
+            non_preferred_regs_by_class: Class::ALL.map(|class| registers(class, &self.registers.preserved)),
             scratch_by_class: [None; 3],
             fixed_stack_slots: Vec::new(),
         };
@@ -156,7 +145,7 @@ impl<'a> Problem<'a> {
     }
 }
 
-impl ra::Function for Problem<'_> {
+impl<B: Backend> ra::Function for Problem<'_, B> {
     fn num_insts(&self) -> usize {
         self.steps.len()
     }
@@ -202,13 +191,17 @@ impl ra::Function for Problem<'_> {
     }
 
     fn inst_clobbers(&self, inst: ra::Inst) -> PRegSet {
-        let Step::Inst(call @ Inst { mnemonic: Mnemonic::Call, .. }) = self.steps[inst.index()] else {
-            return PRegSet::empty();
+        let call = match self.steps[inst.index()] {
+            Step::Inst(call) if B::is_call(call.mnemonic) => call,
+            _ => return PRegSet::empty(),
         };
+        // Of a vector register that it preserves, a callee keeps only 64 bits.
+        let mut lost = registers(Class::Vector, &self.registers.preserved);
+        Class::ALL.into_iter().for_each(|class| lost.union_from(registers(class, &self.registers.free)));
         // The allocator wants a result's register left out.
-        let mut lost = registers(RegClass::Vector, usize::from(call.defined().is_some())..self.vector_registers);
-        lost.union_from(registers(RegClass::Int, CALLER_SAVED));
-        lost.union_from(registers(RegClass::Float, MASKS));
+        if call.defined().is_some() {
+            lost.remove(PReg::new(0, RegClass::Vector));
+        }
         lost
     }
 
