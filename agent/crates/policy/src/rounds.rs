@@ -111,6 +111,11 @@ impl Round {
         self.turns[way as usize].nanos.max(self.trips.into())
     }
 
+    /// Cold code is no excuse for a stub that loses without that part of its time too.
+    fn excuses(&self, turn: &Turn) -> bool {
+        turn.is_cold() && turn.nanos - turn.cold_nanos < self.nanos(Way::Java)
+    }
+
     fn is_lost_by(&self, way: Way) -> bool {
         self.nanos(Way::Java) < self.nanos(way)
     }
@@ -190,10 +195,14 @@ impl Rounds {
         self.0.front().is_some_and(|round| round.is_lost_by(way))
     }
 
-    /// Forgets the rounds in which a stub ran as cold code, and says whether there was one.
+    pub fn is_clearly_slower(&self, way: Way) -> bool {
+        self.gain(way, self.all()).lead_over(1.0) < -CONFIDENCE
+    }
+
+    /// Forgets the rounds that a stub may have lost only as cold code, and says whether there was one.
     pub fn drop_cold(&mut self) -> bool {
         let before = self.len();
-        self.0.retain(|round| !round.turns[Way::Once as usize..].iter().any(Turn::is_cold));
+        self.0.retain(|round| !round.turns[Way::Once as usize..].iter().any(|turn| round.excuses(turn)));
         self.len() < before
     }
 

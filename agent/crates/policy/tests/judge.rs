@@ -111,3 +111,29 @@ fn trips_that_grow_later_are_not_put_down_to_the_hook() {
         2.0,
     );
 }
+
+#[test]
+fn a_stub_that_loses_by_more_than_its_cold_calls_stands_aside_after_one_round() {
+    let after_a_round = |unoptimized_calls| {
+        let start = Instant::now();
+        let (mut judge, now) = (Judge::new(Resumption::Promising, true, start), start + Duration::from_millis(10));
+        let mut is_timed = judge.starts_burst(now);
+        while is_timed {
+            let (nanos, unoptimized_calls, ran_stub) = match judge.trip_begins(now) {
+                Way::Java => (3e7, 0, false),
+                Way::Once => (3e7, 1, true),
+                Way::Resuming => (9e7, unoptimized_calls, true),
+            };
+            let trip = Trip { nanos, began_optimized: true, ended_optimized: true, unoptimized_calls, ran_stub };
+            is_timed = judge.trip_ended(Some(trip), now);
+        }
+        let later = now + Duration::from_secs(1);
+        let (mut is_timed, mut has_resumed) = (judge.starts_burst(later), false);
+        while is_timed {
+            has_resumed |= judge.trip_begins(later) == Way::Resuming;
+            is_timed = judge.trip_ended(None, later);
+        }
+        (judge.usual(), has_resumed)
+    };
+    assert_eq!([500, 4000].map(after_a_round), [(Way::Java, false), (Way::Resuming, true)]);
+}
