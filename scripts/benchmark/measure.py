@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -109,12 +110,16 @@ def _run_jvm(row: Row, name: str, setup: Setup, settings: Settings) -> list[str]
 
 
 def _take_report(row: Row, report: Path) -> None:
+    # Spark's executor may outlive its driver for a moment.
+    deadline = time.monotonic() + 10
+    while not report.exists() and time.monotonic() < deadline:
+        time.sleep(0.1)
     loops = json.loads(report.read_text(encoding="utf-8"))["loops"]
     report.unlink()
 
     def slowest(key: str, so_far: int | None) -> int | None:
         times = [so_far, *(loop.get(key) for loop in loops)]
-        return max((time for time in times if time is not None), default=None)
+        return max((it for it in times if it is not None), default=None)
 
     # A loop that fills the input is hot too, so a case can have several statuses.
     row.statuses = sorted({*row.statuses, *(loop["status"] for loop in loops)})
