@@ -36,9 +36,6 @@ const WAIT_FOR_C2: Duration = Duration::from_millis(1500);
 /// to a tenth of that.
 const LONG_TRIP_NANOS: f64 = 200_000.0;
 
-/// With longer trips, timing a way that has lost would cost a good part of a program's time.
-const COSTLY_TRIP_NANOS: f64 = 5e6;
-
 const ROUNDS_IN_A_BURST: u32 = 4;
 
 /// What timing adds to a trip.
@@ -286,11 +283,10 @@ impl Judge {
             return;
         }
         // Changing the way costs nothing, so it need not wait for certainty.
-        if is_clear || self.rounds.len() >= ROUNDS_IN_A_BURST as usize || self.rounds.is_clearly_slower(self.usual) {
+        if is_clear || self.rounds.len() >= ROUNDS_IN_A_BURST as usize || self.rounds.is_costly_loss(self.usual) {
             self.usual = if verdict.speed_up * self.tax > 1.0 { best } else { Way::Java };
         }
-        let is_costly = self.rounds.trip_nanos(Way::Java).is_some_and(|nanos| nanos > COSTLY_TRIP_NANOS);
-        if is_costly && self.usual != Way::Resuming && self.rounds.is_clearly_slower(Way::Resuming) {
+        if self.usual != Way::Resuming && self.rounds.is_costly_loss(Way::Resuming) {
             self.ways = &[Way::Java, Way::Once];
         }
         if is_clear || self.verdict.is_some_and(|earlier| earlier.gains == verdict.gains) {

@@ -32,6 +32,9 @@ const HOOK_SHARE: (f64, f64) = (0.05, 0.4);
 /// Trips that take longer still have changed for another reason than the hook.
 const MOST_TAX: f64 = 4.0;
 
+/// With longer trips, each that runs in a slower way costs a good part of a program's time.
+const COSTLY_TRIP_NANOS: f64 = 5e6;
+
 /// How a trip runs. `HotstubSite` has the same numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Way {
@@ -111,9 +114,10 @@ impl Round {
         self.turns[way as usize].nanos.max(self.trips.into())
     }
 
-    /// Cold code is no excuse for a stub that loses without that part of its time too.
+    /// Cold code is no excuse for a stub that loses costly trips without that part of its time too.
     fn excuses(&self, turn: &Turn) -> bool {
-        turn.is_cold() && turn.nanos - turn.cold_nanos < self.nanos(Way::Java)
+        let java = self.nanos(Way::Java);
+        turn.is_cold() && (turn.nanos - turn.cold_nanos < java || java <= COSTLY_TRIP_NANOS * f64::from(self.trips))
     }
 
     fn is_lost_by(&self, way: Way) -> bool {
@@ -195,8 +199,10 @@ impl Rounds {
         self.0.front().is_some_and(|round| round.is_lost_by(way))
     }
 
-    pub fn is_clearly_slower(&self, way: Way) -> bool {
-        self.gain(way, self.all()).lead_over(1.0) < -CONFIDENCE
+    /// Whether trips are costly, and a way is slower than Java beyond doubt.
+    pub fn is_costly_loss(&self, way: Way) -> bool {
+        self.trip_nanos(Way::Java).is_some_and(|nanos| nanos > COSTLY_TRIP_NANOS)
+            && self.gain(way, self.all()).lead_over(1.0) < -CONFIDENCE
     }
 
     /// Forgets the rounds that a stub may have lost only as cold code, and says whether there was one.
