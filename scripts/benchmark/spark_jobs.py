@@ -93,15 +93,17 @@ def jobs(spark: Spark, table: Callable[..., Frame]) -> dict[str, Callable[[], St
 
         return prepare
 
-    def digest_in_jvm(frame: Frame, *columns: str) -> object:
-        return frame.selectExpr(f"bit_xor(xxhash64({', '.join(columns)}))").collect()
-
     def centres(model: Model) -> object:
         return [c.tolist() for c in model.clusterCenters()]
 
     def rough_norm(weights: Weights) -> object:
         """Spark's BLAS sums with the Vector API, in an order that depends on what the JIT has compiled so far."""
         return f"{abs(weights.toArray()).sum():.5e}"
+
+    def rough_factors(model: Model) -> object:
+        """For the same reason."""
+        (total,) = model.itemFactors.selectExpr("sum(aggregate(features, 0D, (sum, x) -> sum + abs(x)))").first()
+        return f"{total:.5e}"
 
     def word_vectors(model: Model) -> object:
         return sorted((row.word, row.vector.toArray().tolist()) for row in model.getVectors().collect())
@@ -129,7 +131,7 @@ def jobs(spark: Spark, table: Callable[..., Frame]) -> dict[str, Callable[[], St
         "als": fit(
             lambda: ALS(rank=64, maxIter=2, seed=1, numUserBlocks=1, numItemBlocks=1),
             lambda: cached(table("ratings")),
-            lambda m: digest_in_jvm(m.itemFactors, "id", "features"),
+            rough_factors,
         ),
         "word2vec": fit(
             lambda: Word2Vec(vectorSize=200, minCount=1, seed=1, inputCol="words", outputCol="out"),
